@@ -1,0 +1,60 @@
+import { z } from "zod";
+
+const MINUTE_MS = 60_000;
+
+export const runtimeSchema = z.enum(["codex", "claude", "pi", "acp", "worker"]);
+export type Runtime = z.infer<typeof runtimeSchema>;
+
+function duration(defaultMs: number, description: string) {
+  return z.int().positive().default(defaultMs).describe(description);
+}
+
+export const agentSectionSchema = z.strictObject({
+  runtime: runtimeSchema.optional().describe("Defaults to the agent's name."),
+  command: z.string().min(1).optional().describe("Defaults to the runtime's name."),
+  args: z.array(z.string()).default([]),
+  env: z.record(z.string(), z.string()).default({}).describe("Added to its environment."),
+  model: z.string().optional().describe("Defaults to the CLI's own."),
+  effort: z.string().optional().describe("Defaults to the CLI's own."),
+  provider: z.string().optional(),
+  workdir: z.string().optional().describe("Where its conversations work."),
+  roots: z.array(z.string()).default([]).describe("Other folders that a request may name."),
+  access: z.enum(["read-only", "ask", "write"]).default("ask"),
+  hot_reload: z.boolean().default(true),
+  watch: z.array(z.string()).default([]).describe("Files whose change reloads its worker."),
+});
+
+export const sessionsSectionSchema = z.strictObject({
+  agent_timeout_ms: duration(20 * MINUTE_MS, "One turn of a report."),
+  collaboration_timeout_ms: duration(120 * MINUTE_MS, "The working time of a report."),
+  inactivity_timeout_ms: duration(10 * MINUTE_MS, "Silence after which a turn fails."),
+  permission_timeout_ms: duration(10 * MINUTE_MS, "After this, no answer means no."),
+  idle_timeout_ms: duration(15 * MINUTE_MS, "After this, an idle agent process is closed."),
+  drain_timeout_ms: duration(60 * MINUTE_MS, "How long an old generation may finish its turns."),
+});
+
+export const configFileSchema = z.strictObject({
+  agents: z.record(z.string(), agentSectionSchema).optional(),
+  sessions: sessionsSectionSchema.prefault({}),
+});
+
+/** An agent's section with its defaults, absolute paths and environment overrides applied. */
+export interface AgentConfig extends z.output<typeof agentSectionSchema> {
+  name: string;
+  runtime: Runtime;
+  command: string;
+  workdir: string;
+}
+
+export interface Config extends Omit<z.output<typeof configFileSchema>, "agents"> {
+  /** From the file or, if it names none, those found on the PATH. */
+  agents: AgentConfig[];
+}
+
+export interface ConfigSource {
+  readonly path: string;
+  /** The last configuration that was read without error. */
+  current(): Config;
+  /** Reads the file again. Throws a BridgeError with the line and key, and keeps the last one. */
+  reload(): Config;
+}

@@ -1,0 +1,147 @@
+import { z } from "zod";
+import {
+  actorSchema,
+  budgetSchema,
+  detailSchema,
+  messageSchema,
+  modeSchema,
+  phaseSchema,
+  seatSchema,
+  statusSchema,
+  summarySchema,
+  versionInfoSchema,
+} from "./collaboration";
+import { defineMethod } from "./method";
+import { turnEventSchema } from "./turn";
+
+export const MAX_USER_TEXT_CHARS = 50_000;
+export const MAX_SOURCE_FILES = 100;
+
+const id = z.string().trim().min(1).describe("A collaboration's id, or a unique start of it.");
+const byId = z.strictObject({ id });
+const userText = z.string().trim().min(1).max(MAX_USER_TEXT_CHARS);
+const idempotencyKey = z
+  .string()
+  .min(1)
+  .max(200)
+  .optional()
+  .describe("A request repeated with the same key takes effect once.");
+
+const seatChoice = z.strictObject({
+  agent: z.string().optional(),
+  model: z.string().optional(),
+  effort: z.string().optional(),
+});
+
+export const collaborationMethods = {
+  start: defineMethod(
+    "collaboration/start",
+    "Start a collaboration, once both agents are known to be installed and logged in.",
+    z.strictObject({
+      goal: userText,
+      mode: modeSchema.default("report"),
+      initiator: seatChoice.default({}),
+      peer: seatChoice.default({}),
+      sources: z.array(z.string()).max(MAX_SOURCE_FILES).default([]).describe("Absolute paths."),
+      requireEvidence: z.boolean().default(true),
+      budget: budgetSchema.partial().strict().default({}),
+      workspace: z.string().optional(),
+      idempotencyKey,
+    }),
+    summarySchema,
+  ),
+  demo: defineMethod(
+    "collaboration/demo",
+    "Start a collaboration of two scripted workers, which needs no login.",
+    z.strictObject({ mode: modeSchema.default("report"), workspace: z.string().optional() }),
+    summarySchema,
+  ),
+  list: defineMethod(
+    "collaboration/list",
+    "List collaborations, newest first.",
+    z.strictObject({
+      limit: z.int().min(1).max(500).default(50),
+      cursor: z.string().optional().describe("nextCursor of the page before."),
+    }),
+    z.object({ collaborations: z.array(summarySchema), nextCursor: z.string().nullable() }),
+  ),
+  summary: defineMethod("collaboration/summary", "Where one run stands.", byId, summarySchema),
+  get: defineMethod("collaboration/get", "One run in full.", byId, detailSchema),
+  messages: defineMethod(
+    "collaboration/messages",
+    "What the agents and the user said, oldest first.",
+    z.strictObject({
+      id,
+      after: z.string().optional().describe("A message id."),
+      limit: z.int().min(1).max(1000).default(1000),
+    }),
+    z.object({ messages: z.array(messageSchema), more: z.boolean() }),
+  ),
+  draft: defineMethod(
+    "collaboration/draft",
+    "One version of the draft, by default the latest.",
+    z.strictObject({ id, version: z.int().min(1).optional() }),
+    versionInfoSchema.extend({ content: z.string(), diff: z.string() }),
+  ),
+  artifact: defineMethod(
+    "collaboration/artifact",
+    "The result so far. Only the kind `final` was approved by both agents.",
+    byId,
+    z.object({
+      id: z.string(),
+      status: statusSchema,
+      kind: z.enum(["final", "best-effort", "draft"]),
+      path: z.string(),
+      content: z.string(),
+    }),
+  ),
+  say: defineMethod(
+    "collaboration/say",
+    "Guide both agents. It voids a review in progress.",
+    z.strictObject({ id, text: userText, idempotencyKey }),
+    messageSchema,
+  ),
+  decide: defineMethod(
+    "collaboration/decide",
+    "Answer an agent's question or settle a ledger item, on the record. It approves nothing.",
+    z.strictObject({ id, item: z.string().trim().min(1), text: userText }),
+    summarySchema,
+  ),
+  pause: defineMethod("collaboration/pause", "Hold a run until continue.", byId, summarySchema),
+  continue: defineMethod(
+    "collaboration/continue",
+    "Resume a paused run, or a degraded one with its budget renewed.",
+    byId,
+    summarySchema,
+  ),
+  cancel: defineMethod("collaboration/cancel", "End a run for good.", byId, summarySchema),
+};
+
+export const collaborationEventSchema = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("status"), status: statusSchema, text: z.string() }),
+  z.object({ type: z.literal("phase"), phase: phaseSchema }),
+  z.object({ type: z.literal("turn_started"), seat: seatSchema, turnId: z.string() }),
+  z.object({
+    type: z.literal("turn_ended"),
+    seat: seatSchema,
+    turnId: z.string(),
+    outcome: z.enum(["completed", "interrupted", "failed"]),
+    tokens: z.number(),
+  }),
+  z.object({
+    type: z.literal("activity"),
+    kind: z.enum(["scope", "message", "version", "evidence", "ledger", "verdict", "notice"]),
+    actor: actorSchema.nullable(),
+    ref: z.string().nullable().describe("The id of the message, version or item."),
+    text: z.string().describe("One line about it."),
+  }),
+  z
+    .object({
+      type: z.literal("stream"),
+      seat: seatSchema,
+      turnId: z.string(),
+      event: turnEventSchema,
+    })
+    .describe("Live text and progress. Never stored."),
+]);
+export type CollaborationEvent = z.infer<typeof collaborationEventSchema>;

@@ -1,0 +1,22 @@
+import { z } from "zod";
+import { agentEventSchema } from "./agents-api";
+import { collaborationEventSchema } from "./collaboration-api";
+
+function topic<Name extends string, Payload extends z.ZodType>(name: Name, payload: Payload) {
+  return z.object({
+    id: z.int().nullable().describe("Rises with each stored event; null for a live-only one."),
+    at: z.number().describe("Epoch milliseconds."),
+    topic: z.literal(name),
+    subject: z.string().describe("The id or name of what it is about."),
+    payload,
+  });
+}
+
+export const bridgeEventSchema = z.discriminatedUnion("topic", [
+  topic("collaboration", collaborationEventSchema),
+  topic("agent", agentEventSchema),
+]);
+export type BridgeEvent = z.infer<typeof bridgeEventSchema>;
+
+type WithoutStamp<Event> = Event extends unknown ? Omit<Event, "id" | "at"> : never;
+export type NewEvent = WithoutStamp<BridgeEvent>;

@@ -1,0 +1,145 @@
+import { NotificationType } from "vscode-jsonrpc/node";
+import { z } from "zod";
+import { defineMethod } from "./method";
+import {
+  agentQuestionSchema,
+  failureSchema,
+  permissionRequestSchema,
+  sessionInfoSchema,
+  sessionSpecSchema,
+  toolResultSchema,
+  turnEventSchema,
+  turnRequestSchema,
+  turnResultSchema,
+} from "./turn";
+
+export const WORKER_PROTOCOL_VERSION = 1;
+
+const empty = z.object({});
+
+export const workerSettingsSchema = z.object({
+  protocolVersion: z.int(),
+  agent: z.string(),
+  generation: z.int(),
+  command: z.string().describe("The runtime's program."),
+  args: z.array(z.string()),
+  model: z.string().optional(),
+  effort: z.string().optional(),
+  provider: z.string().optional(),
+  dataDir: z.string().describe("A private folder that this agent's generations share."),
+  protectedPaths: z.array(z.string()).describe("The bridge's own files, to keep from the agent."),
+});
+export type WorkerSettings = z.infer<typeof workerSettingsSchema>;
+
+export const capabilitiesSchema = z.object({
+  tools: z.boolean().describe("It can offer the session's tools, and so take a seat."),
+  confined: z.boolean().describe('It enforces the access level "confined".'),
+  webSearch: z.boolean(),
+  steer: z.boolean(),
+  goals: z.boolean(),
+  scripted: z.boolean().describe("No model stands behind it. Receipts say so."),
+});
+export type Capabilities = z.infer<typeof capabilitiesSchema>;
+
+export const runtimeInfoSchema = z.object({
+  runtime: z.string(),
+  version: z.string(),
+  capabilities: capabilitiesSchema,
+});
+export type RuntimeInfo = z.infer<typeof runtimeInfoSchema>;
+
+const refusal = z.object({ ok: z.literal(false), failure: failureSchema });
+
+/** Daemon to worker. */
+export const workerMethods = {
+  initialize: defineMethod(
+    "initialize",
+    "Answer once the runtime does, with no model call.",
+    workerSettingsSchema,
+    z.discriminatedUnion("ok", [
+      z.object({ ok: z.literal(true), info: runtimeInfoSchema }),
+      refusal,
+    ]),
+  ),
+  checkLogin: defineMethod(
+    "login/check",
+    "Say whether a turn could run now, with no model call.",
+    empty,
+    z.discriminatedUnion("ok", [z.object({ ok: z.literal(true) }), refusal]),
+  ),
+  runTurn: defineMethod(
+    "turn/run",
+    "Run one turn. The answer is its one ending; no event for it may follow.",
+    turnRequestSchema,
+    turnResultSchema,
+  ),
+  steer: defineMethod(
+    "turn/steer",
+    "Add the user's words to a running turn.",
+    z.object({ turnId: z.string(), text: z.string() }),
+    z.object({ accepted: z.boolean() }),
+  ),
+  interrupt: defineMethod(
+    "turn/interrupt",
+    "End a turn early, and pause its goal if it has one.",
+    z.object({ turnId: z.string() }),
+    empty,
+  ),
+  openSession: defineMethod(
+    "session/open",
+    "Reopen a stored session without prompting the model.",
+    sessionSpecSchema,
+    z.discriminatedUnion("ok", [
+      z.object({ ok: z.literal(true), session: sessionInfoSchema }),
+      refusal,
+    ]),
+  ),
+  releaseSession: defineMethod(
+    "session/release",
+    "Answer once another process can safely open this session.",
+    z.object({ key: z.string() }),
+    empty,
+  ),
+  health: defineMethod("health", "Answer at once, even during a turn.", empty, empty),
+  drain: defineMethod("drain", "No new turn will come: drop spare processes.", empty, empty),
+  shutdown: defineMethod("shutdown", "End the runtime's processes, answer and exit.", empty, empty),
+};
+
+/** Worker to daemon. */
+export const workerHostMethods = {
+  callTool: defineMethod(
+    "tool/call",
+    "Run one of the session's tools. Refused once the turn has ended.",
+    z.object({ turnId: z.string(), name: z.string(), arguments: z.unknown() }),
+    toolResultSchema,
+  ),
+  requestPermission: defineMethod(
+    "permission/request",
+    "Ask the user whether the agent may do something.",
+    z.object({ turnId: z.string(), request: permissionRequestSchema }),
+    z.object({ allowed: z.boolean() }),
+  ),
+  askQuestion: defineMethod(
+    "question/ask",
+    "Put the agent's question to the user. The answer is null if there is none.",
+    z.object({ turnId: z.string(), question: agentQuestionSchema }),
+    z.object({ answer: z.string().nullable() }),
+  ),
+  processStarted: defineMethod(
+    "process/started",
+    "Record a child that leads its own process group. Wait for the answer before prompting it.",
+    z.object({ pid: z.int().positive() }),
+    empty,
+  ),
+  processExited: defineMethod(
+    "process/exited",
+    "That child has ended.",
+    z.object({ pid: z.int().positive() }),
+    empty,
+  ),
+};
+
+export const turnEventParamsSchema = z.object({ turnId: z.string(), event: turnEventSchema });
+export const turnEventNotification = new NotificationType<z.infer<typeof turnEventParamsSchema>>(
+  "turn/event",
+);

@@ -1,0 +1,19 @@
+export type SqlValue = string | number | null;
+export type Row = Record<string, SqlValue>;
+
+/** One SQLite file. Reads are synchronous; every change happens inside `write`. */
+export interface Store {
+  readonly engine: "node:sqlite" | "sql.js";
+  all(sql: string, params?: SqlValue[]): Row[];
+  get(sql: string, params?: SqlValue[]): Row | undefined;
+  /** Only inside `write`. */
+  run(sql: string, params?: SqlValue[]): void;
+  /**
+   * Runs `change` at once, as one transaction, and resolves when that is on disk.
+   * If `change` throws, nothing is kept and the promise rejects. Calls do not nest.
+   */
+  write<Result>(change: () => Result): Promise<Result>;
+  /** Only inside `write`: runs once this transaction is on disk, in commit order. */
+  afterCommit(callback: () => void): void;
+  close(): Promise<void>;
+}

@@ -1,0 +1,45 @@
+import type {
+  AgentQuestion,
+  Failure,
+  PermissionRequest,
+  SessionInfo,
+  SessionSpec,
+  ToolResult,
+  TurnEvent,
+  TurnRequest,
+  TurnResult,
+} from "../../protocol/turn";
+import type { RuntimeInfo, WorkerSettings } from "../../protocol/worker";
+import type { Children } from "./children";
+
+/** Thrown by an adapter to report a failure that the daemon knows how to handle. */
+export class WorkerFailure extends Error {
+  constructor(readonly failure: Failure) {
+    super(failure.message);
+  }
+}
+
+/** One turn's line to the daemon. It goes dead when the turn ends. */
+export interface TurnContext {
+  /** Aborted when the turn is interrupted. The adapter then stops its runtime and returns. */
+  signal: AbortSignal;
+  emit(event: TurnEvent): void;
+  callTool(name: string, args: unknown): Promise<ToolResult>;
+  requestPermission(request: PermissionRequest): Promise<boolean>;
+  askQuestion(question: AgentQuestion): Promise<string | null>;
+  /** Says how to steer this turn. Until it is called, steering is declined. */
+  onSteer(handler: (text: string) => Promise<boolean>): void;
+}
+
+/** All that is particular to one runtime. */
+export interface Adapter {
+  /** Resolves once the runtime answers, with no model call. */
+  start(): Promise<RuntimeInfo>;
+  checkLogin(): Promise<void>;
+  runTurn(request: TurnRequest, turn: TurnContext): Promise<TurnResult>;
+  openSession(session: SessionSpec): Promise<SessionInfo>;
+  releaseSession(key: string): Promise<void>;
+  drain?(): Promise<void>;
+}
+
+export type CreateAdapter = (settings: WorkerSettings, children: Children) => Adapter;

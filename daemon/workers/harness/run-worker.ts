@@ -1,0 +1,121 @@
+import {
+  createMessageConnection,
+  type MessageConnection,
+  StreamMessageReader,
+  StreamMessageWriter,
+} from "vscode-jsonrpc/node";
+import { messageOf } from "../../protocol/errors";
+import type { Handlers } from "../../protocol/method";
+import { request, serve } from "../../protocol/rpc";
+import type { Failure, TurnRequest, TurnResult } from "../../protocol/turn";
+import { workerHostMethods, workerMethods } from "../../protocol/worker";
+import { type Adapter, type CreateAdapter, WorkerFailure } from "./adapter";
+import { Children } from "./children";
+import { LiveTurn } from "./live-turn";
+
+/** Serves the worker contract on stdio around an adapter, until told to stop or orphaned. */
+export function runWorker(createAdapter: CreateAdapter): void {
+  const daemon = createMessageConnection(
+    new StreamMessageReader(process.stdin),
+    new StreamMessageWriter(process.stdout),
+  );
+  const children = new Children({
+    started: (pid) => request(daemon, workerHostMethods.processStarted, { pid }),
+    exited: (pid) => {
+      request(daemon, workerHostMethods.processExited, { pid }).catch(() => undefined);
+    },
+  });
+  const exit = (code: number) => void children.stopAll().finally(() => process.exit(code));
+
+  serve(daemon, workerMethods, createHandlers(daemon, children, createAdapter));
+  daemon.onClose(() => exit(0));
+  process.on("SIGTERM", () => exit(0));
+  process.on("uncaughtException", (error) => {
+    console.error(error);
+    exit(1);
+  });
+  // With the daemon dead, writing to it fails; that must not cut the clean-up short.
+  process.stdout.on("error", () => exit(0));
+  process.stderr.on("error", () => undefined);
+  daemon.listen();
+}
+
+function createHandlers(
+  daemon: MessageConnection,
+  children: Children,
+  createAdapter: CreateAdapter,
+): Handlers<typeof workerMethods> {
+  const turns = new Map<string, LiveTurn>();
+  let initialized: Adapter | undefined;
+
+  function adapter(): Adapter {
+    if (!initialized) throw new Error("The worker has not been initialized.");
+    return initialized;
+  }
+
+  async function runTurn(turnRequest: TurnRequest): Promise<TurnResult> {
+    const turn = new LiveTurn(daemon, turnRequest.turnId);
+    turns.set(turnRequest.turnId, turn);
+    try {
+      return await adapter().runTurn(turnRequest, turn);
+    } catch (error) {
+      if (turn.signal.aborted) return { status: "interrupted" };
+      return { status: "failed", failure: toFailure(error) };
+    } finally {
+      turn.end();
+      turns.delete(turnRequest.turnId);
+    }
+  }
+
+  return {
+    initialize: (settings) =>
+      orRefusal(async () => {
+        initialized = createAdapter(settings, children);
+        return { info: await initialized.start() };
+      }),
+    checkLogin: () =>
+      orRefusal(async () => {
+        await adapter().checkLogin();
+        return {};
+      }),
+    runTurn,
+    steer: async ({ turnId, text }) => ({
+      accepted: (await turns.get(turnId)?.steer(text)) ?? false,
+    }),
+    interrupt: ({ turnId }) => {
+      turns.get(turnId)?.interrupt();
+      return {};
+    },
+    openSession: (spec) => orRefusal(async () => ({ session: await adapter().openSession(spec) })),
+    releaseSession: async ({ key }) => {
+      await adapter().releaseSession(key);
+      return {};
+    },
+    health: () => ({}),
+    drain: async () => {
+      await adapter().drain?.();
+      return {};
+    },
+    shutdown: async () => {
+      await children.stopAll();
+      // Exit once the answer below has been written.
+      setTimeout(() => process.exit(0), 20);
+      return {};
+    },
+  };
+}
+
+async function orRefusal<Result extends object>(
+  attempt: () => Promise<Result>,
+): Promise<({ ok: true } & Result) | { ok: false; failure: Failure }> {
+  try {
+    return { ok: true, ...(await attempt()) };
+  } catch (error) {
+    return { ok: false, failure: toFailure(error) };
+  }
+}
+
+function toFailure(error: unknown): Failure {
+  if (error instanceof WorkerFailure) return error.failure;
+  return { code: "internal", message: messageOf(error) };
+}

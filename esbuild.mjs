@@ -1,0 +1,35 @@
+import { copyFile, mkdir } from "node:fs/promises";
+import { existsSync, readdirSync } from "node:fs";
+import { createRequire } from "node:module";
+import * as esbuild from "esbuild";
+
+const workers = readdirSync("daemon/workers")
+  .map((name) => [`workers/${name}`, `daemon/workers/${name}/main.ts`])
+  .filter(([, entry]) => existsSync(entry));
+
+const options = {
+  entryPoints: {
+    extension: "extension/main.ts",
+    daemon: "daemon/main.ts",
+    cli: "daemon/surfaces/cli/main.ts",
+    ...Object.fromEntries(workers),
+  },
+  outdir: "dist",
+  bundle: true,
+  platform: "node",
+  target: "node20",
+  format: "cjs",
+  external: ["vscode"],
+  logLevel: "warning",
+};
+
+await mkdir("dist", { recursive: true });
+const sqlWasm = createRequire(import.meta.url).resolve("sql.js/dist/sql-wasm.wasm");
+await copyFile(sqlWasm, "dist/sql-wasm.wasm");
+
+if (process.argv.includes("--watch")) {
+  const context = await esbuild.context({ ...options, sourcemap: true, logLevel: "info" });
+  await context.watch();
+} else {
+  await esbuild.build(options);
+}

@@ -1,0 +1,23 @@
+import { defineConfig } from "vitest/config";
+
+const realAgents = "test/**/*.real.test.ts";
+const ownCommands = ["test/editor/**", "test/live/**", "**/node_modules/**"];
+
+// Time limits only catch a hang: they are far above what a busy machine needs.
+function project(name, include, exclude, timeoutMs) {
+  const limits = { testTimeout: timeoutMs, hookTimeout: timeoutMs };
+  return { test: { name, include: [include], exclude, ...limits } };
+}
+
+export default defineConfig({
+  test: {
+    globalSetup: ["test/support/global-setup.mjs"],
+    maxWorkers: 2,
+    projects: [
+      project("fast", "test/**/*.test.ts", [realAgents, ...ownCommands], 90_000),
+      project("real", realAgents, ownCommands, 240_000),
+      project("editor", "test/editor/**/*.test.ts", [], 360_000),
+      project("live", "test/live/**/*.test.ts", [], 3_600_000),
+    ],
+  },
+});
