@@ -34,7 +34,7 @@ function importRule(files, area, allowed) {
 }
 
 export default defineConfig(
-  { ignores: ["dist", "**/node_modules", "test/editor/output"] },
+  { ignores: ["**/dist", "**/node_modules", "test/editor/output"] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
   {

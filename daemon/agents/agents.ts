@@ -1,3 +1,4 @@
+import type { AgentConfig } from "../config/schema";
 import type { AgentStatus } from "../protocol/agents-api";
 import type {
   AgentQuestion,
@@ -40,6 +41,11 @@ export interface RunningTurn {
 export interface Agents {
   /** Configured or found on the PATH, in order of preference. */
   names(): string[];
+  /**
+   * The configuration in effect, which lags the file while a change awaits a reload. Take access,
+   * workdir and roots from here. Throws a BridgeError if the agent is unknown.
+   */
+  settings(agent: string): AgentConfig;
   /** Throws a BridgeError that names the fix if the agent is unknown, missing or logged out. */
   check(agent: string): Promise<RuntimeInfo>;
   executeTurn(order: TurnOrder, hooks: TurnHooks): RunningTurn;
