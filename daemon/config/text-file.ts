@@ -1,0 +1,26 @@
+import { readFileSync, statSync } from "node:fs";
+import { BridgeError, messageOf } from "../protocol/errors";
+
+export const MAX_SETTINGS_FILE_BYTES = 256 * 1024;
+
+/** Reads a small file of settings. One that does not exist counts as empty. */
+export function readSettingsFile(path: string): string {
+  const refusal = (problem: string) => new BridgeError("bad_config", `${path}: ${problem}`);
+
+  let bytes: Buffer;
+  try {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    if (!stats) return "";
+    if (!stats.isFile()) throw new Error("it is not a regular file");
+    if (stats.size > MAX_SETTINGS_FILE_BYTES) {
+      throw new Error(`it is larger than the limit of ${MAX_SETTINGS_FILE_BYTES / 1024} KiB`);
+    }
+    bytes = readFileSync(path);
+  } catch (error) {
+    throw refusal(`cannot be read: ${messageOf(error)}.`);
+  }
+
+  const text = new TextDecoder().decode(bytes);
+  if (/[\0\uFFFD]/.test(text)) throw refusal("is not UTF-8 text. Save it with the encoding UTF-8.");
+  return text;
+}

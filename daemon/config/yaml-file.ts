@@ -1,0 +1,98 @@
+import {
+  type Document,
+  isAlias,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  LineCounter,
+  parseDocument,
+} from "yaml";
+import { BridgeError, messageOf } from "../protocol/errors";
+import { readSettingsFile } from "./text-file";
+
+const MAX_PROBLEMS_SHOWN = 10;
+
+export type KeyPath = PropertyKey[];
+
+export interface Problem {
+  path: KeyPath;
+  message: string;
+}
+
+/** A YAML file that remembers where each value came from. */
+export class YamlFile {
+  private readonly lines = new LineCounter();
+  private readonly document: Document;
+
+  constructor(private readonly path: string) {
+    const text = expandTabIndents(readSettingsFile(path));
+    this.document = parseDocument(text, {
+      lineCounter: this.lines,
+      prettyErrors: false,
+      merge: true,
+      logLevel: "error",
+    });
+    const [error] = this.document.errors;
+    if (!error) return;
+    const advice =
+      error.code === "MULTIPLE_DOCS" ? 'Remove this "---"' : error.message.replace(/\.$/, "");
+    throw new BridgeError("bad_config", `${this.place(error.pos[0])}: invalid YAML: ${advice}.`);
+  }
+
+  value(): unknown {
+    try {
+      return this.document.toJS();
+    } catch (error) {
+      throw new BridgeError("bad_config", `${this.path}: invalid YAML: ${messageOf(error)}.`);
+    }
+  }
+
+  /** A plain value as it was typed, before YAML took `1.10` for a number or `~` for nothing. */
+  sourceAt(path: KeyPath): string | undefined {
+    const { node } = this.locate(path);
+    return isScalar(node) ? node.source : undefined;
+  }
+
+  /** One line for each problem, as `file:line: key: message`. */
+  error(problems: Problem[]): BridgeError {
+    const lines = problems
+      .slice(0, MAX_PROBLEMS_SHOWN)
+      .map((problem) => ({ ...problem, offset: this.locate(problem.path).offset }))
+      .sort((a, b) => a.offset - b.offset)
+      .map(({ offset, path, message }) =>
+        [this.place(offset), path.map(String).join("."), message].filter(Boolean).join(": "),
+      );
+    const hidden = problems.length - lines.length;
+    if (hidden > 0) lines.push(`And ${hidden} more.`);
+    return new BridgeError("bad_config", lines.join("\n"));
+  }
+
+  private place(offset: number): string {
+    return `${this.path}:${Math.max(1, this.lines.linePos(offset).line)}`;
+  }
+
+  /** The node at a path, and the offset of the last key on the way that exists. */
+  private locate(path: KeyPath): { node: unknown; offset: number } {
+    let node: unknown = this.document.contents;
+    let offset = this.document.contents?.range?.[0] ?? 0;
+    for (const step of path) {
+      const { key, value } = childOf(node, step);
+      if (isNode(key)) offset = key.range?.[0] ?? offset;
+      node = isAlias(value) ? value.resolve(this.document) : value;
+    }
+    return { node, offset };
+  }
+}
+
+function childOf(node: unknown, step: PropertyKey): { key?: unknown; value?: unknown } {
+  if (isSeq(node)) return { key: node.items[Number(step)], value: node.items[Number(step)] };
+  if (!isMap(node)) return {};
+  return node.items.find(({ key }) => isScalar(key) && String(key.value) === step) ?? {};
+}
+
+/** YAML forbids tabs as indentation, yet their meaning is plain unless spaces are used too. */
+function expandTabIndents(text: string): string {
+  if (/^\t* +[^\s#]/m.test(text)) return text;
+  return text.replace(/^\t+/gm, (tabs) => "    ".repeat(tabs.length));
+}

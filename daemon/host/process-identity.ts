@@ -1,0 +1,1 @@
+export { isSameProcess, processIdentity } from "../protocol/process-identity";

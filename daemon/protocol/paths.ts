@@ -1,0 +1,77 @@
+import { createHash } from "node:crypto";
+import { homedir } from "node:os";
+import { dirname, isAbsolute, join, resolve } from "node:path";
+
+/** macOS allows 103 bytes and Linux 107. */
+const MAX_SOCKET_PATH_BYTES = 100;
+
+export type Environment = Record<string, string | undefined>;
+
+export interface Paths {
+  home: string;
+  configFile: string;
+  /** The private variables, beside the config. */
+  envFile: string;
+  /** Holds each agent's default workspace, apart from the state and the config. */
+  workspacesDir: string;
+  stateDir: string;
+  database: string;
+  artifactsDir: string;
+  logsDir: string;
+  /** Where the daemon listens. A named pipe on Windows. */
+  socket: string;
+  tokenFile: string;
+  /** Says which daemon is ready, and where. */
+  daemonFile: string;
+  lockDir: string;
+  /** The copies of the program that daemons run from. */
+  versionsDir: string;
+  /** Names the Node that last opened the database with node:sqlite. */
+  nodeFile: string;
+  /** Exists from a deliberate stop until the next start. */
+  stoppedFile: string;
+}
+
+export function resolvePaths(env: Environment = process.env, platform = process.platform): Paths {
+  const home = (platform === "win32" ? env.USERPROFILE : env.HOME) || homedir();
+  const override = (value: string | undefined) => value && resolveUserPath(value, home, ".");
+  const xdg = (value: string | undefined, fallback: string) =>
+    join(value && isAbsolute(value) ? value : join(home, fallback), "agent-bridge");
+
+  const stateDir = override(env.AGENT_BRIDGE_STATE) || xdg(env.XDG_STATE_HOME, ".local/state");
+  const configFile =
+    override(env.AGENT_BRIDGE_CONFIG) || join(xdg(env.XDG_CONFIG_HOME, ".config"), "config.yaml");
+
+  return {
+    home,
+    configFile,
+    envFile: join(dirname(configFile), ".env"),
+    workspacesDir: join(xdg(env.XDG_DATA_HOME, ".local/share"), "workspaces"),
+    stateDir,
+    database: join(stateDir, "bridge.sqlite"),
+    artifactsDir: join(stateDir, "artifacts"),
+    logsDir: join(stateDir, "logs"),
+    socket: socketAddress(stateDir, platform),
+    tokenFile: join(stateDir, "token"),
+    daemonFile: join(stateDir, "daemon.json"),
+    lockDir: join(stateDir, "lock"),
+    versionsDir: join(stateDir, "versions"),
+    nodeFile: join(stateDir, "node-path"),
+    stoppedFile: join(stateDir, "stopped"),
+  };
+}
+
+/** Makes a path as people type it absolute: `~` is the home folder, and the rest starts at `base`. */
+export function resolveUserPath(path: string, home: string, base: string): string {
+  return /^~($|[\\/])/.test(path) ? resolve(home, path.slice(2)) : resolve(base, path);
+}
+
+function socketAddress(stateDir: string, platform: NodeJS.Platform): string {
+  const name = `agent-bridge-${createHash("sha256").update(stateDir).digest("hex").slice(0, 24)}`;
+  if (platform === "win32") return `\\\\.\\pipe\\${name}`;
+
+  const inStateDir = join(stateDir, "daemon.sock");
+  if (Buffer.byteLength(inStateDir) <= MAX_SOCKET_PATH_BYTES) return inStateDir;
+  // Not TMPDIR or XDG_RUNTIME_DIR, which differ between a shell, an editor and a service.
+  return `/tmp/${name}/daemon.sock`;
+}

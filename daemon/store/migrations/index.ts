@@ -1,0 +1,4 @@
+import { events } from "./001-events";
+
+/** A database's schema version is how many of these it has had. Add new ones at the end. */
+export const migrations: string[] = [events];

@@ -1,0 +1,47 @@
+import { closeSync, openSync } from "node:fs";
+import { BridgeError } from "../protocol/errors";
+import type { Engine } from "./engine";
+import type { Row } from "./store";
+
+/** The part of node:sqlite that is used here; the types of Node 20 do not have it. */
+interface NodeSqlite {
+  DatabaseSync: new (file: string) => {
+    prepare(sql: string): { all(...params: unknown[]): Row[] };
+    exec(sql: string): void;
+    close(): void;
+  };
+}
+
+export function loadNodeSqlite(): NodeSqlite | undefined {
+  return process.getBuiltinModule("node:sqlite") as NodeSqlite | undefined;
+}
+
+export function openNodeSqlite(file: string): Engine {
+  const sqlite = loadNodeSqlite();
+  if (!sqlite) {
+    const message = `Node ${process.version} has no node:sqlite. Use Node 22.13 or newer.`;
+    throw new BridgeError("bad_state_folder", message);
+  }
+  // SQLite gives the WAL the permissions of the database.
+  closeSync(openSync(file, "a", 0o600));
+  const database = new sqlite.DatabaseSync(file);
+  database.exec("PRAGMA busy_timeout = 5000");
+
+  return {
+    name: "node:sqlite",
+    query: (sql, params = []) => {
+      // It would bind 1 as 1.0, where sql.js binds an integer.
+      const values = params.map((value) =>
+        typeof value === "number" && Number.isSafeInteger(value) ? BigInt(value) : value,
+      );
+      return database.prepare(sql).all(...values);
+    },
+    exec: (sql) => database.exec(sql),
+    prepareForWriting: () =>
+      database.exec(
+        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON",
+      ),
+    flush: () => Promise.resolve(),
+    close: () => database.close(),
+  };
+}

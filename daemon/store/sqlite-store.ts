@@ -1,0 +1,79 @@
+import type { Engine, EngineName } from "./engine";
+import type { Row, SqlValue, Store } from "./store";
+import { escapeValue, unescapeRow } from "./text-escapes";
+
+/** Transactions and text handling, the same on either engine. */
+export class SqliteStore implements Store {
+  readonly engine: EngineName;
+  /** Present only while a transaction is open. */
+  private onCommit: (() => void)[] | undefined;
+  private lastFlush: Promise<unknown> = Promise.resolve();
+  private closing: Promise<void> | undefined;
+
+  constructor(private readonly sqlite: Engine) {
+    this.engine = sqlite.name;
+  }
+
+  all(sql: string, params: SqlValue[] = []): Row[] {
+    return this.sqlite.query(sql, params.map(escapeValue)).map(unescapeRow);
+  }
+
+  get(sql: string, params?: SqlValue[]): Row | undefined {
+    return this.all(sql, params)[0];
+  }
+
+  run(sql: string, params?: SqlValue[]): void {
+    if (!this.onCommit) throw new Error("store.run works only inside store.write.");
+    this.all(sql, params);
+  }
+
+  // Not async, so that a nested call throws into the outer transaction and undoes it.
+  write<Result>(change: () => Result): Promise<Result> {
+    if (this.onCommit) throw new Error("Calls of store.write do not nest.");
+    return this.commit(change);
+  }
+
+  afterCommit(callback: () => void): void {
+    if (!this.onCommit) throw new Error("store.afterCommit works only inside store.write.");
+    this.onCommit.push(callback);
+  }
+
+  close(): Promise<void> {
+    this.closing ??= Promise.allSettled([this.lastFlush]).then(() => this.sqlite.close());
+    return this.closing;
+  }
+
+  private async commit<Result>(change: () => Result): Promise<Result> {
+    if (this.closing) throw new Error("The store is closed.");
+    const callbacks: (() => void)[] = [];
+    this.onCommit = callbacks;
+    let result: Result;
+    try {
+      result = inTransaction(this.sqlite, change);
+    } finally {
+      this.onCommit = undefined;
+    }
+    this.lastFlush = this.sqlite.flush();
+    await this.lastFlush;
+    // Each on its own: one that throws must not make a stored change look failed.
+    for (const callback of callbacks) queueMicrotask(callback);
+    return result;
+  }
+}
+
+export function inTransaction<Result>(sqlite: Engine, change: () => Result): Result {
+  sqlite.exec("BEGIN IMMEDIATE");
+  try {
+    const result = change();
+    if (result instanceof Promise) throw new Error("A transaction cannot wait for a promise.");
+    sqlite.exec("COMMIT");
+    return result;
+  } catch (error) {
+    try {
+      sqlite.exec("ROLLBACK");
+    } catch {
+      // After some errors, such as a full disk, SQLite has rolled back by itself.
+    }
+    throw error;
+  }
+}
