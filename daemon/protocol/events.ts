@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { agentEventSchema } from "./agents-api";
 import { collaborationEventSchema } from "./collaboration-api";
+import { threadEventSchema } from "./conversation-api";
 
 function topic<Name extends string, Payload extends z.ZodType>(name: Name, payload: Payload) {
   return z.object({
@@ -15,6 +16,7 @@ function topic<Name extends string, Payload extends z.ZodType>(name: Name, paylo
 export const bridgeEventSchema = z.discriminatedUnion("topic", [
   topic("collaboration", collaborationEventSchema),
   topic("agent", agentEventSchema),
+  topic("thread", threadEventSchema),
 ]);
 export type BridgeEvent = z.infer<typeof bridgeEventSchema>;
 

@@ -14,9 +14,13 @@ export interface Paths {
   envFile: string;
   /** Holds each agent's default workspace, apart from the state and the config. */
   workspacesDir: string;
+  /** Files sent to a thread. Like the workspaces, they lie where agents can read them. */
+  attachmentsDir: string;
   stateDir: string;
   database: string;
   artifactsDir: string;
+  /** Files that agents handed over in a thread. */
+  threadFilesDir: string;
   logsDir: string;
   /** Where the daemon listens. A named pipe on Windows. */
   socket: string;
@@ -39,6 +43,7 @@ export function resolvePaths(env: Environment = process.env, platform = process.
     join(value && isAbsolute(value) ? value : join(home, fallback), "agent-bridge");
 
   const stateDir = override(env.AGENT_BRIDGE_STATE) || xdg(env.XDG_STATE_HOME, ".local/state");
+  const dataDir = xdg(env.XDG_DATA_HOME, ".local/share");
   const configFile =
     override(env.AGENT_BRIDGE_CONFIG) || join(xdg(env.XDG_CONFIG_HOME, ".config"), "config.yaml");
 
@@ -46,10 +51,12 @@ export function resolvePaths(env: Environment = process.env, platform = process.
     home,
     configFile,
     envFile: join(dirname(configFile), ".env"),
-    workspacesDir: join(xdg(env.XDG_DATA_HOME, ".local/share"), "workspaces"),
+    workspacesDir: join(dataDir, "workspaces"),
+    attachmentsDir: join(dataDir, "attachments"),
     stateDir,
     database: join(stateDir, "bridge.sqlite"),
     artifactsDir: join(stateDir, "artifacts"),
+    threadFilesDir: join(stateDir, "thread-files"),
     logsDir: join(stateDir, "logs"),
     socket: socketAddress(stateDir, platform),
     tokenFile: join(stateDir, "token"),

@@ -1,4 +1,5 @@
 import { events } from "./001-events";
+import { conversations } from "./002-conversations";
 
 /** A database's schema version is how many of these it has had. Add new ones at the end. */
-export const migrations: string[] = [events];
+export const migrations: string[] = [events, conversations];

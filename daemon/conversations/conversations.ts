@@ -1,0 +1,139 @@
+import path from "node:path";
+import type { Inquiry, Thread, ThreadTurn } from "../protocol/conversation";
+import type { conversationMethods } from "../protocol/conversation-api";
+import { BridgeError } from "../protocol/errors";
+import type { Handlers, ResultOf } from "../protocol/method";
+import type { Context, ConversationOptions, Params } from "./context";
+import { removeFolder } from "./files";
+import { Inquiries } from "./inquiries";
+import { Intake } from "./intake";
+import { getThread, listThreads } from "./listing";
+import { Queues } from "./queues";
+import { Records, type ThreadObserver, turnView } from "./records";
+import { withSettings } from "./settings";
+
+type Methods = typeof conversationMethods;
+
+/** Threads in which a user talks to one agent. It knows no surface; each method is in the API. */
+export class Conversations implements Handlers<Methods> {
+  private readonly context: Context;
+  private readonly inquiries: Inquiries;
+  private readonly queues: Queues;
+  private readonly intake: Intake;
+  private readonly lastChange = new Map<string, Promise<unknown>>();
+
+  constructor(options: ConversationOptions) {
+    this.context = { ...options, records: new Records(options.store, options.events, options.log) };
+    this.inquiries = new Inquiries(this.context);
+    this.queues = new Queues(this.context, this.inquiries);
+    this.intake = new Intake(this.context, this.queues);
+  }
+
+  /** Add observers before `start`, which ends the turns that a crash cut off. */
+  observe(observer: ThreadObserver): void {
+    this.context.records.observers.add(observer);
+  }
+
+  start(): Promise<void> {
+    return this.queues.start();
+  }
+
+  close(): Promise<void> {
+    return this.queues.close();
+  }
+
+  /** Keeps what is queued now from running, across restarts, until `resume` or a new request. */
+  hold(): Promise<void> {
+    const { store, records } = this.context;
+    return store.write(() => {
+      for (const { name } of records.threadsWithQueue()) records.changeThread(name, { held: true });
+    });
+  }
+
+  async resume(): Promise<void> {
+    const { store, records } = this.context;
+    const held = records.threads.all({ held: true });
+    await store.write(() => {
+      for (const { name } of held) records.changeThread(name, { held: false });
+    });
+    for (const { name } of held) this.queues.advance(name);
+  }
+
+  send = (request: Params<"send">): Promise<ThreadTurn> =>
+    this.inOrder(request.thread, () => this.intake.send(request)).then(turnView);
+
+  retry = (request: Params<"retry">): Promise<ThreadTurn> =>
+    this.inOrder(request.thread, () => this.intake.retry(request)).then(turnView);
+
+  steer = (request: Params<"steer">): Promise<ThreadTurn> => {
+    const steer = () => this.intake.steer(request).then(turnView);
+    return this.queues.running(request.thread) ? steer() : this.inOrder(request.thread, steer);
+  };
+
+  stop = async ({ thread, turn }: Params<"stop">): Promise<{ stopped: string[] }> => {
+    const { records } = this.context;
+    records.thread(thread);
+    if (turn !== undefined) records.turn(turn, thread);
+    return { stopped: await this.queues.stop(thread, turn) };
+  };
+
+  answer = ({ inquiry, answer }: Params<"answer">): Promise<Inquiry> =>
+    this.inquiries.answer(inquiry, answer);
+
+  configure = ({ thread: name, ...settings }: Params<"configure">): Promise<Thread> =>
+    this.change(name, () => {
+      this.intake.saveSettings(withSettings(this.context, name, settings));
+      this.context.records.announce(name, { type: "changed" });
+    });
+
+  newSession = ({ thread: name }: Params<"newSession">): Promise<Thread> =>
+    this.change(name, () => {
+      const { records } = this.context;
+      records.changeThread(name, { chapter: records.thread(name).chapter + 1, grants: [] });
+    });
+
+  remove = ({ thread: name }: Params<"remove">): Promise<Record<string, never>> =>
+    this.inOrder(name, async () => {
+      const { store, records, agents, attachmentsDir, artifactsDir } = this.context;
+      const thread = records.thread(name);
+      if (records.threadView(thread).state !== "idle") {
+        throw new BridgeError("conflict", `"${name}" has turns running or queued. Stop it first.`);
+      }
+      await store.write(() => {
+        records.inquiries.delete({ thread: name });
+        records.turns.delete({ thread: name });
+        records.threads.delete({ name });
+        records.announce(name, { type: "removed" });
+      });
+      if (thread.session) void agents.releaseSession(thread.session.agent, thread.session.key);
+      await removeFolder(path.join(attachmentsDir, thread.id));
+      await removeFolder(path.join(artifactsDir, thread.id));
+      return {};
+    });
+
+  list = (page: Params<"list">): ResultOf<Methods["list"]> =>
+    listThreads(this.context.records, page);
+
+  get = (page: Params<"get">): ResultOf<Methods["get"]> => getThread(this.context.records, page);
+
+  turn = ({ turn }: Params<"turn">): ThreadTurn => turnView(this.context.records.turn(turn));
+
+  private change(name: string, change: () => void): Promise<Thread> {
+    const { store, records } = this.context;
+    return this.inOrder(name, async () => {
+      await store.write(change);
+      return records.threadView(records.thread(name));
+    });
+  }
+
+  /** A thread's requests take effect as they arrived, however long one's files take to copy. */
+  private inOrder<Result>(thread: string, step: () => Promise<Result>): Promise<Result> {
+    const result = (this.lastChange.get(thread) ?? Promise.resolve()).then(step);
+    const forget = () => {
+      if (this.lastChange.get(thread) === settled) this.lastChange.delete(thread);
+    };
+    const settled: Promise<void> = result.then(forget, forget);
+    this.lastChange.set(thread, settled);
+    return result;
+  }
+}

@@ -1,0 +1,178 @@
+import path from "node:path";
+import { MAX_QUEUED_TURNS } from "../protocol/conversation-api";
+import { BridgeError } from "../protocol/errors";
+import type { Context, Params } from "./context";
+import { copyAttachments, removeFolder } from "./files";
+import type { Queues } from "./queues";
+import { newId, type ThreadRecord, type TurnRecord } from "./records";
+import { allowedAccess, lowerAccess, withSettings } from "./settings";
+
+type Sender = Pick<Params<"send">, "thread" | "idempotencyKey" | "origin">;
+
+const RETRYABLE = ["failed", "stopped", "cut_off"];
+
+/** Checks a request and stores it as a queued turn. */
+export class Intake {
+  constructor(
+    private readonly context: Context,
+    private readonly queues: Queues,
+  ) {}
+
+  async send(request: Params<"send">): Promise<TurnRecord> {
+    const repeated = this.repeated(request);
+    if (repeated) return repeated;
+    if (request.text.trim() === "" && request.attachments.length === 0) {
+      throw new BridgeError("invalid_input", "The request is empty. Give it text or a file.");
+    }
+    const thread = withSettings(this.context, request.thread, request);
+    const access = allowedAccess(this.context.agents.settings(thread.agent), request.access);
+    if (request.goalBudget !== undefined) await this.checkGoals(thread.agent);
+
+    const folder = path.join(this.context.attachmentsDir, thread.id, newId());
+    try {
+      const attachments = await copyAttachments(folder, request.attachments);
+      const { text, goalBudget = null, timeoutMs = null } = request;
+      const content = { text, attachments, access, goalBudget, timeoutMs };
+      return await this.queue(thread, this.newTurn(thread, request, content));
+    } catch (error) {
+      await removeFolder(folder);
+      throw error;
+    }
+  }
+
+  async steer(request: Params<"steer">): Promise<TurnRecord> {
+    const { records } = this.context;
+    const repeated = this.repeated(request);
+    if (repeated) return repeated;
+    const thread = records.thread(request.thread);
+    // With nothing running, the words belong to the work that ran last, and get no more access.
+    const running = this.queues.running(thread.name);
+    const latest = "WHERE thread = ? ORDER BY number DESC LIMIT 1";
+    const target = running ?? records.turns.select(latest, [thread.name])[0];
+    const access = target?.access ?? this.context.agents.settings(thread.agent).access;
+    const turn = this.newTurn(thread, request, { text: request.text, access });
+    if (!running) return this.queue(thread, turn);
+
+    const { agent, model, cwd, chapter, timeoutMs } = running;
+    const steering = { ...turn, agent, model, cwd, chapter, timeoutMs, steers: running.id };
+    await this.queues.offer(steering, this.store(thread, steering));
+    return records.turn(steering.id);
+  }
+
+  async retry(request: Params<"retry">): Promise<TurnRecord> {
+    const { records, agents } = this.context;
+    const repeated = this.repeated(request);
+    if (repeated) return repeated;
+    const original = this.retryable(records.thread(request.thread), request.turn);
+    // The thread's settings of today: a switch of agent or model is a usual answer to a failure.
+    const thread = withSettings(this.context, request.thread, {});
+    const { attachments, goalBudget, timeoutMs } = original;
+    if (goalBudget !== null) await this.checkGoals(thread.agent);
+    const steering = records.turns.all({
+      thread: thread.name,
+      status: "merged",
+      steers: original.id,
+    });
+    const text = [original, ...steering].map((turn) => turn.text).join("\n\n");
+    const access = lowerAccess(original.access, agents.settings(thread.agent).access);
+    const content = { text, access, attachments, goalBudget, timeoutMs, retries: original.id };
+    return this.queue(thread, this.newTurn(thread, request, content));
+  }
+
+  /** Only inside `store.write`. A running turn owns the session and grants, so they stay. */
+  saveSettings(thread: ThreadRecord): void {
+    const { records } = this.context;
+    const { name, agent, model, cwd, cwdChosen, updatedAt } = thread;
+    if (!records.threads.find({ name })) records.threads.insert(thread);
+    records.threads.update({ name }, { agent, model, cwd, cwdChosen, updatedAt });
+  }
+
+  private repeated({ thread, idempotencyKey }: Sender): TurnRecord | undefined {
+    if (idempotencyKey === undefined) return undefined;
+    return this.context.records.turns.find({ thread, idempotencyKey });
+  }
+
+  private async checkGoals(agent: string): Promise<void> {
+    const { capabilities } = await this.context.agents.check(agent);
+    if (capabilities.goals) return;
+    throw new BridgeError(
+      "invalid_input",
+      `${agent} cannot pursue a goal across turns. Send it as an ordinary request, ` +
+        "or to an agent that can, such as Codex.",
+    );
+  }
+
+  private retryable(thread: ThreadRecord, turnId?: string): TurnRecord {
+    const { records } = this.context;
+    const latest = "WHERE thread = ? AND status IN (?, ?, ?) ORDER BY number DESC LIMIT 1";
+    const turn =
+      turnId === undefined
+        ? records.turns.select(latest, [thread.name, ...RETRYABLE])[0]
+        : records.turn(turnId, thread.name);
+    if (!turn || !RETRYABLE.includes(turn.status)) {
+      const rule = "Only a turn that failed, was stopped or was cut off can be retried";
+      throw new BridgeError("conflict", `${rule}, and ${turn ? "this is not one" : "none was"}.`);
+    }
+    const retry = records.turns.find({ thread: thread.name, retries: turn.id });
+    if (!retry) return turn;
+    throw new BridgeError("conflict", `Turn ${turn.id} was already retried, as turn ${retry.id}.`);
+  }
+
+  private newTurn(
+    thread: ThreadRecord,
+    sender: Sender,
+    content: Pick<TurnRecord, "text" | "access"> & Partial<TurnRecord>,
+  ): TurnRecord {
+    return {
+      id: newId(),
+      thread: thread.name,
+      number: 0,
+      chapter: thread.chapter,
+      idempotencyKey: sender.idempotencyKey ?? null,
+      origin: sender.origin ?? null,
+      status: "queued",
+      attachments: [],
+      agent: thread.agent,
+      model: thread.model,
+      cwd: thread.cwd,
+      goalBudget: null,
+      timeoutMs: null,
+      steers: null,
+      retries: null,
+      answer: null,
+      failure: null,
+      artifacts: [],
+      notices: [],
+      generation: null,
+      usage: null,
+      createdAt: this.context.clock.now(),
+      startedAt: null,
+      endedAt: null,
+      ...content,
+    };
+  }
+
+  private async queue(thread: ThreadRecord, turn: TurnRecord): Promise<TurnRecord> {
+    const stored = await this.store(thread, turn);
+    this.queues.advance(thread.name);
+    return stored;
+  }
+
+  private store(thread: ThreadRecord, turn: TurnRecord): Promise<TurnRecord> {
+    const { store, records } = this.context;
+    return store.write(() => {
+      if (records.queuedCount(thread.name) >= MAX_QUEUED_TURNS) {
+        throw new BridgeError(
+          "too_large",
+          `This thread already has ${MAX_QUEUED_TURNS} turns queued. Wait for them, or stop them.`,
+        );
+      }
+      const numbered = { ...turn, number: records.nextNumber(thread.name) };
+      this.saveSettings(thread);
+      records.threads.update({ name: thread.name }, { held: false });
+      records.turns.insert(numbered);
+      records.announce(thread.name, { type: "turn_queued", turnId: turn.id });
+      return numbered;
+    });
+  }
+}

@@ -1,0 +1,97 @@
+import type { Context } from "./context";
+import type { Inquiries } from "./inquiries";
+import type { TurnRecord } from "./records";
+import { CUT_OFF_NOTICE, TurnRun } from "./turn-run";
+
+/** Runs each thread's stored turns one after another, and all threads side by side. */
+export class Queues {
+  private readonly active = new Map<string, { run: TurnRun; ended: Promise<void> }>();
+  /** Queued turns that a running turn may yet take in as steering, and that must not start. */
+  private readonly offered = new Set<string>();
+  private open = false;
+
+  constructor(
+    private readonly context: Context,
+    private readonly inquiries: Inquiries,
+  ) {}
+
+  /** Reports the turns that the last daemon left running, then starts those that are queued. */
+  async start(): Promise<void> {
+    const { store, records, clock } = this.context;
+    await store.write(() => {
+      for (const turn of records.turns.all({ status: "running" })) {
+        this.inquiries.withdraw(turn);
+        records.addNotice(turn.id, CUT_OFF_NOTICE);
+        records.endTurn(turn, { status: "cut_off", endedAt: clock.now() });
+      }
+    });
+    this.open = true;
+    for (const { name } of records.threadsWithQueue()) this.advance(name);
+  }
+
+  /** Cuts off the running turns, and leaves the queued ones stored. */
+  async close(): Promise<void> {
+    this.open = false;
+    const active = [...this.active.values()];
+    for (const { run } of active) run.interrupt("cut_off");
+    await Promise.all(active.map(({ ended }) => ended));
+  }
+
+  running(thread: string): TurnRecord | undefined {
+    return this.active.get(thread)?.run.turn;
+  }
+
+  /** Starts the thread's next turn, unless something stands in its way. */
+  advance(thread: string): void {
+    const { records, log } = this.context;
+    if (!this.open || this.active.has(thread)) return;
+    const turn = records.nextQueued(thread);
+    if (!turn || this.offered.has(turn.id) || records.thread(thread).held) return;
+    const run = new TurnRun(this.context, this.inquiries, turn);
+    const ended = run.run().then(
+      () => {
+        this.active.delete(thread);
+        this.advance(thread);
+      },
+      (err: unknown) => {
+        // Going on would spin while the disk is full. The next request tries again.
+        this.active.delete(thread);
+        log.error({ err, turnId: turn.id }, "Cannot store a turn, so its thread waits");
+      },
+    );
+    this.active.set(thread, { run, ended });
+  }
+
+  /** Offers a queued turn's words to the turn that it steers, once `stored` has put it on disk. */
+  async offer(steering: TurnRecord, stored: Promise<unknown>): Promise<void> {
+    const { store, records, clock } = this.context;
+    this.offered.add(steering.id);
+    try {
+      await stored;
+      const run = this.active.get(steering.thread)?.run;
+      if (run?.turn.id !== steering.steers || !(await run.steer(steering.text))) return;
+      await store.write(() => {
+        if (records.turn(steering.id).status !== "queued") return;
+        const now = clock.now();
+        records.endTurn(steering, { status: "merged", startedAt: now, endedAt: now });
+      });
+    } finally {
+      this.offered.delete(steering.id);
+      this.advance(steering.thread);
+    }
+  }
+
+  /** Resolves to the ids of the turns that it stopped. */
+  async stop(thread: string, turnId?: string): Promise<string[]> {
+    const { store, records, clock } = this.context;
+    const isMeant = (turn: TurnRecord) => turnId === undefined || turn.id === turnId;
+    const queued = records.turns.all({ thread, status: "queued" }).filter(isMeant);
+    const running = records.turns.all({ thread, status: "running" }).filter(isMeant);
+    if (running.length > 0) this.active.get(thread)?.run.interrupt("stopped");
+    await store.write(() => {
+      for (const turn of queued) records.endTurn(turn, { status: "stopped", endedAt: clock.now() });
+    });
+    this.advance(thread);
+    return [...running, ...queued].map((turn) => turn.id);
+  }
+}

@@ -1,0 +1,113 @@
+import { mkdirSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import type { AgentConfig } from "../config/schema";
+import { type ThreadAccess, threadAccessSchema } from "../protocol/conversation";
+import { BridgeError, messageOf } from "../protocol/errors";
+import { resolveUserPath } from "../protocol/paths";
+import type { Context } from "./context";
+import { isInside, realPathIfAny, realPaths } from "./paths";
+import { newId, type ThreadRecord } from "./records";
+
+export interface Settings {
+  agent?: string;
+  model?: string | null;
+  cwd?: string;
+}
+
+/** The thread as it would stand with these settings. Nothing is stored. */
+export function withSettings(context: Context, name: string, settings: Settings): ThreadRecord {
+  const stored = context.records.threads.find({ name });
+  const agent = context.agents.settings(settings.agent ?? stored?.agent ?? firstAgent(context));
+  const now = context.clock.now();
+  const thread: ThreadRecord = stored ?? {
+    name,
+    id: newId(),
+    agent: agent.name,
+    model: null,
+    cwd: workdirOf(agent),
+    cwdChosen: false,
+    chapter: 1,
+    session: null,
+    grants: [],
+    held: false,
+    createdAt: now,
+    updatedAt: now,
+  };
+  // One agent's model means nothing to another.
+  const keptModel = thread.agent === agent.name ? thread.model : null;
+  return {
+    ...thread,
+    agent: agent.name,
+    model: settings.model === undefined ? keptModel : settings.model,
+    cwd: chooseDirectory(thread, agent, settings.cwd),
+    cwdChosen: thread.cwdChosen || settings.cwd !== undefined,
+    updatedAt: now,
+  };
+}
+
+function firstAgent({ agents, config }: Context): string {
+  const [first] = agents.names();
+  if (first !== undefined) return first;
+  throw new BridgeError(
+    "agent_unavailable",
+    `No agent was found. Install Codex, Claude Code or Pi, or name one in ${config.path}.`,
+  );
+}
+
+function chooseDirectory(thread: ThreadRecord, agent: AgentConfig, requested?: string): string {
+  if (requested !== undefined) {
+    const base = thread.agent === agent.name || thread.cwdChosen ? thread.cwd : workdirOf(agent);
+    return allowedDirectory(agent, resolveUserPath(requested, homedir(), base));
+  }
+  // Work meant for a directory that the user named never moves elsewhere by itself.
+  if (thread.cwdChosen) return allowedDirectory(agent, thread.cwd);
+  const kept = realPathIfAny(thread.cwd);
+  return kept !== undefined && isAllowed(agent, kept) ? kept : workdirOf(agent);
+}
+
+function workdirOf(agent: AgentConfig): string {
+  try {
+    mkdirSync(agent.workdir, { recursive: true });
+  } catch (error) {
+    const fix = `Correct agents.${agent.name}.workdir in the configuration.`;
+    throw new BridgeError("bad_config", `${messageOf(error)}. ${fix}`);
+  }
+  return allowedDirectory(agent, agent.workdir);
+}
+
+function isAllowed(agent: AgentConfig, real: string): boolean {
+  return realPaths([agent.workdir, ...agent.roots]).some((root) => isInside(real, root));
+}
+
+/** The directory's real path, if the agent may work there. */
+export function allowedDirectory(agent: AgentConfig, directory: string): string {
+  const real = realPathIfAny(directory);
+  if (real === undefined || !statSync(real).isDirectory()) {
+    throw new BridgeError(
+      "invalid_input",
+      `There is no directory ${directory}. Create it, or name another for this thread.`,
+    );
+  }
+  if (isAllowed(agent, real)) return real;
+  throw new BridgeError(
+    "unauthorized",
+    `${agent.name} may not work in ${real}. Name a directory inside ` +
+      `${[agent.workdir, ...agent.roots].join(" or ")}, or add this one to ` +
+      `agents.${agent.name}.roots in the configuration and run \`agent-bridge reload ${agent.name}\`.`,
+  );
+}
+
+export function lowerAccess(first: ThreadAccess, second: ThreadAccess): ThreadAccess {
+  const levels = threadAccessSchema.options;
+  return levels.indexOf(first) < levels.indexOf(second) ? first : second;
+}
+
+export function allowedAccess(agent: AgentConfig, requested = agent.access): ThreadAccess {
+  if (lowerAccess(requested, agent.access) === requested) return requested;
+  throw new BridgeError(
+    "unauthorized",
+    `${agent.name} has ${agent.access} access, which a request can lower but not raise to ` +
+      `${requested}. Set agents.${agent.name}.access in the configuration and run ` +
+      `\`agent-bridge reload ${agent.name}\`.`,
+  );
+}

@@ -1,0 +1,195 @@
+import type { RunningTurn, TurnHooks } from "../agents/agents";
+import type { ThreadAccess } from "../protocol/conversation";
+import { messageOf } from "../protocol/errors";
+import type { TokenUsage, TurnEvent, TurnResult } from "../protocol/turn";
+import { Artifacts, shareFileTool } from "./artifacts";
+import type { Context } from "./context";
+import type { Inquiries } from "./inquiries";
+import { earlierTurns, promptFor } from "./prompt";
+import { newId, type SessionRecord, type TurnRecord } from "./records";
+import { allowedDirectory, lowerAccess } from "./settings";
+
+export const CUT_OFF_NOTICE =
+  "The daemon stopped during this turn, so its work may be partly done. It was not run again.";
+const INTERRUPTED_NOTICE =
+  "The turn was interrupted before it finished, as happens when a reload's drain deadline " +
+  "passes. Its work may be partly done, and it was not run again.";
+
+/** One turn, from the head of its thread's queue to its stored ending. */
+export class TurnRun {
+  private readonly artifacts: Artifacts;
+  private attempt: RunningTurn | undefined;
+  private interruption: "stopped" | "cut_off" | undefined;
+  private usage: TokenUsage | null = null;
+
+  constructor(
+    private readonly context: Context,
+    private readonly inquiries: Inquiries,
+    readonly turn: TurnRecord,
+  ) {
+    this.artifacts = new Artifacts(context, turn);
+  }
+
+  /** Rejects only if the store cannot be written. */
+  async run(): Promise<void> {
+    const { store, records, clock } = this.context;
+    const { id, thread } = this.turn;
+    // On disk before the agent hears of it: after a crash it is known to have been cut off.
+    await store.write(() => {
+      records.turns.update({ id }, { status: "running", startedAt: clock.now() });
+      records.announce(thread, { type: "turn_started", turnId: id });
+    });
+    const result = await this.converse().catch((error: unknown): TurnResult => {
+      return { status: "failed", failure: { code: "internal", message: messageOf(error) } };
+    });
+    this.attempt = undefined;
+    await this.artifacts.settled();
+    await store.write(() => this.end(result));
+  }
+
+  async steer(text: string): Promise<boolean> {
+    if (this.interruption || !this.attempt) return false;
+    return this.attempt.steer(text);
+  }
+
+  interrupt(reason: "stopped" | "cut_off"): void {
+    this.interruption ??= reason;
+    this.attempt?.interrupt();
+  }
+
+  private async converse(): Promise<TurnResult> {
+    const { agent, chapter } = this.turn;
+    const stored = this.context.records.thread(this.turn.thread).session;
+    if (stored?.agent !== agent || stored.chapter !== chapter) {
+      return this.execute(await this.replaceSession(stored));
+    }
+    const result = await this.execute(stored);
+    if (result.status !== "failed" || result.failure.code !== "session_lost") return result;
+    // The prompt was not sent, so this repeats nothing.
+    const notice =
+      `${agent} could no longer open this thread's session. ` +
+      "A fresh one was started and given the conversation so far.";
+    return this.execute(await this.replaceSession(stored, notice));
+  }
+
+  private async replaceSession(old: SessionRecord | null, notice?: string): Promise<SessionRecord> {
+    const { store, records, agents } = this.context;
+    const { id, thread, agent, chapter } = this.turn;
+    const needsHandover = earlierTurns(records, this.turn).length > 0;
+    const session = { key: `thread-${newId()}`, agent, chapter, info: null, needsHandover };
+    if (old) void agents.releaseSession(old.agent, old.key);
+    await store.write(() => {
+      records.threads.update({ name: thread }, { session });
+      if (notice !== undefined) {
+        records.addNotice(id, notice);
+      } else if (needsHandover && old) {
+        const where = `${agent} takes over from ${old.agent} in ${this.turn.cwd}`;
+        records.addNotice(id, `${where}, and is given the conversation so far.`);
+      }
+    });
+    return session;
+  }
+
+  private async execute(session: SessionRecord): Promise<TurnResult> {
+    if (this.interruption) return { status: "interrupted" };
+    const { turn } = this;
+    const { agents, records } = this.context;
+    // The configuration, or a link on the way to the directory, may have changed while it waited.
+    const agent = agents.settings(turn.agent);
+    const access = lowerAccess(turn.access, agent.access);
+    const cwd = allowedDirectory(agent, turn.cwd);
+    this.attempt = agents.executeTurn(
+      {
+        agent: turn.agent,
+        turnId: turn.id,
+        prompt: promptFor(turn, session.needsHandover ? earlierTurns(records, turn) : []),
+        attachments: turn.attachments.map(({ path, name, mimeType }) => ({ path, name, mimeType })),
+        goal: turn.goalBudget === null ? undefined : { tokenBudget: turn.goalBudget },
+        timeoutMs: turn.timeoutMs ?? undefined,
+        session: {
+          key: session.key,
+          cwd,
+          access,
+          web: true,
+          tools: [shareFileTool],
+          model: turn.model ?? undefined,
+          resume: session.info?.resume,
+        },
+      },
+      this.hooks(access),
+    );
+    return this.attempt.result;
+  }
+
+  private hooks(access: ThreadAccess): TurnHooks {
+    const hooks: TurnHooks = {
+      onEvent: (event) => this.onEvent(event),
+      callTool: (name, args) => this.artifacts.callTool(name, args),
+    };
+    // The other levels need nobody awake, and no earlier grant lifts them.
+    if (access !== "ask") return hooks;
+    return {
+      ...hooks,
+      requestPermission: (request) => this.inquiries.requestPermission(this.turn, request),
+      askQuestion: (question) => this.inquiries.askQuestion(this.turn, question),
+    };
+  }
+
+  private onEvent(event: TurnEvent): void {
+    const { store, records } = this.context;
+    const { id, thread } = this.turn;
+    switch (event.type) {
+      case "session": {
+        this.inBackground(store.write(() => this.changeSession({ info: event.session })));
+        return;
+      }
+      case "artifact": {
+        this.inBackground(this.artifacts.offer(event.path));
+        return;
+      }
+      case "activity":
+      case "rate_limits":
+        return;
+      case "worker_assigned": {
+        const { generation } = event;
+        this.inBackground(store.write(() => records.turns.update({ id }, { generation })));
+        break;
+      }
+      case "usage":
+        this.usage = event.usage;
+        break;
+    }
+    records.broadcast(thread, { type: "stream", turnId: id, event });
+  }
+
+  private inBackground(work: Promise<void>): void {
+    work.catch((err: unknown) => {
+      this.context.log.error({ err, turnId: this.turn.id }, "Cannot store a turn's event");
+    });
+  }
+
+  private changeSession(changes: Partial<SessionRecord>): void {
+    const { records } = this.context;
+    const { name, session } = records.thread(this.turn.thread);
+    if (session) records.threads.update({ name }, { session: { ...session, ...changes } });
+  }
+
+  private end(result: TurnResult): void {
+    const { records, clock } = this.context;
+    const { turn, interruption } = this;
+    const ending = { usage: this.usage, endedAt: clock.now() };
+    this.inquiries.withdraw(turn);
+    records.threads.update({ name: turn.thread }, { updatedAt: ending.endedAt });
+    if (result.status === "completed") {
+      this.changeSession({ needsHandover: false });
+      records.endTurn(turn, { ...ending, status: "completed", answer: result.text });
+    } else if (interruption === "stopped") {
+      records.endTurn(turn, { ...ending, status: "stopped" });
+    } else if (result.status === "failed" && !interruption) {
+      records.endTurn(turn, { ...ending, status: "failed", failure: result.failure });
+    } else {
+      records.addNotice(turn.id, interruption ? CUT_OFF_NOTICE : INTERRUPTED_NOTICE);
+      records.endTurn(turn, { ...ending, status: "cut_off" });
+    }
+  }
+}

@@ -1,0 +1,47 @@
+import { constants } from "node:fs";
+import { type FileHandle, lstat, open, readlink, realpath } from "node:fs/promises";
+import path from "node:path";
+import { READ_WITHOUT_WAITING } from "./files";
+import { isInside, realPaths } from "./paths";
+
+/** macOS: refuse a symbolic link in any part of the path. Node has no name for it. */
+const O_NOFOLLOW_ANY = 0x20000000;
+const NO_LINKS = process.platform === "darwin" ? O_NOFOLLOW_ANY : constants.O_NOFOLLOW;
+
+/**
+ * Opens a file that an agent named, if it lies in the workspace (a real path). The agent may be
+ * changing links meanwhile, so what counts is the check of the file that was really opened.
+ */
+export async function openWorkspaceFile(
+  workspace: string,
+  named: string,
+  protectedPaths: string[],
+): Promise<FileHandle> {
+  const real = await realpath(path.resolve(workspace, named));
+  if (!isInside(real, workspace)) throw new Error(`it is outside the workspace ${workspace}`);
+  if (realPaths(protectedPaths).some((own) => isInside(real, own))) {
+    throw new Error("it is one of Agent Bridge's own files");
+  }
+  const file = await open(real, READ_WITHOUT_WAITING | NO_LINKS);
+  try {
+    await checkOpened(file, real);
+    return file;
+  } catch (error) {
+    await file.close();
+    throw error;
+  }
+}
+
+async function checkOpened(file: FileHandle, real: string): Promise<void> {
+  const opened = await file.stat({ bigint: true });
+  const listed = await lstat(real, { bigint: true });
+  const location = await (process.platform === "linux"
+    ? readlink(`/proc/self/fd/${file.fd}`)
+    : realpath(real));
+  if (location !== real || listed.dev !== opened.dev || listed.ino !== opened.ino) {
+    throw new Error("it was replaced while it was being opened");
+  }
+  if (opened.isFile() && (opened.nlink > 1n || listed.nlink > 1n)) {
+    throw new Error("it has another hard link, which may be outside the workspace");
+  }
+}

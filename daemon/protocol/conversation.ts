@@ -1,0 +1,95 @@
+import { z } from "zod";
+import {
+  agentQuestionSchema,
+  attachmentSchema,
+  failureSchema,
+  permissionRequestSchema,
+  tokenUsageSchema,
+} from "./turn";
+
+/** From the least that an agent may do to the most. */
+export const threadAccessSchema = z.enum(["read-only", "ask", "write"]);
+export type ThreadAccess = z.infer<typeof threadAccessSchema>;
+
+export const threadTurnStatusSchema = z
+  .enum(["queued", "running", "completed", "stopped", "failed", "cut_off", "merged"])
+  .describe("cut_off: the daemon ended under it. merged: steering that another turn took in.");
+export type ThreadTurnStatus = z.infer<typeof threadTurnStatusSchema>;
+
+export function hasEnded(status: ThreadTurnStatus): boolean {
+  return status !== "queued" && status !== "running";
+}
+
+export const threadFileSchema = attachmentSchema.extend({
+  path: z.string().describe("The bridge's own copy."),
+  bytes: z.int(),
+  sha256: z.string(),
+});
+export type ThreadFile = z.infer<typeof threadFileSchema>;
+
+export const threadTurnSchema = z.object({
+  id: z.string(),
+  thread: z.string(),
+  number: z.int().describe("Counts the thread's requests, from 1."),
+  idempotencyKey: z.string().nullable(),
+  origin: z.string().nullable(),
+  status: threadTurnStatusSchema,
+  text: z.string(),
+  attachments: z.array(threadFileSchema),
+  agent: z.string(),
+  model: z.string().nullable(),
+  cwd: z.string(),
+  access: threadAccessSchema,
+  goalBudget: z.int().nullable(),
+  timeoutMs: z.int().nullable(),
+  steers: z.string().nullable().describe("The turn that this was meant to steer."),
+  retries: z.string().nullable().describe("The turn that this tries again."),
+  answer: z.string().nullable(),
+  failure: failureSchema.nullable(),
+  artifacts: z.array(threadFileSchema),
+  notices: z.array(z.string()).describe("What the bridge itself has to tell the user."),
+  generation: z.int().nullable(),
+  usage: tokenUsageSchema.nullable(),
+  createdAt: z.number(),
+  startedAt: z.number().nullable(),
+  endedAt: z.number().nullable(),
+});
+export type ThreadTurn = z.infer<typeof threadTurnSchema>;
+
+export const inquiryOutcomeSchema = z
+  .enum(["once", "thread", "no", "answered", "expired", "withdrawn"])
+  .describe("expired: its deadline passed. withdrawn: its turn ended. Both mean no.");
+export type InquiryOutcome = z.infer<typeof inquiryOutcomeSchema>;
+
+export const inquirySchema = z
+  .object({
+    id: z.string(),
+    thread: z.string(),
+    turnId: z.string(),
+    request: z.discriminatedUnion("kind", [
+      permissionRequestSchema.extend({ kind: z.literal("permission") }),
+      agentQuestionSchema.extend({ kind: z.literal("question") }),
+    ]),
+    deadline: z.number().describe("Epoch milliseconds."),
+    outcome: inquiryOutcomeSchema.nullable(),
+    answer: z.string().nullable(),
+  })
+  .describe("A permission request or a question, put to the user.");
+export type Inquiry = z.infer<typeof inquirySchema>;
+
+export const threadSchema = z.object({
+  name: z.string(),
+  agent: z.string(),
+  model: z.string().nullable().describe("Null for the agent's own."),
+  cwd: z.string(),
+  sessionId: z.string().nullable().describe("The runtime's id of the latest session."),
+  state: z
+    .enum(["idle", "running", "waiting", "held"])
+    .describe("waiting: for the user's answer. held: its queue waits for `start`."),
+  runningTurn: z.string().nullable(),
+  queuedTurns: z.int(),
+  inquiries: z.array(inquirySchema).describe("Those that wait for an answer."),
+  createdAt: z.number(),
+  updatedAt: z.number(),
+});
+export type Thread = z.infer<typeof threadSchema>;
