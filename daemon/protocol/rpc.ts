@@ -3,7 +3,7 @@ import { z } from "zod";
 import { BridgeError, errorCodeSchema, messageOf } from "./errors";
 import type { Handlers, Method, ParamsOf, ParsedParamsOf, ResultOf } from "./method";
 
-const APPLICATION_ERROR = 1;
+export const APPLICATION_ERROR = 1;
 const errorDataSchema = z.object({ code: errorCodeSchema });
 
 /** Sends a request and parses its result. A BridgeError on the other end is thrown again here. */

@@ -1,0 +1,124 @@
+import { randomBytes } from "node:crypto";
+import { setTimeout as delay } from "node:timers/promises";
+import { ConfigFile } from "../config/config-file";
+import { applyEnvFile, isEnvFileShared } from "../config/env-file";
+import type { ConfigSource } from "../config/schema";
+import { type LogFile, openLog } from "../host/log-file";
+import { secretValues } from "../host/secrets";
+import { acquireLock } from "../protocol/daemon-lock";
+import { BridgeError } from "../protocol/errors";
+import type { Paths } from "../protocol/paths";
+import { pruneProgramCopies } from "../protocol/program-copy";
+import {
+  markStoppedDeliberately,
+  prepareStateFolder,
+  wasStoppedDeliberately,
+  writePrivateFile,
+} from "../protocol/state-folder";
+import { EventLog } from "../store/event-log";
+import { openStore } from "../store/open-store";
+import { createAreas } from "./areas";
+import { Daemon } from "./daemon";
+
+/** Below the time after which `stop` kills the daemon. */
+const STOP_TIMEOUT_MS = 20_000;
+
+export interface Launch {
+  paths: Paths;
+  programDir: string;
+  installationDir: string;
+  foreground: boolean;
+}
+
+/** Owns what belongs to the process as a whole: the lock, the environment, the log and the exit. */
+export class DaemonProcess {
+  private readonly token = randomBytes(32).toString("hex");
+  private log: LogFile | undefined;
+  private config: ConfigSource | undefined;
+  private daemon: Daemon | undefined;
+  private starting: Promise<void> | undefined;
+  private ready = false;
+  private exiting: Promise<never> | undefined;
+
+  constructor(private readonly launch: Launch) {}
+
+  /** Resolves once clients can connect. */
+  start(): Promise<void> {
+    this.starting = this.open();
+    return this.starting;
+  }
+
+  /** Stops whatever has been started, and ends the process. The first call decides how. */
+  exit(code: number, deliberate = this.ready && wasStoppedDeliberately(this.launch.paths)) {
+    this.exiting ??= this.shutDown(deliberate).then(() => process.exit(code));
+    return this.exiting;
+  }
+
+  logError(err: unknown, message: string): void {
+    this.log?.logger.error({ err }, message);
+  }
+
+  private async open(): Promise<void> {
+    const { paths, programDir, installationDir } = this.launch;
+    prepareStateFolder(paths);
+    const { acquired, holder } = acquireLock(paths);
+    if (!acquired) {
+      const message = `A daemon (pid ${holder.pid}) already serves ${paths.stateDir}. End it with \`agent-bridge stop\`.`;
+      throw new BridgeError("conflict", message);
+    }
+
+    this.log = this.openLog(applyEnvFile(paths, process.env));
+    const log = this.log.logger;
+    if (isEnvFileShared(paths)) log.warn(`Other users can read ${paths.envFile}: chmod 600 it`);
+    const config = (this.config = new ConfigFile(paths, process.env));
+
+    const store = await openStore(paths.database);
+    if (store.engine === "node:sqlite") writePrivateFile(paths.nodeFile, process.execPath);
+
+    const events = new EventLog(store);
+    const env = process.env;
+    const host = { paths, env, config, store, events, log, programDir, installationDir };
+    this.daemon = new Daemon(host, createAreas(host), this.token, () => this.stopDeliberately());
+    await this.daemon.start(holder);
+    this.ready = true;
+
+    pruneProgramCopies(paths, programDir).catch((err: unknown) => {
+      log.warn({ err }, "Old copies of the program were not removed");
+    });
+  }
+
+  private openLog(envFileValues: string[]): LogFile {
+    const fixed = [this.token, ...envFileValues, ...secretValues(process.env)];
+    const configured = () => this.config?.current().agents.flatMap(({ env }) => secretValues(env));
+    return openLog(this.launch.paths.logsDir, {
+      secrets: () => [...fixed, ...(configured() ?? [])],
+      echo: this.launch.foreground ? process.stderr : undefined,
+      level: process.env.AGENT_BRIDGE_DEBUG === "1" ? "debug" : "info",
+    });
+  }
+
+  private stopDeliberately(): void {
+    try {
+      markStoppedDeliberately(this.launch.paths);
+    } catch (error) {
+      this.logError(error, "The stop could not be recorded");
+    }
+    // After the answer has gone out.
+    setImmediate(() => void this.exit(0, true));
+  }
+
+  private async shutDown(deliberate: boolean): Promise<void> {
+    const stopped = Promise.allSettled([this.starting]).then(() =>
+      this.daemon?.stop({ deliberate }),
+    );
+    const tooSlow = delay(STOP_TIMEOUT_MS).then(() => {
+      throw new Error(`It took over ${STOP_TIMEOUT_MS / 1000} s.`);
+    });
+    try {
+      await Promise.race([stopped, tooSlow]);
+    } catch (error) {
+      this.logError(error, "The daemon did not stop cleanly");
+    }
+    await this.log?.close();
+  }
+}

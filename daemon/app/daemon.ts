@@ -1,0 +1,89 @@
+import { rmSync } from "node:fs";
+import type { MessageConnection } from "vscode-jsonrpc/node";
+import { daemonMethods, type DaemonStatus } from "../protocol/daemon-api";
+import { serve } from "../protocol/rpc";
+import { type DaemonRecord, type ProcessRecord, writePrivateFile } from "../protocol/state-folder";
+import { PROTOCOL_VERSION, VERSION } from "../protocol/version";
+import type { EventLog } from "../store/event-log";
+import { ApiServer } from "../surfaces/api/server";
+import { serveEvents } from "../surfaces/api/subscriptions";
+import type { Host } from "./area";
+import type { Areas } from "./areas";
+
+/** Takes the areas through their life: recover, serve, stop. */
+export class Daemon {
+  private readonly server: ApiServer;
+  private readonly startedAt = Date.now();
+
+  constructor(
+    private readonly host: Host & { events: EventLog },
+    private readonly areas: Areas,
+    private readonly token: string,
+    private readonly onStopRequest: () => void,
+  ) {
+    this.server = new ApiServer(token, (connection) => this.serve(connection));
+  }
+
+  async start(self: ProcessRecord): Promise<void> {
+    const { paths, log } = this.host;
+    for (const area of this.areas.inOrder) await area.recover?.();
+
+    writePrivateFile(paths.tokenFile, this.token);
+    await this.server.listen(paths.socket);
+    rmSync(paths.stoppedFile, { force: true });
+    const record: DaemonRecord = { ...self, socket: paths.socket };
+    writePrivateFile(paths.daemonFile, JSON.stringify(record));
+
+    const { agents, ...facts } = this.status();
+    log.info({ ...facts, agents: agents.map(({ name }) => name) }, "Daemon ready");
+  }
+
+  async stop(reason: { deliberate: boolean }): Promise<void> {
+    const { paths, log, store } = this.host;
+    log.info(reason, "Daemon stopping");
+    rmSync(paths.daemonFile, { force: true });
+    this.server.stopAccepting();
+    for (const area of this.areas.inOrder.toReversed()) {
+      try {
+        await area.stop?.(reason);
+      } catch (err) {
+        log.error({ err }, "A part of the daemon did not stop cleanly");
+      }
+    }
+    await store.close();
+    await this.server.disconnectAll();
+  }
+
+  private serve(connection: MessageConnection): void {
+    serveEvents(connection, this.host.events);
+    serve(connection, daemonMethods, {
+      status: () => this.status(),
+      stop: () => {
+        this.onStopRequest();
+        return {};
+      },
+      resume: async () => {
+        for (const area of this.areas.inOrder) await area.resume?.();
+        return {};
+      },
+    });
+    for (const area of this.areas.inOrder) area.serve?.(connection);
+  }
+
+  private status(): DaemonStatus {
+    const { paths, store, installationDir } = this.host;
+    return {
+      pid: process.pid,
+      version: VERSION,
+      protocolVersion: PROTOCOL_VERSION,
+      node: process.versions.node,
+      engine: store.engine,
+      startedAt: this.startedAt,
+      stateDir: paths.stateDir,
+      configFile: paths.configFile,
+      socket: paths.socket,
+      installation: installationDir,
+      agents: this.areas.agentStatus(),
+    };
+  }
+}

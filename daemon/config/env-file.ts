@@ -1,0 +1,33 @@
+import { statSync } from "node:fs";
+import { delimiter } from "node:path";
+import { parse } from "dotenv";
+import { type Environment, type Paths, resolveUserPath } from "../protocol/paths";
+import { searchPath } from "./search-path";
+import { readSettingsFile } from "./text-file";
+
+/**
+ * Applies the .env beside the config to `env`, and completes the PATH, so that neither depends on
+ * who started the daemon. Returns the file's values, other than the PATH, to be kept out of logs.
+ */
+export function applyEnvFile(paths: Paths, env: Environment): string[] {
+  const { PATH, ...variables } = parse(readSettingsFile(paths.envFile));
+  Object.assign(env, variables);
+  if (PATH) env.PATH = expandPath(PATH, env.PATH ?? "", paths.home);
+  env.PATH = searchPath(env, paths.home);
+  return Object.values(variables);
+}
+
+export function isEnvFileShared(paths: Paths): boolean {
+  const mode = statSync(paths.envFile, { throwIfNoEntry: false })?.mode ?? 0;
+  return process.platform !== "win32" && (mode & 0o077) !== 0;
+}
+
+/** People write it as in a shell: `~/bin:$HOME/tools:$PATH`. Other values are taken literally. */
+function expandPath(value: string, inherited: string, home: string): string {
+  const expand = (entry: string) => {
+    if (/^(\$PATH|\$\{PATH\}|%PATH%)$/.test(entry)) return inherited;
+    const folder = entry.replace(/^(\$HOME|\$\{HOME\})/, "~");
+    return folder.startsWith("~") ? resolveUserPath(folder, home, home) : folder;
+  };
+  return value.split(delimiter).map(expand).join(delimiter);
+}

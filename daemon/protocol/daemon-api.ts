@@ -1,0 +1,73 @@
+import { NotificationType } from "vscode-jsonrpc/node";
+import { z } from "zod";
+import { agentStatusSchema } from "./agents-api";
+import type { BridgeEvent } from "./events";
+import { defineMethod } from "./method";
+
+const nothing = z.strictObject({});
+const done = z.object({});
+
+export const daemonStatusSchema = z.object({
+  pid: z.int(),
+  version: z.string(),
+  protocolVersion: z.int(),
+  node: z.string().describe("The version of Node that it runs on."),
+  engine: z.enum(["node:sqlite", "sql.js"]),
+  startedAt: z.number().describe("Epoch milliseconds."),
+  stateDir: z.string(),
+  configFile: z.string(),
+  socket: z.string(),
+  installation: z.string().describe("The folder that its program was copied from."),
+  agents: z.array(agentStatusSchema),
+});
+export type DaemonStatus = z.infer<typeof daemonStatusSchema>;
+
+export const daemonMethods = {
+  status: defineMethod("daemon/status", "What is running, and where.", nothing, daemonStatusSchema),
+  stop: defineMethod(
+    "daemon/stop",
+    "Pause all work and exit. The answer comes first.",
+    nothing,
+    done,
+  ),
+  resume: defineMethod("daemon/resume", "Resume the work that a stop paused.", nothing, done),
+};
+
+export const eventFilterSchema = z.strictObject({
+  after: z.int().min(0).optional().describe("First replay the stored events after this id."),
+  topic: z.string().optional(),
+  subject: z.string().optional(),
+});
+export type EventFilter = z.infer<typeof eventFilterSchema>;
+
+export const subscribedSchema = z.object({
+  latestId: z.int().describe("The newest stored event so far. Later ones arrive live."),
+  missed: z
+    .boolean()
+    .describe("`after` is too old, so nothing was replayed: read the current state again."),
+});
+export type Subscribed = z.infer<typeof subscribedSchema>;
+
+const subscription = z
+  .int()
+  .default(0)
+  .describe("Chosen by the client, to tell apart the subscriptions of one connection.");
+
+export const eventMethods = {
+  subscribe: defineMethod(
+    "events/subscribe",
+    "Receive `event` notifications, with no gap or repeat. Replayed ones precede the answer.",
+    eventFilterSchema.extend({ subscription }),
+    subscribedSchema,
+  ),
+  unsubscribe: defineMethod(
+    "events/unsubscribe",
+    "End a subscription.",
+    z.strictObject({ subscription }),
+    done,
+  ),
+};
+
+export const eventNotification = new NotificationType<{ subscription: number; event: BridgeEvent }>(
+  "event",
+);

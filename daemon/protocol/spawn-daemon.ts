@@ -1,0 +1,80 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { closeSync, existsSync, openSync } from "node:fs";
+import { isBuiltin } from "node:module";
+import { join } from "node:path";
+import { z } from "zod";
+import { BridgeError, errorCodeSchema } from "./errors";
+import { type Environment, type Paths, resolveUserPath } from "./paths";
+import { copyProgram } from "./program-copy";
+import { prepareStateFolder, readIfPresent } from "./state-folder";
+
+/** The one message that a new daemon sends its starter. `conflict` means that another has the lock. */
+const startReportSchema = z.object({
+  error: z.object({ code: errorCodeSchema, message: z.string() }).optional(),
+});
+export type StartReport = z.infer<typeof startReportSchema>;
+
+export interface SpawnedDaemon {
+  process: ChildProcess;
+  /** Rejects with the daemon's own reason for not starting. */
+  ready: Promise<void>;
+}
+
+export async function spawnDaemon(
+  paths: Paths,
+  env: Environment,
+  mode: "background" | "foreground",
+): Promise<SpawnedDaemon> {
+  prepareStateFolder(paths);
+  // This file is bundled into a program in dist/.
+  const root = env.AGENT_BRIDGE_ROOT || join(__dirname, "..");
+  const installation = resolveUserPath(root, paths.home, ".");
+  const copy = await copyProgram(paths, installation);
+
+  const args = ["--disable-warning=ExperimentalWarning", join(copy, "dist", "daemon.js")];
+  args.push("--installation", installation, ...(mode === "foreground" ? ["--foreground"] : []));
+  const stderrFile = join(paths.logsDir, "stderr.txt");
+  const stderr = mode === "foreground" ? "inherit" : openSync(stderrFile, "a", 0o600);
+  const earlierOutput = readIfPresent(stderrFile)?.length;
+  const child = spawn(chooseNode(paths), args, {
+    cwd: paths.stateDir,
+    detached: mode === "background",
+    windowsHide: true,
+    stdio: ["ignore", "ignore", stderr, "ipc"],
+    env: {
+      ...env,
+      ELECTRON_RUN_AS_NODE: "1",
+      // The starter's debugger or loader is not meant for a process that outlives it.
+      NODE_OPTIONS: undefined,
+      AGENT_BRIDGE_STATE: paths.stateDir,
+      AGENT_BRIDGE_CONFIG: paths.configFile,
+    },
+  });
+  if (stderr !== "inherit") closeSync(stderr);
+
+  const output = () => readIfPresent(stderrFile)?.slice(earlierOutput).slice(-2000) ?? "";
+  return { process: child, ready: readiness(child, output) };
+}
+
+/** sql.js cannot read what node:sqlite leaves after a crash, so a folder stays with that Node. */
+function chooseNode(paths: Paths): string {
+  if (isBuiltin("node:sqlite")) return process.execPath;
+  const remembered = readIfPresent(paths.nodeFile)?.trim();
+  return remembered && existsSync(remembered) ? remembered : process.execPath;
+}
+
+function readiness(child: ChildProcess, output: () => string): Promise<void> {
+  return new Promise((resolve, reject) => {
+    const fail = (reason: string) =>
+      reject(new BridgeError("daemon_unavailable", `The daemon did not start: ${reason}`.trim()));
+    child.once("message", (message) => {
+      const { error } = startReportSchema.parse(message);
+      if (error) reject(new BridgeError(error.code, error.message));
+      else resolve();
+    });
+    child.once("error", (error) => fail(error.message));
+    child.once("close", (code, signal) =>
+      fail(`it ended with ${signal ?? `exit code ${String(code)}`}.\n${output()}`),
+    );
+  });
+}

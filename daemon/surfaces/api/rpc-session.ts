@@ -1,0 +1,110 @@
+import type { Duplex } from "node:stream";
+import { ErrorCodes, Message, type MessageConnection } from "vscode-jsonrpc/node";
+import { z } from "zod";
+import { BridgeError, type ErrorCode, messageOf } from "../../protocol/errors";
+import { encodeFrame, FrameDecoder, MAX_REQUEST_BYTES } from "../../protocol/frames";
+import { APPLICATION_ERROR } from "../../protocol/rpc";
+import { createRpcLink, type RpcLink } from "../../protocol/rpc-link";
+
+/** A client that leaves more than this unread is dropped. It can subscribe again from an id. */
+export const MAX_UNREAD_BYTES = 32 * 2 ** 20;
+/** Past this, reading waits until some have been answered. */
+const MAX_OPEN_REQUESTS = 256;
+const GOODBYE_MS = 1000;
+
+const requestSchema = z.object({
+  jsonrpc: z.literal("2.0"),
+  id: z.union([z.string(), z.number()]).optional(),
+  method: z.string(),
+  params: z.record(z.string(), z.unknown()).nullish(),
+});
+
+/** One client's JSON-RPC connection, with limits on what it can make the daemon hold. */
+export class RpcSession {
+  readonly connection: MessageConnection;
+  readonly closed: Promise<void>;
+  private readonly link: RpcLink;
+  private readonly frames = new FrameDecoder(MAX_REQUEST_BYTES);
+  private readonly openRequests = new Set<unknown>();
+  private stopping = false;
+  private inputEnded = false;
+
+  constructor(private readonly socket: Duplex) {
+    this.link = createRpcLink((message) => this.answer(message));
+    this.connection = this.link.connection;
+    this.closed = new Promise((resolve) => socket.once("close", resolve));
+    socket.once("close", () => this.connection.dispose());
+    socket.on("data", (chunk: Buffer) => this.read(chunk));
+    socket.once("end", () => {
+      this.inputEnded = true;
+      if (this.openRequests.size === 0) this.end();
+    });
+  }
+
+  /** Events and the answers that are owed still go out. */
+  refuseNewRequests(): void {
+    this.stopping = true;
+  }
+
+  end(): void {
+    this.socket.end();
+    setTimeout(() => this.socket.destroy(), GOODBYE_MS).unref();
+  }
+
+  private read(chunk: Buffer): void {
+    if (this.socket.writableEnded) return;
+    try {
+      for (const body of this.frames.push(chunk)) this.accept(body);
+    } catch (error) {
+      const code = error instanceof BridgeError ? error.code : "internal";
+      this.refuse(null, ErrorCodes.InvalidRequest, code, messageOf(error));
+      this.end();
+    }
+  }
+
+  private accept(body: string): void {
+    let json: unknown;
+    try {
+      json = JSON.parse(body);
+    } catch {
+      this.refuse(null, ErrorCodes.ParseError, "invalid_input", "The message is not valid JSON.");
+      return;
+    }
+
+    const request = requestSchema.safeParse(json).data;
+    if (!request) {
+      const id = requestSchema.pick({ id: true }).safeParse(json).data?.id ?? null;
+      const message =
+        'Send one request: {"jsonrpc": "2.0", "id": 1, "method": "…", "params": {…}}.';
+      this.refuse(id, ErrorCodes.InvalidRequest, "invalid_input", message);
+    } else if (request.id === undefined) {
+      // The daemon takes no notifications, and JSON-RPC forbids an answer to one.
+    } else if (this.stopping) {
+      this.refuse(request.id, APPLICATION_ERROR, "daemon_unavailable", "The daemon is stopping.");
+    } else if (this.openRequests.has(request.id)) {
+      const message = "A request with this id is still open.";
+      this.refuse(request.id, ErrorCodes.InvalidRequest, "invalid_input", message);
+    } else {
+      this.openRequests.add(request.id);
+      if (this.openRequests.size >= MAX_OPEN_REQUESTS) this.socket.pause();
+      this.link.receive(request);
+    }
+  }
+
+  private answer(message: Message): void {
+    this.write(message);
+    if (!Message.isResponse(message)) return;
+    this.openRequests.delete(message.id);
+    if (this.openRequests.size < MAX_OPEN_REQUESTS) this.socket.resume();
+    if (this.inputEnded && this.openRequests.size === 0) this.end();
+  }
+
+  private refuse(id: unknown, rpcCode: number, code: ErrorCode, message: string): void {
+    this.write({ jsonrpc: "2.0", id, error: { code: rpcCode, message, data: { code } } });
+  }
+
+  private write(message: object): void {
+    if (this.socket.writableLength > MAX_UNREAD_BYTES) this.socket.destroy();
+    if (this.socket.writable) this.socket.write(encodeFrame(message));
+  }
+}
