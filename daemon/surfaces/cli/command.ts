@@ -1,0 +1,30 @@
+import type { Command } from "commander";
+import { Output } from "./output";
+
+export const EXIT = { ok: 0, failure: 1, usage: 2, interrupted: 130 };
+
+export const ID_HELP = "a collaboration's id, or a unique start of it";
+
+/** Adds a command that reports, and so takes --json. Examples leave out the program's name. */
+export function addCommand(
+  parent: Command,
+  name: string,
+  description: string,
+  examples: string[],
+): Command {
+  const lines = examples.map((example) => `  agent-bridge ${example}`);
+  return parent
+    .command(name)
+    .description(description)
+    .summary(description.split(/\.(?: |$)/, 1).join())
+    .option("--json", "print only JSON on standard output, errors included")
+    .addHelpText("after", `\nExamples:\n${lines.join("\n")}`);
+}
+
+export interface JsonOption {
+  json?: boolean;
+}
+
+export function outputFor(options: JsonOption): Output {
+  return new Output(options.json ?? false);
+}

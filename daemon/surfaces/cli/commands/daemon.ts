@@ -1,0 +1,110 @@
+import type { Command } from "commander";
+import { z } from "zod";
+import { type LogEntry, readLog } from "../../../host/log-file";
+import { connectToDaemon } from "../../../protocol/client";
+import { daemonMethods, type DaemonStatus } from "../../../protocol/daemon-api";
+import { lockHolder } from "../../../protocol/daemon-lock";
+import { startInForeground, stopDaemon, wasStoppedDeliberately } from "../../../protocol/launcher";
+import { type Paths, resolvePaths } from "../../../protocol/paths";
+import { readyDaemon } from "../../../protocol/state-folder";
+import { dateAndTime } from "../../../protocol/wording";
+import { addCommand, ID_HELP, type JsonOption, outputFor } from "../command";
+import { withDaemon } from "../daemon";
+import type { Line } from "../output";
+import { wholeNumber } from "../parsers";
+import { agentLines } from "../render/agents";
+import { table } from "../render/table";
+
+export function addDaemonCommands(program: Command): void {
+  addCommand(
+    program,
+    "start",
+    "Start the daemon, and resume the work that a stop paused. Other commands start it when they need it, but resume nothing.",
+    ["start", "start --foreground"],
+  )
+    .option("--foreground", "stay attached and log to standard error, until Ctrl-C")
+    .action(start);
+
+  addCommand(program, "stop", "Pause all work and stop the daemon.", ["stop"]).action(stop);
+
+  addCommand(program, "status", "Show the daemon and its agents. It never starts the daemon.", [
+    "status",
+  ]).action(showStatus);
+
+  addCommand(
+    program,
+    "logs",
+    "Show the end of the daemon's log, or of one run's part of it. It needs no daemon.",
+    ["logs", "logs 3f2a --lines 1000"],
+  )
+    .argument("[id]", ID_HELP)
+    .option("--lines <n>", "how many entries", wholeNumber(z.int().min(1)), 200)
+    .action(showLogs);
+}
+
+async function start(options: JsonOption & { foreground?: boolean }): Promise<void> {
+  const foreground = options.foreground ? await startInForeground(resolvePaths()) : undefined;
+  const status = await withDaemon(async (daemon) => {
+    await daemon.call(daemonMethods.resume, {});
+    return daemon.call(daemonMethods.status, {});
+  });
+  outputFor(options).report({ running: true, ...status }, statusLines(status));
+  if (foreground) process.exitCode = await foreground.exited;
+}
+
+async function stop(options: JsonOption): Promise<void> {
+  const pid = await stopDaemon(resolvePaths());
+  outputFor(options).report({ stopped: pid !== undefined, pid: pid ?? null }, [
+    pid === undefined
+      ? "The daemon was not running."
+      : `Stopped the daemon (pid ${pid}). Unfinished work waits for: agent-bridge start`,
+  ]);
+}
+
+async function showStatus(options: JsonOption): Promise<void> {
+  const paths = resolvePaths();
+  const output = outputFor(options);
+  if (!readyDaemon(paths)) {
+    const pid = lockHolder(paths)?.pid ?? null;
+    const value = { running: false, pid, stateDir: paths.stateDir, agents: [] };
+    output.report(value, [absence(paths, pid)]);
+    return;
+  }
+  const daemon = await connectToDaemon(paths);
+  const status = await daemon.call(daemonMethods.status, {}).finally(() => daemon.close());
+  output.report({ running: true, ...status }, statusLines(status));
+}
+
+function absence(paths: Paths, pid: number | null): string {
+  if (pid !== null) return `The daemon (pid ${pid}) is starting or stopping.`;
+  const state = wasStoppedDeliberately(paths) ? "was stopped" : "is not running";
+  return `The daemon ${state}. Start it: agent-bridge start`;
+}
+
+function statusLines(status: DaemonStatus): Line[] {
+  const facts = [
+    ["Version", `${status.version}, on Node ${status.node} with ${status.engine}`],
+    ["State", status.stateDir],
+    ["Config", status.configFile],
+  ];
+  return [
+    `The daemon is running (pid ${status.pid}) since ${dateAndTime(status.startedAt)}.`,
+    ...table(facts, "  "),
+    "",
+    ...(status.agents.length > 0
+      ? status.agents.flatMap(agentLines)
+      : ["No agent was found. Install Codex, Claude Code or Pi, or name one in the config."]),
+  ];
+}
+
+function showLogs(id: string | undefined, options: JsonOption & { lines: number }): void {
+  const { logsDir } = resolvePaths();
+  const entries = readLog(logsDir, { collaboration: id, limit: options.lines });
+  const nothing = `Nothing is logged${id ? ` for ${id}` : ""} in ${logsDir}.`;
+  outputFor(options).report({ entries }, entries.length > 0 ? entries.map(logLine) : [nothing]);
+}
+
+function logLine({ time, level, msg, ...fields }: LogEntry): string {
+  const details = Object.entries(fields).map(([key, value]) => ` ${key}=${JSON.stringify(value)}`);
+  return `${time} ${level.padEnd(5)} ${msg}${details.join("")}`;
+}

@@ -1,0 +1,108 @@
+import type { Command } from "commander";
+import { collaborationMethods } from "../../../protocol/collaboration-api";
+import { SCRIPTED_NOTICE } from "../../../protocol/wording";
+import { addCommand, ID_HELP, type JsonOption, outputFor } from "../command";
+import { callDaemon, withDaemon } from "../daemon";
+import { readMessages } from "../messages";
+import { wholeNumber } from "../parsers";
+import { detailLines, listLines } from "../render/collaboration";
+import { itemLines, messageLines, paragraphs } from "../render/ledger";
+import { decideHint } from "../render/next-step";
+
+const UNAPPROVED = {
+  "best-effort":
+    "NOT APPROVED: this is the best effort of a run that ended without both approvals.",
+  draft: "NOT APPROVED: this is a draft that has not passed the gate.",
+};
+
+export function addInspectCommands(program: Command): void {
+  const limitBounds = collaborationMethods.list.params.shape.limit.unwrap();
+  addCommand(program, "collaborations", "List collaborations, newest first.", [
+    "collaborations --limit 10",
+  ])
+    .option("--limit <n>", "how many to list", wholeNumber(limitBounds), 50)
+    .option("--cursor <cursor>", "go on from where an earlier list ended")
+    .action(listCollaborations);
+
+  addCommand(program, "collaboration", "Show one run: its seats, versions, gate and open items.", [
+    "collaboration 3f2a",
+  ])
+    .argument("<id>", ID_HELP)
+    .action(async (id: string, options: JsonOption) => {
+      const run = await callDaemon(collaborationMethods.get, { id });
+      outputFor(options).report(run, detailLines(run));
+    });
+
+  addCommand(program, "messages", "Show what the agents and you said.", ["messages 3f2a"])
+    .argument("<id>", ID_HELP)
+    .action(showMessages);
+
+  addCommand(program, "disagreements", "Show the disagreements and how each was settled.", [
+    "disagreements 3f2a",
+  ])
+    .argument("<id>", ID_HELP)
+    .action(showDisagreements);
+
+  addCommand(
+    program,
+    "artifact",
+    "Print the result. One that both agents did not approve starts with a line that says so.",
+    ["artifact 3f2a", "artifact 3f2a > report.md"],
+  )
+    .argument("<id>", ID_HELP)
+    .action(showArtifact);
+}
+
+async function listCollaborations(options: JsonOption & { limit: number; cursor?: string }) {
+  const { limit, cursor } = options;
+  const page = await callDaemon(collaborationMethods.list, { limit, cursor });
+  const lines =
+    page.collaborations.length > 0
+      ? listLines(page.collaborations)
+      : ['No collaborations yet. Try `agent-bridge demo`, or `agent-bridge new --goal "..."`.'];
+  if (page.nextCursor !== null) {
+    lines.push(`Older ones: agent-bridge collaborations --cursor ${page.nextCursor}`);
+  }
+  outputFor(options).report(page, lines);
+}
+
+function showMessages(id: string, options: JsonOption): Promise<void> {
+  return withDaemon(async (daemon) => {
+    const run = await daemon.call(collaborationMethods.summary, { id });
+    const messages = await readMessages(daemon, run.id);
+    const lines = paragraphs(messages.map((message) => messageLines(run, message)));
+    outputFor(options).report({ messages }, messages.length > 0 ? lines : ["No messages yet."]);
+  });
+}
+
+async function showDisagreements(id: string, options: JsonOption): Promise<void> {
+  const run = await callDaemon(collaborationMethods.get, { id });
+  const disagreements = run.ledger.filter((item) => item.kind === "disagreement");
+  const blocks = disagreements.map((item) => [...itemLines(run, item), ...decideHint(run, item)]);
+  const lines = blocks.length > 0 ? paragraphs(blocks) : ["No disagreement was recorded."];
+  outputFor(options).report({ disagreements }, lines);
+}
+
+function showArtifact(id: string, options: JsonOption): Promise<void> {
+  return withDaemon(async (daemon) => {
+    const { scripted } = await daemon.call(collaborationMethods.summary, { id });
+    const artifact = await daemon.call(collaborationMethods.artifact, { id });
+    const { kind, path, content } = artifact;
+    const warning = kind === "final" ? undefined : UNAPPROVED[kind];
+    const output = outputFor(options);
+
+    if (output.json || output.isTerminal) {
+      output.report({ ...artifact, approved: kind === "final", scripted }, [
+        ...(scripted ? [SCRIPTED_NOTICE] : []),
+        { quote: content },
+        // Last, where it is still on the screen after a long text.
+        warning ?? "Approved by both seats.",
+        `File: ${path}`,
+      ]);
+      return;
+    }
+    // In the text itself, so that the warning follows it into a file.
+    output.document(warning ? `> ${warning}\n\n${content}` : content);
+    if (scripted) output.warn([SCRIPTED_NOTICE]);
+  });
+}

@@ -1,0 +1,107 @@
+import { resolve } from "node:path";
+import { type Command, Option } from "commander";
+import { budgetSchema, type Mode, modeSchema } from "../../../protocol/collaboration";
+import { collaborationMethods } from "../../../protocol/collaboration-api";
+import type { ParamsOf } from "../../../protocol/method";
+import { addCommand, ID_HELP, type JsonOption, outputFor } from "../command";
+import { callDaemon } from "../daemon";
+import { durationMs, repeated, wholeNumber } from "../parsers";
+import { headingLines } from "../render/collaboration";
+import { nextStepLines } from "../render/next-step";
+import { watch } from "../watch/watch";
+
+interface NewOptions extends JsonOption {
+  goal: string;
+  mode: Mode;
+  initiator?: string;
+  initiatorModel?: string;
+  initiatorEffort?: string;
+  peer?: string;
+  peerModel?: string;
+  peerEffort?: string;
+  source?: string[];
+  evidence: boolean;
+  maxTurns?: number;
+  maxRounds?: number;
+  maxTokens?: number;
+  timeout?: number;
+  idempotencyKey?: string;
+  watch?: boolean;
+}
+
+export function addRunCommands(program: Command): void {
+  const { turns, rounds, tokens } = budgetSchema.shape;
+  addCommand(program, "new", "Give two agents a goal. The run goes on in the daemon.", [
+    'new --goal "Compare SQLite and Postgres for our job queue" --watch',
+    'new --goal "Find the weak points of this plan" --source plan.md --initiator claude --peer codex',
+    'new --goal "Draft an on-call policy" --no-evidence --max-turns 20 --timeout 30m',
+  ])
+    .requiredOption("--goal <text>", "what the two agents are to produce")
+    .addOption(modeOption())
+    .option("--source <file>", "a file for the agents to read (repeatable)", repeated)
+    .option("--no-evidence", "do not require citations that the other agent has checked")
+    .option("--watch", "follow the run, and exit 0 only if it completes")
+    .option("--idempotency-key <key>", "repeating the command with this key starts only one run")
+    .optionsGroup("Seats:")
+    .option("--initiator <agent>", "the agent that goes first")
+    .option("--initiator-model <model>", "its model, instead of the one it is set up with")
+    .option("--initiator-effort <effort>", "its reasoning effort")
+    .option("--peer <agent>", "the other agent, which may be a second session of the same one")
+    .option("--peer-model <model>", "its model, instead of the one it is set up with")
+    .option("--peer-effort <effort>", "its reasoning effort")
+    .optionsGroup("Budget:")
+    .option("--max-turns <n>", "turns of both agents", wholeNumber(turns))
+    .option("--max-rounds <n>", "review rounds", wholeNumber(rounds))
+    .option("--max-tokens <n>", "uncached input and output of both agents", wholeNumber(tokens))
+    .option("--timeout <duration>", "working time, such as 30m or 1h30m", durationMs)
+    .action(startCollaboration);
+
+  addCommand(
+    program,
+    "watch",
+    "Follow a run from its start. It exits 0 only if the run completes. Ctrl-C leaves the run going. With --json, each line is an event, and the last is the run.",
+    ["watch 3f2a"],
+  )
+    .argument("<id>", ID_HELP)
+    .action(async (id: string, options: JsonOption) => {
+      const output = outputFor(options);
+      const run = await callDaemon(collaborationMethods.summary, { id });
+      output.report(await watch(run, output, { jsonEvents: true }), []);
+    });
+}
+
+export function modeOption(): Option {
+  return new Option("--mode <mode>", "what kind of result")
+    .choices(modeSchema.options)
+    .default("report");
+}
+
+async function startCollaboration(options: NewOptions): Promise<void> {
+  const output = outputFor(options);
+  const run = await callDaemon(collaborationMethods.start, startRequest(options));
+  if (options.watch) output.report(await watch(run, output), []);
+  else output.report(run, [...headingLines(run), `Folder: ${run.dir}`, ...nextStepLines(run)]);
+}
+
+function startRequest(options: NewOptions): ParamsOf<typeof collaborationMethods.start> {
+  return {
+    goal: options.goal,
+    mode: options.mode,
+    initiator: {
+      agent: options.initiator,
+      model: options.initiatorModel,
+      effort: options.initiatorEffort,
+    },
+    peer: { agent: options.peer, model: options.peerModel, effort: options.peerEffort },
+    sources: options.source?.map((file) => resolve(file)),
+    requireEvidence: options.evidence,
+    budget: {
+      turns: options.maxTurns,
+      rounds: options.maxRounds,
+      tokens: options.maxTokens,
+      timeMs: options.timeout,
+    },
+    workspace: process.cwd(),
+    idempotencyKey: options.idempotencyKey,
+  };
+}

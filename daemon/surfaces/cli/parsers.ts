@@ -1,0 +1,34 @@
+import { InvalidArgumentError } from "commander";
+import parseDuration from "parse-duration";
+import type { z } from "zod";
+import { figure } from "../../protocol/wording";
+
+const DURATION =
+  /^(\d+(\.\d+)?\s*(ms|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?)\s*)+$/i;
+const WHOLE_NUMBER = /^(\d+|\d{1,3}([,_]\d{3})+)$/;
+
+/** Every number needs its unit: "30" could be seconds or minutes. */
+export function durationMs(text: string): number {
+  const ms = DURATION.test(text.trim()) ? Math.round(parseDuration(text) ?? 0) : 0;
+  if (ms <= 0) {
+    throw new InvalidArgumentError(
+      "Give a length of time with its unit, such as 90s, 30m or 1h30m.",
+    );
+  }
+  return ms;
+}
+
+/** A parser for a whole number within the bounds that the daemon sets for it. */
+export function wholeNumber(bounds: z.ZodNumber): (text: string) => number {
+  return (text) => {
+    const value = Number(text.replace(/[,_]/g, ""));
+    if (WHOLE_NUMBER.test(text.trim()) && bounds.safeParse(value).success) return value;
+    const max = bounds.maxValue ?? Infinity;
+    const upTo = max < Number.MAX_SAFE_INTEGER ? `to ${figure(max)}` : "up";
+    throw new InvalidArgumentError(`Give a whole number from ${bounds.minValue ?? 0} ${upTo}.`);
+  };
+}
+
+export function repeated(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}

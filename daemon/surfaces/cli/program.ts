@@ -1,0 +1,40 @@
+import { Command } from "commander";
+import { VERSION } from "../../protocol/version";
+import { addAgentCommands } from "./commands/agents";
+import { addDaemonCommands } from "./commands/daemon";
+import { addInspectCommands } from "./commands/inspect";
+import { addRunCommands } from "./commands/run";
+import { addSteerCommands } from "./commands/steer";
+
+const EXAMPLES = `
+Examples:
+  agent-bridge demo
+  agent-bridge new --goal "Compare SQLite and Postgres for our job queue" --watch
+  agent-bridge new --help`;
+
+/** `current` names the command that was reached, for pointing at its help. */
+export function createProgram(): { program: Command; current: () => string } {
+  let current = "agent-bridge";
+  const program = new Command("agent-bridge")
+    .description("Two agents research, challenge each other and edit until both approve.")
+    .version(VERSION)
+    .exitOverride()
+    .configureOutput({ outputError: () => undefined })
+    .configureHelp({
+      subcommandTerm: (command) =>
+        `${command.name()} ${command.usage().replace(/^\[options\] ?/, "")}`,
+    })
+    .addHelpText("after", EXAMPLES)
+    .hook("preSubcommand", (_, command) => {
+      current = `agent-bridge ${command.name()}`;
+    });
+
+  addRunCommands(program.commandsGroup("Run a collaboration:"));
+  addInspectCommands(program.commandsGroup("Look into one:"));
+  addSteerCommands(program.commandsGroup("Steer one:"));
+  addAgentCommands(program.commandsGroup("Agents:"));
+  addDaemonCommands(program.commandsGroup("The daemon:"));
+  program.commandsGroup("Help:").helpCommand(true);
+
+  return { program, current: () => current };
+}

@@ -1,0 +1,111 @@
+import type { Detail, SeatInfo, Summary } from "../../../protocol/collaboration";
+import { excerpt } from "../../../protocol/plain-text";
+import {
+  actorName,
+  dateAndTime,
+  figure,
+  pairName,
+  SCRIPTED_NOTICE,
+  spending,
+  standing,
+} from "../../../protocol/wording";
+import type { Line } from "../output";
+import { itemLines, paragraphs } from "./ledger";
+import { decideHint, nextStepLines, waitingReason } from "./next-step";
+import { checkbox, table } from "./table";
+
+export function listLines(runs: Summary[]): Line[] {
+  const rows = runs.map((run) => [
+    run.id,
+    run.status,
+    run.phase,
+    dateAndTime(run.createdAt),
+    run.scripted ? `${pairName(run)} (scripted)` : pairName(run),
+    excerpt(run.goal, 60),
+  ]);
+  return table([["ID", "STATUS", "PHASE", "STARTED", "AGENTS", "GOAL"], ...rows]);
+}
+
+export function headingLines(run: Summary): Line[] {
+  return [
+    `Collaboration ${run.id}: ${pairName(run)}`,
+    ...(run.scripted ? [SCRIPTED_NOTICE] : []),
+    { quote: run.goal },
+  ];
+}
+
+export function detailLines(run: Detail): Line[] {
+  const facts = [
+    ["Status", standing(run)],
+    ["Started", dateAndTime(run.createdAt)],
+    ["Spent", spending(run)],
+    ["Folder", run.dir],
+  ];
+  return paragraphs([
+    headingLines(run),
+    table(facts),
+    section(
+      "Seats",
+      run.seats.flatMap((seat) => seatLines(run, seat)),
+    ),
+    section("Versions", versionLines(run)),
+    section("Verdicts", verdictLines(run)),
+    section("Gate", gateLines(run)),
+    section("Open items", openItemLines(run)),
+    run.status === "waiting" ? waitingReason(run) : nextStepLines(run),
+  ]);
+}
+
+function section(title: string, lines: Line[]): Line[] {
+  return lines.length > 0 ? [title, ...lines] : [];
+}
+
+function seatLines(run: Detail, seat: SeatInfo): Line[] {
+  const notes = [`${seat.runtime} ${seat.runtimeVersion}`];
+  if (seat.seat === run.synthesizer) notes.push("synthesizer");
+  if (seat.scripted) notes.push("scripted");
+  if (!seat.confined) notes.push("not confined");
+  if (!seat.webSearch) notes.push("no web search");
+  const { inputTokens, cachedInputTokens, outputTokens } = seat.usage;
+  const facts = [
+    ["session", seat.sessionId ?? "not started"],
+    ["model", `${seat.model ?? "default"}, ${seat.effort ?? "default"} effort`],
+    [
+      "tokens",
+      `${figure(inputTokens)} in, ${figure(outputTokens)} out, ${figure(cachedInputTokens)} cached`,
+    ],
+  ];
+  return [`  ${seat.seat}: ${seat.agent} (${notes.join(", ")})`, ...table(facts, "    ")];
+}
+
+function versionLines(run: Detail): Line[] {
+  const rows = run.versions.map(({ version, author, reason }) => [
+    `v${version}`,
+    actorName(run, author),
+    excerpt(reason, 100),
+  ]);
+  return table(rows, "  ");
+}
+
+function verdictLines(run: Detail): Line[] {
+  const rows = run.verdicts.map(({ round, version, seat, verdict, summary }) => [
+    `round ${round}`,
+    `v${version}`,
+    actorName(run, seat),
+    verdict.replaceAll("_", " "),
+    excerpt(summary, 80),
+  ]);
+  return table(rows, "  ");
+}
+
+function gateLines(run: Detail): Line[] {
+  return run.gate.flatMap((check) => [
+    `  ${checkbox(check.passed)} ${check.title}`,
+    ...check.todos.map(({ seat, text }) => `      ${actorName(run, seat)}: ${excerpt(text, 300)}`),
+  ]);
+}
+
+function openItemLines(run: Detail): Line[] {
+  const open = run.ledger.filter((item) => item.status === "open");
+  return open.flatMap((item) => [...itemLines(run, item), ...decideHint(run, item)]);
+}

@@ -1,0 +1,107 @@
+import { setTimeout as delay } from "node:timers/promises";
+import type { DaemonClient } from "../../../protocol/client";
+import type { Summary } from "../../../protocol/collaboration";
+import { lockHolder } from "../../../protocol/daemon-lock";
+import { BridgeError } from "../../../protocol/errors";
+import { ensureDaemon, wasStoppedDeliberately } from "../../../protocol/launcher";
+import { type Paths, resolvePaths } from "../../../protocol/paths";
+import { RestartBudget } from "../../../protocol/restart-budget";
+import { spending } from "../../../protocol/wording";
+import { EXIT } from "../command";
+import type { Output } from "../output";
+import { headingLines } from "../render/collaboration";
+import { nextStepLines } from "../render/next-step";
+import { Follower } from "./follower";
+import { Transcript } from "./transcript";
+
+/** Long enough for `stop && start`; short enough that a script does not hang on a stop. */
+const START_AGAIN_GRACE_MS = 10_000;
+const POLL_MS = 100;
+
+/** Prints a run until it ends or the user leaves, sets the exit code, and gives its last state. */
+export async function watch(
+  run: Summary,
+  output: Output,
+  { jsonEvents = false } = {},
+): Promise<Summary> {
+  process.exitCode = EXIT.failure;
+  const leaving = new AbortController();
+  const leave = () => leaving.abort();
+  process.once("SIGINT", leave);
+
+  output.print(headingLines(run));
+  const follower = new Follower(run, new Transcript(run, output, jsonEvents), output);
+  try {
+    await followAcrossRestarts(follower, output, leaving.signal);
+  } catch (error) {
+    if (!leaving.signal.aborted) throw error;
+    process.exitCode = EXIT.interrupted;
+    output.print([
+      "",
+      "Detached. That does not stop the run.",
+      `Follow it again: agent-bridge watch ${run.id}`,
+      `End it for good: agent-bridge cancel ${run.id}`,
+    ]);
+    return follower.run;
+  } finally {
+    process.off("SIGINT", leave);
+  }
+
+  if (follower.run.status === "completed") process.exitCode = EXIT.ok;
+  output.print(["", `Spent ${spending(follower.run)}.`, ...nextStepLines(follower.run)]);
+  return follower.run;
+}
+
+async function followAcrossRestarts(
+  follower: Follower,
+  output: Output,
+  signal: AbortSignal,
+): Promise<void> {
+  const paths = resolvePaths();
+  const restarts = new RestartBudget();
+  for (;;) {
+    if (await followUntilLost(follower, await ensureDaemon(paths), signal)) return;
+    if (wasStoppedDeliberately(paths)) {
+      output.warn(["The daemon was stopped. Waiting a moment in case it is started again."]);
+      await waitForStart(paths, follower.run, signal);
+    } else {
+      output.warn(["The daemon has ended. Starting it again."]);
+      restarts.spend();
+    }
+  }
+}
+
+/** True if the run ended first. */
+async function followUntilLost(
+  follower: Follower,
+  daemon: DaemonClient,
+  signal: AbortSignal,
+): Promise<boolean> {
+  const close = () => daemon.close();
+  signal.addEventListener("abort", close);
+  try {
+    signal.throwIfAborted();
+    await follower.follow(daemon, signal);
+    return true;
+  } catch (error) {
+    const lost = error instanceof BridgeError && error.code === "daemon_unavailable";
+    if (!lost || signal.aborted) throw error;
+    return false;
+  } finally {
+    signal.removeEventListener("abort", close);
+    close();
+  }
+}
+
+async function waitForStart(paths: Paths, run: Summary, signal: AbortSignal): Promise<void> {
+  const grace = AbortSignal.timeout(START_AGAIN_GRACE_MS);
+  while (wasStoppedDeliberately(paths)) {
+    if (grace.aborted && !lockHolder(paths)) {
+      throw new BridgeError(
+        "daemon_unavailable",
+        `The daemon was stopped, and the run with it. To go on: agent-bridge start && agent-bridge watch ${run.id}`,
+      );
+    }
+    await delay(POLL_MS, undefined, { signal });
+  }
+}
