@@ -1,0 +1,28 @@
+import * as vscode from "vscode";
+import { messageOf } from "../daemon/protocol/errors";
+import { plainText } from "../daemon/protocol/plain-text";
+import { notice } from "./text";
+
+/** Handlers by the command's name in the manifest, less "agentBridge.". */
+export type Commands = Record<string, (argument: never) => unknown>;
+
+export function registerCommands(
+  commands: Commands,
+  log: vscode.LogOutputChannel,
+): vscode.Disposable[] {
+  return Object.entries(commands).map(([name, handler]) =>
+    vscode.commands.registerCommand(`agentBridge.${name}`, async (argument: unknown) => {
+      try {
+        await handler(argument as never);
+      } catch (error) {
+        log.error(`${name}: ${plainText(messageOf(error))}`);
+        void vscode.window.showErrorMessage(notice(messageOf(error)));
+      }
+    }),
+  );
+}
+
+/** Sets a key that the manifest's `when` clauses read as `agentBridge.<key>`. */
+export function setContext(key: string, value: string | boolean): void {
+  void vscode.commands.executeCommand("setContext", `agentBridge.${key}`, value);
+}

@@ -1,0 +1,50 @@
+import * as vscode from "vscode";
+import { label, tooltip } from "./text";
+
+export interface RowSpec {
+  /** Lets the editor keep a row selected and expanded while its text changes. */
+  id: string;
+  label: string;
+  description?: string;
+  tooltip?: (string | null | undefined)[];
+  icon: vscode.ThemeIcon;
+  /** What the manifest's menus match on. */
+  contextValue?: string;
+  children?: "collapsed" | "expanded";
+  onClick?: { command: string; argument?: unknown };
+}
+
+const COLLAPSIBLE_STATE = {
+  collapsed: vscode.TreeItemCollapsibleState.Collapsed,
+  expanded: vscode.TreeItemCollapsibleState.Expanded,
+};
+
+/** The one way to make a tree row, so that no text in one is read as markup. */
+export function row(spec: RowSpec): vscode.TreeItem {
+  const { children, onClick, description } = spec;
+  const item = new vscode.TreeItem(label(spec.label), children && COLLAPSIBLE_STATE[children]);
+  item.id = spec.id;
+  item.description = description && label(description);
+  item.tooltip = tooltip(...(spec.tooltip ?? [spec.label, description]));
+  item.accessibilityInformation = {
+    label: label(spec.label) + (description ? `, ${label(description)}` : ""),
+  };
+  item.iconPath = spec.icon;
+  item.contextValue = spec.contextValue;
+  item.command = onClick && {
+    command: onClick.command,
+    title: "Open",
+    arguments: [onClick.argument],
+  };
+  return item;
+}
+
+const COLORS = {
+  good: "testing.iconPassed",
+  warning: "list.warningForeground",
+  bad: "list.errorForeground",
+};
+
+export function icon(name: string, tone?: keyof typeof COLORS): vscode.ThemeIcon {
+  return new vscode.ThemeIcon(name, tone && new vscode.ThemeColor(COLORS[tone]));
+}

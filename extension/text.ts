@@ -1,0 +1,31 @@
+// The editor finds markup in plain strings: `$(name)` becomes an icon in labels and pickers, and
+// `[text](command:...)` a link that runs a command in notifications. Every such string passes here.
+import { excerpt, plainText } from "../daemon/protocol/plain-text";
+
+const WORD_JOINER = "\u2060";
+const MAX_LABEL_CHARACTERS = 200;
+const MAX_NOTICE_CHARACTERS = 900;
+const MAX_TOOLTIP_CHARACTERS = 1500;
+
+export function label(text: string): string {
+  return withoutMarkup(excerpt(text, MAX_LABEL_CHARACTERS));
+}
+
+export function notice(text: string): string {
+  return withoutMarkup(excerpt(text, MAX_NOTICE_CHARACTERS));
+}
+
+/** A string, never a MarkdownString. Empty paragraphs are left out. */
+export function tooltip(...paragraphs: (string | null | undefined)[]): string {
+  const shown = paragraphs.flatMap((text) => {
+    if (!text) return [];
+    return text.length > MAX_TOOLTIP_CHARACTERS
+      ? excerpt(text, MAX_TOOLTIP_CHARACTERS)
+      : plainText(text);
+  });
+  return withoutMarkup(shown.join("\n\n"));
+}
+
+function withoutMarkup(text: string): string {
+  return text.replace(/([$\]])\(/g, `$1${WORD_JOINER}(`);
+}
