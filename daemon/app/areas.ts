@@ -1,4 +1,5 @@
 import type { AgentStatus } from "../protocol/agents-api";
+import { createAgentsArea } from "./agents-area";
 import type { Area, Host } from "./area";
 
 export interface Areas {
@@ -9,6 +10,6 @@ export interface Areas {
 
 /** The one place where the parts of the daemon are created and given to each other. */
 export function createAreas(host: Host): Areas {
-  host.log.debug("Creating the areas");
-  return { inOrder: [], agentStatus: () => [] };
+  const registry = createAgentsArea(host);
+  return { inOrder: [registry], agentStatus: () => registry.agents.status() };
 }

@@ -30,6 +30,11 @@ export const sessionsSectionSchema = z.strictObject({
   inactivity_timeout_ms: duration(10 * MINUTE_MS, "Silence after which a turn fails."),
   permission_timeout_ms: duration(10 * MINUTE_MS, "After this, no answer means no."),
   idle_timeout_ms: duration(15 * MINUTE_MS, "After this, an idle agent process is closed."),
+  max_idle_sessions: z
+    .int()
+    .nonnegative()
+    .default(8)
+    .describe("How many idle sessions each agent keeps open."),
   drain_timeout_ms: duration(60 * MINUTE_MS, "How long an old generation may finish its turns."),
 });
 

@@ -31,5 +31,8 @@ export const agentMethods = {
   ),
 };
 
-export const agentEventSchema = z.object({ type: z.literal("status"), status: agentStatusSchema });
+export const agentEventSchema = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("status"), status: agentStatusSchema }),
+  z.object({ type: z.literal("removed") }).describe("It has left the config."),
+]);
 export type AgentEvent = z.infer<typeof agentEventSchema>;

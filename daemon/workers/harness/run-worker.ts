@@ -15,6 +15,8 @@ import { LiveTurn } from "./live-turn";
 
 /** Serves the worker contract on stdio around an adapter, until told to stop or orphaned. */
 export function runWorker(createAdapter: CreateAdapter): void {
+  // It made an editor's runtime act as Node for this process. The agent must not inherit it.
+  delete process.env.ELECTRON_RUN_AS_NODE;
   const daemon = createMessageConnection(
     new StreamMessageReader(process.stdin),
     new StreamMessageWriter(process.stdout),

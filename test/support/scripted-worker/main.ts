@@ -1,6 +1,7 @@
+import { setTimeout as delay } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import type { SessionSpec } from "../../../daemon/protocol/turn";
-import { WorkerFailure } from "../../../daemon/workers/harness/adapter";
+import { type TurnContext, WorkerFailure } from "../../../daemon/workers/harness/adapter";
 import { runWorker } from "../../../daemon/workers/harness/run-worker";
 import { Control } from "./control";
 import { Sessions } from "./sessions";
@@ -19,7 +20,7 @@ const CAPABILITIES = {
 runWorker((settings, children) => {
   const control = new Control(process.argv[2], settings.generation);
   const sessions = new Sessions(control);
-  const busyKeys = new Set<string>();
+  const busyKeys = new Map<string, { turn: TurnContext; release: AbortController }>();
 
   function open(spec: SessionSpec) {
     if (busyKeys.has(spec.key)) sessions.refuseSecondWriter(spec.key);
@@ -69,12 +70,19 @@ runWorker((settings, children) => {
       const report = { agent, generation, pid, sessionId, history, model, cwd, access, env };
       const behaviour = control.behaviour();
       const steps = stepsIn(request.prompt) ?? behaviour.steps;
-      busyKeys.add(key);
+      const release = new AbortController();
+      busyKeys.set(key, { turn, release });
       try {
         if (!steps && behaviour.module) {
           return await (await import(pathToFileURL(behaviour.module).href)).default(request, turn);
         }
-        const scene = { turn, control, children, report: report as Report };
+        const scene = {
+          turn,
+          control,
+          children,
+          report: report as Report,
+          released: release.signal,
+        };
         return await takeSteps(steps ?? [{ say: request.prompt }], scene);
       } finally {
         busyKeys.delete(key);
@@ -86,7 +94,10 @@ runWorker((settings, children) => {
     async releaseSession(key) {
       const { holdRelease } = control.behaviour();
       if (holdRelease) await control.hold(holdRelease);
-      if (busyKeys.has(key)) sessions.refuseSecondWriter(key);
+      const busy = busyKeys.get(key);
+      if (busy && !busy.turn.signal.aborted) sessions.refuseSecondWriter(key);
+      busy?.release.abort();
+      while (busyKeys.has(key)) await delay(10);
       sessions.release(key);
     },
 

@@ -8,8 +8,11 @@ export type Step =
   /** Streams the text, or each piece of it. */
   | { say: string | string[] }
   | { emit: TurnEvent }
-  /** Waits for `release(name)`, or for an interrupt. `busy` keeps reporting activity. */
-  | { hold: string; busy?: boolean; ignoreInterrupt?: boolean }
+  /**
+   * Waits for `release(name)`, or for an interrupt. `busy` keeps reporting activity. One that
+   * ignores an interrupt still ends when its session is released, unless it ignores that too.
+   */
+  | { hold: string; busy?: boolean; ignore?: "interrupt" | "release" }
   /** Blocks the whole worker for ever, as an endless loop would. */
   | { freeze: true }
   | { crash: true }

@@ -12,6 +12,8 @@ interface Scene {
   control: Control;
   children: Children;
   report: Report;
+  /** Aborted when the session is released. */
+  released: AbortSignal;
 }
 
 /** Both end by themselves in two minutes, so that a failed test leaves nothing for long. */
@@ -59,7 +61,9 @@ async function takeStep(step: Step, scene: Scene): Promise<string | string[] | u
   if ("crash" in step) process.kill(process.pid, "SIGKILL");
   if ("spawn" in step) await spawnRuntime(scene, step.ignoreTerm ?? false);
   if ("hold" in step) {
-    const signal = step.ignoreInterrupt ? undefined : turn.signal;
+    const signal = { none: turn.signal, interrupt: scene.released, release: undefined }[
+      step.ignore ?? "none"
+    ];
     await control.hold(step.hold, signal, () => step.busy && turn.emit({ type: "activity" }));
   }
   if ("freeze" in step) {

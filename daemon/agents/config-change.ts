@@ -1,0 +1,26 @@
+import { isDeepStrictEqual } from "node:util";
+import type { AgentConfig } from "../config/schema";
+
+/** These decide what runs and what it may do, so no mere edit of a file puts them into effect. */
+const GUARDED = ["runtime", "command", "args", "env", "access"] as const;
+
+export function changedKeys(from: AgentConfig, to: AgentConfig): string[] {
+  const keys = Object.keys({ ...from, ...to }) as (keyof AgentConfig)[];
+  return keys.filter((key) => key !== "hot_reload" && !isDeepStrictEqual(from[key], to[key]));
+}
+
+export function changesGuardedKey(from: AgentConfig, to: AgentConfig): boolean {
+  return GUARDED.some((key) => !isDeepStrictEqual(from[key], to[key]));
+}
+
+/** What a watcher may put into effect. A section changes whole or not at all. */
+export function allowedWithoutReload(from: AgentConfig, to: AgentConfig): AgentConfig {
+  return to.hot_reload && !changesGuardedKey(from, to) ? to : from;
+}
+
+/** For the user, if a change waits for them. */
+export function waitingChange(from: AgentConfig, to: AgentConfig): string | undefined {
+  const keys = changedKeys(allowedWithoutReload(from, to), to);
+  if (keys.length === 0) return undefined;
+  return `The config changed (${keys.join(", ")}). Run "agent-bridge reload ${to.name}" to apply it.`;
+}

@@ -1,0 +1,19 @@
+import type { ConfigSource } from "../config/schema";
+import type { Clock } from "../host/clock";
+import type { Logger } from "../host/log";
+import type { Environment, Paths } from "../protocol/paths";
+import type { EventSink } from "../store/event-sink";
+import type { ProcessLedger } from "./process-ledger";
+
+/** What the registry needs from the daemon around it. */
+export interface RegistryContext {
+  config: ConfigSource;
+  paths: Paths;
+  env: Environment;
+  clock: Clock;
+  log: Logger;
+  events: Pick<EventSink, "broadcast">;
+  processes: ProcessLedger;
+  /** The folders of worker bundles: the running daemon's, and its installation's, which may vanish. */
+  bundles: { own: string; installed: string };
+}

@@ -1,0 +1,16 @@
+import { messageOf } from "../protocol/errors";
+import type { Failure } from "../protocol/turn";
+
+/** Why an agent cannot do what was asked. A turn reports it as its failure. */
+export class AgentFailure extends Error {
+  constructor(readonly failure: Failure) {
+    super(failure.message);
+  }
+}
+
+export function failureOf(error: unknown): Failure {
+  if (error instanceof AgentFailure) return error.failure;
+  return { code: "internal", message: messageOf(error) };
+}
+
+export const DAEMON_STOPPING: Failure = { code: "internal", message: "The daemon is stopping." };

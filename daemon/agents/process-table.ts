@@ -1,0 +1,90 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { execa } from "execa";
+
+export interface ProcessRow {
+  pid: number;
+  parent: number;
+  group: number;
+  /** Rises with the time at which a process began. 0 where the system does not say. */
+  startOrder: number;
+}
+
+/** The processes that run now. Zombies do not count. */
+export async function listProcesses(): Promise<ProcessRow[]> {
+  if (process.platform === "linux") {
+    const pids = readdirSync("/proc").filter((name) => /^\d+$/.test(name));
+    return pids.flatMap((pid) => rowFromProc(Number(pid)) ?? []);
+  }
+  return process.platform === "win32" ? listWithPowerShell() : listWithPs();
+}
+
+/** No process that this one starts has a lower `startOrder`. */
+export function ownStartOrder(): number {
+  return process.platform === "linux" ? (rowFromProc(process.pid)?.startOrder ?? 0) : 0;
+}
+
+/** Those that began with this `NAME=value` in their environment. Windows does not say. */
+export async function withVariable(rows: ProcessRow[], variable: string): Promise<ProcessRow[]> {
+  if (process.platform === "win32") return [];
+  if (process.platform !== "linux") {
+    const lines = await ps("-Eww", "-o", "pid=", "-o", "command=");
+    const pids = lines.filter((words) => words.includes(variable)).map(([pid]) => Number(pid));
+    return rows.filter((row) => pids.includes(row.pid));
+  }
+  const found: ProcessRow[] = [];
+  for (const row of rows) {
+    // Unreadable if it has just ended, or is another user's.
+    const environment = await readFile(`/proc/${row.pid}/environ`, "latin1").catch(() => "");
+    if (environment.split("\0").includes(variable)) found.push(row);
+  }
+  return found;
+}
+
+export function descendsFrom(rows: ProcessRow[], pid: number, ancestor: number): boolean {
+  const parents = new Map(rows.map((row) => [row.pid, row.parent]));
+  for (let current = pid; parents.has(current);) {
+    const parent = parents.get(current) ?? 0;
+    if (parent === ancestor) return true;
+    // Windows keeps a dead parent's pid, so the chain can be a circle.
+    parents.delete(current);
+    current = parent;
+  }
+  return false;
+}
+
+function rowFromProc(pid: number): ProcessRow | undefined {
+  let stat: string;
+  try {
+    stat = readFileSync(`/proc/${pid}/stat`, "utf8");
+  } catch {
+    return undefined;
+  }
+  const [state, parent, group, ...rest] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+  if (state === "Z" || state === "X") return undefined;
+  return { pid, parent: Number(parent), group: Number(group), startOrder: Number(rest[16]) };
+}
+
+export async function listWithPs(): Promise<ProcessRow[]> {
+  const lines = await ps("-o", "stat=", "-o", "pid=", "-o", "ppid=", "-o", "pgid=");
+  return lines.filter(([state]) => !state?.startsWith("Z")).map((words) => toRow(words.slice(1)));
+}
+
+async function listWithPowerShell(): Promise<ProcessRow[]> {
+  const script = `Get-CimInstance Win32_Process | ForEach-Object { $_.ProcessId, $_.ParentProcessId, $_.ProcessId -join ' ' }`;
+  const args = ["-NoProfile", "-NonInteractive", "-Command", script];
+  return (await wordsOf("powershell.exe", args)).map(toRow);
+}
+
+function toRow([pid, parent, group]: string[]): ProcessRow {
+  return { pid: Number(pid), parent: Number(parent), group: Number(group), startOrder: 0 };
+}
+
+function ps(...args: string[]): Promise<string[][]> {
+  return wordsOf("/bin/ps", ["-A", ...args]);
+}
+
+async function wordsOf(command: string, args: string[]): Promise<string[][]> {
+  const { stdout } = await execa(command, args, { lines: true });
+  return stdout.map((line) => line.trim().split(/\s+/));
+}

@@ -1,0 +1,34 @@
+import { join } from "node:path";
+import type { Agents } from "../agents/agents";
+import { ProcessLedger } from "../agents/process-ledger";
+import { Registry } from "../agents/registry";
+import { systemClock } from "../host/clock";
+import { agentMethods } from "../protocol/agents-api";
+import { serve } from "../protocol/rpc";
+import type { Area, Host } from "./area";
+
+export interface AgentsArea extends Area {
+  agents: Agents;
+  processes: ProcessLedger;
+}
+
+/** It comes first: no other area may resume work while the last daemon's agents still run. */
+export function createAgentsArea(host: Host): AgentsArea {
+  const processes = new ProcessLedger(host.store, host.log);
+  const bundles = {
+    own: join(host.programDir, "dist", "workers"),
+    installed: join(host.installationDir, "dist", "workers"),
+  };
+  const agents = new Registry({ ...host, clock: systemClock, processes, bundles });
+  return {
+    agents,
+    processes,
+    recover: () => processes.recover(),
+    serve: (connection) =>
+      serve(connection, agentMethods, {
+        list: () => ({ agents: agents.status() }),
+        reload: ({ agent }) => agents.reload(agent),
+      }),
+    stop: () => agents.dispose(),
+  };
+}

@@ -1,0 +1,125 @@
+import { randomUUID } from "node:crypto";
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { pino } from "pino";
+import { expect, onTestFinished } from "vitest";
+import type { TurnHooks, TurnOrder } from "../../daemon/agents/agents";
+import { ProcessLedger } from "../../daemon/agents/process-ledger";
+import { Registry } from "../../daemon/agents/registry";
+import { ConfigFile } from "../../daemon/config/config-file";
+import type { Clock } from "../../daemon/host/clock";
+import { openStore } from "../../daemon/store/open-store";
+import { eventually, PROJECT_ROOT, type TestBridge, testBridge } from "../support/daemon";
+import { type Report, script, ScriptedAgent } from "../support/scripted-worker";
+import { ManualClock } from "./manual-clock";
+
+interface Options {
+  /** Added to the section of the agent "echo". */
+  section?: object;
+  sessions?: object;
+  env?: Record<string, string>;
+  clock?: Clock;
+  bundles?: { own: string; installed: string };
+  bridge?: TestBridge;
+  /** In place of a config that holds "echo". */
+  config?: object;
+}
+
+export type Rig = Awaited<ReturnType<typeof startRig>>;
+
+/** The registry in this process, on a clock that the test moves, with real workers beneath it. */
+export async function startRig(options: Options = {}) {
+  const bridge = options.bridge ?? testBridge({ env: options.env });
+  const { paths, env } = bridge;
+  const agent = new ScriptedAgent(join(bridge.home, "echo"));
+  const configure = (section = options.section, others = {}) =>
+    bridge.writeConfig({
+      agents: { echo: agent.section(section), ...others },
+      sessions: options.sessions,
+    });
+  if (options.config) bridge.writeConfig(options.config);
+  else configure();
+
+  mkdirSync(paths.stateDir, { recursive: true });
+  const store = await openStore(paths.database);
+  const logged: any[] = [];
+  const log = pino({}, { write: (line) => logged.push(JSON.parse(line)) });
+  const broadcasts: any[] = [];
+  const clock = new ManualClock();
+  const built = join(PROJECT_ROOT, "dist/workers");
+  const registry = new Registry({
+    config: new ConfigFile(paths, env),
+    paths,
+    env,
+    clock: options.clock ?? clock,
+    log,
+    events: { broadcast: (event) => broadcasts.push(event) },
+    processes: new ProcessLedger(store, log),
+    bundles: options.bundles ?? { own: built, installed: built },
+  });
+  onTestFinished(async () => {
+    await registry.dispose();
+    const recorded = store.all("SELECT label FROM process_families");
+    await store.close();
+    expect(recorded).toEqual([]);
+    expect(agent.journal("two_writers")).toEqual([]);
+    expect(logged.filter(({ level }) => level >= 50 && !expectsErrors)).toEqual([]);
+  });
+  let expectsErrors = false;
+
+  const resumes = new Map<string, any>();
+
+  /** Starts a turn as a conversation would, resuming the key's session. */
+  function start(key: string, prompt: string, more: Partial<TurnOrder & TurnHooks> = {}) {
+    const { onEvent, callTool, requestPermission, askQuestion, ...order } = more;
+    const events: any[] = [];
+    const session = { key, cwd: bridge.home, access: "write" as const, web: false, tools: [] };
+    const turn = registry.executeTurn(
+      {
+        agent: "echo",
+        turnId: randomUUID(),
+        session: { ...session, resume: resumes.get(key) },
+        prompt,
+        ...order,
+      },
+      {
+        onEvent(event) {
+          events.push(event);
+          if (event.type === "session") resumes.set(key, event.session.resume);
+          onEvent?.(event);
+        },
+        callTool: callTool ?? (() => Promise.reject(new Error("No tool was expected."))),
+        requestPermission,
+        askQuestion,
+      },
+    );
+    let ended = false;
+    void turn.result.then(() => (ended = true));
+    return { turn, result: turn.result as Promise<any>, events, hasEnded: () => ended };
+  }
+
+  async function report(key: string, agentName = "echo"): Promise<Report> {
+    const result = await start(key, script({ report: true }), { agent: agentName }).result;
+    expect(result, JSON.stringify(result)).toMatchObject({ status: "completed" });
+    return JSON.parse(result.text);
+  }
+
+  /** Moves the clock on in small steps until `check` passes. */
+  function tickUntil(check: () => unknown, stepMs = 250) {
+    return eventually(() => {
+      try {
+        return check();
+      } catch (error) {
+        clock.advance(stepMs);
+        throw error;
+      }
+    });
+  }
+
+  return {
+    ...{ bridge, agent, registry, clock, store, logged, broadcasts },
+    ...{ configure, start, report, tickUntil },
+    status: (name = "echo") => registry.status().find((status) => status.name === name)!,
+    allowErrors: () => (expectsErrors = true),
+  };
+}
