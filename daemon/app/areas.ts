@@ -1,6 +1,7 @@
 import type { AgentStatus } from "../protocol/agents-api";
 import { createAgentsArea } from "./agents-area";
 import type { Area, Host } from "./area";
+import { createConversationsArea } from "./conversations-area";
 
 export interface Areas {
   /** Each after those that it uses. */
@@ -11,5 +12,6 @@ export interface Areas {
 /** The one place where the parts of the daemon are created and given to each other. */
 export function createAreas(host: Host): Areas {
   const registry = createAgentsArea(host);
-  return { inOrder: [registry], agentStatus: () => registry.agents.status() };
+  const threads = createConversationsArea(host, registry.agents);
+  return { inOrder: [registry, threads], agentStatus: () => registry.agents.status() };
 }

@@ -1,10 +1,12 @@
 import { Command } from "commander";
 import { VERSION } from "../../protocol/version";
 import { addAgentCommands } from "./commands/agents";
+import { addAskCommand } from "./commands/ask";
 import { addDaemonCommands } from "./commands/daemon";
 import { addInspectCommands } from "./commands/inspect";
 import { addRunCommands } from "./commands/run";
 import { addSteerCommands } from "./commands/steer";
+import { addThreadCommands } from "./commands/threads";
 
 const EXAMPLES = `
 Examples:
@@ -32,6 +34,8 @@ export function createProgram(): { program: Command; current: () => string } {
   addRunCommands(program.commandsGroup("Run a collaboration:"));
   addInspectCommands(program.commandsGroup("Look into one:"));
   addSteerCommands(program.commandsGroup("Steer one:"));
+  addAskCommand(program.commandsGroup("Talk to one agent:"));
+  addThreadCommands(program);
   addAgentCommands(program.commandsGroup("Agents:"));
   addDaemonCommands(program.commandsGroup("The daemon:"));
   program.commandsGroup("Help:").helpCommand(true);

@@ -1,0 +1,100 @@
+import type { DaemonClient } from "../../../protocol/client";
+import { hasEnded, type ThreadTurn } from "../../../protocol/conversation";
+import { conversationMethods } from "../../../protocol/conversation-api";
+import { BridgeError } from "../../../protocol/errors";
+import { excerpt } from "../../../protocol/plain-text";
+import type { TurnEvent } from "../../../protocol/turn";
+import { EXIT } from "../command";
+import type { Output } from "../output";
+import { shellWord } from "../render/thread";
+import { Prompter } from "./prompter";
+
+const MAX_PROGRESS_CHARACTERS = 200;
+
+/** Queues a turn with `send`, stays with it until it ends, and prints its outcome. */
+export async function followTurn(
+  client: DaemonClient,
+  output: Output,
+  send: () => Promise<ThreadTurn>,
+): Promise<void> {
+  const sent = send();
+  // Only once, so that a second Ctrl-C ends this process as usual.
+  const stop = () => {
+    process.exitCode = EXIT.interrupted;
+    output.warn(["Stopping the turn. Press Ctrl-C again to leave without waiting."]);
+    sent
+      .then(({ thread, id }) => client.call(conversationMethods.stop, { thread, turn: id }))
+      // Whatever makes this fail also ends the wait below, which reports it.
+      .catch(() => undefined);
+  };
+  process.once("SIGINT", stop);
+  try {
+    const turn = await sent;
+    output.warn([`Thread ${turn.thread}: ${turn.agent} in ${turn.cwd}`]);
+    printOutcome(await untilEnded(client, output, turn).catch(() => lostContact(turn)), output);
+  } finally {
+    process.off("SIGINT", stop);
+  }
+}
+
+/** Events only say when to look: what is shown comes from the stored turn, and so appears once. */
+async function untilEnded(client: DaemonClient, output: Output, { id, thread }: ThreadTurn) {
+  const prompter = new Prompter(client, output);
+  let lookAgain = (): void => undefined;
+  client.onClose(() => lookAgain());
+  await client.subscribe({ topic: "thread", subject: thread }, (event) => {
+    if (event.topic !== "thread") return;
+    const { payload } = event;
+    if (payload.type !== "stream") lookAgain();
+    else if (payload.turnId === id) showProgress(payload.event, output);
+  });
+
+  let noticesShown = 0;
+  let saidQueued = false;
+  try {
+    for (;;) {
+      const changed = new Promise<void>((resolve) => (lookAgain = resolve));
+      const turn = await client.call(conversationMethods.turn, { turn: id });
+      output.warn(turn.notices.slice(noticesShown));
+      noticesShown = turn.notices.length;
+      if (hasEnded(turn.status)) return turn;
+      if (turn.status === "queued" && !saidQueued) {
+        output.warn(["Waiting for the thread's earlier turns."]);
+        saidQueued = true;
+      }
+      const { inquiries } = await client.call(conversationMethods.get, { thread, limit: 0 });
+      prompter.update(inquiries.filter(({ turnId }) => turnId === id));
+      await changed;
+    }
+  } finally {
+    prompter.update([]);
+  }
+}
+
+function showProgress(event: TurnEvent, output: Output): void {
+  if (event.type !== "progress" || event.kind === "thinking") return;
+  output.warn([`· ${excerpt(event.text, MAX_PROGRESS_CHARACTERS)}`]);
+}
+
+function lostContact({ thread }: ThreadTurn): never {
+  throw new BridgeError(
+    "daemon_unavailable",
+    "The daemon went away before the turn's outcome arrived. The request is stored.\n" +
+      `See what became of it: agent-bridge thread show ${shellWord(thread)}`,
+  );
+}
+
+function printOutcome(turn: ThreadTurn, output: Output): void {
+  output.report(turn, []);
+  if (turn.answer) output.document(`${turn.answer.trimEnd()}\n`);
+  output.warn(turn.artifacts.map((file) => `File: ${file.path}`));
+  if (turn.status === "completed") {
+    process.exitCode = EXIT.ok;
+    return;
+  }
+  process.exitCode ??= EXIT.failure;
+  output.warn([
+    `error: ${turn.failure?.message ?? `The turn was ${turn.status.replace("_", " ")}.`}`,
+    `To run it again: agent-bridge thread retry ${shellWord(turn.thread)} ${turn.id}`,
+  ]);
+}

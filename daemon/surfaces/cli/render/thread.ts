@@ -1,0 +1,81 @@
+import type { Inquiry, Thread, ThreadTurn } from "../../../protocol/conversation";
+import { counted, dateAndTime } from "../../../protocol/wording";
+import type { Line } from "../output";
+import { table } from "./table";
+
+const STATES: Record<Thread["state"], string> = {
+  idle: "idle",
+  running: "running",
+  waiting: "waiting for you",
+  held: "held until `agent-bridge start`",
+};
+
+/** A word that a POSIX shell reads back unchanged. */
+export function shellWord(text: string): string {
+  return /^[\w.:/@+-]+$/.test(text) ? text : `'${text.replaceAll("'", String.raw`'\''`)}'`;
+}
+
+function stateOf({ state, queuedTurns }: Thread): string {
+  return queuedTurns > 0 ? `${STATES[state]}, ${queuedTurns} queued` : STATES[state];
+}
+
+export function threadListLines(threads: Thread[]): Line[] {
+  if (threads.length === 0) return ['No threads yet. Start one: agent-bridge ask "..."'];
+  const rows = threads.map((thread) => [
+    dateAndTime(thread.updatedAt),
+    thread.agent,
+    stateOf(thread),
+    thread.name,
+  ]);
+  return table([["LAST USED", "AGENT", "STATE", "NAME"], ...rows]);
+}
+
+export function threadLines(thread: Thread): Line[] {
+  const agent = thread.model === null ? thread.agent : `${thread.agent} (${thread.model})`;
+  return [`Thread ${thread.name}: ${stateOf(thread)}`, `${agent} in ${thread.cwd}`];
+}
+
+export function turnLines(turn: ThreadTurn): Line[] {
+  const facts = [turn.status.replace("_", " "), dateAndTime(turn.createdAt)];
+  if (turn.generation !== null) facts.push(`generation ${turn.generation}`);
+  if (turn.usage) facts.push(counted(turn.usage.inputTokens + turn.usage.outputTokens, "token"));
+  return [
+    `Turn ${turn.id}: ${facts.join(" · ")}`,
+    "You:",
+    { quote: turn.text },
+    ...turn.attachments.map((file) => `Attached: ${file.name}`),
+    ...(turn.answer === null ? [] : [`${turn.agent}:`, { quote: turn.answer }]),
+    ...(turn.failure ? ["Failure:", { quote: turn.failure.message }] : []),
+    ...turn.notices.map((notice) => `Note: ${notice}`),
+    ...turn.artifacts.map((file) => `File: ${file.path}`),
+  ];
+}
+
+export function inquiryLines({ request, deadline }: Inquiry): Line[] {
+  const ending = `No answer by ${dateAndTime(deadline)} means no.`;
+  if (request.kind === "question") {
+    const options = request.options.map((option, index) => `  ${index + 1}. ${option}`);
+    return ["The agent asks:", { quote: request.text }, ...options, ending];
+  }
+  return [
+    `The agent asks for permission: ${showControls(request.title)}`,
+    { quote: showControls(request.detail) },
+    ...(request.cwd === undefined ? [] : [`In ${showControls(request.cwd)}`]),
+    ending,
+  ];
+}
+
+export function howToAnswer({ id, request }: Inquiry): string {
+  const command = `agent-bridge thread answer ${id}`;
+  return request.kind === "question"
+    ? `Answer from another shell: ${command} "TEXT"`
+    : `Answer from another shell: ${command} once (or: thread, no)`;
+}
+
+/** Removing an escape sequence would hide the part of a command that was written inside it. */
+function showControls(text: string): string {
+  return text.replace(
+    /(?![\n\t])[\p{Cc}\p{Bidi_Control}]/gu,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+}
