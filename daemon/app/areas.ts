@@ -1,6 +1,7 @@
 import type { AgentStatus } from "../protocol/agents-api";
 import { createAgentsArea } from "./agents-area";
 import type { Area, Host } from "./area";
+import { createCollaborationArea } from "./collaboration-area";
 import { createConversationsArea } from "./conversations-area";
 
 export interface Areas {
@@ -13,5 +14,9 @@ export interface Areas {
 export function createAreas(host: Host): Areas {
   const registry = createAgentsArea(host);
   const threads = createConversationsArea(host, registry.agents);
-  return { inOrder: [registry, threads], agentStatus: () => registry.agents.status() };
+  const collaborations = createCollaborationArea(host, registry.agents);
+  return {
+    inOrder: [registry, threads, collaborations],
+    agentStatus: () => registry.agents.status(),
+  };
 }

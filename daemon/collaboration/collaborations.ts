@@ -1,0 +1,181 @@
+import { DEMO_AGENTS } from "../agents/agents";
+import { messageSchema, statusSchema, type Summary } from "../protocol/collaboration";
+import { collaborationMethods } from "../protocol/collaboration-api";
+import { BridgeError } from "../protocol/errors";
+import type { Handlers } from "../protocol/method";
+import { parseParams } from "../protocol/rpc";
+import { type Context, exportDir } from "./context";
+import { DEMO_GOAL, DEMO_SOURCES } from "./demo";
+import * as controls from "./flow/controls";
+import { Coordinator } from "./flow/coordinator";
+import { artifactOf, draftOf, messagesOf } from "./reading";
+import { exportFolder, looksExported } from "./receipt/export";
+import { loadSources } from "./sources";
+import { choosePair, createRun, type StartRequest } from "./start";
+import type { Board } from "./state/board";
+import { Boards } from "./state/boards";
+import { detailOf, summaryOf } from "./views";
+
+/** Collaborations as every surface sees them. */
+export class Collaborations {
+  private readonly boards: Boards;
+  private readonly coordinator: Coordinator;
+  private readonly startsByKey = new Map<string, Promise<string>>();
+
+  readonly handlers: Handlers<typeof collaborationMethods> = {
+    start: async (request) => this.summary(await this.startOnce(request)),
+    demo: async (options) => {
+      const request = parseParams(collaborationMethods.start, { ...options, goal: DEMO_GOAL });
+      const pair = { initiator: DEMO_AGENTS[0], peer: DEMO_AGENTS[1] };
+      const id = await createRun(this.context, this.boards, request, pair, DEMO_SOURCES);
+      this.coordinator.wake(id);
+      return this.summary(id);
+    },
+    list: async ({ limit, cursor }) => {
+      await this.boards.settled();
+      const ids = this.boards.page(limit + 1, cursor);
+      const shown = ids.slice(0, limit);
+      return {
+        collaborations: shown.map((id) => summaryOf(this.boards.read(id), this.dirOf(id))),
+        nextCursor: ids.length > limit ? (shown.at(-1) ?? null) : null,
+      };
+    },
+    summary: ({ id }) => this.summary(id),
+    get: ({ id }) => this.read(id, detailOf),
+    messages: ({ id, after, limit }) => this.read(id, (board) => messagesOf(board, after, limit)),
+    draft: ({ id, version }) => this.read(id, (board) => draftOf(board, version)),
+    artifact: ({ id }) =>
+      this.read(id, (board, dir) => {
+        exportFolder(board, dir);
+        return artifactOf(board, dir);
+      }),
+    say: async ({ id, text, idempotencyKey = null }) =>
+      messageSchema.parse(
+        await this.control(id, (board) => controls.say(board, text, idempotencyKey)),
+      ),
+    decide: ({ id, item, text }) => this.steer(id, (board) => controls.decide(board, item, text)),
+    pause: ({ id }) => this.steer(id, controls.pause),
+    continue: async ({ id }) => {
+      await this.checkAgentsOf(id);
+      return this.steer(id, controls.resume);
+    },
+    cancel: ({ id }) => this.steer(id, controls.cancel),
+  };
+
+  constructor(private readonly context: Context) {
+    const { store, events, clock } = context;
+    this.boards = new Boards(store, events, clock, (board) => this.exportOrLog(board));
+    this.coordinator = new Coordinator(context, this.boards);
+  }
+
+  /** Call once the last daemon's agent processes are gone. */
+  recover(): void {
+    const { boards } = this;
+    for (const status of statusSchema.options) {
+      const stale = boards
+        .idsWithStatus(status)
+        .filter((id) => !looksExported(status, this.dirOf(id)));
+      for (const id of stale) this.exportOrLog(boards.read(id));
+    }
+    const timed = boards.idsWithStatus("paused").filter((id) => boards.read(id).run.resumeAt);
+    for (const id of [...boards.idsWithStatus("running"), ...timed, ...boards.idsWithOpenTurns()]) {
+      this.coordinator.wake(id);
+    }
+  }
+
+  async resumeStopped(): Promise<void> {
+    for (const id of this.boards.idsWithStatus("paused")) {
+      await this.control(id, (board) => {
+        if (board.run.cause?.code === controls.STOPPED.code) controls.resume(board);
+      });
+    }
+  }
+
+  /** After a deliberate stop, runs stay paused until the user resumes them. */
+  async stop({ deliberate }: { deliberate: boolean }): Promise<void> {
+    await this.coordinator.close();
+    if (!deliberate) return;
+    for (const id of [
+      ...this.boards.idsWithStatus("running"),
+      ...this.boards.idsWithStatus("paused"),
+    ]) {
+      await this.boards.change(id, controls.holdForStop);
+    }
+  }
+
+  private async startOnce(request: StartRequest): Promise<string> {
+    const key = request.idempotencyKey;
+    if (key === undefined) return this.start(request);
+
+    await this.startsByKey.get(key);
+    const earlier = this.boards.findByKey(key);
+    if (earlier && earlier.goal !== request.goal) {
+      throw new BridgeError(
+        "conflict",
+        `That idempotency key started ${earlier.id}, which has another goal. Use a new key.`,
+      );
+    }
+    if (earlier) return earlier.id;
+
+    const starting = this.startsByKey.get(key) ?? this.start(request);
+    this.startsByKey.set(key, starting);
+    return starting.finally(() => this.startsByKey.delete(key));
+  }
+
+  private async start(request: StartRequest): Promise<string> {
+    const pair = choosePair(request, this.context.agents.names());
+    const sources = await loadSources(request.sources);
+    const id = await createRun(this.context, this.boards, request, pair, sources);
+    this.coordinator.wake(id);
+    return id;
+  }
+
+  private async checkAgentsOf(prefix: string): Promise<void> {
+    const seats = await this.read(prefix, (board) => {
+      controls.requireUnfinished(board);
+      return Object.values(board.seats());
+    });
+    await Promise.all(seats.map(({ agent }) => this.context.agents.check(agent)));
+  }
+
+  private async read<View>(
+    prefix: string,
+    view: (board: Board, dir: string) => View,
+  ): Promise<View> {
+    await this.boards.settled();
+    const id = this.boards.resolve(prefix);
+    return view(this.boards.read(id), this.dirOf(id));
+  }
+
+  private summary(prefix: string): Promise<Summary> {
+    return this.read(prefix, summaryOf);
+  }
+
+  private async control<Result>(prefix: string, change: (board: Board) => Result): Promise<Result> {
+    const id = this.boards.resolve(prefix);
+    const result = await this.boards.change(id, change);
+    this.coordinator.wake(id);
+    return result;
+  }
+
+  private async steer(prefix: string, change: (board: Board) => void): Promise<Summary> {
+    await this.control(prefix, change);
+    return this.summary(prefix);
+  }
+
+  private dirOf(id: string): string {
+    return exportDir(this.context, id);
+  }
+
+  /** The database holds it all, so a failed export is made up for at the next one. */
+  private exportOrLog(board: Board): void {
+    try {
+      exportFolder(board, this.dirOf(board.id));
+    } catch (error) {
+      this.context.log.error(
+        { collaboration: board.id, err: error },
+        "could not export the folder",
+      );
+    }
+  }
+}

@@ -1,0 +1,69 @@
+import { createTwoFilesPatch } from "diff";
+import type { Seat } from "../../protocol/collaboration";
+import { Refusal } from "../refusal";
+import type { Board } from "../state/board";
+import type { DraftVersion } from "../state/records";
+import { quoted, sha256 } from "../text";
+import { findSection, sectionsOf } from "./outline";
+
+export const MAX_DRAFT_CHARS = 400_000;
+const MAX_DRAFT_LINES = 10_000;
+/** Finding a smallest diff is quadratic in the lines changed; past this it is not worth it. */
+const MAX_DIFF_EDITS = 2000;
+
+type Side = Pick<DraftVersion, "version" | "content">;
+
+export function diffBetween(before: Side, after: Side): string {
+  const patch = createTwoFilesPatch(
+    `draft.md v${before.version}`,
+    `draft.md v${after.version}`,
+    before.content,
+    after.content,
+    undefined,
+    undefined,
+    { maxEditLength: MAX_DIFF_EDITS },
+  );
+  return patch ?? `More than ${MAX_DIFF_EDITS} lines changed: compare the two versions whole.\n`;
+}
+
+export function saveVersion(board: Board, author: Seat, content: string, reason: string): number {
+  const current = board.state.draft ?? { version: 0, content: "" };
+  if (content.length > MAX_DRAFT_CHARS || content.split("\n").length > MAX_DRAFT_LINES) {
+    throw new Refusal(
+      `A draft holds at most ${MAX_DRAFT_CHARS} characters and ${MAX_DRAFT_LINES} lines. Shorten it.`,
+    );
+  }
+  respectLeases(board, author, current.content, content);
+
+  const version = current.version + 1;
+  board.add("versions", {
+    version,
+    baseVersion: current.version,
+    author,
+    reason,
+    content,
+    diff: diffBetween(current, { version, content }),
+    sha256: sha256(content),
+    createdAt: board.now(),
+  });
+  board.update({ draftVersion: version });
+  board.report("version", author, String(version), `wrote version ${version}: ${reason}`);
+  return version;
+}
+
+export function leasesOfOthers(board: Board, seat: Seat) {
+  return board
+    .all("leases")
+    .filter((lease) => lease.seat !== seat && lease.expiresAt > board.now());
+}
+
+function respectLeases(board: Board, author: Seat, before: string, after: string): void {
+  for (const { section } of leasesOfOthers(board, author)) {
+    const sourceIn = (content: string) => findSection(sectionsOf(content), section)?.source.trim();
+    if (sourceIn(before) !== sourceIn(after)) {
+      throw new Refusal(
+        `Your peer holds a lease on the section ${quoted(section)}, so nothing was changed. Leave that section as it is, or comment on it with item_raise.`,
+      );
+    }
+  }
+}

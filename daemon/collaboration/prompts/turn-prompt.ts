@@ -1,0 +1,109 @@
+import type { Seat } from "../../protocol/collaboration";
+import { citationsIn } from "../draft/outline";
+import { diffBetween } from "../draft/versions";
+import { partOf } from "../flow/steps";
+import { shortId } from "../gate/candidate";
+import type { Board } from "../state/board";
+import { openItems } from "../state/ledger";
+import type { State } from "../state/records";
+import { bullets, fenced, quoted } from "../text";
+import { describeEvidence, describeItem, describeMessage, describeScope } from "./describe";
+import { draftNews, unseenNews } from "./news";
+import { describeDuties } from "./phases";
+
+export interface Prompt {
+  text: string;
+  /** The news in it, to be marked as delivered if the turn completes. */
+  newsKeys: string[];
+  /** Set when the text holds that whole candidate. */
+  candidateId: string | null;
+}
+
+export function buildPrompt(board: Board, seat: Seat): Prompt {
+  const { state } = board;
+  const { goal, scope, step } = state.run;
+  const news = unseenNews(state, seat);
+  const candidate = step.candidateId === null ? [] : candidateBlocks(board, seat, step.candidateId);
+  const newsTexts = news.map(({ text }) => text).filter((text) => !candidate.includes(text));
+
+  const blocks = [
+    heading(state, seat),
+    `The user's goal:\n${fenced(goal)}`,
+    ...resources(state, seat),
+    ...(scope ? [describeScope(scope)] : []),
+    ...(newsTexts.length > 0 ? ["## New since your last turn", ...newsTexts] : []),
+    ...candidate,
+    "## Your turn",
+    ...retryNote(state, seat),
+    describeDuties(state, seat),
+  ];
+  return {
+    text: blocks.join("\n\n"),
+    newsKeys: news.map(({ key }) => key),
+    candidateId: step.candidateId,
+  };
+}
+
+function heading({ run }: State, seat: Seat): string {
+  const role = seat === run.synthesizer ? "synthesizer" : "challenger";
+  return [
+    "# Agent Bridge",
+    `Phase: ${run.phase}`,
+    `Your seat: ${seat}`,
+    `Your role: ${role}`,
+    `Turns left for both of you: ${run.budget.turns - run.spent.turns}`,
+  ].join("\n");
+}
+
+function resources({ run, seats }: State, seat: Seat): string[] {
+  const blocks = [];
+  if (run.sources.length > 0) {
+    const files = run.sources.map(({ name, chars }) => `${quoted(name)} (${chars} characters)`);
+    blocks.push(`Files from the user, to read with source_read:\n${bullets(files)}`);
+  }
+  if (!seats[seat].webSearch) {
+    blocks.push("You have no web access. Say so whenever you cannot open a source.");
+  }
+  return blocks;
+}
+
+/** Whatever the session may remember, a reviewer is given all that it is asked to approve. */
+function candidateBlocks(board: Board, seat: Seat, candidateId: string): string[] {
+  const { state } = board;
+  const guidance = state.messages.filter(({ kind }) => kind === "guidance");
+  const standing = [
+    ...openItems(state.ledger, "finding"),
+    ...openItems(state.ledger, "uncertainty"),
+    ...state.ledger.filter(({ status, closedBy }) => status === "dissent" || closedBy === "user"),
+  ];
+  const citedIds = citationsIn(state.draft?.content ?? "");
+  const cited = state.evidence.filter(({ id }) => citedIds.includes(id));
+  return [
+    `## Candidate ${shortId(candidateId)}`,
+    ...guidance.map((message) => describeMessage(message, seat)),
+    ...standing.map((item) => describeItem(item, seat)),
+    ...cited.map((piece) => describeEvidence(piece, seat)),
+    ...changeSinceLastReview(board),
+    draftNews(state, seat)?.text ?? "",
+  ];
+}
+
+function changeSinceLastReview(board: Board): string[] {
+  const { draft, verdicts, run } = board.state;
+  const lastVerdict = verdicts.findLast(({ round }) => round === run.spent.rounds);
+  const [reviewed] = lastVerdict ? board.all("versions", { version: lastVerdict.version }) : [];
+  if (!draft || !reviewed) return [];
+  if (reviewed.content === draft.content) return ["The text is the same as in the last review."];
+
+  const diff = diffBetween(reviewed, draft);
+  const isWorthReading = diff.length < Math.max(draft.content.length / 2, 2000);
+  return isWorthReading ? [`Changes since the last review:\n${fenced(diff)}`] : [];
+}
+
+function retryNote({ run }: State, seat: Seat): string[] {
+  const setback = partOf(run, seat).setbacks.at(-1);
+  if (!setback) return [];
+  return [
+    `Your last turn did not finish this step: ${quoted(setback.message)} What you saved through tools is kept. Do only what is left.`,
+  ];
+}

@@ -1,0 +1,34 @@
+import { evaluateGate } from "../gate/gate";
+import { SEATS, type State } from "../state/records";
+import { bullets, fenced } from "../text";
+
+/** What a degraded run has to show, headed so that nobody can take it for an approved result. */
+export function bestEffortOf(state: State): string {
+  const { run, seats } = state;
+  const unmet = evaluateGate(state)
+    .flatMap((check) => check.todos)
+    .map(
+      ({ seat, text }) => `${seat === "user" ? "you" : `${seats[seat].agent} (${seat})`}: ${text}`,
+    );
+  const isScripted = SEATS.some((seat) => seats[seat].scripted);
+  const blocks = [
+    "# Best effort: NOT approved",
+    `The two agents did not both approve this. The run stopped in the ${run.phase} phase.`,
+    ...(isScripted ? ["A scripted worker, not a model, held a seat."] : []),
+    `Why:\n\n${fenced(run.cause?.message ?? "")}`,
+    `Still unmet:\n\n${fenced(bullets(unmet))}`,
+    "---",
+    workSoFar(state),
+  ];
+  return `${blocks.join("\n\n").trimEnd()}\n`;
+}
+
+function workSoFar({ draft, messages, seats }: State): string {
+  if (draft) return draft.content;
+  const analyses = SEATS.flatMap((seat) =>
+    messages
+      .filter(({ kind, author }) => kind === "analysis" && author === seat)
+      .map(({ text }) => `## Analysis by ${seats[seat].agent} (${seat})\n\n${text}`),
+  );
+  return ["No draft was written.", ...analyses].join("\n\n");
+}

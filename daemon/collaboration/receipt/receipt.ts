@@ -1,0 +1,82 @@
+import { z } from "zod";
+import {
+  gateCheckSchema,
+  ledgerItemSchema,
+  seatInfoSchema,
+  verdictSchema,
+} from "../../protocol/collaboration";
+import { candidateIdOf, candidateOf, candidateSchema } from "../gate/candidate";
+import { evaluateGate } from "../gate/gate";
+import type { Board } from "../state/board";
+import { SEATS } from "../state/records";
+import { hashOf, sha256 } from "../text";
+
+export const RECEIPT_FORMAT = 1;
+
+export const RECEIPT_NOTE =
+  "This shows consistency, not truth: both agents approved this very text and the checks passed, which does not make it correct. It is not signed, so someone who can rewrite the whole folder can forge it.";
+
+const receiptBodySchema = z.object({
+  format: z.literal(RECEIPT_FORMAT),
+  note: z.string(),
+  id: z.string(),
+  goal: z.string(),
+  scripted: z.boolean(),
+  sha256: z.string().describe("Of final.md."),
+  candidateId: z.string(),
+  agents: z.array(seatInfoSchema),
+  verdicts: z.array(
+    verdictSchema.extend({
+      sessionId: z.string().nullable(),
+      model: z.string().nullable(),
+      effort: z.string().nullable(),
+    }),
+  ),
+  checks: z.array(gateCheckSchema),
+  findings: z.array(ledgerItemSchema),
+  candidate: candidateSchema,
+  files: z.record(z.string(), z.string()).describe("The SHA-256 of each file in the folder."),
+});
+
+export const receiptSchema = receiptBodySchema.extend({
+  digest: z.string().describe("The SHA-256 of all the above."),
+});
+export type Receipt = z.infer<typeof receiptSchema>;
+
+/** The receipt of a completed run, over the other files of its folder. */
+export function receiptOf(board: Board, files: Map<string, string>): Receipt {
+  const { state } = board;
+  const { run } = state;
+  const candidate = candidateOf(state);
+  const agents = SEATS.map((seat) => state.seats[seat]);
+  const approvals = state.verdicts.filter(
+    ({ round, verdict }) => round === run.spent.rounds && verdict === "approve",
+  );
+
+  const body = receiptBodySchema.parse({
+    format: RECEIPT_FORMAT,
+    note: RECEIPT_NOTE,
+    id: run.id,
+    goal: run.goal,
+    scripted: agents.some((agent) => agent.scripted),
+    sha256: state.draft?.sha256,
+    candidateId: candidateIdOf(candidate),
+    agents,
+    verdicts: approvals.map((verdict) => ({
+      ...board.all("turns", { id: verdict.turnId })[0],
+      ...verdict,
+    })),
+    checks: evaluateGate(state),
+    findings: state.ledger.filter((item) => item.kind === "finding"),
+    candidate,
+    files: Object.fromEntries([
+      ...run.sources.map((source) => [`source/${source.name}`, source.sha256]),
+      ...[...files].map(([path, content]) => [path, sha256(content)]),
+    ]) as unknown,
+  });
+  return { ...body, digest: hashOf(body) };
+}
+
+export function toJsonFile(value: unknown): string {
+  return `${JSON.stringify(value, null, 2)}\n`;
+}

@@ -1,0 +1,111 @@
+import { existsSync } from "node:fs";
+import { readFile, stat } from "node:fs/promises";
+import { isAbsolute, join } from "node:path";
+import { BridgeError } from "../../protocol/errors";
+import { candidateIdOf } from "../gate/candidate";
+import { contentChecks } from "../gate/content-checks";
+import { approvalCheck } from "../gate/gate";
+import { hashOf, sha256 } from "../text";
+import { type Receipt, RECEIPT_NOTE, receiptSchema, toJsonFile } from "./receipt";
+
+const MAX_FILE_BYTES = 200_000_000;
+
+export interface VerifyCheck {
+  name: string;
+  passed: boolean;
+  detail: string;
+}
+
+export interface Verification {
+  ok: boolean;
+  checks: VerifyCheck[];
+  scripted: boolean;
+  note: string;
+}
+
+/** Rechecks an export folder against its receipt. It needs no daemon and no database. */
+export async function verifyFolder(dir: string): Promise<Verification> {
+  const bytes = await readRegularFile(join(dir, "receipt.json"));
+  if (!bytes) throw new BridgeError("not_found", whyNoReceipt(dir));
+
+  const receipt = parseIntact(bytes);
+  const intact = result("receipt", "receipt.json is intact.", [
+    !receipt && "receipt.json was changed, or is of a newer format than this release reads.",
+  ]);
+  const checks = receipt ? [intact, ...(await checkAgainst(receipt, dir))] : [intact];
+  return {
+    ok: checks.every((check) => check.passed),
+    checks,
+    scripted: receipt?.scripted ?? false,
+    note: RECEIPT_NOTE,
+  };
+}
+
+function whyNoReceipt(dir: string): string {
+  if (existsSync(join(dir, "best-effort.md"))) {
+    return `${dir} holds a best effort, which was not approved, so it has no receipt.`;
+  }
+  return `There is no receipt.json in ${dir}. Give the folder of a completed collaboration.`;
+}
+
+async function readRegularFile(path: string): Promise<Buffer | undefined> {
+  const stats = await stat(path).catch(() => undefined);
+  return stats?.isFile() && stats.size <= MAX_FILE_BYTES ? readFile(path) : undefined;
+}
+
+function parseIntact(bytes: Buffer): Receipt | undefined {
+  let receipt: Receipt;
+  try {
+    receipt = receiptSchema.parse(JSON.parse(bytes.toString()));
+  } catch {
+    return undefined;
+  }
+  const { digest, ...body } = receipt;
+  const isIntact = digest === hashOf(body) && bytes.equals(Buffer.from(toJsonFile(receipt)));
+  return isIntact ? receipt : undefined;
+}
+
+function result(name: string, success: string, findings: (string | false)[]): VerifyCheck {
+  const problems = findings.filter((finding) => finding !== false);
+  return { name, passed: problems.length === 0, detail: problems.join(" ") || success };
+}
+
+async function checkAgainst(receipt: Receipt, dir: string): Promise<VerifyCheck[]> {
+  const { candidate, candidateId } = receipt;
+  const final = (await readRegularFile(join(dir, "final.md"))) ?? Buffer.alloc(0);
+  const gate = [...receipt.checks, ...contentChecks(candidate, final.toString())];
+  const files = Object.entries(receipt.files);
+
+  return [
+    result("final", `final.md is the approved text (SHA-256 ${receipt.sha256}).`, [
+      [receipt.sha256, candidate.draft?.sha256].some((hash) => hash !== sha256(final)) &&
+        "final.md is not the text that was approved.",
+    ]),
+    result("approvals", "Both seats approved this very candidate.", [
+      (candidateIdOf(candidate) !== candidateId || candidate.goal !== receipt.goal) &&
+        "The candidate in the receipt is not the one that its id names.",
+      ...approvalCheck(receipt.verdicts, candidateId).todos.map(
+        ({ seat }) => `The ${seat} did not approve this candidate.`,
+      ),
+    ]),
+    result(
+      "gate",
+      "Every check of the gate passed, and those on the text pass again.",
+      gate.map((check) => !check.passed && `Not met: ${check.title}.`),
+    ),
+    result(
+      "files",
+      `All ${files.length} recorded files are unchanged.`,
+      await Promise.all(files.map(([path, hash]) => fileProblem(dir, path, hash))),
+    ),
+  ];
+}
+
+async function fileProblem(dir: string, path: string, hash: string): Promise<string | false> {
+  if (isAbsolute(path) || path.split(/[\\/]/).includes("..")) {
+    return `${path} is outside the folder.`;
+  }
+  const bytes = await readRegularFile(join(dir, path));
+  if (!bytes) return `${path} is missing.`;
+  return sha256(bytes) !== hash && `${path} was changed.`;
+}

@@ -1,0 +1,105 @@
+import type { Clock } from "../../host/clock";
+import { BridgeError } from "../../protocol/errors";
+import type { EventSink } from "../../store/event-sink";
+import type { Store } from "../../store/store";
+import { Board } from "./board";
+import type { Run } from "./records";
+import { openTables, type Tables } from "./tables";
+
+/** Finds collaborations, and changes one at a time in a transaction. */
+export class Boards {
+  private readonly tables: Tables;
+  private lastWrite: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly store: Store,
+    private readonly events: EventSink,
+    private readonly clock: Clock,
+    /** Runs after a turn or a status change is on disk, and before any client hears of it. */
+    private readonly onCheckpoint: (board: Board) => void,
+  ) {
+    this.tables = openTables(store);
+  }
+
+  read(id: string): Board {
+    return new Board(id, this.tables, this.clock);
+  }
+
+  change<Result>(id: string, change: (board: Board) => Result): Promise<Result> {
+    const written = this.store.write(() => {
+      const board = this.read(id);
+      const result = change(board);
+      if (board.events.some(({ type }) => type === "status" || type === "turn_ended")) {
+        this.store.afterCommit(() => this.onCheckpoint(this.read(id)));
+      }
+      for (const payload of board.events) {
+        this.events.append({ topic: "collaboration", subject: id, payload });
+      }
+      return result;
+    });
+    this.lastWrite = Promise.allSettled([this.lastWrite, written]).then(() => undefined);
+    return written;
+  }
+
+  create(run: Run, fill: (board: Board) => void): Promise<void> {
+    return this.change(run.id, (board) => {
+      this.tables.runs.insert(run);
+      fill(board);
+    });
+  }
+
+  /** Resolves once every change so far is on disk, so that a reader reports nothing unsaved. */
+  async settled(): Promise<void> {
+    let awaited;
+    do {
+      awaited = this.lastWrite;
+      await awaited;
+    } while (awaited !== this.lastWrite);
+  }
+
+  /** The full id of the one collaboration that starts with `prefix`. */
+  resolve(prefix: string): string {
+    const start = prefix.toLowerCase();
+    const matches = this.store
+      .all("SELECT id FROM collaborations WHERE id >= ? AND id < ? LIMIT 5", [start, `${start}~`])
+      .map((row) => String(row.id));
+    const [id] = matches;
+    if (id === undefined) {
+      throw new BridgeError(
+        "not_found",
+        `No collaboration has an id that starts with "${prefix}". List them with: agent-bridge collaborations`,
+      );
+    }
+    if (matches.length > 1) {
+      throw new BridgeError(
+        "invalid_input",
+        `"${prefix}" starts several ids (${matches.join(", ")}). Type more of it.`,
+      );
+    }
+    return id;
+  }
+
+  findByKey(idempotencyKey: string): Run | undefined {
+    return this.tables.runs.find({ idempotencyKey });
+  }
+
+  idsWithStatus(status: Run["status"]): string[] {
+    const rows = this.store.all("SELECT id FROM collaborations WHERE status = ?", [status]);
+    return rows.map((row) => String(row.id));
+  }
+
+  idsWithOpenTurns(): string[] {
+    const turns = this.tables.rows.turns.select("WHERE outcome IS NULL");
+    return [...new Set(turns.map((turn) => turn.collaborationId))];
+  }
+
+  /** Newest first, starting after the collaboration `before`. */
+  page(limit: number, before: string | undefined): string[] {
+    const older = "WHERE rowid < (SELECT rowid FROM collaborations WHERE id = ?)";
+    const rows = this.store.all(
+      `SELECT id FROM collaborations ${before === undefined ? "" : older} ORDER BY rowid DESC LIMIT ?`,
+      before === undefined ? [limit] : [before, limit],
+    );
+    return rows.map((row) => String(row.id));
+  }
+}

@@ -1,0 +1,39 @@
+import { createHash } from "node:crypto";
+
+export function sha256(content: string | Uint8Array): string {
+  return createHash("sha256").update(content).digest("hex");
+}
+
+export function hashOf(value: unknown): string {
+  return sha256(JSON.stringify(value));
+}
+
+/** The start of a text, on one line. */
+export function excerpt(text: string, maxChars: number): string {
+  const characters = Array.from(text.trim().replace(/\s+/g, " "));
+  const start = characters.slice(0, maxChars).join("");
+  return characters.length > maxChars ? `${start}…` : start;
+}
+
+/** Line wrapping does not change the words, also in scripts that have no spaces. */
+export function containsWords(text: string, words: string): boolean {
+  const squeeze = (value: string) => value.normalize("NFC").replace(/\s+/g, "");
+  return squeeze(text).includes(squeeze(words));
+}
+
+/** A Markdown code block that the text inside cannot close. */
+export function fenced(text: string): string {
+  const runs = text.match(/`+/g) ?? [];
+  const longest = runs.reduce((length, run) => Math.max(length, run.length), 2);
+  const fence = "`".repeat(longest + 1);
+  return `${fence}\n${text}${text.endsWith("\n") ? "" : "\n"}${fence}`;
+}
+
+/** Someone's words inside a line of ours: they cannot end the quotation or the line. */
+export function quoted(text: string): string {
+  return JSON.stringify(text);
+}
+
+export function bullets(lines: string[]): string {
+  return lines.map((line) => `- ${line}`).join("\n");
+}

@@ -1,0 +1,117 @@
+import { z } from "zod";
+import type { Seat } from "../../protocol/collaboration";
+import { Refusal } from "../refusal";
+import { readSource } from "../sources";
+import type { Board } from "../state/board";
+import { findById } from "../state/ledger";
+import { containsWords, quoted } from "../text";
+import { defineTool, DISCUSSING, offset, page, text } from "./tool";
+
+const MAX_EVIDENCE = 300;
+
+/** Equal for addresses that differ only in ways that lead to the same page. */
+function addressKey(source: string): string {
+  if (!URL.canParse(source)) return source;
+  const { host, pathname, search } = new URL(source);
+  return host.replace(/^www\./, "") + pathname.replace(/\/$/, "") + search;
+}
+
+/** What the daemon saw that seat do, as opposed to what it says it did. */
+function provenance(board: Board, seat: Seat, source: string) {
+  const calls = board.all("research", { seat });
+  const opened = calls.filter(({ kind }) => kind !== "search");
+  return {
+    researched: opened.some(({ target }) => addressKey(target) === addressKey(source)),
+    searched: calls.some(({ kind }) => kind === "search"),
+  };
+}
+
+function findSourceFile(board: Board, name: string) {
+  return board.run.sources.find((file) => file.name === name.replace(/^source\//, ""));
+}
+
+const sourceRead = defineTool({
+  name: "source_read",
+  description: "Read a file that the user supplied.",
+  input: z.strictObject({ name: z.string(), offset }),
+  run(input, board, { seat, turnId, dir }) {
+    const file = findSourceFile(board, input.name);
+    if (!file) {
+      const names = board.run.sources.map(({ name }) => quoted(name)).join(", ");
+      throw new Refusal(`The user supplied no such file. Supplied: ${names || "none"}.`);
+    }
+    const content = page(readSource(dir, file), input.offset, "source_read");
+    board.add("research", { seat, turnId, kind: "read", target: file.name, at: board.now() });
+    return content;
+  },
+});
+
+const evidenceAdd = defineTool({
+  name: "evidence_add",
+  description:
+    "Record a claim with the source that supports it. Returns an id to cite in the draft, as [E1]. Add only what you have read: your peer will check it.",
+  phases: ["analysis", ...DISCUSSING],
+  oncePerStep: true,
+  input: z.strictObject({
+    claim: text(2000),
+    source: text(2000)
+      .regex(/^.+$/, "A source is one line.")
+      .describe("A URL, or the name of a file that the user supplied."),
+    quote: text(4000).describe("The words of the source that support the claim, exactly."),
+  }),
+  run({ claim, quote, ...input }, board, { seat, dir }) {
+    const { evidence } = board.state;
+    if (evidence.length >= MAX_EVIDENCE) {
+      throw new Refusal("There is too much evidence to add more. Cite what there is.");
+    }
+    const file = findSourceFile(board, input.source);
+    if (file && !containsWords(readSource(dir, file), quote)) {
+      throw new Refusal(
+        `That quote is not in ${quoted(file.name)}. Copy one continuous passage exactly from source_read.`,
+      );
+    }
+    const id = `E${evidence.length + 1}`;
+    const source = file?.name ?? input.source;
+    const behind = provenance(board, seat, source);
+    const createdAt = board.now();
+    board.add("evidence", {
+      id,
+      addedBy: seat,
+      claim,
+      source,
+      quote,
+      ...behind,
+      check: null,
+      createdAt,
+    });
+    board.report("evidence", seat, id, `added ${id}: ${claim}`);
+    return `Recorded as ${id}. Cite it as [${id}].`;
+  },
+});
+
+const evidenceCheck = defineTool({
+  name: "evidence_check",
+  description:
+    "Record your check of your peer's evidence. Open its source first: whether you did is on the record. Only evidence checked as supported can be cited.",
+  phases: DISCUSSING,
+  input: z.strictObject({
+    id: z.string().describe("Such as E1."),
+    result: z.enum(["supported", "unsupported", "unreachable"]),
+    note: text(2000).describe("What you found in the source."),
+  }),
+  run({ id, result, note }, board, { seat }) {
+    const piece = findById(board.state.evidence, id);
+    if (!piece) throw new Refusal("There is no such evidence. collaboration_status lists it all.");
+    if (piece.addedBy === seat) {
+      throw new Refusal(`You added ${piece.id}, so only your peer can check it.`);
+    }
+    const behind = provenance(board, seat, piece.source);
+    const check = { by: seat, result, note, ...behind, checkedAt: board.now() };
+    board.change("evidence", { id: piece.id }, { check });
+    board.report("evidence", seat, piece.id, `checked ${piece.id} as ${result}: ${note}`);
+    const caveat = behind.researched ? "" : " The record says that you did not open this source.";
+    return `${piece.id} is checked as ${result}.${caveat}`;
+  },
+});
+
+export const evidenceTools = [sourceRead, evidenceAdd, evidenceCheck];

@@ -1,0 +1,138 @@
+import { z } from "zod";
+import type { LedgerItem, Seat } from "../../protocol/collaboration";
+import { anchorIn } from "../draft/patch";
+import { MAX_RESPONSES } from "../gate/dialogue-checks";
+import { describeEvidence, describeItem, describeScope } from "../prompts/describe";
+import { visibleTo } from "../prompts/news";
+import { describeDuties } from "../prompts/phases";
+import { Refusal } from "../refusal";
+import type { Board } from "../state/board";
+import { closeItem, findById, raiseItem, recordDecision } from "../state/ledger";
+import { otherSeat } from "../state/records";
+import { defineTool, DISCUSSING, offset, page, text } from "./tool";
+
+export const MAX_ITEM_CHARS = 4000;
+const MAX_ITEMS_PER_SEAT = 200;
+
+const itemId = z.string().describe("Such as D1 or F2.");
+
+function findOpenItem(board: Board, id: string): LedgerItem {
+  const item = findById(board.state.ledger, id);
+  if (item?.status === "open") return item;
+  const open = board.state.ledger.filter(({ status }) => status === "open").map((row) => row.id);
+  const problem = item ? `${item.id} is already settled` : "There is no such item";
+  throw new Refusal(
+    `${problem}. Open items: ${open.join(", ") || "none"}. To answer a message, use peer_send.`,
+  );
+}
+
+const itemRaise = defineTool({
+  name: "item_raise",
+  description: [
+    "Put something on the ledger. Only you, or the user, can close it.",
+    "disagreement: a difference that matters to the result; it blocks until settled.",
+    "uncertainty: one sentence on what could not be established; while open it must stand in the draft word for word.",
+    "task: work for your peer, such as research or writing a section; it blocks until you close it.",
+    "comment: a remark on a passage of the draft; it does not block.",
+  ].join("\n"),
+  phases: DISCUSSING,
+  oncePerStep: true,
+  input: z.strictObject({
+    kind: z.enum(["disagreement", "uncertainty", "task", "comment"]),
+    text: text(MAX_ITEM_CHARS),
+    quote: text(1000).optional().describe("The words of the draft that it is about."),
+  }),
+  run({ kind, text: itemText, quote }, board, { seat }) {
+    if (kind === "comment" && quote === undefined) {
+      throw new Refusal(
+        "A comment needs a quote from the draft. For a general remark, use peer_send.",
+      );
+    }
+    if (board.all("ledger", { raisedBy: seat }).length >= MAX_ITEMS_PER_SEAT) {
+      throw new Refusal("You have raised too many items. Settle the open ones and finish.");
+    }
+    const { id } = raiseItem(board, {
+      kind,
+      raisedBy: seat,
+      text: itemText,
+      assignee: kind === "task" ? otherSeat(seat) : null,
+      anchor: quote === undefined ? null : anchorIn(board.state.draft, quote),
+    });
+    return `Recorded as ${id}.`;
+  },
+});
+
+const itemRespond = defineTool({
+  name: "item_respond",
+  description: "Answer a finding, disagreement, task or comment: what you did, or why you object.",
+  phases: DISCUSSING,
+  oncePerStep: true,
+  input: z.strictObject({ id: itemId, text: text(MAX_ITEM_CHARS) }),
+  run(input, board, { seat }) {
+    const item = findOpenItem(board, input.id);
+    if (item.kind !== "finding" && item.responses.length >= MAX_RESPONSES) {
+      throw new Refusal(
+        `${item.id} has been argued enough. Whoever raised it now closes it with item_close, or asks the user with ask_user.`,
+      );
+    }
+    const responses = [...item.responses, { by: seat, text: input.text }];
+    board.change("ledger", { id: item.id }, { responses });
+    board.report("ledger", seat, item.id, `responded to ${item.id}: ${input.text}`);
+    return `Response to ${item.id} recorded.`;
+  },
+});
+
+function requireCloser(item: LedgerItem, seat: Seat): void {
+  if (item.raisedBy !== seat) {
+    throw new Refusal(
+      `Only whoever raised ${item.id}, or the user, can close it. Make your case with item_respond.`,
+    );
+  }
+  if (item.kind === "finding") {
+    throw new Refusal(
+      `Close ${item.id} in your next review, with close_findings of review_submit.`,
+    );
+  }
+}
+
+const itemClose = defineTool({
+  name: "item_close",
+  description:
+    "Close an item that you raised. A disagreement may be closed as dissent: your resolution must then stand in the draft word for word.",
+  phases: DISCUSSING,
+  oncePerStep: true,
+  input: z.strictObject({
+    id: itemId,
+    outcome: z.enum(["resolved", "dissent"]).default("resolved"),
+    resolution: text(MAX_ITEM_CHARS).describe("How it was settled; for dissent, your position."),
+  }),
+  run({ id, outcome, resolution }, board, { seat }) {
+    const item = findOpenItem(board, id);
+    requireCloser(item, seat);
+    if (outcome === "dissent" && item.kind !== "disagreement") {
+      throw new Refusal('Only a disagreement can end as dissent. Use the outcome "resolved".');
+    }
+    const status = outcome === "dissent" ? "dissent" : "closed";
+    closeItem(board, item, { by: seat, resolution, status });
+    recordDecision(board, seat, item.id, resolution);
+    return `${item.id} is settled.`;
+  },
+});
+
+const collaborationStatus = defineTool({
+  name: "collaboration_status",
+  description: "What you still owe in this turn, with the scope, the ledger and the evidence.",
+  input: z.strictObject({ offset }),
+  run(input, board, { seat }) {
+    const state = visibleTo(board.state, seat);
+    const sections = [
+      describeDuties(state, seat),
+      state.run.scope ? describeScope(state.run.scope) : "No scope yet.",
+      ...state.ledger.map((item) => describeItem(item, seat)),
+      ...state.evidence.map((piece) => describeEvidence(piece, seat)),
+    ];
+    return page(sections.join("\n\n"), input.offset, "collaboration_status");
+  },
+});
+
+export const ledgerTools = [collaborationStatus, itemRaise, itemRespond, itemClose];

@@ -1,0 +1,70 @@
+import { z } from "zod";
+import type { Phase, Seat } from "../../protocol/collaboration";
+import { Refusal } from "../refusal";
+import type { Board } from "../state/board";
+import type { SealedReview } from "../state/records";
+
+/** Short enough that no runtime cuts a result, or moves it to a file that the agent cannot open. */
+const PAGE_CHARS = 20_000;
+
+export const DRAFTING: Phase[] = ["draft", "revise"];
+export const DISCUSSING: Phase[] = ["exchange", ...DRAFTING];
+
+/** Who is calling. It comes from the turn that the call arrived on, never from its arguments. */
+export interface Caller {
+  readonly seat: Seat;
+  readonly turnId: string;
+  readonly step: number;
+  /** The candidate that this turn was given in full, if it is a review. */
+  readonly candidateId: string | null;
+  /** The collaboration's export folder. */
+  readonly dir: string;
+  /** Counts only if the turn completes. */
+  review: SealedReview | null;
+  sentMessage: boolean;
+}
+
+export interface Tool<Input extends z.ZodType = z.ZodType> {
+  name: string;
+  description: string;
+  input: Input;
+  /** Where it may be used; absent for every phase. */
+  phases?: Phase[];
+  /** It adds something, so the same call in the same step (a turn run again) must not add it twice. */
+  oncePerStep?: boolean;
+  /** Runs in a transaction, and returns the text that the model sees. Throws a Refusal. */
+  run(input: z.output<Input>, board: Board, caller: Caller): string;
+}
+
+export function defineTool<Input extends z.ZodType>(tool: Tool<Input>): Tool {
+  return tool;
+}
+
+/** Text that survives the database and a file byte for byte, with its spacing kept. */
+export function exactText(maxChars: number) {
+  return z
+    .string()
+    .max(maxChars)
+    .overwrite((value) =>
+      Buffer.from(value).toString().replace(/\r\n?/g, "\n").replaceAll("\0", ""),
+    );
+}
+
+export function text(maxChars: number) {
+  return exactText(maxChars).trim().min(1);
+}
+
+export const offset = z.int().min(0).default(0).describe("Where to go on, from the last page.");
+
+export function page(content: string, start: number, toolName: string): string {
+  if (start > content.length) {
+    throw new Refusal(`There are only ${content.length} characters. Use a smaller offset.`);
+  }
+  let end = start + PAGE_CHARS;
+  if (end >= content.length) return content.slice(start);
+
+  const splitsPair = (content.codePointAt(end - 1) ?? 0) > 0xffff;
+  if (splitsPair) end -= 1;
+  const more = `[${content.length - end} more characters: call ${toolName} with offset ${end}]`;
+  return `${content.slice(start, end)}\n${more}`;
+}

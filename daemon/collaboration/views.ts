@@ -1,0 +1,49 @@
+import {
+  type Detail,
+  seatInfoSchema,
+  type Summary,
+  versionInfoSchema,
+} from "../protocol/collaboration";
+import { evaluateGate } from "./gate/gate";
+import type { Board } from "./state/board";
+import { SEATS } from "./state/records";
+
+export function summaryOf(board: Board, dir: string): Summary {
+  const { run } = board;
+  const { initiator, peer } = board.seats();
+  return {
+    id: run.id,
+    status: run.status,
+    dir,
+    mode: run.mode,
+    goal: run.goal,
+    phase: run.phase,
+    cause: run.cause,
+    resumeAt: run.resumeAt,
+    workspace: run.workspace,
+    agents: { initiator: initiator.agent, peer: peer.agent },
+    scripted: initiator.scripted || peer.scripted,
+    working: board.all("turns", { outcome: null }).map((turn) => turn.seat),
+    draftVersion: run.draftVersion,
+    budget: run.budget,
+    spent: run.spent,
+    createdAt: run.createdAt,
+    updatedAt: run.updatedAt,
+  };
+}
+
+export function detailOf(board: Board, dir: string): Detail {
+  const { state } = board;
+  return {
+    ...summaryOf(board, dir),
+    seats: SEATS.map((seat) => seatInfoSchema.parse(state.seats[seat])),
+    scope: state.run.scope,
+    synthesizer: state.run.synthesizer,
+    gate: evaluateGate(state),
+    versions: board.all("versions").map((version) => versionInfoSchema.parse(version)),
+    evidence: state.evidence,
+    ledger: state.ledger,
+    decisions: state.decisions,
+    verdicts: state.verdicts,
+  };
+}

@@ -1,0 +1,4 @@
+import { runWorker } from "../harness/run-worker";
+import { DemoAdapter } from "./adapter";
+
+runWorker(() => new DemoAdapter());

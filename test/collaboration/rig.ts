@@ -1,0 +1,148 @@
+import { randomBytes } from "node:crypto";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { expect, onTestFinished, vi } from "vitest";
+import { Collaborations } from "../../daemon/collaboration/collaborations";
+import { configFileSchema } from "../../daemon/config/schema";
+import { collaborationMethods } from "../../daemon/protocol/collaboration-api";
+import { parseParams } from "../../daemon/protocol/rpc";
+import { EventLog } from "../../daemon/store/event-log";
+import { openStore } from "../../daemon/store/open-store";
+import { FakeAgents, type Player } from "./fake-agents";
+
+/** Time that moves only when a test moves it. */
+class ManualClock {
+  wall = Date.UTC(2026, 0, 1);
+  awake = 0;
+  private timers = new Set<{ due: number; callback: () => void }>();
+  now = () => this.wall;
+  awakeMs = () => this.awake;
+  get pending() {
+    return this.timers.size;
+  }
+  after(delayMs: number, callback: () => void) {
+    const timer = { due: this.awake + delayMs, callback };
+    this.timers.add(timer);
+    return () => void this.timers.delete(timer);
+  }
+  advance(ms: number) {
+    this.wall += ms;
+    this.awake += ms;
+    for (const timer of [...this.timers]) {
+      if (timer.due <= this.awake && this.timers.delete(timer)) timer.callback();
+    }
+  }
+}
+
+/** The real coordinator, tools, gate and store, with agents that are plain functions. */
+export class Rig {
+  readonly stateDir = mkdtempSync(join(tmpdir(), "collaboration-"));
+  readonly clock = new ManualClock();
+  readonly agents: FakeAgents;
+  readonly events: any[] = [];
+  private readonly errors: unknown[] = [];
+  id = "";
+  service!: Collaborations;
+  store: any;
+
+  constructor(player?: Player) {
+    this.agents = new FakeAgents(player);
+    onTestFinished(async () => {
+      await this.close();
+      rmSync(this.stateDir, { recursive: true, force: true });
+      expect([...this.agents.errors, ...this.errors]).toEqual([]);
+    });
+  }
+
+  async open(): Promise<void> {
+    this.store = await openStore(join(this.stateDir, "bridge.sqlite"));
+    const events = new EventLog(this.store);
+    events.listen((event) => this.events.push(event.payload));
+    const quiet = () => {};
+    const config = { ...configFileSchema.parse({}), agents: [] };
+    this.service = new Collaborations({
+      store: this.store,
+      events,
+      agents: this.agents,
+      config: { current: () => config },
+      paths: { stateDir: this.stateDir, artifactsDir: join(this.stateDir, "artifacts") },
+      clock: this.clock,
+      log: { debug: quiet, info: quiet, warn: quiet, error: (entry) => this.errors.push(entry) },
+      newId: () => randomBytes(6).toString("hex"),
+    } as any);
+    this.service.recover();
+  }
+
+  async close(deliberate = false): Promise<void> {
+    await this.service.stop({ deliberate });
+    await this.store.close();
+  }
+
+  async restart(deliberate = false): Promise<void> {
+    await this.close(deliberate);
+    await this.open();
+  }
+
+  /** Calls a method on the run that was started last. */
+  async call(name: keyof typeof collaborationMethods, params: object = {}): Promise<any> {
+    const withId = ["start", "demo", "list"].includes(name) ? params : { id: this.id, ...params };
+    return (this.service.handlers[name] as any)(parseParams(collaborationMethods[name], withId));
+  }
+
+  async start(params: object = {}): Promise<any> {
+    const summary = await this.call("start", { goal: "What colour is the sky?", ...params });
+    this.id = summary.id;
+    return summary;
+  }
+
+  /** Waits until nothing runs, and gives the run in full. */
+  async rest(): Promise<any> {
+    await until(async () => {
+      const { status, working } = await this.call("summary");
+      return status !== "running" && working.length === 0;
+    });
+    return this.call("get");
+  }
+
+  async messages(): Promise<any[]> {
+    return (await this.call("messages")).messages;
+  }
+
+  path(name = ""): string {
+    return join(this.stateDir, "artifacts", this.id, name);
+  }
+
+  read(name: string): string {
+    return readFileSync(this.path(name), "utf8");
+  }
+}
+
+export function until(condition: () => unknown): Promise<unknown> {
+  return vi.waitUntil(condition, { timeout: 60_000, interval: 5 });
+}
+
+export async function openRig(player?: Player): Promise<Rig> {
+  const rig = new Rig(player);
+  await rig.open();
+  return rig;
+}
+
+export async function startRun(player?: Player, params: object = {}): Promise<Rig> {
+  const rig = await openRig(player);
+  await rig.start(params);
+  return rig;
+}
+
+/** A place where a scripted turn waits until the test lets it go on. */
+export class Latch {
+  private arrive!: () => void;
+  open!: () => void;
+  readonly reached = new Promise<void>((resolve) => (this.arrive = resolve));
+  private readonly opened = new Promise<void>((resolve) => (this.open = resolve));
+
+  wait(): Promise<void> {
+    this.arrive();
+    return this.opened;
+  }
+}
