@@ -1,5 +1,7 @@
 import { once } from "node:events";
-import type { Readable, Writable } from "node:stream";
+import { existsSync } from "node:fs";
+import { PassThrough, type Readable, type Writable } from "node:stream";
+import { text } from "node:stream/consumers";
 import { setTimeout as delay } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
 import { execa } from "execa";
@@ -21,6 +23,12 @@ export interface Child {
   stop(): Promise<void>;
 }
 
+export interface SpawnOptions {
+  cwd: string;
+  /** Added to the worker's own environment. */
+  env?: Record<string, string>;
+}
+
 export interface ProcessLedger {
   started(pid: number): Promise<unknown>;
   exited(pid: number): void;
@@ -32,12 +40,9 @@ export class Children {
 
   constructor(private readonly ledger: ProcessLedger) {}
 
-  /** Resolves once the daemon has recorded the process. `env` adds to the worker's own. */
-  async spawn(
-    command: string,
-    args: string[],
-    options: { cwd: string; env?: Record<string, string> },
-  ): Promise<Child> {
+  /** Resolves once the daemon has recorded the process. */
+  async spawn(command: string, args: string[], options: SpawnOptions): Promise<Child> {
+    requireFolder(options.cwd);
     const subprocess = execa(command, args, {
       ...options,
       detached: process.platform !== "win32",
@@ -66,7 +71,8 @@ export class Children {
     const child: Child = {
       pid,
       stdin: subprocess.stdin,
-      stdout: subprocess.stdout,
+      // Left unread while the daemon records the process, its first output would be dropped.
+      stdout: subprocess.stdout.pipe(new PassThrough()),
       exited,
       stderrTail: () => stripVTControlCharacters(stderr).trim(),
       stop: () => this.stop(child),
@@ -74,6 +80,14 @@ export class Children {
     this.running.add(child);
     await this.ledger.started(pid);
     return child;
+  }
+
+  /** Runs a short command, such as a version or login check, to its end. */
+  async run(command: string, args: string[], options: SpawnOptions) {
+    const child = await this.spawn(command, args, options);
+    child.stdin.end();
+    const [stdout, code] = await Promise.all([text(child.stdout), child.exited]);
+    return { code, stdout, stderr: child.stderrTail() };
   }
 
   async stopAll(): Promise<void> {
@@ -88,4 +102,17 @@ export class Children {
     if (this.running.has(child)) signalTree(child.pid, "SIGKILL");
     await child.exited;
   }
+}
+
+/** Without this, a missing folder reads like a missing program. */
+export function requireFolder(cwd: string): void {
+  if (existsSync(cwd)) return;
+  const message = `The working directory ${cwd} does not exist. Create it, or choose another.`;
+  throw new WorkerFailure({ code: "internal", message });
+}
+
+/** The failure of a turn whose runtime has ended under it. */
+export function crashOf(runtime: string, child: Child): WorkerFailure {
+  const message = `${runtime} stopped unexpectedly. ${child.stderrTail()}`.trim();
+  return new WorkerFailure({ code: "crashed", message });
 }

@@ -1,0 +1,111 @@
+import { isDeepStrictEqual } from "node:util";
+import { z } from "zod";
+import { messageOf } from "../../protocol/errors";
+import type { SessionInfo, SessionSpec, TurnRequest, TurnResult } from "../../protocol/turn";
+import type { RuntimeInfo, WorkerSettings } from "../../protocol/worker";
+import { type Adapter, type TurnContext, WorkerFailure } from "../harness/adapter";
+import type { Children } from "../harness/children";
+import type { SessionRequest } from "../harness/hidden-paths";
+import { loggedOut, sessionLost } from "./failures";
+import { launchFor, probeSession } from "./launch";
+import { ClaudeProcess } from "./process";
+import { ClaudeTurn } from "./turn";
+
+/** Before this, `@path` in a relayed text inlines that file, even in a confined session. */
+const OLDEST_VERSION = "2.1.248";
+const UPDATE = `Agent Bridge needs Claude Code ${OLDEST_VERSION} or later: run \`claude update\`.`;
+
+const resumeSchema = z.object({ sessionId: z.uuid() });
+
+export class ClaudeAdapter implements Adapter {
+  private readonly processes = new Map<string, ClaudeProcess>();
+  private readonly attachments = new Map<string, Set<string>>();
+
+  constructor(
+    private readonly settings: WorkerSettings,
+    private readonly children: Children,
+  ) {}
+
+  async start(): Promise<RuntimeInfo> {
+    const launch = await launchFor(this.settings, { session: probeSession(this.settings) });
+    const probe = await ClaudeProcess.start(this.settings, this.children, launch).catch(explain);
+    await probe.stop();
+    const { version } = probe;
+    if (version.localeCompare(OLDEST_VERSION, "en", { numeric: true }) < 0) {
+      throw new WorkerFailure({ code: "not_installed", message: UPDATE });
+    }
+    return {
+      runtime: "claude",
+      version,
+      capabilities: {
+        tools: true,
+        confined: true,
+        webSearch: true,
+        steer: true,
+        goals: false,
+        scripted: false,
+      },
+    };
+  }
+
+  async checkLogin(): Promise<void> {
+    const { command, dataDir } = this.settings;
+    const { code } = await this.children.run(command, ["auth", "status"], { cwd: dataDir });
+    if (code !== 0) throw new WorkerFailure(loggedOut());
+  }
+
+  async runTurn(request: TurnRequest, turn: TurnContext): Promise<TurnResult> {
+    if (request.goal) {
+      const message = "Claude Code has no goals. Send the text as an ordinary message.";
+      throw new WorkerFailure({ code: "unsupported", message });
+    }
+    const { key } = request.session;
+    const earlier = this.attachments.get(key) ?? [];
+    const attachments = new Set([...earlier, ...(request.attachments ?? []).map((a) => a.path)]);
+    const claude = await this.process(request);
+    this.attachments.set(key, attachments);
+
+    const result = await new ClaudeTurn(claude, request, turn, attachments).run();
+    // It may still be retrying, or hold queued prompts. A new process also finds a new login.
+    if (result.status === "failed") await this.releaseSession(key);
+    return result;
+  }
+
+  async openSession(session: SessionSpec): Promise<SessionInfo> {
+    if (!sessionIdOf(session)) throw sessionLost();
+    return (await this.process({ session })).info;
+  }
+
+  /** Claude Code has no lock: only the end of the process makes the session safe to open. */
+  async releaseSession(key: string): Promise<void> {
+    await this.processes.get(key)?.stop();
+    this.processes.delete(key);
+    this.attachments.delete(key);
+  }
+
+  private async process(request: SessionRequest): Promise<ClaudeProcess> {
+    const { key } = request.session;
+    const sessionId = sessionIdOf(request.session);
+    const launch = await launchFor(this.settings, request);
+    const warm = this.processes.get(key);
+    const isSame = warm?.alive && warm.info.sessionId === sessionId;
+    if (isSame && isDeepStrictEqual(warm.launch, launch)) return warm;
+
+    await this.releaseSession(key);
+    const claude = await ClaudeProcess.start(this.settings, this.children, launch, sessionId);
+    this.processes.set(key, claude);
+    return claude;
+  }
+}
+
+function sessionIdOf({ resume }: SessionSpec): string | undefined {
+  if (resume === undefined) return undefined;
+  const { data } = resumeSchema.safeParse(resume);
+  if (!data) throw sessionLost();
+  return data.sessionId;
+}
+
+function explain(error: unknown): never {
+  if (!/unknown option '--(restricted|thinking-display)/.test(messageOf(error))) throw error;
+  throw new WorkerFailure({ code: "not_installed", message: UPDATE });
+}

@@ -1,0 +1,4 @@
+import { runWorker } from "../harness/run-worker";
+import { ClaudeAdapter } from "./adapter";
+
+runWorker((settings, children) => new ClaudeAdapter(settings, children));

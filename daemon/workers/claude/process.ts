@@ -1,0 +1,159 @@
+import { randomUUID } from "node:crypto";
+import { rmSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { z } from "zod";
+import { messageOf } from "../../protocol/errors";
+import type { SessionInfo, ToolResult } from "../../protocol/turn";
+import type { WorkerSettings } from "../../protocol/worker";
+import type { WorkerFailure } from "../harness/adapter";
+import { type Child, type Children, crashOf } from "../harness/children";
+import { type Deferred, deferred } from "../harness/deferred";
+import { readJsonLines, writeJsonLine } from "../harness/json-lines";
+import { sessionLost } from "./failures";
+import type { Launch } from "./launch";
+import { answerMcp } from "./tool-server";
+import { type ControlRequestOf, controlRequestSchema, type Message, messageSchema } from "./wire";
+
+const greetingSchema = z.object({ claude_code_version: z.string().default("0") });
+const settingsReplySchema = z.object({
+  applied: z.object({ model: z.string().nullish(), effort: z.string().nullish() }),
+});
+
+export interface ProcessListener {
+  /** Undefined stands for one that is not understood, which still shows that Claude is busy. */
+  received(message: Message | undefined): void;
+  callTool(name: string, args: unknown): Promise<ToolResult>;
+  canUseTool(request: ControlRequestOf<"can_use_tool">): Promise<object>;
+  crashed(failure: WorkerFailure): void;
+}
+
+/** One `claude -p` process, which holds one session and takes its turns one after another. */
+export class ClaudeProcess {
+  /** The bridge's turn that is running on it. */
+  turn: ProcessListener | undefined;
+  version = "";
+  info: SessionInfo;
+  private readonly awaited = new Map<string, Deferred<unknown>>();
+  private readonly closed: Promise<void>;
+  private crash: WorkerFailure | undefined;
+
+  /** Resolves once it answers, with no model call. Without an id, it begins a new session. */
+  static async start(
+    worker: WorkerSettings,
+    children: Children,
+    launch: Launch,
+    resumedId?: string,
+  ): Promise<ClaudeProcess> {
+    const sessionId = resumedId ?? randomUUID();
+    // In a private file, because a command line is public and apiKeyHelper may hold a key.
+    const settingsFile = join(worker.dataDir, `settings-${randomUUID()}.json`);
+    await writeFile(settingsFile, JSON.stringify(launch.settings), { mode: 0o600 });
+    const args = [
+      ...launch.args,
+      `--settings=${settingsFile}`,
+      resumedId ? `--resume=${sessionId}` : `--session-id=${sessionId}`,
+    ];
+    const removeSettings = () => rmSync(settingsFile, { force: true });
+    const child = await children
+      .spawn(worker.command, args, { cwd: launch.cwd, env: launch.env })
+      .catch((error: unknown) => {
+        removeSettings();
+        throw error;
+      });
+    void child.exited.then(removeSettings);
+
+    const claude = new ClaudeProcess(child, launch, sessionId);
+    await claude.greet();
+    return claude;
+  }
+
+  private constructor(
+    private readonly child: Child,
+    readonly launch: Launch,
+    sessionId: string,
+  ) {
+    this.info = { resume: { sessionId }, sessionId };
+    const receive = (value: unknown) => this.receive(messageSchema.safeParse(value).data);
+    this.closed = readJsonLines(child, receive).then(() => {
+      this.crash = crashOf("Claude Code", child);
+      for (const request of this.awaited.values()) request.reject(this.crash);
+      this.turn?.crashed(this.crash);
+    });
+  }
+
+  get alive(): boolean {
+    return !this.crash;
+  }
+
+  /** Returns the id by which a result names this prompt. */
+  prompt(content: object[]): string {
+    if (this.crash) throw this.crash;
+    const uuid = randomUUID();
+    // Without client_composed, `@path` would inline a local file and `/clear` would run.
+    const message = { role: "user", content };
+    writeJsonLine(this.child, { type: "user", uuid, client_composed: true, message });
+    return uuid;
+  }
+
+  async control(request: object): Promise<unknown> {
+    if (this.crash) throw this.crash;
+    const id = randomUUID();
+    const answer = deferred<unknown>();
+    this.awaited.set(id, answer);
+    writeJsonLine(this.child, { type: "control_request", request_id: id, request });
+    return answer.promise.finally(() => this.awaited.delete(id));
+  }
+
+  async stop(): Promise<void> {
+    await this.child.stop();
+    await this.closed;
+  }
+
+  private async greet(): Promise<void> {
+    try {
+      const greeting = await this.control({ subtype: "initialize", ...this.launch.initialize });
+      this.version = greetingSchema.parse(greeting).claude_code_version;
+    } catch (error) {
+      await this.stop();
+      throw this.child.stderrTail().includes("No conversation found") ? sessionLost() : error;
+    }
+    const reply = await this.control({ subtype: "get_settings" }).catch(() => undefined);
+    const applied = settingsReplySchema.safeParse(reply).data?.applied;
+    this.info = {
+      ...this.info,
+      model: applied?.model ?? undefined,
+      effort: applied?.effort ?? undefined,
+    };
+  }
+
+  private receive(message: Message | undefined): void {
+    if (message?.type === "control_response") {
+      const { request_id: id, response, error } = message.response;
+      if (error) this.awaited.get(id)?.reject(new Error(error));
+      else this.awaited.get(id)?.resolve(response);
+    } else if (message?.type === "control_request") {
+      void this.answer(message.request)
+        .then((response) => ({ subtype: "success", response }))
+        .catch((error: unknown) => ({ subtype: "error", error: messageOf(error) }))
+        .then((outcome) => {
+          const response = { ...outcome, request_id: message.request_id };
+          writeJsonLine(this.child, { type: "control_response", response });
+        });
+    } else {
+      this.turn?.received(message);
+    }
+  }
+
+  private async answer(unparsed: unknown): Promise<object> {
+    const request = controlRequestSchema.parse(unparsed);
+    if (request.subtype === "can_use_tool") return this.runningTurn().canUseTool(request);
+    const callTool = async (name: string, args: unknown) => this.runningTurn().callTool(name, args);
+    return { mcp_response: await answerMcp(request.message, this.launch.tools, callTool) };
+  }
+
+  private runningTurn(): ProcessListener {
+    if (!this.turn) throw new Error("No turn is running.");
+    return this.turn;
+  }
+}

@@ -1,0 +1,160 @@
+import { readFile } from "node:fs/promises";
+import type { ToolResult, TurnRequest, TurnResult } from "../../protocol/turn";
+import type { TurnContext, WorkerFailure } from "../harness/adapter";
+import { composePrompt } from "../harness/attachments";
+import { deferred } from "../harness/deferred";
+import { failureOf, loggedOut } from "./failures";
+import { decideToolUse } from "./permissions";
+import type { ClaudeProcess, ProcessListener } from "./process";
+import { TOOL_SERVER } from "./tool-server";
+import { Translator } from "./translator";
+import type { ControlRequestOf, Message, MessageOf } from "./wire";
+
+const INTERRUPT_WAIT_MS = 5000;
+const HEARTBEAT_MS = 1000;
+
+/** One of the bridge's turns. Steering may draw it out over several of Claude Code's. */
+export class ClaudeTurn implements ProcessListener {
+  private readonly translator: Translator;
+  private readonly ended = deferred<TurnResult>();
+  /** The prompts that no result has answered yet. */
+  private readonly unanswered = new Set<string>();
+  private readonly answers: string[] = [];
+  private announced = false;
+  private deadline: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly claude: Pick<ClaudeProcess, "turn" | "info" | "prompt" | "control" | "stop">,
+    private readonly request: TurnRequest,
+    private readonly context: TurnContext,
+    /** The files that the user has attached in this session. */
+    private readonly attachments: Set<string>,
+  ) {
+    this.translator = new Translator(context);
+  }
+
+  async run(): Promise<TurnResult> {
+    const content = await this.content();
+    this.context.signal.throwIfAborted();
+    this.unanswered.add(this.claude.prompt(content));
+    this.claude.turn = this;
+
+    const interrupt = () => this.interrupt();
+    this.context.signal.addEventListener("abort", interrupt);
+    this.context.onSteer((text) => Promise.resolve(this.steer(text)));
+    // A command can be silent for minutes. Claude Code has its own limit for that.
+    const heartbeat = setInterval(() => {
+      if (this.translator.runningTools.size > 0) this.translator.narrator.busy();
+    }, HEARTBEAT_MS);
+    try {
+      return await this.ended.promise;
+    } finally {
+      this.context.signal.removeEventListener("abort", interrupt);
+      clearInterval(heartbeat);
+      clearTimeout(this.deadline);
+    }
+  }
+
+  received(message: Message | undefined): void {
+    if (!message) {
+      this.translator.narrator.busy();
+      return;
+    }
+    if (message.type === "result" && !this.isOurs(message)) return;
+    this.translator.translate(message);
+
+    if (message.type === "result") this.answered(message);
+    if (message.type === "system") this.noticed(message);
+    if (message.type === "command_lifecycle" && message.state === "cancelled") {
+      // A prompt that is interrupted while it is still queued gets no result.
+      const wasLast = this.unanswered.delete(message.command_uuid) && this.unanswered.size === 0;
+      if (wasLast) this.end({ status: "interrupted" });
+    }
+  }
+
+  callTool(name: string, args: unknown): Promise<ToolResult> {
+    return this.context.callTool(name, args);
+  }
+
+  canUseTool(request: ControlRequestOf<"can_use_tool">): Promise<object> {
+    return decideToolUse(request, this.context, this.request.session.cwd, this.attachments);
+  }
+
+  crashed({ failure }: WorkerFailure): void {
+    const { aborted } = this.context.signal;
+    this.end(aborted ? { status: "interrupted" } : { status: "failed", failure });
+  }
+
+  private async content(): Promise<object[]> {
+    const { text, images } = composePrompt(this.request);
+    const pictures = images.map(async ({ path, mimeType }) => ({
+      type: "image",
+      source: { type: "base64", media_type: mimeType, data: await readFile(path, "base64") },
+    }));
+    return [...(await Promise.all(pictures)), { type: "text", text }];
+  }
+
+  private steer(text: string): boolean {
+    if (this.claude.turn !== this || this.context.signal.aborted) return false;
+    this.unanswered.add(this.claude.prompt([{ type: "text", text }]));
+    return true;
+  }
+
+  private interrupt(): void {
+    const stop = () => void this.claude.stop();
+    this.deadline = setTimeout(stop, INTERRUPT_WAIT_MS);
+    this.claude.control({ subtype: "interrupt", cancel_queued: true }).catch(stop);
+  }
+
+  private noticed(message: MessageOf<"system">): void {
+    if (message.subtype === "init") this.started(message);
+    // One retry lets it renew a token. Left alone, it would try ten times.
+    if (message.error === "authentication_failed" && (message.attempt ?? 0) > 1) {
+      this.end({ status: "failed", failure: loggedOut("its credentials were refused") });
+    }
+  }
+
+  private started({ model, mcp_servers: servers = [] }: MessageOf<"system">): void {
+    if (this.announced) return;
+    this.announced = true;
+    const { info } = this.claude;
+    this.context.emit({ type: "session", session: { ...info, model: model ?? info.model } });
+    this.context.emit({ type: "turn_started" });
+
+    const connected = servers.some(
+      ({ name, status }) => name === TOOL_SERVER && status === "connected",
+    );
+    if (this.request.session.tools.length > 0 && !connected) {
+      const message =
+        "Claude Code did not load the bridge's tools. A managed policy may forbid them.";
+      this.end({ status: "failed", failure: { code: "unsupported", message } });
+    }
+  }
+
+  /** After a resume, a result that answers no prompt can come first. */
+  private isOurs({ user_message_uuids: prompts, is_error }: MessageOf<"result">): boolean {
+    return prompts?.length ? prompts.some((uuid) => this.unanswered.has(uuid)) : is_error;
+  }
+
+  private answered(result: MessageOf<"result">): void {
+    for (const uuid of result.user_message_uuids ?? []) this.unanswered.delete(uuid);
+    const { narrator, apiError, resetsAt } = this.translator;
+
+    if (result.is_error && this.context.signal.aborted) {
+      if (this.unanswered.size === 0) this.end({ status: "interrupted" });
+    } else if (result.is_error) {
+      this.end({ status: "failed", failure: failureOf(result, apiError, resetsAt) });
+    } else {
+      narrator.discardUnfinished();
+      if (result.result) this.answers.push(result.result);
+      if (this.unanswered.size > 0) return;
+      const text = this.answers.join("\n\n");
+      this.end({ status: "completed", text, structured: result.structured_output });
+    }
+  }
+
+  private end(result: TurnResult): void {
+    this.claude.turn = undefined;
+    this.ended.resolve(result);
+  }
+}

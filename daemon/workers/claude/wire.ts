@@ -1,0 +1,100 @@
+import { z } from "zod";
+
+// The part of Claude Code's stream-json protocol that is used. Whatever else it sends is ignored.
+
+const usageSchema = z.object({
+  input_tokens: z.number().nullish(),
+  cache_creation_input_tokens: z.number().nullish(),
+  cache_read_input_tokens: z.number().nullish(),
+  output_tokens: z.number().nullish(),
+});
+export type Usage = z.infer<typeof usageSchema>;
+
+const inputSchema = z.record(z.string(), z.unknown());
+export type ToolInput = z.infer<typeof inputSchema>;
+
+const blockSchema = z.object({
+  type: z.string(),
+  text: z.string().default(""),
+  thinking: z.string().default(""),
+  id: z.string().default(""),
+  name: z.string().default(""),
+  input: inputSchema.catch({}),
+  tool_use_id: z.string().default(""),
+  is_error: z.boolean().nullish(),
+});
+export type Block = z.infer<typeof blockSchema>;
+
+function message<Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) {
+  return z.object({ type: z.literal(type), ...shape });
+}
+
+export const messageSchema = z.discriminatedUnion("type", [
+  message("system", {
+    subtype: z.string(),
+    model: z.string().optional(),
+    status: z.unknown().optional(),
+    mcp_servers: z.array(z.object({ name: z.string(), status: z.string() })).optional(),
+    attempt: z.number().optional(),
+    error: z.unknown().optional(),
+  }),
+  message("stream_event", {
+    event: z.object({
+      type: z.string(),
+      message: z.object({ usage: usageSchema.optional() }).optional(),
+      delta: z.object({ text: z.string().optional() }).optional(),
+      usage: usageSchema.optional(),
+    }),
+  }),
+  message("assistant", {
+    message: z.object({ model: z.string().optional(), content: z.array(blockSchema) }),
+    error: z.string().nullish(),
+  }),
+  message("user", {
+    message: z.object({ content: z.array(blockSchema) }),
+    tool_use_result: z.unknown().optional(),
+  }),
+  message("result", {
+    is_error: z.boolean(),
+    subtype: z.string(),
+    terminal_reason: z.string().nullish(),
+    result: z.string().nullish(),
+    errors: z.array(z.string()).nullish(),
+    structured_output: z.json().optional(),
+    usage: usageSchema.optional(),
+    user_message_uuids: z.array(z.string()).nullish(),
+  }),
+  message("command_lifecycle", { command_uuid: z.string(), state: z.string() }),
+  message("rate_limit_event", {
+    rate_limit_info: z.object({
+      status: z.string(),
+      rateLimitType: z.string().nullish(),
+      utilization: z.number().nullish(),
+      resetsAt: z.number().nullish(),
+    }),
+  }),
+  message("control_request", { request_id: z.string(), request: z.unknown() }),
+  message("control_response", {
+    response: z.object({
+      request_id: z.string(),
+      response: z.unknown().optional(),
+      error: z.string().optional(),
+    }),
+  }),
+]);
+export type Message = z.infer<typeof messageSchema>;
+export type MessageOf<Type> = Extract<Message, { type: Type }>;
+
+export const controlRequestSchema = z.discriminatedUnion("subtype", [
+  z.object({ subtype: z.literal("can_use_tool"), tool_name: z.string(), input: inputSchema }),
+  z.object({
+    subtype: z.literal("mcp_message"),
+    message: z.object({
+      id: z.union([z.string(), z.number()]).optional(),
+      method: z.string().optional(),
+      params: inputSchema.default({}),
+    }),
+  }),
+]);
+export type ControlRequest = z.infer<typeof controlRequestSchema>;
+export type ControlRequestOf<Subtype> = Extract<ControlRequest, { subtype: Subtype }>;

@@ -1,0 +1,52 @@
+import { messageOf } from "../../protocol/errors";
+import type { SessionInfo, SessionSpec, TurnRequest, TurnResult } from "../../protocol/turn";
+import type { RuntimeInfo, WorkerSettings } from "../../protocol/worker";
+import type { Adapter, TurnContext } from "../harness/adapter";
+import type { Children } from "../harness/children";
+import { ExecAdapter } from "./exec-adapter";
+import { ServerAdapter } from "./server-adapter";
+
+/**
+ * Uses the app-server or, if that cannot start, `codex exec`. The choice is made once, before any
+ * turn, so that a turn which may have had effects is never run again the other way.
+ */
+export class CodexAdapter implements Adapter {
+  private chosen: Adapter;
+
+  constructor(
+    private readonly settings: WorkerSettings,
+    private readonly children: Children,
+  ) {
+    this.chosen = new ServerAdapter(settings, children);
+  }
+
+  async start(): Promise<RuntimeInfo> {
+    try {
+      return await this.chosen.start();
+    } catch (serverError) {
+      await this.children.stopAll();
+      this.chosen = new ExecAdapter(this.settings, this.children);
+      const info = await this.chosen.start().catch(() => {
+        throw serverError;
+      });
+      console.error(`Using codex exec, as app-server did not start: ${messageOf(serverError)}`);
+      return info;
+    }
+  }
+
+  checkLogin(): Promise<void> {
+    return this.chosen.checkLogin();
+  }
+
+  runTurn(request: TurnRequest, turn: TurnContext): Promise<TurnResult> {
+    return this.chosen.runTurn(request, turn);
+  }
+
+  openSession(session: SessionSpec): Promise<SessionInfo> {
+    return this.chosen.openSession(session);
+  }
+
+  releaseSession(key: string): Promise<void> {
+    return this.chosen.releaseSession(key);
+  }
+}

@@ -1,0 +1,123 @@
+import { rm, writeFile } from "node:fs/promises";
+import { randomUUID } from "node:crypto";
+import { join } from "node:path";
+import type { SessionInfo, SessionSpec, TurnRequest, TurnResult } from "../../protocol/turn";
+import type { RuntimeInfo, WorkerSettings } from "../../protocol/worker";
+import { type Adapter, type TurnContext, WorkerFailure } from "../harness/adapter";
+import { composePrompt } from "../harness/attachments";
+import type { Children } from "../harness/children";
+import { runExecTurn } from "./exec-turn";
+import { resumeOf, sessionLost } from "./resume";
+import { permissionProfiles, READ_PROFILE, WRITE_PROFILE } from "./thread-settings";
+
+/** Codex through one `codex exec` a turn. Enough for a conversation, and no more. */
+export class ExecAdapter implements Adapter {
+  constructor(
+    private readonly settings: WorkerSettings,
+    private readonly children: Children,
+  ) {}
+
+  async start(): Promise<RuntimeInfo> {
+    // Listing features loads the config: one that stopped the app-server would stop exec too.
+    await this.probe("features", "list");
+    return {
+      runtime: "codex exec",
+      version: (await this.probe("--version")).trim().replace(/^codex\S* /, ""),
+      capabilities: {
+        tools: false,
+        confined: false,
+        webSearch: true,
+        steer: false,
+        goals: false,
+        scripted: false,
+      },
+    };
+  }
+
+  /** `codex login status` knows nothing of custom providers, so only a turn can tell. */
+  checkLogin(): Promise<void> {
+    return Promise.resolve();
+  }
+
+  async runTurn(request: TurnRequest, turn: TurnContext): Promise<TurnResult> {
+    const { session, resultSchema } = request;
+    if (session.access === "confined" || session.tools.length > 0 || request.goal) {
+      const message =
+        "Collaborations and goals need `codex app-server`, which did not start. Update Codex, then reload the agent.";
+      throw new WorkerFailure({ code: "unsupported", message });
+    }
+    if (session.access === "ask") {
+      const text = "Codex's app-server did not start, so it cannot ask and works read-only.";
+      turn.emit({ type: "progress", kind: "notice", text });
+    }
+
+    const { text, images } = composePrompt(request);
+    const threadId = resumeOf(session)?.threadId;
+    const schemaFile = join(this.settings.dataDir, `schema-${randomUUID()}.json`);
+    const args = [
+      ...this.settings.args,
+      ...this.overrides(request),
+      ...(threadId ? ["exec", "resume", threadId] : ["exec"]),
+      ...images.map(({ path }) => `--image=${path}`),
+      ...(resultSchema ? ["--output-schema", schemaFile] : []),
+      ...["--json", "--skip-git-repo-check", "-"],
+    ];
+    try {
+      if (resultSchema) await writeFile(schemaFile, JSON.stringify(resultSchema));
+      const child = await this.children.spawn(this.settings.command, args, { cwd: session.cwd });
+      return await runExecTurn(child, text, request, turn, this.modelOf(session));
+    } finally {
+      await rm(schemaFile, { force: true });
+    }
+  }
+
+  /** No process holds a session between turns, so there is nothing to open or release. */
+  openSession(session: SessionSpec): Promise<SessionInfo> {
+    const resume = resumeOf(session);
+    if (!resume) throw sessionLost();
+    return Promise.resolve({ resume, sessionId: resume.threadId, ...this.modelOf(session) });
+  }
+
+  releaseSession(): Promise<void> {
+    return Promise.resolve();
+  }
+
+  private modelOf({ model = this.settings.model, effort = this.settings.effort }: SessionSpec) {
+    return { model, effort };
+  }
+
+  private overrides(request: TurnRequest): string[] {
+    const { session } = request;
+    const { model, effort } = this.modelOf(session);
+    const config = {
+      model,
+      model_reasoning_effort: effort,
+      model_provider: this.settings.provider,
+      developer_instructions: session.instructions,
+      approval_policy: "never",
+      default_permissions: session.access === "write" ? WRITE_PROFILE : READ_PROFILE,
+      permissions: permissionProfiles(this.settings, request),
+      web_search: session.web ? "live" : "disabled",
+      "features.goals": false,
+      "features.unbounded_connection_retries": false,
+    };
+    return Object.entries(config)
+      .filter(([, value]) => value !== undefined)
+      .flatMap(([key, value]) => ["-c", `${key}=${inlineToml(value)}`]);
+  }
+
+  private async probe(...args: string[]): Promise<string> {
+    const { command, args: userArgs, dataDir } = this.settings;
+    const run = await this.children.run(command, [...userArgs, ...args], { cwd: dataDir });
+    if (run.code !== 0) throw new Error(run.stderr);
+    return run.stdout;
+  }
+}
+
+function inlineToml(value: unknown): string {
+  if (typeof value !== "object" || value === null) return JSON.stringify(value);
+  const entries = Object.entries(value).map(
+    ([key, inner]) => `${JSON.stringify(key)}=${inlineToml(inner)}`,
+  );
+  return `{${entries.join(",")}}`;
+}

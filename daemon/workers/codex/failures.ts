@@ -1,0 +1,30 @@
+import type { Failure, RateLimit } from "../../protocol/turn";
+import type { TurnError } from "./wire";
+
+export const LOGIN_FIX = "Run `codex login`, or check the key of its model provider.";
+
+/** Matched against Codex's error code, or its words where `codex exec` gives no code. */
+const patterns: [Failure["code"], RegExp][] = [
+  ["logged_out", /"unauthorized"|Code":401|status 401|Missing environment variable/],
+  ["usage_limit", /(usage|rate|Spend)LimitExceeded|Code":429|usage limit|status: 429/],
+  ["context_full", /contextWindowExceeded|context window/],
+];
+
+export function failureOf(error: TurnError, limits: RateLimit[] = []): Failure {
+  const evidence = `${JSON.stringify(error.codexErrorInfo ?? null)} ${error.message}`;
+  const code = patterns.find(([, pattern]) => pattern.test(evidence))?.[0] ?? "model_error";
+  const cause = [error.message, error.additionalDetails].filter(Boolean).join(": ");
+  if (code === "logged_out") {
+    const refusal = error.additionalDetails ?? error.message;
+    return { code, message: `Codex is not logged in (${refusal}). ${LOGIN_FIX}` };
+  }
+  const resetsAt = code === "usage_limit" ? latestReset(limits) : undefined;
+  return { code, message: `Codex: ${cause}`, resetsAt };
+}
+
+function latestReset(limits: RateLimit[]): number | undefined {
+  const resets = limits.flatMap(({ usedPercent = 0, resetsAt }) =>
+    usedPercent >= 100 && resetsAt ? [resetsAt] : [],
+  );
+  return resets.length > 0 ? Math.max(...resets) : undefined;
+}

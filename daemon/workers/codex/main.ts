@@ -1,0 +1,4 @@
+import { runWorker } from "../harness/run-worker";
+import { CodexAdapter } from "./adapter";
+
+runWorker((settings, children) => new CodexAdapter(settings, children));

@@ -1,0 +1,67 @@
+import { messageOf } from "../../protocol/errors";
+import type { PermissionRequest, SessionSpec } from "../../protocol/turn";
+import type { TurnContext } from "../harness/adapter";
+import type { ServerRequest } from "./wire";
+
+/** Answers what Codex asks during a turn. Only the access level `ask` involves the user. */
+export async function answerRequest(
+  { method, params }: ServerRequest,
+  turn: TurnContext,
+  session: SessionSpec,
+  patches: Map<string, string[]>,
+): Promise<unknown> {
+  const mayAsk = session.access === "ask";
+  const allowed = async (request: PermissionRequest) =>
+    mayAsk && (await turn.requestPermission({ cwd: session.cwd, ...request }).catch(() => false));
+  const decide = async (request: PermissionRequest) => ({
+    decision: (await allowed(request)) ? "accept" : "decline",
+  });
+
+  switch (method) {
+    case "item/tool/call": {
+      const { text, isError } = await turn
+        .callTool(params.tool, params.arguments)
+        .catch((error: unknown) => ({ text: messageOf(error), isError: true }));
+      return { success: !isError, contentItems: [{ type: "inputText", text }] };
+    }
+    case "item/commandExecution/requestApproval": {
+      const detail = params.command ?? params.reason ?? "";
+      const cwd = params.cwd ?? session.cwd;
+      const title = titled("Run a command", params.reason);
+      return decide({ action: `run ${detail} in ${cwd}`, title, detail, cwd });
+    }
+    case "item/fileChange/requestApproval": {
+      const detail = (patches.get(params.itemId) ?? []).join("\n");
+      return decide({
+        action: `change ${detail || params.itemId}`,
+        title: titled("Change files", params.reason),
+        detail,
+      });
+    }
+    case "item/permissions/requestApproval": {
+      const detail = JSON.stringify(params.permissions);
+      const title = titled("Widen the sandbox", params.reason);
+      const granted = await allowed({ action: `grant ${detail}`, title, detail });
+      return { permissions: granted ? params.permissions : {}, scope: "turn" };
+    }
+    case "mcpServer/elicitation/request": {
+      const { serverName, message: detail } = params;
+      const title = `Use the MCP server ${serverName}`;
+      const granted = await allowed({ action: `${serverName}: ${detail}`, title, detail });
+      return granted ? { action: "accept", content: {} } : { action: "decline" };
+    }
+    case "item/tool/requestUserInput": {
+      const answers: Record<string, { answers: string[] }> = {};
+      for (const { id, question, options } of mayAsk ? params.questions : []) {
+        const labels = (options ?? []).map(({ label }) => label);
+        const answer = await turn.askQuestion({ text: question, options: labels });
+        answers[id] = { answers: answer === null ? [] : [answer] };
+      }
+      return { answers };
+    }
+  }
+}
+
+function titled(action: string, reason: string | null | undefined): string {
+  return reason ? `${action}: ${reason}` : action;
+}

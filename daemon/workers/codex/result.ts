@@ -1,0 +1,9 @@
+import { z } from "zod";
+import type { TurnRequest, TurnResult } from "../../protocol/turn";
+import { parseJson } from "../harness/json-lines";
+
+/** Codex asks the model for JSON, but passes on whatever it answers. */
+export function completed(text: string, { resultSchema }: TurnRequest): TurnResult {
+  const structured = resultSchema && z.json().safeParse(parseJson(text)).data;
+  return { status: "completed", text, structured };
+}

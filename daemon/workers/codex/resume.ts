@@ -1,0 +1,25 @@
+import { z } from "zod";
+import { type SessionSpec, tokenUsageSchema } from "../../protocol/turn";
+import { WorkerFailure } from "../harness/adapter";
+
+const resumeSchema = z.object({
+  threadId: z.uuid(),
+  /** The thread's running total, which is all that `codex exec` reports. */
+  usage: tokenUsageSchema.optional(),
+});
+export type Resume = z.infer<typeof resumeSchema>;
+
+export function resumeOf(session: SessionSpec): Resume | undefined {
+  if (session.resume === undefined) return undefined;
+  const { data } = resumeSchema.safeParse(session.resume);
+  if (!data) throw sessionLost();
+  return data;
+}
+
+export function sessionLost(): WorkerFailure {
+  return new WorkerFailure({ code: "session_lost", message: "Codex no longer has this session." });
+}
+
+export function meansSessionLost(message: string): boolean {
+  return /no rollout found|thread not found|is archived/.test(message);
+}

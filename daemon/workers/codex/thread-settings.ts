@@ -1,0 +1,136 @@
+import type { SessionSpec } from "../../protocol/turn";
+import type { WorkerSettings } from "../../protocol/worker";
+import { hiddenPaths, type SessionRequest } from "../harness/hidden-paths";
+import type { AppServer } from "./app-server";
+import type { UserConfig } from "./wire";
+
+const TOOL_NAMESPACE = "bridge";
+/** Codex cuts a tool's result past this, counting four bytes as a token. */
+const TOOL_OUTPUT_TOKENS = 400_000;
+
+export const READ_PROFILE = "agent-bridge-read";
+export const WRITE_PROFILE = "agent-bridge-write";
+
+/** Each of these can act outside the sandbox. */
+const OUTSIDE_FEATURES = ["apps", "plugins", "hooks", "browser_use", "computer_use"];
+const LOCAL_FEATURES = ["shell_tool", "view_image", "sleep_tool", "memories", "tool_suggest"];
+
+type Config = Record<string, unknown>;
+
+/** What thread/start and thread/resume take. Codex forgets most of it, so it is sent each time. */
+export async function threadSettings(
+  server: AppServer,
+  settings: WorkerSettings,
+  request: SessionRequest,
+) {
+  const { session } = request;
+  const { config: user } = await server.request("config/read", {});
+  const effort = session.effort ?? settings.effort ?? user.model_reasoning_effort;
+  const confined = session.access === "confined";
+  return {
+    cwd: session.cwd,
+    model: session.model ?? settings.model ?? user.model,
+    modelProvider: settings.provider ?? user.model_provider,
+    approvalPolicy: session.access === "ask" ? "on-request" : "never",
+    approvalsReviewer: "user",
+    // Loading a thread with write access would make Codex record the folder as trusted in the
+    // user's config, and run the folder's own MCP servers. So it is granted turn by turn.
+    ...(confined ? { sandbox: "read-only" } : { permissions: READ_PROFILE }),
+    config: {
+      ...(effort && { model_reasoning_effort: effort }),
+      web_search: session.web ? "live" : "disabled",
+      "features.goals": request.goal !== undefined,
+      // A sub-agent could work on after the turn has ended.
+      "features.multi_agent": false,
+      "agents.enabled": false,
+      "tools.update_plan.enabled": !confined,
+      ...(session.tools.length > 0 && wholeToolResults()),
+      ...(confined
+        ? await confinement(server, user, session.cwd)
+        : await sandbox(server, settings, request)),
+    },
+  };
+}
+
+/** What only a new thread takes. */
+export function newThreadSettings({ instructions, tools }: SessionSpec) {
+  const namespace = {
+    type: "namespace",
+    name: TOOL_NAMESPACE,
+    description: "The tools of Agent Bridge.",
+    tools: tools.map((tool) => ({ type: "function", ...tool })),
+  };
+  return { developerInstructions: instructions, dynamicTools: tools.length ? [namespace] : [] };
+}
+
+export function turnSettings({ access }: SessionSpec) {
+  // With no environment, apply_patch fails before it reads anything. It cannot be unlisted.
+  if (access === "confined") return { environments: [] };
+  return { permissions: access === "write" ? WRITE_PROFILE : READ_PROFILE };
+}
+
+export function permissionProfiles(settings: WorkerSettings, request: SessionRequest) {
+  const hidden = hiddenPaths(settings.protectedPaths, request);
+  const filesystem = Object.fromEntries(hidden.map((path) => [path, "deny"]));
+  return {
+    [READ_PROFILE]: { extends: ":read-only", filesystem },
+    [WRITE_PROFILE]: { extends: ":workspace", filesystem },
+  };
+}
+
+/** Called from a code-mode script, a tool would have its result cut at 40,000 bytes. */
+function wholeToolResults(): Config {
+  return {
+    "features.code_mode": { direct_only_tool_namespaces: [TOOL_NAMESPACE] },
+    tool_output_token_limit: TOOL_OUTPUT_TOKENS,
+  };
+}
+
+async function confinement(server: AppServer, user: UserConfig, cwd: string): Promise<Config> {
+  // Each skill is named, because `$name` in a prompt loads even one that is not listed.
+  const { data } = await server.request("skills/list", { cwds: [cwd], forceReload: true });
+  const skills = data.flatMap((folder) => folder.skills);
+  return {
+    ...nothingOutsideTheSandbox(user),
+    ...featuresOff(LOCAL_FEATURES),
+    "skills.config": skills.map(({ path }) => ({ path, enabled: false })),
+    "skills.include_instructions": false,
+    projects: { [cwd]: { trust_level: "untrusted" } },
+    project_doc_max_bytes: 0,
+  };
+}
+
+async function sandbox(
+  server: AppServer,
+  settings: WorkerSettings,
+  request: SessionRequest,
+): Promise<Config> {
+  const { config } = await server.request("config/read", { cwd: request.session.cwd });
+  const keys = [providerKey(config, settings), "OPENAI_API_KEY", "CODEX_API_KEY"];
+  const blanked = keys.flatMap((name) => (name && process.env[name] ? [[name, ""] as const] : []));
+  return {
+    default_permissions: READ_PROFILE,
+    permissions: permissionProfiles(settings, request),
+    shell_environment_policy: { set: Object.fromEntries(blanked) },
+    ...(request.session.access === "read-only" && nothingOutsideTheSandbox(config)),
+  };
+}
+
+function nothingOutsideTheSandbox(user: UserConfig): Config {
+  const servers = Object.keys(user.mcp_servers ?? {});
+  return {
+    ...featuresOff([...OUTSIDE_FEATURES, "image_generation"]),
+    mcp_servers: Object.fromEntries(servers.map((name) => [name, { enabled: false }])),
+    notify: [],
+  };
+}
+
+function featuresOff(names: string[]): Config {
+  return Object.fromEntries(names.map((name) => [`features.${name}`, false]));
+}
+
+/** The variable that holds the key of a custom provider. */
+export function providerKey(user: UserConfig, settings: WorkerSettings): string | undefined {
+  const provider = settings.provider ?? user.model_provider ?? "";
+  return user.model_providers?.[provider]?.env_key ?? undefined;
+}

@@ -1,0 +1,65 @@
+import { expect, it } from "vitest";
+import type { Step } from "../support/scripted-model";
+import { ownBench, sharedBench } from "./support/bench";
+import { describeRuntimes } from "./support/runtimes";
+
+describeRuntimes("failures", [], (runtime) => {
+  const bench = sharedBench(runtime);
+
+  it.for<[string, Step]>([
+    ["usage_limit", runtime.usageLimit],
+    ["context_full", runtime.contextFull],
+    ["model_error", { status: 500 }],
+  ])("reports %s, and takes the next turn", async ([code, refusal]) => {
+    const session = bench.session();
+    bench.model.script = () => refusal;
+    const turn = bench.worker.start(session, "Fail.");
+    expect(await turn.result).toMatchObject({ status: "failed", failure: { code } });
+    expect(turn.streamedText).toBe("");
+
+    bench.model.script = () => "Back.";
+    expect((await bench.worker.complete(session, "Go on.")).text).toBe("Back.");
+  });
+
+  it("names a working directory that is gone", async () => {
+    const cwd = `${bench.home}/gone`;
+    expect(await bench.worker.start(bench.session({ cwd }), "Hi.").result).toMatchObject({
+      failure: { message: expect.stringContaining(`${cwd} does not exist`) },
+    });
+  });
+
+  it("says that its program is missing, and what to do", async () => {
+    const { answer } = await bench.tryWorker({ command: "no-such-agent" });
+    expect(answer).toMatchObject({
+      failure: { code: "not_installed", message: expect.stringMatching(/no-such-agent.*Install/s) },
+    });
+  });
+
+  it("is not ready with an argument that its program refuses", async () => {
+    const { answer } = await bench.tryWorker({ args: ["--no-such-flag"] });
+    expect(answer).toMatchObject({ failure: { message: expect.stringContaining("no-such-flag") } });
+  });
+
+  it("gives up at once on a refused key, and works once it is accepted", async () => {
+    const own = await ownBench(runtime, { retries: 10 });
+    const [worker, session] = [await own.startWorker(), own.session()];
+    own.model.script = () => ({ status: 401 });
+    expect(await worker.start(session, "Hi.").result).toMatchObject({
+      failure: { code: "logged_out", message: expect.stringContaining("login") },
+    });
+    expect(own.model.requests.length).toBeLessThanOrEqual(3);
+
+    own.model.script = () => "Back.";
+    expect((await worker.complete(session, "Go on.")).text).toBe("Back.");
+  });
+
+  it("says that it is logged out, with no model call", async () => {
+    const own = await ownBench(runtime);
+    for (const name of runtime.loginVariables) delete own.env[name];
+    const worker = await own.startWorker();
+    const failure = { code: "logged_out", message: expect.stringMatching(/Run `|Set it/) };
+    expect(await worker.call("checkLogin", {})).toMatchObject({ failure });
+    expect(await worker.start(own.session(), "Hi.").result).toMatchObject({ failure });
+    expect(own.model.requests).toEqual([]);
+  });
+});

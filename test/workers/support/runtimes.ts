@@ -1,0 +1,111 @@
+import { describe } from "vitest";
+import { lacks, type Need } from "../../support/needs";
+import { CODEX_MODELS, type RealAgentOptions } from "../../support/real-agents";
+import type { Step } from "../../support/scripted-model";
+
+type Call = [name: string, args: unknown];
+
+/** What only some runtimes do. A test of one is left out for the others. */
+export type Feature =
+  | "tools"
+  | "confined"
+  | "webSearch"
+  | "steer"
+  | "goals"
+  | "structured"
+  | "images"
+  | "read-only"
+  | "ask"
+  | "protectedPaths";
+
+/** One row of the contract suite. */
+export interface Runtime {
+  name: string;
+  needs: Need[];
+  /** Its bundle, in dist/workers. */
+  worker: string;
+  command: string;
+  args?: string[];
+  setup?: Partial<RealAgentOptions>;
+  features: Feature[];
+  /** A model that is not the default. */
+  otherModel: string;
+  /** Without these variables it is logged out. */
+  loginVariables: string[];
+  /** Resume data of the right form, for a session that never was. */
+  unknownSession: unknown;
+  /** Calls of its own tools. `runAndAsk` is a command for which it asks permission. */
+  run(command: string): Call;
+  runAndAsk(command: string): Call;
+  read(path: string): Call;
+  write(path: string, line: string): Call;
+  /** How its provider words these refusals. */
+  usageLimit: Step;
+  contextFull: Step;
+}
+
+const NO_SUCH_ID = "01a2b188-8867-7fa3-a23a-8f7085b0c68d";
+const COMMON: Feature[] = [
+  ...(["tools", "confined", "webSearch", "steer", "structured", "images"] as const),
+  ...(["read-only", "ask", "protectedPaths"] as const),
+];
+
+export const codex: Runtime = {
+  name: "Codex",
+  needs: ["codex"],
+  worker: "codex",
+  command: "codex",
+  features: [...COMMON, "goals"],
+  otherModel: "gpt-6-sol",
+  loginVariables: ["SCRIPTED_KEY"],
+  unknownSession: { threadId: NO_SUCH_ID },
+  run: (cmd) => ["exec_command", { cmd, login: false }],
+  runAndAsk: (cmd) => [
+    "exec_command",
+    { cmd, login: false, sandbox_permissions: "require_escalated", justification: "It writes." },
+  ],
+  read: (path) => codex.run(`cat '${path}'`),
+  write: (path, line) => [
+    "apply_patch",
+    `*** Begin Patch\n*** Add File: ${path}\n+${line}\n*** End Patch\n`,
+  ],
+  usageLimit: { status: 429, error: { type: "usage_limit_reached" } },
+  contextFull: { status: 400, error: { code: "context_length_exceeded" } },
+};
+
+export const codexCodeMode: Runtime = {
+  ...codex,
+  name: "Codex on a code-mode model",
+  setup: { codexModel: CODEX_MODELS.codeMode },
+};
+
+export const claude: Runtime = {
+  name: "Claude Code",
+  needs: ["claude"],
+  worker: "claude",
+  command: "claude",
+  features: COMMON,
+  otherModel: "claude-sonnet-5-6",
+  loginVariables: ["ANTHROPIC_API_KEY"],
+  unknownSession: { sessionId: NO_SUCH_ID },
+  run: (command) => ["Bash", { command }],
+  runAndAsk: (command) => claude.run(command),
+  read: (file_path) => ["Read", { file_path }],
+  write: (file_path, line) => ["Write", { file_path, content: `${line}\n` }],
+  usageLimit: { status: 429 },
+  contextFull: { status: 400, error: { message: "prompt is too long: 9 tokens > 8 maximum" } },
+};
+
+export const runtimes = [codex, codexCodeMode, claude];
+
+/** Declares the same tests for each runtime that has these features. */
+export function describeRuntimes(
+  topic: string,
+  features: Feature[],
+  declare: (runtime: Runtime) => void,
+): void {
+  for (const runtime of runtimes) {
+    if (!features.every((feature) => runtime.features.includes(feature))) continue;
+    describe.skipIf(lacks(...runtime.needs))(`${runtime.name}: ${topic}`, () => declare(runtime));
+  }
+}
