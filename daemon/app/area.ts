@@ -23,7 +23,7 @@ export interface Host {
 /** A part of the daemon, as its life cycle sees it. */
 export interface Area {
   /** Picks up what the last daemon left. Runs in order, before any client can connect. */
-  recover?(): Promise<unknown>;
+  recover?(): unknown;
   /** Answers its methods on a new client's connection. */
   serve?(connection: MessageConnection): void;
   /** The user ran `start`: resume what a deliberate stop paused. */

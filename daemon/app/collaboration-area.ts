@@ -10,7 +10,7 @@ export function createCollaborationArea(host: Host, agents: Agents): Area {
   const newId = () => randomBytes(6).toString("hex");
   const collaborations = new Collaborations({ ...host, agents, clock: systemClock, newId });
   return {
-    recover: () => Promise.resolve(collaborations.recover()),
+    recover: () => collaborations.recover(),
     serve: (connection) => serve(connection, collaborationMethods, collaborations.handlers),
     resume: () => collaborations.resumeStopped(),
     stop: (reason) => collaborations.stop(reason),
