@@ -3,9 +3,11 @@ import { VERSION } from "../../protocol/version";
 import { addAgentCommands } from "./commands/agents";
 import { addAskCommand } from "./commands/ask";
 import { addDaemonCommands } from "./commands/daemon";
+import { addDemoCommand } from "./commands/demo";
 import { addInspectCommands } from "./commands/inspect";
 import { addRunCommands } from "./commands/run";
 import { addSteerCommands } from "./commands/steer";
+import { addVerifyCommand } from "./commands/verify";
 import { addThreadCommands } from "./commands/threads";
 
 const EXAMPLES = `
@@ -32,7 +34,9 @@ export function createProgram(): { program: Command; current: () => string } {
     });
 
   addRunCommands(program.commandsGroup("Run a collaboration:"));
+  addDemoCommand(program);
   addInspectCommands(program.commandsGroup("Look into one:"));
+  addVerifyCommand(program);
   addSteerCommands(program.commandsGroup("Steer one:"));
   addAskCommand(program.commandsGroup("Talk to one agent:"));
   addThreadCommands(program);

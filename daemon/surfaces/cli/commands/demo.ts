@@ -1,0 +1,39 @@
+import { join } from "node:path";
+import type { Command } from "commander";
+import { verifyFolder } from "../../../collaboration/receipt/verify";
+import type { Mode } from "../../../protocol/collaboration";
+import { collaborationMethods } from "../../../protocol/collaboration-api";
+import { addCommand, EXIT, type JsonOption, outputFor } from "../command";
+import { callDaemon } from "../daemon";
+import { watch } from "../watch/watch";
+import { modeOption } from "./run";
+import { verificationLines } from "./verify";
+
+export function addDemoCommand(program: Command): void {
+  addCommand(
+    program,
+    "demo",
+    "Watch two scripted workers write and approve a report. It needs no login and calls no model.",
+    ["demo"],
+  )
+    .addOption(modeOption())
+    .action(runDemo);
+}
+
+async function runDemo(options: JsonOption & { mode: Mode }): Promise<void> {
+  const output = outputFor(options);
+  const request = { mode: options.mode, workspace: process.cwd() };
+  const run = await watch(await callDaemon(collaborationMethods.demo, request), output);
+  if (run.status !== "completed") return output.report(run, []);
+
+  const verification = await verifyFolder(run.dir);
+  if (!verification.ok) process.exitCode = EXIT.failure;
+  output.report({ ...run, verification }, [
+    "",
+    "Checking the folder against its receipt, as `agent-bridge verify` does:",
+    ...verificationLines(verification),
+    "",
+    'With your own agents: agent-bridge new --goal "..." --watch',
+    `Read the report: ${join(run.dir, "final.md")}`,
+  ]);
+}

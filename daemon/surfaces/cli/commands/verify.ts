@@ -1,0 +1,30 @@
+import { resolve } from "node:path";
+import type { Command } from "commander";
+import { type Verification, verifyFolder } from "../../../collaboration/receipt/verify";
+import { SCRIPTED_NOTICE } from "../../../protocol/wording";
+import { addCommand, EXIT, type JsonOption, outputFor } from "../command";
+import type { Line } from "../output";
+import { checkbox } from "../render/table";
+
+export function addVerifyCommand(program: Command): void {
+  addCommand(
+    program,
+    "verify",
+    "Check a result's folder against its receipt. It needs no daemon, and shows that the files are consistent, not that they are true.",
+    ["verify ~/.local/state/agent-bridge/artifacts/3f2a9c1b"],
+  )
+    .argument("<dir>", "the folder that holds final.md and receipt.json")
+    .action(async (dir: string, options: JsonOption) => {
+      const verification = await verifyFolder(resolve(dir));
+      process.exitCode = verification.ok ? EXIT.ok : EXIT.failure;
+      outputFor(options).report(verification, verificationLines(verification));
+    });
+}
+
+export function verificationLines({ ok, checks, scripted, note }: Verification): Line[] {
+  return [
+    ...checks.map(({ name, passed, detail }) => `  ${checkbox(passed)} ${name}: ${detail}`),
+    ok ? `Verified. ${note}` : "NOT VERIFIED: do not rely on this folder as an approved result.",
+    ...(scripted ? [SCRIPTED_NOTICE] : []),
+  ];
+}

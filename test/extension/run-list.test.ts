@@ -1,0 +1,43 @@
+import { expect, it, vi } from "vitest";
+import { PAGE_SIZE, RunList } from "../../extension/collaborations/run-list";
+
+function listOf(count: number) {
+  const stored = Array.from({ length: count }, (_, age) => ({ id: `r${age}`, createdAt: -age }));
+  const call = vi.fn(async ({ name }: any, { id, limit, cursor }: any): Promise<any> => {
+    if (name === "collaboration/summary") return { ...stored.find((run) => run.id === id) };
+    const start = stored.findIndex((run) => run.id === cursor) + 1;
+    const page = stored.slice(start, start + limit);
+    const more = start + limit < stored.length;
+    return { collaborations: page, nextCursor: more ? page.at(-1)!.id : null };
+  });
+  const listener = { listChanged: vi.fn(), runChanged: vi.fn() };
+  return { stored, call, listener, list: new RunList({ call }, listener) };
+}
+
+it("loads a page at a time, with no repeat when a run starts in between", async () => {
+  const { stored, list } = listOf(PAGE_SIZE + 3);
+  await list.reset(true);
+  expect([list.runs.length, list.hasOlder]).toEqual([PAGE_SIZE, true]);
+
+  stored.unshift({ id: "new", createdAt: 1 });
+  await Promise.all([list.refresh("new"), list.loadOlder(), list.loadOlder()]);
+  expect(list.runs).toEqual(stored);
+  expect(list.hasOlder).toBe(false);
+});
+
+it("reads a run once for a burst of events, and redraws only its row", async () => {
+  const { call, listener, list } = listOf(2);
+  await list.reset(true);
+  await Promise.all(Array.from({ length: 100 }, () => list.refresh("r1")));
+  expect(call).toHaveBeenCalledTimes(2);
+  expect(listener.runChanged).toHaveBeenCalledTimes(1);
+  expect(listener.listChanged).toHaveBeenCalledTimes(1);
+});
+
+it("keeps working after a failed read", async () => {
+  const { call, list } = listOf(1);
+  call.mockRejectedValueOnce(new Error("lost"));
+  await expect(list.reset(true)).rejects.toThrow("lost");
+  await list.reset(true);
+  expect(list.runs).toHaveLength(1);
+});
