@@ -1,4 +1,4 @@
-import { copyFile, mkdir } from "node:fs/promises";
+import { copyFile, mkdir, writeFile } from "node:fs/promises";
 import { existsSync, readdirSync } from "node:fs";
 import { createRequire } from "node:module";
 import * as esbuild from "esbuild";
@@ -26,10 +26,23 @@ const options = {
 await mkdir("dist", { recursive: true });
 const sqlWasm = createRequire(import.meta.url).resolve("sql.js/dist/sql-wasm.wasm");
 await copyFile(sqlWasm, "dist/sql-wasm.wasm");
+await writeFile("dist/config.schema.json", JSON.stringify(await configJsonSchema(), null, 2));
 
 if (process.argv.includes("--watch")) {
   const context = await esbuild.context({ ...options, sourcemap: true, logLevel: "info" });
   await context.watch();
 } else {
   await esbuild.build(options);
+}
+
+/** Node 20 cannot import TypeScript, so the module is bundled in memory first. */
+async function configJsonSchema() {
+  const { outputFiles } = await esbuild.build({
+    entryPoints: ["daemon/config/json-schema.ts"],
+    bundle: true,
+    format: "esm",
+    write: false,
+  });
+  const source = Buffer.from(outputFiles[0].contents).toString("base64");
+  return (await import(`data:text/javascript;base64,${source}`)).configJsonSchema;
 }

@@ -1,5 +1,5 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { isSameProcess, processIdentity } from "../host/process-identity";
+import { isSameProcess, processIdentity } from "../protocol/process-identity";
 import { signalTree } from "../protocol/signal-tree";
 import { listProcesses, type ProcessRow, withVariable } from "./process-table";
 

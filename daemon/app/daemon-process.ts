@@ -5,7 +5,7 @@ import { applyEnvFile, isEnvFileShared } from "../config/env-file";
 import type { ConfigSource } from "../config/schema";
 import { type LogFile, openLog } from "../host/log-file";
 import { secretValues } from "../host/secrets";
-import { acquireLock } from "../protocol/daemon-lock";
+import { acquireLock, hasLostLock } from "../protocol/daemon-lock";
 import { BridgeError } from "../protocol/errors";
 import type { Paths } from "../protocol/paths";
 import { pruneProgramCopies } from "../protocol/program-copy";
@@ -22,6 +22,7 @@ import { Daemon } from "./daemon";
 
 /** Below the time after which `stop` kills the daemon. */
 const STOP_TIMEOUT_MS = 20_000;
+const LOCK_CHECK_MS = 2000;
 
 export interface Launch {
   paths: Paths;
@@ -66,6 +67,9 @@ export class DaemonProcess {
       const message = `A daemon (pid ${holder.pid}) already serves ${paths.stateDir}. End it with \`agent-bridge stop\`.`;
       throw new BridgeError("conflict", message);
     }
+
+    // With no orderly stop, since whatever is at these paths now may be another daemon's.
+    setInterval(() => hasLostLock(paths, holder) && process.exit(1), LOCK_CHECK_MS).unref();
 
     this.log = this.openLog(applyEnvFile(paths, process.env));
     const log = this.log.logger;

@@ -9,6 +9,11 @@ function duration(defaultMs: number, description: string) {
   return z.int().positive().default(defaultMs).describe(description);
 }
 
+/** It becomes a folder's name, part of a variable's name and a word in chat. */
+const agentNameSchema = z
+  .string()
+  .regex(/^[A-Za-z][\w-]{0,39}$/, 'a name is a letter, then up to 39 letters, digits, "-" or "_".');
+
 export const agentSectionSchema = z.strictObject({
   runtime: runtimeSchema.optional().describe("Defaults to the agent's name."),
   command: z.string().min(1).optional().describe("Defaults to the runtime's name."),
@@ -39,7 +44,7 @@ export const sessionsSectionSchema = z.strictObject({
 });
 
 export const configFileSchema = z.strictObject({
-  agents: z.record(z.string(), agentSectionSchema).optional(),
+  agents: z.record(agentNameSchema, agentSectionSchema).optional(),
   sessions: sessionsSectionSchema.prefault({}),
 });
 

@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { BridgeError, messageOf } from "../protocol/errors";
 
-export const MAX_SETTINGS_FILE_BYTES = 256 * 1024;
+const MAX_SETTINGS_FILE_BYTES = 128 * 1024;
 
 /** Reads a small file of settings. One that does not exist counts as empty. */
 export function readSettingsFile(path: string): string {

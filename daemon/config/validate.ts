@@ -1,8 +1,9 @@
-import { z } from "zod";
+import type { z } from "zod";
+import { knownKeys } from "./json-schema";
 import { configFileSchema } from "./schema";
 import { didYouMean } from "./suggest";
 import { parseSwitch } from "./switch";
-import type { KeyPath, Problem, YamlFile } from "./yaml-file";
+import type { Problem, YamlFile } from "./yaml-file";
 
 type Issue = z.core.$ZodIssue;
 type Section = Record<PropertyKey, unknown>;
@@ -16,10 +17,6 @@ const TYPE_NAMES: Record<string, string> = {
   number: "a number, in digits only",
   int: "a whole number",
 };
-
-export function configJsonSchema(): z.core.JSONSchema.JSONSchema {
-  return z.toJSONSchema(configFileSchema, { io: "input", target: "draft-7" });
-}
 
 export function validate(file: YamlFile): z.output<typeof configFileSchema> {
   const value = file.value() ?? {};
@@ -73,19 +70,12 @@ function describe(issue: Issue): Problem[] {
         issue.input === undefined ? `is missing: give ${wanted}` : `must be ${wanted}`;
       return [{ path, message: `${message}.` }];
     }
+    case "too_small":
+      if (issue.origin === "string") return [{ path, message: "must not be empty." }];
+      return [{ path, message: issue.message }];
     case "invalid_key":
       return issue.issues.map(({ message }) => ({ path, message }));
     default:
       return [{ path, message: issue.message }];
   }
-}
-
-function knownKeys(path: KeyPath): string[] {
-  let schema: z.core.JSONSchema.JSONSchema | undefined = configJsonSchema();
-  for (const step of path) {
-    const next: unknown =
-      schema?.properties?.[String(step)] ?? schema?.items ?? schema?.additionalProperties;
-    schema = next as typeof schema;
-  }
-  return Object.keys(schema?.properties ?? {});
 }

@@ -7,13 +7,14 @@ import {
   isSeq,
   LineCounter,
   parseDocument,
+  visit,
 } from "yaml";
 import { BridgeError, messageOf } from "../protocol/errors";
 import { readSettingsFile } from "./text-file";
 
 const MAX_PROBLEMS_SHOWN = 10;
 
-export type KeyPath = PropertyKey[];
+type KeyPath = PropertyKey[];
 
 export interface Problem {
   path: KeyPath;
@@ -26,18 +27,20 @@ export class YamlFile {
   private readonly document: Document;
 
   constructor(private readonly path: string) {
-    const text = expandTabIndents(readSettingsFile(path));
+    const text = expandTabIndents(readSettingsFile(path).replace(/\r\n?/g, "\n"));
     this.document = parseDocument(text, {
       lineCounter: this.lines,
       prettyErrors: false,
       merge: true,
+      uniqueKeys: false,
       logLevel: "error",
     });
     const [error] = this.document.errors;
-    if (!error) return;
-    const advice =
-      error.code === "MULTIPLE_DOCS" ? 'Remove this "---"' : error.message.replace(/\.$/, "");
-    throw new BridgeError("bad_config", `${this.place(error.pos[0])}: invalid YAML: ${advice}.`);
+    if (error) {
+      const advice = error.code === "MULTIPLE_DOCS" ? 'Remove this "---"' : error.message;
+      throw this.syntaxError(error.pos[0], advice);
+    }
+    this.refuseRepeatedKeys();
   }
 
   value(): unknown {
@@ -57,15 +60,34 @@ export class YamlFile {
   /** One line for each problem, as `file:line: key: message`. */
   error(problems: Problem[]): BridgeError {
     const lines = problems
-      .slice(0, MAX_PROBLEMS_SHOWN)
       .map((problem) => ({ ...problem, offset: this.locate(problem.path).offset }))
       .sort((a, b) => a.offset - b.offset)
+      .slice(0, MAX_PROBLEMS_SHOWN)
       .map(({ offset, path, message }) =>
         [this.place(offset), path.map(String).join("."), message].filter(Boolean).join(": "),
       );
     const hidden = problems.length - lines.length;
     if (hidden > 0) lines.push(`And ${hidden} more.`);
     return new BridgeError("bad_config", lines.join("\n"));
+  }
+
+  /** The parser's own check does not name the key, and can point at the line before it. */
+  private refuseRepeatedKeys(): void {
+    visit(this.document, {
+      Map: (_key, map) => {
+        const seen = new Set<string>();
+        for (const key of map.items.map((pair) => pair.key).filter((key) => isScalar(key))) {
+          const name = key.source ?? "";
+          if (seen.has(name))
+            throw this.syntaxError(key.range?.[0] ?? 0, `"${name}" is there twice`);
+          seen.add(name);
+        }
+      },
+    });
+  }
+
+  private syntaxError(offset: number, problem: string): BridgeError {
+    return new BridgeError("bad_config", `${this.place(offset)}: invalid YAML: ${problem}.`);
   }
 
   private place(offset: number): string {

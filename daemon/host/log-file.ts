@@ -27,14 +27,16 @@ export interface LogOptions {
 /** JSON lines in rotating files. Pass `{ collaboration: id }` with a line for `logs ID` to find it. */
 export function openLog(logsDir: string, options: LogOptions): LogFile {
   const { secrets, echo, level = "info", maxFileKiB = 5120 } = options;
-  const file = createStream(FILE_NAME, {
-    path: logsDir,
-    size: `${maxFileKiB}K`,
-    rotate: OLD_FILES,
-    mode: 0o600,
-  });
-  // A full disk ends the log, and must not end the daemon.
-  file.on("error", (error) => process.stderr.write(`Logging has stopped: ${error.message}\n`));
+  const open = () =>
+    createStream(FILE_NAME, {
+      path: logsDir,
+      size: `${maxFileKiB}K`,
+      rotate: OLD_FILES,
+      mode: 0o600,
+    })
+      // A full disk loses lines, and must not end the daemon. The next line opens the file anew.
+      .on("error", () => undefined);
+  let file = open();
 
   const logger = pino(
     {
@@ -47,6 +49,7 @@ export function openLog(logsDir: string, options: LogOptions): LogFile {
     {
       write: (json) => {
         const line = `${redactJson(json, secrets())}\n`;
+        if (file.errored) file = open();
         if (file.writable) file.write(line);
         echo?.write(line);
       },

@@ -1,7 +1,7 @@
 import { NotificationType } from "vscode-jsonrpc/node";
 import { z } from "zod";
 import { agentStatusSchema } from "./agents-api";
-import type { BridgeEvent } from "./events";
+import { type BridgeEvent, bridgeEventSchema } from "./events";
 import { defineMethod } from "./method";
 
 const nothing = z.strictObject({});
@@ -35,7 +35,7 @@ export const daemonMethods = {
 
 export const eventFilterSchema = z.strictObject({
   after: z.int().min(0).optional().describe("First replay the stored events after this id."),
-  topic: z.string().optional(),
+  topic: z.enum(bridgeEventSchema.options.map((event) => event.shape.topic.value)).optional(),
   subject: z.string().optional(),
 });
 export type EventFilter = z.infer<typeof eventFilterSchema>;

@@ -35,8 +35,18 @@ export function acquireLock(paths: Paths): { acquired: boolean; holder: ProcessR
   }
 }
 
+/** True if the folder was deleted or replaced under its holder, so that another could start. */
+export function hasLostLock(paths: Paths, holder: ProcessRecord): boolean {
+  const record = recordOf(paths, highestNumber(paths));
+  return record?.pid !== holder.pid || record.identity !== holder.identity;
+}
+
+function recordOf(paths: Paths, number: number): ProcessRecord | undefined {
+  return readRecord(join(paths.lockDir, String(number)), processRecordSchema);
+}
+
 function holderOf(paths: Paths, number: number): ProcessRecord | undefined {
-  const record = readRecord(join(paths.lockDir, String(number)), processRecordSchema);
+  const record = recordOf(paths, number);
   return record && isSameProcess(record.pid, record.identity) ? record : undefined;
 }
 

@@ -4,6 +4,8 @@ export const MAX_REQUEST_BYTES = 8 * 2 ** 20;
 
 const HEADER_END = "\r\n\r\n";
 const MAX_HEADER_BYTES = 1024;
+/** Bare JSON, or lines without CR: their senders would otherwise wait for ever. */
+const CANNOT_BE_HEADER = /^[^a-z]|[^\r]\n/i;
 
 export function encodeFrame(message: unknown): Buffer {
   const body = JSON.stringify(message);
@@ -34,7 +36,7 @@ export class FrameDecoder {
   private readHeader(): number | undefined {
     const start = this.joined().toString("latin1", 0, MAX_HEADER_BYTES);
     const end = start.indexOf(HEADER_END);
-    const mayBeHeader = /^([a-z]|$)/i.test(start) && start.length < MAX_HEADER_BYTES;
+    const mayBeHeader = !CANNOT_BE_HEADER.test(start) && start.length < MAX_HEADER_BYTES;
     if (end === -1 && mayBeHeader) return undefined;
 
     const length = /^content-length: *(\d+) *$/im.exec(start.slice(0, Math.max(end, 0)))?.[1];

@@ -26,7 +26,8 @@ export async function ensureDaemon(
       try {
         return await connectToDaemon(paths);
       } catch (error) {
-        // Unless it has just begun to stop, waiting will not help.
+        // Unless it has just begun to stop or been killed, waiting will not help.
+        await delay(POLL_MS);
         if (readyDaemon(paths)) throw error;
       }
     } else if (lockHolder(paths)) {
@@ -81,14 +82,12 @@ export async function stopDaemon(
     while (isRunning(daemon) && condition()) await delay(POLL_MS);
   };
   await waitWhile(() => !readyDaemon(paths) && !deadline.aborted);
+  markStoppedDeliberately(paths);
   // Not awaited: a hung daemon never answers, and the request fails when it is killed.
   const asked = askToStop(paths, daemon);
   await waitWhile(() => !deadline.aborted);
-  if (isRunning(daemon)) {
-    markStoppedDeliberately(paths);
-    process.kill(daemon.pid, "SIGKILL");
-    await waitWhile(() => true);
-  }
+  signalIfRunning(daemon, "SIGKILL");
+  await waitWhile(() => true);
   await asked;
   return daemon.pid;
 }
@@ -119,11 +118,17 @@ async function askToStop(paths: Paths, daemon: ProcessRecord): Promise<void> {
     await client.call(daemonMethods.stop, {});
   } catch {
     // Its socket or token is gone. With the marker in place, it takes a signal as deliberate.
-    if (!isRunning(daemon)) return;
-    markStoppedDeliberately(paths);
-    process.kill(daemon.pid, "SIGTERM");
+    signalIfRunning(daemon, "SIGTERM");
   } finally {
     client?.close();
+  }
+}
+
+function signalIfRunning(daemon: ProcessRecord, signal: NodeJS.Signals): void {
+  try {
+    if (isRunning(daemon)) process.kill(daemon.pid, signal);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "ESRCH") throw error;
   }
 }
 

@@ -43,9 +43,11 @@ export function resolvePaths(env: Environment = process.env, platform = process.
     join(value && isAbsolute(value) ? value : join(home, fallback), "agent-bridge");
 
   const stateDir = override(env.AGENT_BRIDGE_STATE) || xdg(env.XDG_STATE_HOME, ".local/state");
-  const dataDir = xdg(env.XDG_DATA_HOME, ".local/share");
   const configFile =
     override(env.AGENT_BRIDGE_CONFIG) || join(xdg(env.XDG_CONFIG_HOME, ".config"), "config.yaml");
+  const xdgData = xdg(env.XDG_DATA_HOME, ".local/share");
+  // Agents work in the data folder and are kept out of the other two, which may have been put there.
+  const dataDir = [stateDir, dirname(configFile)].includes(xdgData) ? `${xdgData}-data` : xdgData;
 
   return {
     home,

@@ -19,13 +19,20 @@ export function createRpcLink(send: (message: Message) => void): RpcLink {
   const connection = createMessageConnection(
     {
       ...quiet,
-      onPartialMessage: Event.None,
+      onPartialMessage: Event.None as Event<never>,
       listen: (callback) => {
         deliver = callback;
         return Disposable.create(() => (deliver = undefined));
       },
     },
-    { ...quiet, write: (message) => Promise.resolve(send(message)), end: () => undefined },
+    {
+      ...quiet,
+      write: (message) => {
+        send(message);
+        return Promise.resolve();
+      },
+      end: () => undefined,
+    },
   );
   connection.listen();
   return { connection, receive: (message) => deliver?.(message) };

@@ -1,5 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync } from "node:fs";
+import { isBuiltin } from "node:module";
 import { join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect } from "vitest";
@@ -38,6 +39,10 @@ const programs = {
   node22: {
     find: () => [process.execPath, locate("other-node")].find(isNode22),
     missing: "Node 22.19 or later (run the tests on it, or set AGENT_BRIDGE_TEST_OTHER_NODE)",
+  },
+  "node:sqlite": {
+    find: () => (isBuiltin("node:sqlite") ? process.execPath : undefined),
+    missing: "node:sqlite (run the tests on Node 22.13 or later)",
   },
   "other-node": {
     find: () => existing(process.env.AGENT_BRIDGE_TEST_OTHER_NODE),

@@ -32,7 +32,11 @@ export class Follower {
       news.emit("news");
     });
 
-    const filter = { topic: "collaboration", subject: this.run.id, after: this.lastEventId };
+    const filter = {
+      topic: "collaboration" as const,
+      subject: this.run.id,
+      after: this.lastEventId,
+    };
     const { missed, latestId } = await daemon.subscribe(filter, (event) => {
       if (event.topic === "collaboration") queue.push(event);
       news.emit("news");

@@ -1,1 +1,0 @@
-export { isSameProcess, processIdentity } from "../protocol/process-identity";
