@@ -2,7 +2,7 @@ import prettyMs from "pretty-ms";
 import type { AgentConfig } from "../config/schema";
 import type { AgentStatus } from "../protocol/agents-api";
 import type { Failure, RateLimit } from "../protocol/turn";
-import { allowedWithoutReload, changesGuardedKey, waitingChange } from "./config-change";
+import { allowedWithoutReload, changesGuardedKey, isSame, waitingChange } from "./config-change";
 import type { RegistryContext } from "./context";
 import { CRASH_WINDOW_MS, CrashBudget, MAX_CRASHES } from "./crash-budget";
 import { AgentFailure, failureOf } from "./failures";
@@ -68,6 +68,8 @@ export class Agent implements GenerationListener, GenerationSource {
 
   /** Takes its section from the file. Whether that comes into effect is up to `watch` or `reload`. */
   configure(wanted: AgentConfig): void {
+    const isUndone = !isSame(this.wanted, wanted) && isSame(this.config, wanted);
+    if (isUndone && this.generations.selected) this.lastFailure = undefined;
     this.wanted = wanted;
     this.closedBecause = undefined;
     if (!this.generations.selected) this.config = allowedWithoutReload(this.config, wanted);
@@ -83,7 +85,7 @@ export class Agent implements GenerationListener, GenerationSource {
 
     const swap = this.generations.inTurn(async () => {
       // A reload ahead in the queue may have taken the change already.
-      if (this.sources.isTaken(await agentFingerprint(target(), this.context))) return;
+      if (this.sources.isKnown(await agentFingerprint(target(), this.context))) return;
       await this.swapTo(target());
       this.crashes.refill();
     });
@@ -189,8 +191,10 @@ export class Agent implements GenerationListener, GenerationSource {
   private async swapTo(config: AgentConfig, ownBundle = false): Promise<void> {
     if (this.closedBecause) throw new AgentFailure(this.closedBecause);
     // Taken first: a file that changes during the launch then still counts as a change.
-    this.sources.take(await agentFingerprint(config, this.context));
+    const fingerprint = await agentFingerprint(config, this.context);
+    this.sources.markTried(fingerprint);
     const onSelected = () => {
+      this.sources.markInUse(fingerprint);
       this.config = config;
       if (!ownBundle) this.lastFailure = undefined;
       this.endBackoff?.();

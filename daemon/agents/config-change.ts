@@ -4,9 +4,13 @@ import type { AgentConfig } from "../config/schema";
 /** These decide what runs and what it may do, so no mere edit of a file puts them into effect. */
 const GUARDED = ["runtime", "command", "args", "env", "access"] as const;
 
-export function changedKeys(from: AgentConfig, to: AgentConfig): string[] {
+function changedKeys(from: AgentConfig, to: AgentConfig): string[] {
   const keys = Object.keys({ ...from, ...to }) as (keyof AgentConfig)[];
   return keys.filter((key) => key !== "hot_reload" && !isDeepStrictEqual(from[key], to[key]));
+}
+
+export function isSame(from: AgentConfig, to: AgentConfig): boolean {
+  return changedKeys(from, to).length === 0;
 }
 
 export function changesGuardedKey(from: AgentConfig, to: AgentConfig): boolean {

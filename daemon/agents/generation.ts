@@ -136,10 +136,12 @@ export class Generation {
   private schedulePing(): void {
     if (!this.isRunning) return;
     this.cancelPing = this.parts.clock.after(PING_INTERVAL_MS, () => {
-      this.ask(workerMethods.health, {}).then(
-        () => this.schedulePing(),
-        () => this.kill("stopped answering health checks"),
-      );
+      // Even an error shows that it is alive.
+      const answered = this.call(workerMethods.health, {}).catch(() => undefined);
+      void within(this.parts.clock, ANSWER_TIMEOUT_MS, answered).then((answer) => {
+        if (answer === TOO_LATE) this.kill("stopped answering health checks");
+        else this.schedulePing();
+      });
     });
   }
 

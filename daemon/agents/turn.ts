@@ -13,7 +13,7 @@ import type {
 import { workerMethods } from "../protocol/worker";
 import type { RunningTurn, TurnHooks, TurnOrder } from "./agents";
 import { Countdown } from "./countdown";
-import { deferred } from "./deferred";
+import { deferred } from "../protocol/deferred";
 import { failureOf } from "./failures";
 import type { Generation } from "./generation";
 

@@ -34,24 +34,29 @@ export function keepLooking(clock: Clock, look: () => Promise<boolean>): () => v
 
 /** Reports a change once, when two looks in a row agree on it: a build or a save has then ended. */
 export class ChangeDetector {
-  private taken: string | undefined;
+  private inUse: string | undefined;
+  private tried: string | undefined;
   private seen: string | undefined;
   private reported: string | undefined;
 
-  /** Says that this state has been acted on. */
-  take(fingerprint: string): void {
-    this.taken = fingerprint;
+  /** Whether or not it works, it is not reported again. */
+  markTried(fingerprint: string): void {
+    this.tried = fingerprint;
     this.reported = undefined;
   }
 
-  isTaken(fingerprint: string): boolean {
-    return fingerprint === this.taken;
+  markInUse(fingerprint: string): void {
+    this.inUse = fingerprint;
+  }
+
+  isKnown(fingerprint: string): boolean {
+    return fingerprint === this.inUse || fingerprint === this.tried;
   }
 
   look(fingerprint: string): "same" | "changing" | "changed" {
     const before = this.seen;
     this.seen = fingerprint;
-    if (this.isTaken(fingerprint) || fingerprint === this.reported) return "same";
+    if (this.isKnown(fingerprint) || fingerprint === this.reported) return "same";
     if (fingerprint !== before) return "changing";
     this.reported = fingerprint;
     return "changed";

@@ -14,7 +14,7 @@ import type { Logger } from "../host/log";
 import { messageOf } from "../protocol/errors";
 import type { Environment } from "../protocol/paths";
 import { signalTree } from "../protocol/signal-tree";
-import { deferred } from "./deferred";
+import { deferred } from "../protocol/deferred";
 import { AgentFailure } from "./failures";
 
 const STDERR_LINE_CHARS = 4000;

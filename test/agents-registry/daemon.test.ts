@@ -1,8 +1,9 @@
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { agentMethods } from "../../daemon/protocol/agents-api";
+import { conversationMethods } from "../../daemon/protocol/conversation-api";
 import { testBridge } from "../support/daemon";
-import { isRunning, ScriptedAgent } from "../support/scripted-worker";
+import { isRunning, script, ScriptedAgent } from "../support/scripted-worker";
 
 it("lists and reloads agents over the socket, and ends their workers when it stops", async () => {
   const bridge = testBridge();
@@ -23,4 +24,20 @@ it("lists and reloads agents over the socket, and ends their workers when it sto
   await bridge.stop();
   expect(agent.pids()).toHaveLength(2);
   expect(agent.pids().filter(isRunning)).toEqual([]);
+});
+
+it("ends what a killed daemon left before it serves again", async () => {
+  const bridge = testBridge();
+  const agent = new ScriptedAgent(join(bridge.home, "echo"));
+  bridge.writeConfig({ agents: { echo: agent.section() } });
+  const text = script({ spawn: true, ignoreTerm: true }, { freeze: true });
+  await (await bridge.connect()).call(conversationMethods.send, { thread: "work", text });
+  await agent.waitFor("frozen");
+  const left = agent.pids();
+
+  await bridge.kill();
+  expect(left.filter(isRunning)).toHaveLength(3);
+  await bridge.connect();
+
+  expect(left.filter(isRunning)).toEqual([]);
 });

@@ -1,11 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import { pino } from "pino";
 import { expect, onTestFinished } from "vitest";
 import type { TurnHooks, TurnOrder } from "../../daemon/agents/agents";
 import { ProcessLedger } from "../../daemon/agents/process-ledger";
 import { Registry } from "../../daemon/agents/registry";
+import { LOOK_INTERVAL_MS } from "../../daemon/agents/watch";
 import { ConfigFile } from "../../daemon/config/config-file";
 import type { Clock } from "../../daemon/host/clock";
 import { openStore } from "../../daemon/store/open-store";
@@ -24,8 +26,6 @@ interface Options {
   /** In place of a config that holds "echo". */
   config?: object;
 }
-
-export type Rig = Awaited<ReturnType<typeof startRig>>;
 
 /** The registry in this process, on a clock that the test moves, with real workers beneath it. */
 export async function startRig(options: Options = {}) {
@@ -57,6 +57,7 @@ export async function startRig(options: Options = {}) {
     processes: new ProcessLedger(store, log),
     bundles: options.bundles ?? { own: built, installed: built },
   });
+  let expectsErrors = false;
   onTestFinished(async () => {
     await registry.dispose();
     const recorded = store.all("SELECT label FROM process_families");
@@ -65,7 +66,6 @@ export async function startRig(options: Options = {}) {
     expect(agent.journal("two_writers")).toEqual([]);
     expect(logged.filter(({ level }) => level >= 50 && !expectsErrors)).toEqual([]);
   });
-  let expectsErrors = false;
 
   const resumes = new Map<string, any>();
 
@@ -101,24 +101,30 @@ export async function startRig(options: Options = {}) {
   async function report(key: string, agentName = "echo"): Promise<Report> {
     const result = await start(key, script({ report: true }), { agent: agentName }).result;
     expect(result, JSON.stringify(result)).toMatchObject({ status: "completed" });
+    // The session goes idle just after the result.
+    await setImmediate();
     return JSON.parse(result.text);
   }
 
-  /** Moves the clock on in small steps until `check` passes. */
-  function tickUntil(check: () => unknown, stepMs = 250) {
+  /** Skips the waits of watchers and back-offs until `check` passes. */
+  function hurryUntil(check: () => unknown) {
     return eventually(() => {
-      try {
-        return check();
-      } catch (error) {
-        clock.advance(stepMs);
-        throw error;
-      }
+      clock.hurry(LOOK_INTERVAL_MS);
+      return check();
     });
+  }
+
+  /** Lets the watchers finish that many looks. */
+  async function look(times: number): Promise<void> {
+    for (let done = 0; done < times; done += 1) {
+      clock.hurry(LOOK_INTERVAL_MS);
+      await eventually(() => expect(clock.pending(LOOK_INTERVAL_MS)).not.toEqual([]));
+    }
   }
 
   return {
     ...{ bridge, agent, registry, clock, store, logged, broadcasts },
-    ...{ configure, start, report, tickUntil },
+    ...{ configure, start, report, hurryUntil, look },
     status: (name = "echo") => registry.status().find((status) => status.name === name)!,
     allowErrors: () => (expectsErrors = true),
   };

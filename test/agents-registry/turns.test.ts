@@ -161,7 +161,7 @@ describe("a turn that ignores an interrupt", () => {
   });
 
   it("costs the worker its life if closing the session does not stop it either", async () => {
-    const { start, agent, clock, tickUntil } = await startRig();
+    const { start, agent, clock, hurryUntil } = await startRig();
     const deaf = start("thread", script({ spawn: true }, { hold: "deaf", ignore: "release" }));
     await agent.holding("deaf");
     const oldPids = agent.pids();
@@ -173,7 +173,7 @@ describe("a turn that ignores an interrupt", () => {
     clock.advance(INTERRUPT_GRACE_MS);
     await deaf.result;
     clock.advance(INTERRUPT_GRACE_MS);
-    await tickUntil(() => expect(agent.journal("started")).toHaveLength(2), 50);
+    await hurryUntil(() => expect(next.hasEnded()).toBe(true));
 
     expect((await next.result).text).toBe("next");
     expect(aliveAtNextTurn).toEqual([]);
