@@ -40,6 +40,8 @@ function readAsMeant(root: unknown, issue: Issue, file: YamlFile): void {
   const typed = file.sourceAt(issue.path);
   if (expected === "string" && typed && typed !== "null") {
     section[key] = typed;
+  } else if (expected === "number" && typed && /^\d+$/.test(typed)) {
+    section[key] = Number(typed);
   } else if (expected === "boolean" && typed) {
     section[key] = parseSwitch(typed) ?? section[key];
   } else if (section[key] === null && (expected === "object" || expected === "record")) {

@@ -27,7 +27,7 @@ export class YamlFile {
   private readonly document: Document;
 
   constructor(private readonly path: string) {
-    const text = expandTabIndents(readSettingsFile(path).replace(/\r\n?/g, "\n"));
+    const text = expandTabIndents(plainSpacing(readSettingsFile(path)));
     this.document = parseDocument(text, {
       lineCounter: this.lines,
       prettyErrors: false,
@@ -111,6 +111,13 @@ function childOf(node: unknown, step: PropertyKey): { key?: unknown; value?: unk
   if (isSeq(node)) return { key: node.items[Number(step)], value: node.items[Number(step)] };
   if (!isMap(node)) return {};
   return node.items.find(({ key }) => isScalar(key) && String(key.value) === step) ?? {};
+}
+
+/** Text copied from a web page has no-break spaces, which YAML would read as part of a key. */
+function plainSpacing(text: string): string {
+  return text
+    .replace(/\r\n?/g, "\n")
+    .replace(/(^|[:,-])[ \u00A0]+/gm, (spacing) => spacing.replaceAll("\u00A0", " "));
 }
 
 /** YAML forbids tabs as indentation, yet their meaning is plain unless spaces are used too. */

@@ -23,6 +23,8 @@ test.each([
   ["with CR", CLEAN.replaceAll("\n", "\r")],
   ["indented with tabs", CLEAN.replaceAll("  ", "\t")],
   ["with trailing spaces and no last newline", CLEAN.replaceAll("\n", "  \n").trimEnd()],
+  ["copied from a web page", CLEAN.replaceAll(" ", "\u00A0")],
+  ["with a number in quotes", CLEAN.replace("5000", '"5000"')],
   ["with a document marker", `---\n${CLEAN}`],
 ])("a file that is %s reads the same", (_form, text) => {
   expect(setting(text).load()).toMatchObject({
