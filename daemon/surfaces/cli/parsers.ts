@@ -1,6 +1,8 @@
 import { InvalidArgumentError } from "commander";
 import parseDuration from "parse-duration";
 import type { z } from "zod";
+import { MAX_USER_TEXT_CHARS } from "../../protocol/collaboration-api";
+import { BridgeError } from "../../protocol/errors";
 import { figure } from "../../protocol/wording";
 
 const DURATION =
@@ -27,6 +29,20 @@ export function wholeNumber(bounds: z.ZodNumber): (text: string) => number {
     const upTo = max < Number.MAX_SAFE_INTEGER ? `to ${figure(max)}` : "up";
     throw new InvalidArgumentError(`Give a whole number from ${bounds.minValue ?? 0} ${upTo}.`);
   };
+}
+
+/** Not a commander parser, whose error would repeat the whole text. */
+export function userText(name: string, text: string): string {
+  if (text.trim() === "") {
+    throw new BridgeError("invalid_input", `The ${name} is empty. Put it in words, within quotes.`);
+  }
+  if (text.length > MAX_USER_TEXT_CHARS) {
+    throw new BridgeError(
+      "too_large",
+      `The ${name} has ${figure(text.length)} characters, and the limit is ${figure(MAX_USER_TEXT_CHARS)}. Shorten it; long material goes in a file, with new --source.`,
+    );
+  }
+  return text;
 }
 
 export function repeated(value: string, earlier: string[] = []): string[] {

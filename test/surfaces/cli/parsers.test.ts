@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { budgetSchema } from "../../../daemon/protocol/collaboration";
-import { durationMs, wholeNumber } from "../../../daemon/surfaces/cli/parsers";
+import { durationMs, userText, wholeNumber } from "../../../daemon/surfaces/cli/parsers";
 
 it.each([
   ["90s", 90_000],
@@ -26,4 +26,9 @@ it("reads whole numbers as people write them, within the daemon's bounds", () =>
   for (const text of ["0", "1001", "1.5", "1,5", "1e2", "ten", ""]) {
     expect(() => wholeNumber(budgetSchema.shape.turns)(text)).toThrow("from 1 to 1,000");
   }
+});
+
+it("names an empty or overlong text", () => {
+  expect(() => userText("goal", " \n")).toThrow("The goal is empty");
+  expect(() => userText("goal", "x".repeat(50_001))).toThrow("the limit is 50,000");
 });

@@ -34,6 +34,7 @@ async function runDemo(options: JsonOption & { mode: Mode }): Promise<void> {
     ...verificationLines(verification),
     "",
     'With your own agents: agent-bridge new --goal "..." --watch',
+    "The daemon keeps running until: agent-bridge stop",
     `Read the report: ${join(run.dir, "final.md")}`,
   ]);
 }

@@ -5,7 +5,7 @@ import { collaborationMethods } from "../../../protocol/collaboration-api";
 import type { ParamsOf } from "../../../protocol/method";
 import { addCommand, ID_HELP, type JsonOption, outputFor } from "../command";
 import { callDaemon } from "../daemon";
-import { durationMs, repeated, wholeNumber } from "../parsers";
+import { durationMs, repeated, userText, wholeNumber } from "../parsers";
 import { headingLines } from "../render/collaboration";
 import { nextStepLines } from "../render/next-step";
 import { watch } from "../watch/watch";
@@ -85,7 +85,7 @@ async function startCollaboration(options: NewOptions): Promise<void> {
 
 function startRequest(options: NewOptions): ParamsOf<typeof collaborationMethods.start> {
   return {
-    goal: options.goal,
+    goal: userText("goal", options.goal),
     mode: options.mode,
     initiator: {
       agent: options.initiator,

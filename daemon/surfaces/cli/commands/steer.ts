@@ -5,6 +5,7 @@ import { standing } from "../../../protocol/wording";
 import { addCommand, ID_HELP, type JsonOption, outputFor } from "../command";
 import { callDaemon } from "../daemon";
 import type { Line } from "../output";
+import { userText } from "../parsers";
 import { nextStepLines } from "../render/next-step";
 
 const CONTROLS = [
@@ -25,7 +26,11 @@ export function addSteerCommands(program: Command): void {
     .option("--idempotency-key <key>", "repeating the command with this key says it only once")
     .action(
       async (id: string, words: string[], options: JsonOption & { idempotencyKey?: string }) => {
-        const request = { id, text: words.join(" "), idempotencyKey: options.idempotencyKey };
+        const request = {
+          id,
+          text: userText("guidance", words.join(" ")),
+          idempotencyKey: options.idempotencyKey,
+        };
         const message = await callDaemon(collaborationMethods.say, request);
         outputFor(options).report(message, [
           `Stored as ${message.id}. Both agents read it on their next turn.`,
@@ -46,7 +51,7 @@ export function addSteerCommands(program: Command): void {
       const run = await callDaemon(collaborationMethods.decide, {
         id,
         item,
-        text: words.join(" "),
+        text: userText("decision", words.join(" ")),
       });
       outputFor(options).report(run, [`Your decision on ${item} is recorded.`, ...stateLines(run)]);
     });
