@@ -1,0 +1,161 @@
+// One window, one daemon and one story: each test goes on from where the last one ended.
+import { existsSync, readdirSync } from "node:fs";
+import { join, relative } from "node:path";
+import { afterAll, afterEach, beforeAll, describe, expect, it } from "vitest";
+import { collaborationMethods } from "../../daemon/protocol/collaboration-api";
+import { eventually, TestBridge } from "../support/daemon";
+import { lacks } from "../support/needs";
+import { setUpRealAgents } from "../support/real-agents";
+import { FIRST_CLAIM, playReport, REVISED_CLAIM } from "../support/report-script";
+import { type ScriptedModel, startScriptedModel, turns } from "../support/scripted-model";
+import { type Editor, type EditorWindow, startEditor } from "./rig";
+
+const RUNS = "Collaborations";
+const AGENTS = "Agents";
+const GOAL = "What colour is the sky? $(check)";
+
+describe.skipIf(lacks("code-server", "chromium", "codex", "claude"))("the installed VSIX", () => {
+  let bridge: TestBridge;
+  let model: ScriptedModel;
+  let editor: Editor;
+  let window: EditorWindow;
+  let letAnalysisEnd: () => void;
+
+  beforeAll(async () => {
+    const analysisMayEnd = new Promise<void>((resolve) => (letAnalysisEnd = resolve));
+    model = await startScriptedModel(
+      turns(async (turn) => {
+        if (/^Phase: analysis/m.test(turn.prompt)) await analysisMayEnd;
+        return playReport(turn);
+      }),
+    );
+    bridge = new TestBridge();
+    const { env } = setUpRealAgents({ home: bridge.home, modelUrl: model.url });
+    Object.assign(bridge.env, env, { PATH: bridge.env.PATH });
+    editor = await startEditor(bridge);
+    window = await editor.openWindow();
+    await window.openSidebar();
+  });
+
+  afterEach(async ({ task }) => {
+    if (task.result?.state === "fail") await window.screenshot(`failed ${task.name.slice(0, 40)}`);
+  });
+
+  afterAll(async () => {
+    try {
+      await editor?.close();
+    } finally {
+      await bridge.dispose().finally(() => model.close());
+    }
+  });
+
+  it("holds only what it needs, starts its own daemon, and offers a first step", async () => {
+    await window.view(RUNS).getByText("No collaborations yet").waitFor();
+    await window.row(AGENTS, "claude, not used yet").waitFor();
+    await window.screenshot("1-welcome");
+
+    const { installation } = await bridge.json(["status"]);
+    expect(installation).toContain(editor.extensionsDir);
+    const needed =
+      /^(dist\/.+\.(js|wasm)|media\/.+|package\.json|\.vsixmanifest|[A-Za-z]+\.(md|txt))$/;
+    for (const entry of readdirSync(installation, { recursive: true, withFileTypes: true })) {
+      const path = relative(installation, join(entry.parentPath, entry.name));
+      if (entry.isFile()) expect(path).toMatch(needed);
+    }
+  });
+
+  it("runs the demo, labelled as scripted, and opens its result", async () => {
+    await window.command("Agent Bridge: Run Demo");
+    await window.row(RUNS, /^\[Scripted\] .*, completed/).waitFor();
+    await window.row(RUNS, /^final\.md, both approved/).click();
+    await window.activeTab("final.md").waitFor();
+    await eventually(async () => expect(await window.editorText()).toContain("## Recommendation"));
+    await window.screenshot("2-demo");
+  });
+
+  it("starts a typed goal on Codex and Claude Code, and shows who is working", async () => {
+    await window.command("Agent Bridge: New Collaboration");
+    await window.answer("New Collaboration (1/2)", GOAL);
+    await window.prompt("New Collaboration (2/2)").waitFor();
+    await window.screenshot("3-pair");
+    await window.pick("New Collaboration (2/2)", "codex + claude");
+
+    await window.row(RUNS, /^running · analysis · codex and claude are working/).waitFor();
+    await window.row(AGENTS, "codex, generation 1 · ready · 1 turn in flight").waitFor();
+    const shown = await window.row(RUNS, /^What colour/).innerText();
+    expect(shown.replaceAll("\u2060", "")).toContain(GOAL);
+  });
+
+  it("reloads a worker to generation 2 while generation 1 finishes its turn", async () => {
+    await window.command("Agent Bridge: Reload Worker");
+    await window.pick("Reload Worker", "codex");
+    await window.row(AGENTS, /^codex, generation 2 · ready/).waitFor();
+    const draining = window.row(AGENTS, "generation 1, draining, 1 turn in flight");
+    await draining.waitFor();
+    await window.screenshot("4-reload");
+
+    letAnalysisEnd();
+    await draining.waitFor({ state: "detached" });
+  });
+
+  it("takes that run to a verified final.md, and opens a version as a diff", async () => {
+    await window.row(RUNS, /^What colour.*, completed/).waitFor();
+    const [run] = (await bridge.json(["collaborations"])).collaborations;
+    expect(existsSync(join(run.dir, "final.md"))).toBe(true);
+    expect(await bridge.json(["verify", run.dir])).toMatchObject({ ok: true });
+
+    await window.row(RUNS, /^v2, codex/).click();
+    await window.activeTab("v1 ↔ v2").waitFor();
+    await eventually(async () => {
+      expect(await window.editorText("original")).toContain(FIRST_CLAIM);
+      expect(await window.editorText("modified")).toContain(REVISED_CLAIM);
+    });
+    await window.page.locator(".monaco-diff-editor .line-insert").first().waitFor();
+    await window.screenshot("5-diff");
+  });
+
+  it("opens a result and reloads every worker from the palette", async () => {
+    await window.command("Agent Bridge: Open Result");
+    await window.pick("Open Result", /^What colour/);
+    await window.activeTab("final.md").waitFor();
+    await eventually(async () => expect(await window.editorText()).toContain(REVISED_CLAIM));
+
+    await window.command("Agent Bridge: Reload All Workers");
+    await window.row(AGENTS, /^codex, generation 3/).waitFor();
+    await window.row(AGENTS, /^claude, generation 2/).waitFor();
+  });
+
+  it("restarts a killed daemon, and pages its list", async () => {
+    const daemon = await bridge.connect();
+    for (let count = 0; count < 49; count++) {
+      const { id } = await daemon.call(collaborationMethods.demo, {});
+      await daemon.call(collaborationMethods.cancel, { id });
+    }
+    await bridge.kill();
+    await window.row(AGENTS, "codex, not used yet").waitFor();
+
+    const older = window.row(RUNS, "Show older collaborations");
+    await window.scrollTo(RUNS, older);
+    await older.click();
+    await window.scrollTo(RUNS, window.row(RUNS, /^\[Scripted\] .*, completed/));
+    expect(await older.count()).toBe(0);
+  });
+
+  it("leaves a stopped daemon stopped, in a reloaded window too, until it is started", async () => {
+    await window.command("Agent Bridge: Stop Daemon");
+    const stopped = window.view(RUNS).getByText("The daemon was stopped");
+    await stopped.waitFor();
+    await window.page.reload();
+    await stopped.waitFor();
+    await window.command("Agent Bridge: Reload All Workers");
+    await window.notification("The daemon is not running").waitFor();
+    await window.screenshot("6-stopped");
+    expect(bridge.daemonPid()).toBeUndefined();
+
+    await window.view(RUNS).getByRole("button", { name: "Start Daemon" }).click();
+    await window
+      .row(RUNS, /cancelled/)
+      .first()
+      .waitFor();
+  });
+});

@@ -1,0 +1,83 @@
+import { mkdirSync, readFileSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { chromium } from "playwright-core";
+import { expect } from "vitest";
+import { eventually, type TestBridge } from "../../support/daemon";
+import { pathOf } from "../../support/needs";
+import { startCodeServer } from "./code-server";
+import { EditorWindow } from "./window";
+
+export type { EditorWindow };
+
+/** Only catches a hang: it is far above what a busy machine needs. */
+const UI_TIMEOUT_MS = 90_000;
+
+const BROWSER_FLAGS = [
+  "--disable-gpu",
+  "--disable-quic",
+  "--no-first-run",
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--disable-sync",
+];
+
+export interface Editor {
+  extensionsDir: string;
+  /** Opens a folder, by default an empty one, and awaits the daemon. It is slow: share a window. */
+  openWindow(folder?: string): Promise<EditorWindow>;
+  /** Ends the browser and the server. A daemon outlives its editor, so dispose the bridge next. */
+  close(): Promise<void>;
+}
+
+/**
+ * Real VS Code (code-server) with the packaged extension installed, in a real browser. It lives in
+ * the bridge's home and environment, so disposing the bridge also checks that it left no process.
+ */
+export async function startEditor(
+  bridge: TestBridge,
+  settings: Record<string, unknown> = {},
+): Promise<Editor> {
+  const dir = join(bridge.home, "editor");
+  const env = { ...bridge.env };
+  // The daemon must come from the VSIX, not from this checkout.
+  delete env.AGENT_BRIDGE_ROOT;
+  const server = await startCodeServer({ dir, env, settings });
+  const browser = await chromium
+    .launch({
+      executablePath: pathOf("chromium"),
+      args: BROWSER_FLAGS,
+      env: { HOME: dir, PATH: "/usr/bin:/bin" },
+    })
+    .catch(async (error) => {
+      await server.stop();
+      throw error;
+    });
+
+  return {
+    extensionsDir: server.extensionsDir,
+
+    async openWindow(folder = join(dir, "project")) {
+      mkdirSync(folder, { recursive: true });
+      const page = await browser.newPage({ viewport: { width: 1500, height: 850 } });
+      page.setDefaultTimeout(UI_TIMEOUT_MS);
+      await page.goto(`${server.url}?folder=${encodeURIComponent(folder)}`);
+      await expectIsolatedDaemon(bridge);
+      return new EditorWindow(page);
+    },
+
+    close: () => browser.close().finally(server.stop),
+  };
+}
+
+/** No test goes on with a daemon that could find an agent outside the throwaway home. */
+async function expectIsolatedDaemon(bridge: TestBridge): Promise<void> {
+  await eventually(() => expect(bridge.daemonPid()).toBeDefined(), UI_TIMEOUT_MS);
+  const variables = readFileSync(`/proc/${bridge.daemonPid()}/environ`, "utf8").split("\0");
+  const folders = variables
+    .find((entry) => entry.startsWith("PATH="))!
+    .slice("PATH=".length)
+    .split(delimiter);
+  const notTheEditors = folders.filter((folder) => !folder.endsWith("/remote-cli"));
+  expect(notTheEditors.join(delimiter)).toBe(bridge.env.PATH);
+  expect(variables).toContain("AGENT_BRIDGE_EXTRA_PATH=");
+}

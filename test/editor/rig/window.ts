@@ -1,0 +1,111 @@
+import { join } from "node:path";
+import type { Locator, Page } from "playwright-core";
+import { expect } from "vitest";
+import { eventually } from "../../support/daemon";
+
+const OUTPUT_DIR = join(import.meta.dirname, "..", "output");
+const ATTEMPT_MS = 10_000;
+const ATTEMPTS = 12;
+
+/** One editor window, in the words of someone who uses it. Every step waits for its outcome. */
+export class EditorWindow {
+  constructor(readonly page: Page) {}
+
+  async openSidebar(width = 480): Promise<void> {
+    await this.page.locator('.activitybar a.action-label[aria-label^="Agent Bridge"]').click();
+    await this.view("Collaborations").waitFor();
+    const box = (await this.page.locator(".part.sidebar").boundingBox())!;
+    const y = box.y + box.height / 2;
+    await this.page.mouse.move(box.x + box.width, y);
+    await this.page.mouse.down();
+    await this.page.mouse.move(box.x + width, y, { steps: 2 });
+    await this.page.mouse.up();
+    await this.page.mouse.move(box.x + 2 * width, y);
+  }
+
+  view(title: string): Locator {
+    const header = this.page.locator(`.pane-header[aria-label="${title} Section"]`);
+    return this.page.locator(".part.sidebar .pane", { has: header });
+  }
+
+  /** A tree row, by its label and description: "label, description". */
+  row(view: string, name: string | RegExp): Locator {
+    return this.view(view).getByRole("treeitem", { name });
+  }
+
+  /** A tree draws only the rows in sight, so this scrolls down until the row exists. */
+  async scrollTo(view: string, row: Locator): Promise<void> {
+    await eventually(async () => {
+      await this.view(view)
+        .locator(".pane-body")
+        .hover({ position: { x: 4, y: 4 } });
+      await this.page.mouse.wheel(0, 400);
+      expect(await row.count()).toBeGreaterThan(0);
+    });
+  }
+
+  /** Runs a palette command by its whole title, such as "Agent Bridge: Run Demo". */
+  async command(title: string): Promise<void> {
+    const entry = this.choice(title);
+    // A busy editor drops a key, or closes the palette when something else takes the focus.
+    await retry(async () => {
+      await this.page.keyboard.press("F1");
+      await this.input.fill(`>${title}`, { timeout: ATTEMPT_MS });
+      await entry.click({ timeout: ATTEMPT_MS });
+    });
+  }
+
+  /** Types into the input box with this title, and confirms. */
+  async answer(title: string, text: string): Promise<void> {
+    await this.prompt(title).waitFor();
+    await this.input.fill(text);
+    await this.input.press("Enter");
+  }
+
+  async pick(title: string, label: string | RegExp): Promise<void> {
+    await this.prompt(title).waitFor();
+    await this.choice(label).click();
+  }
+
+  get input(): Locator {
+    return this.page.locator(".quick-input-box input");
+  }
+
+  prompt(title: string): Locator {
+    return this.page.locator(".quick-input-title", { hasText: title });
+  }
+
+  notification(text: string | RegExp): Locator {
+    return this.page.locator(".notification-toast", { hasText: text });
+  }
+
+  activeTab(name: string | RegExp): Locator {
+    return this.page.locator(".tab.active", { hasText: name });
+  }
+
+  /** The visible text of the open editor, or of one side of the open diff. */
+  async editorText(side?: "original" | "modified"): Promise<string> {
+    const editor = side ? `.monaco-diff-editor .editor.${side}` : ".editor-instance";
+    const lines = await this.page.locator(`${editor} .view-lines .view-line`).allTextContents();
+    return lines.join("\n").replaceAll("\u00a0", " ");
+  }
+
+  async screenshot(name: string): Promise<void> {
+    await this.page.screenshot({ path: join(OUTPUT_DIR, `${name}.png`) });
+  }
+
+  private choice(label: string | RegExp): Locator {
+    const text = this.page.getByText(label, { exact: true });
+    return this.page.locator(".quick-input-list .monaco-list-row", { has: text }).first();
+  }
+}
+
+async function retry(step: () => Promise<void>): Promise<void> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await step();
+    } catch (error) {
+      if (attempt === ATTEMPTS) throw error;
+    }
+  }
+}
