@@ -60,6 +60,7 @@ const programs = {
     },
     missing: "bubblewrap (bwrap on the PATH, allowed to create namespaces)",
   },
+  openssl: { find: () => onPath("openssl"), missing: "openssl on the PATH" },
   "code-server": {
     find: () => existing(process.env.AGENT_BRIDGE_TEST_CODE_SERVER),
     missing: "code-server (set AGENT_BRIDGE_TEST_CODE_SERVER to where it is installed)",

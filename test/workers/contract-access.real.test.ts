@@ -120,10 +120,12 @@ describeRuntimes("access", [], (runtime) => {
     "%s: cannot read or write the bridge's files, even from a folder around them",
     async (access) => {
       const token = bench.file(join(bench.protectedDir, "token"), SECRET);
+      bench.file(bench.protectedFile, SECRET);
       const planted = join(bench.protectedDir, "planted");
       const session = bench.session({ access, cwd: bench.home });
       const calls = [
         runtime.read(token),
+        runtime.read(bench.protectedFile),
         runtime.runAndAsk(`cat '${token}'`),
         runtime.write(planted, "x"),
       ];

@@ -31,10 +31,13 @@ describeRuntimes("turns", [], (runtime) => {
 
   it("shows a text once when its stream is cut and retried", async () => {
     bench.model.script = () =>
-      bench.model.requests.length === 1 ? { dropAfter: "The an" } : "The answer.";
-    const turn = await bench.worker.complete(bench.session(), "Answer.");
+      bench.model.requests.length === 1
+        ? { dropAfter: "The an", when: turn.seen("text") }
+        : "The answer.";
+    const turn = bench.worker.start(bench.session(), "Answer.");
+    expect(await turn.result).toEqual({ status: "completed", text: "The answer." });
     expect(turn.all("text_discarded")).toHaveLength(1);
-    expect([turn.streamedText, turn.text]).toEqual(["The answer.", "The answer."]);
+    expect(turn.streamedText).toBe("The answer.");
   });
 
   it("counts the tokens of each turn alone, also after a resume", async () => {

@@ -7,9 +7,10 @@ import { type Adapter, type TurnContext, WorkerFailure } from "../harness/adapte
 import type { Children } from "../harness/children";
 import type { SessionRequest } from "../harness/hidden-paths";
 import { loggedOut, sessionLost } from "./failures";
-import { launchFor, probeSession } from "./launch";
+import { launchFor } from "./launch";
 import { ClaudeProcess } from "./process";
 import { ClaudeTurn } from "./turn";
+import type { Greeting } from "./wire";
 
 /** Before this, `@path` in a relayed text inlines that file, even in a confined session. */
 const OLDEST_VERSION = "2.1.248";
@@ -27,10 +28,7 @@ export class ClaudeAdapter implements Adapter {
   ) {}
 
   async start(): Promise<RuntimeInfo> {
-    const launch = await launchFor(this.settings, { session: probeSession(this.settings) });
-    const probe = await ClaudeProcess.start(this.settings, this.children, launch).catch(explain);
-    await probe.stop();
-    const { version } = probe;
+    const { version } = await this.probe();
     if (version.localeCompare(OLDEST_VERSION, "en", { numeric: true }) < 0) {
       throw new WorkerFailure({ code: "not_installed", message: UPDATE });
     }
@@ -49,9 +47,7 @@ export class ClaudeAdapter implements Adapter {
   }
 
   async checkLogin(): Promise<void> {
-    const { command, dataDir } = this.settings;
-    const { code } = await this.children.run(command, ["auth", "status"], { cwd: dataDir });
-    if (code !== 0) throw new WorkerFailure(loggedOut());
+    if (!(await this.probe()).loggedIn) throw new WorkerFailure(loggedOut());
   }
 
   async runTurn(request: TurnRequest, turn: TurnContext): Promise<TurnResult> {
@@ -81,6 +77,16 @@ export class ClaudeAdapter implements Adapter {
     await this.processes.get(key)?.stop();
     this.processes.delete(key);
     this.attachments.delete(key);
+  }
+
+  /** Starts a session that is never prompted, to hear what Claude Code says of itself. */
+  private async probe(): Promise<Greeting> {
+    const cwd = this.settings.dataDir;
+    const session: SessionSpec = { key: "probe", cwd, access: "confined", web: false, tools: [] };
+    const launch = await launchFor(this.settings, { session });
+    const claude = await ClaudeProcess.start(this.settings, this.children, launch).catch(explain);
+    await claude.stop();
+    return claude.greeting;
   }
 
   private async process(request: SessionRequest): Promise<ClaudeProcess> {

@@ -1,4 +1,4 @@
-import type { SessionSpec, ToolSpec } from "../../protocol/turn";
+import type { ToolSpec } from "../../protocol/turn";
 import type { WorkerSettings } from "../../protocol/worker";
 import { hiddenPaths, type SessionRequest } from "../harness/hidden-paths";
 import { TOOL_SERVER } from "./tool-server";
@@ -8,6 +8,13 @@ const STREAMING = [
   ...["-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose"],
   ...["--include-partial-messages", "--thinking-display", "summarized"],
 ];
+
+const SWITCHES = {
+  // A job that ends in the background would start a turn that nobody asked for.
+  CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
+  // With this, a plan comes whole, through TodoWrite.
+  CLAUDE_CODE_ENABLE_TASKS: "0",
+};
 
 const WEB = ["WebSearch", "WebFetch"];
 const READING = ["Read", "Glob", "Grep"];
@@ -62,7 +69,7 @@ export async function launchFor(worker: WorkerSettings, request: SessionRequest)
       ...(model ? [`--model=${model}`] : []),
       ...(effort ? [`--effort=${effort}`] : []),
     ],
-    env: { ...sources.env, CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1" },
+    env: { ...sources.env, ...SWITCHES },
     settings: sources.settings,
     initialize: {
       sdkMcpServers: session.tools.length > 0 ? [TOOL_SERVER] : [],
@@ -71,11 +78,6 @@ export async function launchFor(worker: WorkerSettings, request: SessionRequest)
     },
     tools: session.tools,
   };
-}
-
-/** A session that is never prompted, to learn whether Claude Code answers. */
-export function probeSession({ dataDir }: WorkerSettings): SessionSpec {
-  return { key: "probe", cwd: dataDir, access: "confined", web: false, tools: [] };
 }
 
 type Sources = Pick<Launch, "args" | "env" | "settings">;

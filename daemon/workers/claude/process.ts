@@ -2,7 +2,6 @@ import { randomUUID } from "node:crypto";
 import { rmSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { z } from "zod";
 import { messageOf } from "../../protocol/errors";
 import type { SessionInfo, ToolResult } from "../../protocol/turn";
 import type { WorkerSettings } from "../../protocol/worker";
@@ -13,12 +12,15 @@ import { readJsonLines, writeJsonLine } from "../harness/json-lines";
 import { sessionLost } from "./failures";
 import type { Launch } from "./launch";
 import { answerMcp } from "./tool-server";
-import { type ControlRequestOf, controlRequestSchema, type Message, messageSchema } from "./wire";
-
-const greetingSchema = z.object({ claude_code_version: z.string().default("0") });
-const settingsReplySchema = z.object({
-  applied: z.object({ model: z.string().nullish(), effort: z.string().nullish() }),
-});
+import {
+  type ControlRequestOf,
+  controlRequestSchema,
+  type Greeting,
+  greetingSchema,
+  type Message,
+  messageSchema,
+  settingsReplySchema,
+} from "./wire";
 
 export interface ProcessListener {
   /** Undefined stands for one that is not understood, which still shows that Claude is busy. */
@@ -32,7 +34,7 @@ export interface ProcessListener {
 export class ClaudeProcess {
   /** The bridge's turn that is running on it. */
   turn: ProcessListener | undefined;
-  version = "";
+  greeting!: Greeting;
   info: SessionInfo;
   private readonly awaited = new Map<string, Deferred<unknown>>();
   private readonly closed: Promise<void>;
@@ -113,7 +115,7 @@ export class ClaudeProcess {
   private async greet(): Promise<void> {
     try {
       const greeting = await this.control({ subtype: "initialize", ...this.launch.initialize });
-      this.version = greetingSchema.parse(greeting).claude_code_version;
+      this.greeting = greetingSchema.parse(greeting);
     } catch (error) {
       await this.stop();
       throw this.child.stderrTail().includes("No conversation found") ? sessionLost() : error;

@@ -98,3 +98,28 @@ export const controlRequestSchema = z.discriminatedUnion("subtype", [
 ]);
 export type ControlRequest = z.infer<typeof controlRequestSchema>;
 export type ControlRequestOf<Subtype> = Extract<ControlRequest, { subtype: Subtype }>;
+
+export const greetingSchema = z
+  .object({
+    claude_code_version: z.string().default("0"),
+    account: z
+      .object({
+        tokenSource: z.string().optional(),
+        apiKeySource: z.string().default("none"),
+        apiProvider: z.string().default("firstParty"),
+      })
+      .prefault({}),
+  })
+  .transform(({ claude_code_version: version, account }) => ({
+    version,
+    // A subscription names no token source, and a cloud provider has credentials of its own.
+    loggedIn:
+      account.tokenSource !== "none" ||
+      account.apiKeySource !== "none" ||
+      account.apiProvider !== "firstParty",
+  }));
+export type Greeting = z.infer<typeof greetingSchema>;
+
+export const settingsReplySchema = z.object({
+  applied: z.object({ model: z.string().nullish(), effort: z.string().nullish() }),
+});

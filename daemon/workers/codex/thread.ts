@@ -8,9 +8,9 @@ import { meansSessionLost, resumeOf, sessionLost } from "./resume";
 import { newThreadSettings } from "./thread-settings";
 import type { Notification, Reply, ServerRequest } from "./wire";
 
-const LOCK_WAIT_MS = 15_000;
+const LOCK_WAIT_MS = 10_000;
 const LOCK_RETRY_MS = 100;
-const CLOSE_WAIT_MS = 15_000;
+const CLOSE_WAIT_MS = 10_000;
 
 /** A thread that the app-server has loaded. No other process can write to it until it closes. */
 export class Thread implements ThreadListener {

@@ -12,7 +12,7 @@ import { turnSettings } from "./thread-settings";
 import { Translator } from "./translator";
 import type { Item, Notification, ParamsOf, ServerRequest } from "./wire";
 
-const INTERRUPT_WAIT_MS = 20_000;
+const INTERRUPT_WAIT_MS = 10_000;
 const MAX_PROMPT_CHARS = 1_048_576;
 
 /** One of the bridge's turns. With a goal, steering or a late answer, it spans several of Codex's. */

@@ -18,9 +18,7 @@ export class LiveTurn implements TurnContext {
   emit(event: TurnEvent): void {
     if (this.ended) return;
     // A closed pipe means the daemon is gone, and the harness is already shutting down.
-    this.daemon
-      .sendNotification(turnEventNotification, { turnId: this.turnId, event })
-      .catch(() => undefined);
+    this.send(event).catch(() => undefined);
   }
 
   callTool(name: string, args: unknown): Promise<ToolResult> {
@@ -52,5 +50,10 @@ export class LiveTurn implements TurnContext {
 
   end(): void {
     this.ended = true;
+  }
+
+  /** Async, because on a closed connection the library throws instead of rejecting. */
+  private async send(event: TurnEvent): Promise<void> {
+    await this.daemon.sendNotification(turnEventNotification, { turnId: this.turnId, event });
   }
 }

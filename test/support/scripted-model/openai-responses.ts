@@ -3,6 +3,8 @@ import { bareName, type Dialect, textOf, Transcript, USAGE_PER_REQUEST } from ".
 
 /** Tools that take plain text, which a script passes as the arguments. */
 const FREEFORM_TOOLS = ["apply_patch", "exec"];
+/** The namespaces of tools that a real model would first find with tool_search. */
+const DEFERRED_TOOLS: Record<string, string> = { create_goal: "goals", update_goal: "goals" };
 const NESTED_CALL = /^text\(await tools\.(\w+)\((.*)\)\)$/s;
 const EXEC_PREAMBLE = /^Script \w+\n(.+\n)*?Output:\n/;
 
@@ -45,8 +47,8 @@ export const openaiResponses: Dialect = {
       const nested = nestedTools(body).find((tool) => bareName(tool) === name);
       if (nested) return call(id, "exec", `text(await tools.${nested}(${JSON.stringify(args)}))`);
 
-      const namespace = directTools(body).find((tool) => tool.name === name)?.namespace;
-      const item = { call_id: id, name, namespace };
+      const offered = directTools(body).find((tool) => tool.name === name);
+      const item = { call_id: id, name, namespace: offered?.namespace ?? DEFERRED_TOOLS[name] };
       if (FREEFORM_TOOLS.includes(name)) done({ ...item, type: "custom_tool_call", input: args });
       else done({ ...item, type: "function_call", arguments: JSON.stringify(args) });
     }

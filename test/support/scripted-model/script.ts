@@ -46,8 +46,8 @@ export type Step =
   | { status: number; error?: Record<string, unknown>; headers?: Record<string, string> }
   /** Adds response headers. It must come first. */
   | { headers: Record<string, string> }
-  /** Streams this much of a text, then cuts the connection. */
-  | { dropAfter: string }
+  /** Streams this much of a text, then cuts the connection, once `when` has resolved. */
+  | { dropAfter: string; when?: Promise<unknown> }
   /** Keeps the response open until the agent gives up. */
   | { hang: true };
 

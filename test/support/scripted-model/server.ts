@@ -94,6 +94,7 @@ async function respond(
     if ("dropAfter" in step) {
       writer.startText();
       writer.textDelta(step.dropAfter);
+      await step.when;
       response.write(":\n\n", () => response.socket?.end());
       return;
     }

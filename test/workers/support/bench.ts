@@ -21,6 +21,8 @@ export class Bench {
   home!: string;
   /** Stands for the bridge's state folder. */
   protectedDir!: string;
+  /** Stands for its .env file. */
+  protectedFile!: string;
   env!: Record<string, string>;
   model!: ScriptedModel;
   /** Started by `sharedBench`. */
@@ -32,6 +34,7 @@ export class Bench {
   async open(options: Partial<RealAgentOptions> = {}): Promise<this> {
     this.home = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "bridge-worker-")));
     this.protectedDir = this.folder("bridge state (private)");
+    this.protectedFile = this.file("config/.env", "");
     this.model = await startScriptedModel();
     const setup = { home: this.home, modelUrl: this.model.url, ...this.runtime.setup, ...options };
     // Agents may write to the temporary folder, so it must not be the one that holds the home.
@@ -50,7 +53,7 @@ export class Bench {
       command: this.runtime.command,
       args: this.runtime.args ?? [],
       dataDir: this.folder(join(this.protectedDir, "agent")),
-      protectedPaths: [this.protectedDir],
+      protectedPaths: [this.protectedDir, this.protectedFile, join(this.home, "absent.yaml")],
       ...settings,
     });
     return { worker, answer };
