@@ -29,7 +29,7 @@ export interface Area {
   /** The user ran `start`: resume what a deliberate stop paused. */
   resume?(): Promise<unknown>;
   /**
-   * Runs in reverse order, with the store still open, and also after a start that failed.
+   * Runs in reverse order, with the store still open, and possibly with no `recover` before it.
    * After a deliberate stop work waits for `resume`; otherwise the next daemon carries on.
    */
   stop?(reason: { deliberate: boolean }): Promise<unknown>;

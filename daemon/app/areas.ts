@@ -1,3 +1,4 @@
+import type { Logger } from "../host/log";
 import type { AgentStatus } from "../protocol/agents-api";
 import { createAgentsArea } from "./agents-area";
 import type { Area, Host } from "./area";
@@ -19,4 +20,18 @@ export function createAreas(host: Host): Areas {
     inOrder: [registry, threads, collaborations],
     agentStatus: () => registry.agents.status(),
   };
+}
+
+export async function stopAreas(
+  areas: Areas,
+  reason: { deliberate: boolean },
+  log: Logger,
+): Promise<void> {
+  for (const area of areas.inOrder.toReversed()) {
+    try {
+      await area.stop?.(reason);
+    } catch (err) {
+      log.error({ err }, "A part of the daemon did not stop cleanly");
+    }
+  }
 }

@@ -17,7 +17,7 @@ import {
 } from "../protocol/state-folder";
 import { EventLog } from "../store/event-log";
 import { openStore } from "../store/open-store";
-import { createAreas } from "./areas";
+import { createAreas, stopAreas } from "./areas";
 import { Daemon } from "./daemon";
 
 /** Below the time after which `stop` kills the daemon. */
@@ -82,6 +82,9 @@ export class DaemonProcess {
     const events = new EventLog(store);
     const env = process.env;
     const host = { paths, env, config, store, events, log, programDir, installationDir };
+    // The stop may have found the last daemon dead or hung, with its work not yet paused.
+    if (wasStoppedDeliberately(paths))
+      await stopAreas(createAreas(host), { deliberate: true }, log);
     this.daemon = new Daemon(host, createAreas(host), this.token, () => this.stopDeliberately());
     await this.daemon.start(holder);
     this.ready = true;

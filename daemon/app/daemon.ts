@@ -8,7 +8,7 @@ import type { EventLog } from "../store/event-log";
 import { ApiServer } from "../surfaces/api/server";
 import { serveEvents } from "../surfaces/api/subscriptions";
 import type { Host } from "./area";
-import type { Areas } from "./areas";
+import { type Areas, stopAreas } from "./areas";
 
 /** Takes the areas through their life: recover, serve, stop. */
 export class Daemon {
@@ -43,13 +43,7 @@ export class Daemon {
     log.info(reason, "Daemon stopping");
     rmSync(paths.daemonFile, { force: true });
     this.server.stopAccepting();
-    for (const area of this.areas.inOrder.toReversed()) {
-      try {
-        await area.stop?.(reason);
-      } catch (err) {
-        log.error({ err }, "A part of the daemon did not stop cleanly");
-      }
-    }
+    await stopAreas(this.areas, reason, log);
     await store.close();
     await this.server.disconnectAll();
   }

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { readLog } from "../../daemon/host/log-file";
 import { connectToDaemon } from "../../daemon/protocol/client";
+import { collaborationMethods } from "../../daemon/protocol/collaboration-api";
 import { daemonMethods } from "../../daemon/protocol/daemon-api";
 import { stopDaemon, wasStoppedDeliberately } from "../../daemon/protocol/launcher";
 import { readyDaemon } from "../../daemon/protocol/state-folder";
@@ -30,6 +31,19 @@ test("a stop is deliberate and stored until the next start; SIGTERM is neither",
   await bridge.kill("SIGTERM");
   expect(wasStoppedDeliberately(bridge.paths)).toBe(false);
   expect(stopsLogged(bridge)).toEqual([true, false]);
+});
+
+test("a stop that finds the daemon dead still pauses its work until `start`", async () => {
+  const bridge = testBridge();
+  await (await bridge.connect()).call(collaborationMethods.demo, {});
+  await bridge.kill();
+  await bridge.stop();
+
+  const client = await bridge.connect();
+  const listed = async () => (await client.call(collaborationMethods.list, {})).collaborations;
+  expect(await listed()).toMatchObject([{ status: "paused" }]);
+  await client.call(daemonMethods.resume, {});
+  expect(await listed()).toMatchObject([{ status: "running" }]);
 });
 
 test("a start that follows at once on a stop request gets a new daemon", async () => {

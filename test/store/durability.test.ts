@@ -23,7 +23,7 @@ async function emptyNotes(engine: EngineName): Promise<string> {
 async function killWhileWriting(program: string, file: string, engine: EngineName) {
   const writer = execa(process.execPath, [program, file, engine], isolated);
   let lines = 0;
-  for await (const line of writer) if (line && ++lines === 10) writer.kill("SIGKILL");
+  for await (const line of writer) if (line && ++lines === 3) writer.kill("SIGKILL");
   const { stdout, signal } = await writer;
   expect(signal).toBe("SIGKILL");
   return Number(stdout.split("\n").at(-1));

@@ -5,7 +5,7 @@ import { openStore } from "../../daemon/store/open-store";
 async function main(file: string, engine: EngineName) {
   const store = await openStore(file, engine);
   const count = () => store.get("SELECT count(*) AS notes FROM notes")?.notes;
-  const addNote = () => store.run("INSERT INTO notes (text) VALUES (?)", ["x".repeat(5000)]);
+  const addNote = () => store.run("INSERT INTO notes (text) VALUES (?)", ["x".repeat(30_000)]);
   try {
     for (;;) {
       await store.write(() => [addNote(), addNote()]);
