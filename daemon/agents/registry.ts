@@ -146,7 +146,7 @@ export class Registry implements Agents {
   }
 
   private adoptConfig(): void {
-    const configs = this.context.config.current().agents.filter(({ name }) => !isDemo(name));
+    const configs = this.context.config.current().agents;
     const before = this.listed;
     this.listed = configs.map(({ name }) => name);
     for (const config of configs) {

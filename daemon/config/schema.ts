@@ -12,7 +12,8 @@ function duration(defaultMs: number, description: string) {
 /** It becomes a folder's name, part of a variable's name and a word in chat. */
 const agentNameSchema = z
   .string()
-  .regex(/^[A-Za-z][\w-]{0,39}$/, 'a name is a letter, then up to 39 letters, digits, "-" or "_".');
+  .regex(/^[A-Za-z][\w-]{0,39}$/, 'a name is a letter, then up to 39 letters, digits, "-" or "_".')
+  .regex(/^(?!demo-[ab]$)/, "this name belongs to the demo. Choose another.");
 
 export const agentSectionSchema = z.strictObject({
   runtime: runtimeSchema.optional().describe("Defaults to the agent's name."),

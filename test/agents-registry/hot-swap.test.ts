@@ -121,47 +121,43 @@ describe("a reload", () => {
   });
 });
 
-const RELOADS = Number(process.env.AGENT_BRIDGE_TEST_RELOADS ?? 10);
+const RELOADS = 10;
 
-it(
-  `loses, repeats and reorders nothing in ${RELOADS} reloads under 20 busy threads`,
-  { timeout: 90_000 + RELOADS * 10_000 },
-  async () => {
-    const { start, agent, registry, status } = await startRig({ clock: systemClock });
-    const longTurn = start("long", script({ hold: "to the end" }));
-    await agent.holding("to the end");
-    let reloading = true;
+it(`loses, repeats and reorders nothing in ${RELOADS} reloads under 20 busy threads`, async () => {
+  const { start, agent, registry, status } = await startRig({ clock: systemClock });
+  const longTurn = start("long", script({ hold: "to the end" }));
+  await agent.holding("to the end");
+  let reloading = true;
 
-    async function converse(key: string): Promise<string[]> {
-      const prompts: string[] = [];
-      while (reloading) {
-        prompts.push(`${key} says ${prompts.length}`);
-        expect(await start(key, prompts.at(-1)!).result).toEqual({
-          status: "completed",
-          text: prompts.at(-1),
-        });
-      }
-      return prompts;
+  async function converse(key: string): Promise<string[]> {
+    const prompts: string[] = [];
+    while (reloading) {
+      prompts.push(`${key} says ${prompts.length}`);
+      expect(await start(key, prompts.at(-1)!).result).toEqual({
+        status: "completed",
+        text: prompts.at(-1),
+      });
     }
-    async function reloadOften(): Promise<void> {
-      for (let done = 0; done < RELOADS; done += 1) await registry.reload("echo");
-      reloading = false;
-    }
-    const keys = Array.from({ length: 20 }, (_, index) => `thread ${index}`);
-    const [sent] = await Promise.all([Promise.all(keys.map(converse)), reloadOften()]);
-    agent.release("to the end");
+    return prompts;
+  }
+  async function reloadOften(): Promise<void> {
+    for (let done = 0; done < RELOADS; done += 1) await registry.reload("echo");
+    reloading = false;
+  }
+  const keys = Array.from({ length: 20 }, (_, index) => `thread ${index}`);
+  const [sent] = await Promise.all([Promise.all(keys.map(converse)), reloadOften()]);
+  agent.release("to the end");
 
-    expect((await longTurn.result).status).toBe("completed");
-    const turns = agent.journal("turn");
-    for (const [index, key] of keys.entries()) {
-      const own = turns.filter((turn) => turn.key === key);
-      expect(own.map(({ prompt }) => prompt)).toEqual(sent[index]);
-      expect(new Set(own.map(({ sessionId }) => sessionId)).size).toBe(1);
-      const generations = own.map(({ generation }) => generation);
-      expect(generations).toEqual(generations.toSorted((a, b) => a - b));
-      expect(generations.at(-1)).toBeGreaterThan(1);
-    }
-    expect(status().generation).toBe(RELOADS + 1);
-    await eventually(() => expect(agent.pids().filter(isRunning)).toHaveLength(1));
-  },
-);
+  expect((await longTurn.result).status).toBe("completed");
+  const turns = agent.journal("turn");
+  for (const [index, key] of keys.entries()) {
+    const own = turns.filter((turn) => turn.key === key);
+    expect(own.map(({ prompt }) => prompt)).toEqual(sent[index]);
+    expect(new Set(own.map(({ sessionId }) => sessionId)).size).toBe(1);
+    const generations = own.map(({ generation }) => generation);
+    expect(generations).toEqual(generations.toSorted((a, b) => a - b));
+    expect(generations.at(-1)).toBeGreaterThan(1);
+  }
+  expect(status().generation).toBe(RELOADS + 1);
+  await eventually(() => expect(agent.pids().filter(isRunning)).toHaveLength(1));
+});

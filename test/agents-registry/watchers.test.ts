@@ -57,6 +57,8 @@ describe("the config file", () => {
     bridge.writeConfig("agents:\n  echo: { modle: larger }\n");
     await hurryUntil(() => expect(status().problem).toContain("modle"));
     await expect(registry.reload("echo")).rejects.toMatchObject({ code: "bad_config" });
+    bridge.writeConfig({ agents: { "demo-a": others.other } });
+    await expect(registry.reload("demo-a")).rejects.toThrow("belongs to the demo");
     expect((await report("one")).generation).toBe(1);
 
     configure({ model: "larger" }, others);

@@ -8,7 +8,7 @@ import { messageOf } from "../../protocol/errors";
 import type { Handlers } from "../../protocol/method";
 import { request, serve } from "../../protocol/rpc";
 import type { Failure, TurnRequest, TurnResult } from "../../protocol/turn";
-import { workerHostMethods, workerMethods } from "../../protocol/worker";
+import { WORKER_PROTOCOL_VERSION, workerHostMethods, workerMethods } from "../../protocol/worker";
 import { type Adapter, type CreateAdapter, WorkerFailure } from "./adapter";
 import { Children } from "./children";
 import { LiveTurn } from "./live-turn";
@@ -72,6 +72,9 @@ function createHandlers(
   return {
     initialize: (settings) =>
       orRefusal(async () => {
+        if (settings.protocolVersion !== WORKER_PROTOCOL_VERSION) {
+          throw new Error("This worker is of another version than the daemon. Restart the daemon.");
+        }
         initialized = createAdapter(settings, children);
         return { info: await initialized.start() };
       }),
