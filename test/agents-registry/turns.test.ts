@@ -142,6 +142,7 @@ describe("a turn that ignores an interrupt", () => {
     const deaf = start("thread", prompt, { callTool });
     const other = start("other", script({ hold: "other" }));
     await Promise.all([agent.holding("deaf"), agent.holding("other")]);
+    await eventually(() => expect(deaf.events).toContainEqual({ type: "turn_started" }));
 
     deaf.turn.interrupt();
     clock.advance(INTERRUPT_GRACE_MS);
