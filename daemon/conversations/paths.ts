@@ -15,7 +15,7 @@ export function realPathIfAny(target: string): string | undefined {
   }
 }
 
-/** The real paths of those that exist. */
-export function realPaths(targets: string[]): string[] {
-  return targets.flatMap((target) => realPathIfAny(target) ?? []);
+/** Like `isInside`, for folders that may be links or be missing. */
+export function isInsideAny(target: string, folders: string[]): boolean {
+  return folders.map(realPathIfAny).some((real) => real !== undefined && isInside(target, real));
 }

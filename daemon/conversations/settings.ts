@@ -5,7 +5,7 @@ import { type ThreadAccess, threadAccessSchema } from "../protocol/conversation"
 import { BridgeError, messageOf } from "../protocol/errors";
 import { resolveUserPath } from "../protocol/paths";
 import type { Context } from "./context";
-import { isInside, realPathIfAny, realPaths } from "./paths";
+import { isInsideAny, realPathIfAny } from "./paths";
 import { newId, type ThreadRecord } from "./records";
 
 export interface Settings {
@@ -33,13 +33,19 @@ export function withSettings(context: Context, name: string, settings: Settings)
     createdAt: now,
     updatedAt: now,
   };
+  const cwd = chooseDirectory(thread, agent, settings.cwd);
+  // A runtime cannot be kept from the folder that it works in.
+  if (isInsideAny(cwd, context.protectedPaths)) {
+    const message = `${cwd} holds Agent Bridge's own files. Name another directory.`;
+    throw new BridgeError("unauthorized", message);
+  }
   // One agent's model means nothing to another.
   const keptModel = thread.agent === agent.name ? thread.model : null;
   return {
     ...thread,
     agent: agent.name,
     model: settings.model === undefined ? keptModel : settings.model,
-    cwd: chooseDirectory(thread, agent, settings.cwd),
+    cwd,
     cwdChosen: thread.cwdChosen || settings.cwd !== undefined,
     updatedAt: now,
   };
@@ -76,7 +82,7 @@ function workdirOf(agent: AgentConfig): string {
 }
 
 function isAllowed(agent: AgentConfig, real: string): boolean {
-  return realPaths([agent.workdir, ...agent.roots]).some((root) => isInside(real, root));
+  return isInsideAny(real, [agent.workdir, ...agent.roots]);
 }
 
 /** The directory's real path, if the agent may work there. */

@@ -2,7 +2,7 @@ import { constants } from "node:fs";
 import { type FileHandle, lstat, open, readlink, realpath } from "node:fs/promises";
 import path from "node:path";
 import { READ_WITHOUT_WAITING } from "./files";
-import { isInside, realPaths } from "./paths";
+import { isInside, isInsideAny } from "./paths";
 
 /** macOS: refuse a symbolic link in any part of the path. Node has no name for it. */
 const O_NOFOLLOW_ANY = 0x20000000;
@@ -19,7 +19,7 @@ export async function openWorkspaceFile(
 ): Promise<FileHandle> {
   const real = await realpath(path.resolve(workspace, named));
   if (!isInside(real, workspace)) throw new Error(`it is outside the workspace ${workspace}`);
-  if (realPaths(protectedPaths).some((own) => isInside(real, own))) {
+  if (isInsideAny(real, protectedPaths)) {
     throw new Error("it is one of Agent Bridge's own files");
   }
   const file = await open(real, READ_WITHOUT_WAITING | NO_LINKS);

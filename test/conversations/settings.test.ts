@@ -25,6 +25,14 @@ describe("the directory", () => {
     await expect(missing).rejects.toThrow("There is no directory");
   });
 
+  it("is never the bridge's state folder, even inside a root", async () => {
+    const own = await ownRig();
+    own.configure({ roots: [own.bridge.home] });
+    await own.client.call(agentMethods.reload, { agent: "one" });
+    const inState = own.send("state", "hi", { cwd: own.bridge.paths.logsDir });
+    await expect(inState).rejects.toThrow("Agent Bridge's own files");
+  });
+
   it("is checked again when a queued turn starts", async () => {
     const cwd = join(rig.code, "swapped");
     fs.mkdirSync(cwd);

@@ -61,6 +61,11 @@ const programs = {
     missing: "bubblewrap (bwrap on the PATH, allowed to create namespaces)",
   },
   openssl: { find: () => onPath("openssl"), missing: "openssl on the PATH" },
+  script: {
+    find: () =>
+      output("script", "--version")?.includes("util-linux") ? onPath("script") : undefined,
+    missing: "util-linux's script on the PATH, to give a command a terminal",
+  },
   "code-server": {
     find: () => existing(process.env.AGENT_BRIDGE_TEST_CODE_SERVER),
     missing: "code-server (set AGENT_BRIDGE_TEST_CODE_SERVER to where it is installed)",

@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { conversationMethods as methods } from "../../../protocol/conversation-api";
 import { counted } from "../../../protocol/wording";
 import { followTurn } from "../ask/follow";
+import { addSettingOptions, type SettingOptions, settingsFrom } from "../ask/settings";
 import { addCommand, type JsonOption, outputFor } from "../command";
 import { callDaemon, withDaemon } from "../daemon";
 import { wholeNumber } from "../parsers";
@@ -56,6 +57,8 @@ export function addThreadCommands(program: Command): void {
     .argument("<id>", "the request's id, from `ask` or `thread show`")
     .argument("<answer...>", "once, thread or no for a permission; any text for a question")
     .action(answer);
+  const setHelp = "Change a thread's agent, model or directory for the requests that follow.";
+  addSettingOptions(addForThread(group, "set", setHelp, " --agent claude")).action(configure);
   addForThread(group, "new", "Start afresh. The next turn knows nothing of earlier ones.").action(
     newSession,
   );
@@ -105,6 +108,11 @@ function retry(thread: string, turn: string | undefined, options: JsonOption): P
 async function answer(inquiry: string, words: string[], options: JsonOption): Promise<void> {
   const closed = await callDaemon(methods.answer, { inquiry, answer: words.join(" ") });
   outputFor(options).report(closed, ["The agent has your answer."]);
+}
+
+async function configure(thread: string, options: JsonOption & SettingOptions): Promise<void> {
+  const changed = await callDaemon(methods.configure, { thread, ...settingsFrom(options) });
+  outputFor(options).report(changed, threadLines(changed));
 }
 
 async function newSession(thread: string, options: JsonOption): Promise<void> {
