@@ -38,8 +38,12 @@ export class SqliteStore implements Store {
     this.onCommit.push(callback);
   }
 
+  flushed(): Promise<unknown> {
+    return Promise.allSettled([this.lastFlush]);
+  }
+
   close(): Promise<void> {
-    this.closing ??= Promise.allSettled([this.lastFlush]).then(() => this.sqlite.close());
+    this.closing ??= this.flushed().then(() => this.sqlite.close());
     return this.closing;
   }
 

@@ -15,5 +15,7 @@ export interface Store {
   write<Result>(change: () => Result): Promise<Result>;
   /** Only inside `write`: runs once this transaction is on disk, in commit order. */
   afterCommit(callback: () => void): void;
+  /** Reads see a change before it is on disk. This resolves once no earlier write is under way. */
+  flushed(): Promise<unknown>;
   close(): Promise<void>;
 }
