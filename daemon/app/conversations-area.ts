@@ -20,10 +20,30 @@ export function createConversationsArea(
     artifactsDir: paths.threadFilesDir,
     protectedPaths: [paths.stateDir, paths.configFile, paths.envFile],
   });
+
+  /** What a client has been told must still be true after a crash. */
+  async function onceOnDisk<Result>(read: Result): Promise<Result> {
+    await store.flushed();
+    return read;
+  }
+
   return {
     conversations,
     recover: () => conversations.start(),
-    serve: (connection) => serve(connection, conversationMethods, conversations),
+    serve: (connection) =>
+      serve(connection, conversationMethods, {
+        send: (request) => conversations.send(request).then(onceOnDisk),
+        steer: (request) => conversations.steer(request).then(onceOnDisk),
+        stop: (request) => conversations.stop(request),
+        retry: (request) => conversations.retry(request),
+        answer: (request) => conversations.answer(request),
+        configure: (request) => conversations.configure(request),
+        newSession: (request) => conversations.newSession(request),
+        remove: (request) => conversations.remove(request),
+        list: (request) => onceOnDisk(conversations.list(request)),
+        get: (request) => onceOnDisk(conversations.get(request)),
+        turn: (request) => onceOnDisk(conversations.turn(request)),
+      }),
     resume: () => conversations.resume(),
     stop: ({ deliberate }) =>
       Promise.all([conversations.close(), deliberate && conversations.hold()]),

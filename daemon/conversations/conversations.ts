@@ -2,7 +2,7 @@ import path from "node:path";
 import type { Inquiry, Thread, ThreadTurn } from "../protocol/conversation";
 import type { conversationMethods } from "../protocol/conversation-api";
 import { BridgeError } from "../protocol/errors";
-import type { Handlers, ResultOf } from "../protocol/method";
+import type { ResultOf } from "../protocol/method";
 import type { Context, ConversationOptions, Params } from "./context";
 import { removeFolder } from "./files";
 import { Inquiries } from "./inquiries";
@@ -14,8 +14,8 @@ import { withSettings } from "./settings";
 
 type Methods = typeof conversationMethods;
 
-/** Threads in which a user talks to one agent. It knows no surface; each method is in the API. */
-export class Conversations implements Handlers<Methods> {
+/** Threads in which a user talks to one agent. It knows no surface. */
+export class Conversations {
   private readonly context: Context;
   private readonly inquiries: Inquiries;
   private readonly queues: Queues;
@@ -59,42 +59,48 @@ export class Conversations implements Handlers<Methods> {
     for (const { name } of held) this.queues.advance(name);
   }
 
-  send = (request: Params<"send">): Promise<ThreadTurn> =>
-    this.inOrder(request.thread, () => this.intake.send(request)).then(turnView);
+  send(request: Params<"send">): Promise<ThreadTurn> {
+    return this.inOrder(request.thread, () => this.intake.send(request)).then(turnView);
+  }
 
-  retry = (request: Params<"retry">): Promise<ThreadTurn> =>
-    this.inOrder(request.thread, () => this.intake.retry(request)).then(turnView);
+  retry(request: Params<"retry">): Promise<ThreadTurn> {
+    return this.inOrder(request.thread, () => this.intake.retry(request)).then(turnView);
+  }
 
-  steer = (request: Params<"steer">): Promise<ThreadTurn> => {
+  steer(request: Params<"steer">): Promise<ThreadTurn> {
     const steer = () => this.intake.steer(request).then(turnView);
     return this.queues.running(request.thread) ? steer() : this.inOrder(request.thread, steer);
-  };
+  }
 
-  stop = async ({ thread, turn }: Params<"stop">): Promise<{ stopped: string[] }> => {
+  async stop({ thread, turn }: Params<"stop">): Promise<{ stopped: string[] }> {
     const { records } = this.context;
+    // Each throws if there is no such thing.
     records.thread(thread);
     if (turn !== undefined) records.turn(turn, thread);
     return { stopped: await this.queues.stop(thread, turn) };
-  };
+  }
 
-  answer = ({ inquiry, answer }: Params<"answer">): Promise<Inquiry> =>
-    this.inquiries.answer(inquiry, answer);
+  answer({ inquiry, answer }: Params<"answer">): Promise<Inquiry> {
+    return this.inquiries.answer(inquiry, answer);
+  }
 
-  configure = ({ thread: name, ...settings }: Params<"configure">): Promise<Thread> =>
-    this.change(name, () => {
+  configure({ thread: name, ...settings }: Params<"configure">): Promise<Thread> {
+    return this.change(name, () => {
       this.intake.saveSettings(withSettings(this.context, name, settings));
       this.context.records.announce(name, { type: "changed" });
     });
+  }
 
-  newSession = ({ thread: name }: Params<"newSession">): Promise<Thread> =>
-    this.change(name, () => {
-      const { records } = this.context;
+  newSession({ thread: name }: Params<"newSession">): Promise<Thread> {
+    const { records } = this.context;
+    return this.change(name, () => {
       records.changeThread(name, { chapter: records.thread(name).chapter + 1, grants: [] });
     });
+  }
 
-  remove = ({ thread: name }: Params<"remove">): Promise<Record<string, never>> =>
-    this.inOrder(name, async () => {
-      const { store, records, agents, attachmentsDir, artifactsDir } = this.context;
+  remove({ thread: name }: Params<"remove">): Promise<Record<string, never>> {
+    const { store, records, agents, attachmentsDir, artifactsDir } = this.context;
+    return this.inOrder(name, async () => {
       const thread = records.thread(name);
       if (records.threadView(thread).state !== "idle") {
         throw new BridgeError("conflict", `"${name}" has turns running or queued. Stop it first.`);
@@ -110,13 +116,20 @@ export class Conversations implements Handlers<Methods> {
       await removeFolder(path.join(artifactsDir, thread.id));
       return {};
     });
+  }
 
-  list = (page: Params<"list">): ResultOf<Methods["list"]> =>
-    listThreads(this.context.records, page);
+  /** The three reads are synchronous, so that an observer can use them. */
+  list(page: Params<"list">): ResultOf<Methods["list"]> {
+    return listThreads(this.context.records, page);
+  }
 
-  get = (page: Params<"get">): ResultOf<Methods["get"]> => getThread(this.context.records, page);
+  get(page: Params<"get">): ResultOf<Methods["get"]> {
+    return getThread(this.context.records, page);
+  }
 
-  turn = ({ turn }: Params<"turn">): ThreadTurn => turnView(this.context.records.turn(turn));
+  turn({ turn }: Params<"turn">): ThreadTurn {
+    return turnView(this.context.records.turn(turn));
+  }
 
   private change(name: string, change: () => void): Promise<Thread> {
     const { store, records } = this.context;

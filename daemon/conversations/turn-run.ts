@@ -15,11 +15,14 @@ const INTERRUPTED_NOTICE =
   "The turn was interrupted before it finished, as happens when a reload's drain deadline " +
   "passes. Its work may be partly done, and it was not run again.";
 
+const STORE_AGAIN_MS = 2000;
+
 /** One turn, from the head of its thread's queue to its stored ending. */
 export class TurnRun {
   private readonly artifacts: Artifacts;
   private attempt: RunningTurn | undefined;
   private interruption: "stopped" | "cut_off" | undefined;
+  private daemonIsStopping = false;
   private usage: TokenUsage | null = null;
 
   constructor(
@@ -44,7 +47,7 @@ export class TurnRun {
     });
     this.attempt = undefined;
     await this.artifacts.settled();
-    await store.write(() => this.end(result));
+    await this.storeEnding(result);
   }
 
   async steer(text: string): Promise<boolean> {
@@ -54,6 +57,7 @@ export class TurnRun {
 
   interrupt(reason: "stopped" | "cut_off"): void {
     this.interruption ??= reason;
+    this.daemonIsStopping ||= reason === "cut_off";
     this.attempt?.interrupt();
   }
 
@@ -172,6 +176,21 @@ export class TurnRun {
     const { records } = this.context;
     const { name, session } = records.thread(this.turn.thread);
     if (session) records.threads.update({ name }, { session: { ...session, ...changes } });
+  }
+
+  /** A disk that is full for a while must not cost the answer, or leave the turn running. */
+  private async storeEnding(result: TurnResult): Promise<void> {
+    const { store, clock, log } = this.context;
+    for (;;) {
+      try {
+        await store.write(() => this.end(result));
+        return;
+      } catch (err) {
+        if (this.daemonIsStopping) throw err;
+        log.error({ err, turnId: this.turn.id }, "Cannot store a turn's ending; trying again");
+        await new Promise<void>((resolve) => clock.after(STORE_AGAIN_MS, resolve));
+      }
+    }
   }
 
   private end(result: TurnResult): void {

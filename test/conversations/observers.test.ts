@@ -2,7 +2,7 @@ import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import pino from "pino";
-import { afterEach, beforeEach, expect, it } from "vitest";
+import { afterEach, beforeEach, expect, it, vi } from "vitest";
 import type { TurnHooks } from "../../daemon/agents/agents";
 import { Conversations } from "../../daemon/conversations/conversations";
 import type { ThreadObserver } from "../../daemon/conversations/records";
@@ -97,6 +97,15 @@ it("reports a turn that the registry interrupted as cut off, not as stopped by t
   await begin(await start(postEndings));
   running[0].end({ status: "interrupted" });
   await eventually(() => expect(outbox()).toEqual(["cut_off"]));
+});
+
+it("keeps an answer that could not be stored at first", async () => {
+  const conversations = await start(postEndings);
+  const turn = await begin(conversations);
+  vi.spyOn(store, "write").mockRejectedValueOnce(new Error("No space left on device"));
+  running[0].end({ status: "completed", text: "Hi" });
+  await eventually(() => expect(outbox()).toEqual(["completed"]));
+  expect(conversations.turn({ turn }).answer).toBe("Hi");
 });
 
 it("keeps a stated deadline that passed while the machine slept", async () => {

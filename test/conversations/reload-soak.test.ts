@@ -59,11 +59,14 @@ class Demos {
     const { status, spent, draftVersion } = await client.call(collaborationMethods.summary, { id });
     const { messages } = await client.call(collaborationMethods.messages, { id });
     const { content } = await client.call(collaborationMethods.draft, { id });
-    // The two analyses are written side by side, so either may be stored first.
+    // The two analyses are written side by side, so either may be stored, and cited, first.
+    const draft = content.replace(/\[E\d+\]/g, "[E]");
     const said = ["initiator", "peer"].map((seat) =>
-      messages.filter(({ author }) => author === seat).map(({ text }) => text),
+      messages
+        .filter(({ author }) => author === seat)
+        .map(({ text }) => text.replace(/\bE\d+/g, "E")),
     );
-    return { status, turns: spent.turns, draftVersion, said, content };
+    return { status, turns: spent.turns, draftVersion, said, draft };
   }
 
   private async isRunning(id = this.ids.at(-1)): Promise<boolean> {

@@ -43,10 +43,11 @@ it("runs no turn twice and loses none, wherever kill -9 falls", async () => {
   const send = (text: string) => rig.send("busy", text, { idempotencyKey: text });
   for (const killAfter of [3, 12, 21]) {
     const sending = Promise.allSettled(texts.map(send));
-    await rig.ended(await send(texts[killAfter]));
+    const seen = await rig.ended(await send(texts[killAfter]));
     await rig.bridge.kill();
     await sending;
     await rig.connect();
+    expect(await rig.call("turn", { turn: seen.id })).toEqual(seen);
   }
   await rig.ended((await Promise.all(texts.map(send))).at(-1)!);
 
