@@ -1,4 +1,5 @@
 import type { Environment, Paths } from "../protocol/paths";
+import { resolveRepositories } from "./repositories";
 import { NAMED_RUNTIMES, resolveAgent } from "./resolve-agent";
 import { agentSectionSchema, type Config, type ConfigSource } from "./schema";
 import { isInstalled, searchPath } from "./search-path";
@@ -35,6 +36,7 @@ export class ConfigFile implements ConfigSource {
     const context = { file, paths: this.paths, env: this.env };
     return {
       ...sections,
+      repositories: resolveRepositories(sections.repositories, this.paths),
       agents: named.map(([name, section]) => resolveAgent(name, section, context)),
     };
   }

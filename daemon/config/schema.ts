@@ -33,6 +33,8 @@ export const agentSectionSchema = z.strictObject({
 export const sessionsSectionSchema = z.strictObject({
   agent_timeout_ms: duration(20 * MINUTE_MS, "One turn of a report."),
   collaboration_timeout_ms: duration(120 * MINUTE_MS, "The working time of a report."),
+  coding_agent_timeout_ms: duration(30 * MINUTE_MS, "One turn of a coding collaboration."),
+  coding_collaboration_timeout_ms: duration(240 * MINUTE_MS, "The working time of a coding run."),
   inactivity_timeout_ms: duration(10 * MINUTE_MS, "Silence after which a turn fails."),
   permission_timeout_ms: duration(10 * MINUTE_MS, "After this, no answer means no."),
   idle_timeout_ms: duration(15 * MINUTE_MS, "After this, an idle agent process is closed."),
@@ -44,9 +46,30 @@ export const sessionsSectionSchema = z.strictObject({
   drain_timeout_ms: duration(60 * MINUTE_MS, "How long an old generation may finish its turns."),
 });
 
+export const repositorySectionSchema = z.strictObject({
+  setup: z.string().optional().describe("Installs dependencies, with the network. Empty for none."),
+  test: z.string().min(1).optional().describe("Runs the tests, in the sandbox."),
+  copy: z.array(z.string().min(1)).default([]).describe("Ignored files that worktrees get."),
+  allow_ports: z
+    .array(z.int().min(1).max(65535))
+    .default([])
+    .describe("Ports on localhost that commands may reach."),
+  env: z
+    .array(z.string().regex(/^[A-Za-z_]\w*(=[^\0]*)?$/, "must be NAME or NAME=value"))
+    .default([])
+    .describe("Variables for commands: NAME passes on the daemon's, NAME=value sets it."),
+  read_only: z.array(z.string().min(1)).default([]).describe("More paths that commands may read."),
+  sandbox: z.enum(["auto", "none"]).default("auto").describe("none runs agents' code unconfined."),
+});
+export type RepositoryConfig = z.output<typeof repositorySectionSchema>;
+
 export const configFileSchema = z.strictObject({
   agents: z.record(agentNameSchema, agentSectionSchema).optional(),
   sessions: sessionsSectionSchema.prefault({}),
+  repositories: z
+    .record(z.string(), repositorySectionSchema)
+    .default({})
+    .describe("Commands and grants for coding mode, by the repository's folder."),
 });
 
 /** An agent's section with its defaults, absolute paths and environment overrides applied. */

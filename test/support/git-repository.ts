@@ -1,0 +1,69 @@
+import { execFileSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import fs from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join, relative } from "node:path";
+import { onTestFinished } from "vitest";
+
+/** Contents by path; null deletes. */
+export type FileMap = Record<string, string | Buffer | null>;
+
+/** A folder that is removed when the test ends. */
+export function scratchFolder(): string {
+  const dir = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "bridge-test-")));
+  onTestFinished(() => void execFileSync("rm", ["-rf", dir]));
+  return dir;
+}
+
+export function writeFiles(root: string, files: FileMap): void {
+  for (const [path, content] of Object.entries(files)) {
+    const file = join(root, path);
+    fs.mkdirSync(dirname(file), { recursive: true });
+    if (content === null) fs.rmSync(file, { recursive: true });
+    else fs.writeFileSync(file, content);
+  }
+}
+
+export function readText(root: string, path: string): string {
+  return fs.readFileSync(join(root, path), "utf8");
+}
+
+/** Every entry under a folder, with its mode and the hash of its content. */
+export function folderState(root: string, skip = /^$/): Record<string, string> {
+  const state: Record<string, string> = {};
+  for (const entry of fs.readdirSync(root, { recursive: true, withFileTypes: true })) {
+    const file = join(entry.parentPath, entry.name);
+    if (skip.test(relative(root, file))) continue;
+    const content = entry.isFile() ? fs.readFileSync(file) : "";
+    const hash = createHash("sha256").update(content).digest("hex");
+    state[relative(root, file)] = `${fs.lstatSync(file).mode} ${hash}`;
+  }
+  return state;
+}
+
+/** A user's repository, on `main`, that owes nothing to this machine's Git settings. */
+export class TestRepository {
+  readonly root = join(scratchFolder(), "my project");
+
+  constructor(files?: FileMap, initOptions: string[] = []) {
+    fs.mkdirSync(this.root);
+    this.git("init", "-q", "-b", "main", "--template=", ...initOptions);
+    writeFiles(this.root, {
+      ".git/config": `${readText(this.root, ".git/config")}[user]\nname = Test User\nemail = user@example.test\n`,
+    });
+    if (files) this.commit(files);
+  }
+
+  git(...args: string[]): string {
+    const env = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: "1" };
+    const output = execFileSync("git", args, { cwd: this.root, env, stdio: "pipe" });
+    return output.toString().trimEnd();
+  }
+
+  commit(files: FileMap, message = "A change"): string {
+    writeFiles(this.root, files);
+    this.git("add", "-A");
+    this.git("commit", "-q", "--allow-empty", "-m", message);
+    return this.git("rev-parse", "HEAD");
+  }
+}
