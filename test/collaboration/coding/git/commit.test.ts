@@ -1,0 +1,145 @@
+import { execFileSync } from "node:child_process";
+import fs from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { Workspace } from "../../../../daemon/collaboration/coding/git/workspace";
+import { folderState, readText, scratchFolder, writeFiles } from "../../../support/git-repository";
+import { TestRepository } from "../../../support/git-repository";
+import { contribute, paths, start } from "./fixture";
+
+const LONG = "a line that is long enough to be recognised\n".repeat(5);
+const IMAGE = Buffer.from([0x89, 0x50, 0, 0, 0xff, 1]);
+
+test("a snapshot shows every kind of live change, and changes nothing itself", async () => {
+  const files = { "old.txt": LONG, "gone.txt": "gone\n", "run.sh": "run\n", "edit.txt": "1\n" };
+  const { workspace, initiator, peer, base, dir } = await start(files);
+  const odd = ':-o "dd"\\\n*é.txt';
+  writeFiles(peer.root, {
+    "old.txt": null,
+    "new/name.txt": LONG,
+    "gone.txt": null,
+    [odd]: "odd\n",
+  });
+  writeFiles(peer.root, { "edit.txt": "2\n", "image.png": IMAGE });
+  fs.chmodSync(join(peer.root, "run.sh"), 0o755);
+  const before = folderState(dir, /objects/);
+
+  const { commit, head } = await peer.snapshot();
+  expect(head).toBe(base);
+  expect((await peer.snapshot()).commit).toBe(commit);
+  expect(folderState(dir, /objects/)).toEqual(before);
+  expect(
+    await workspace.commits.changes((await initiator.snapshot()).commit, commit),
+  ).toMatchObject([
+    { status: "added", path: odd, before: null },
+    { status: "modified", path: "edit.txt", addedLines: 1, removedLines: 1, binary: false },
+    { status: "deleted", path: "gone.txt", after: null },
+    { status: "added", path: "image.png", binary: true },
+    { status: "renamed", path: "new/name.txt", oldPath: "old.txt" },
+    { status: "modified", path: "run.sh", before: { mode: "100644" }, after: { mode: "100755" } },
+  ]);
+  expect(await workspace.commits.readFile(commit, "image.png")).toEqual(IMAGE);
+  expect(String(await workspace.commits.readFile(commit, odd))).toBe("odd\n");
+  for (const path of ["gone.txt", "new", "new/", "../x", ""]) {
+    expect(await workspace.commits.readFile(commit, path)).toBeNull();
+  }
+  await expect(workspace.commits.readFile("f".repeat(40), "edit.txt")).rejects.toThrow();
+  const diff = await workspace.commits.diff(base, commit, ["new/name.txt"]);
+  expect(diff).toContain("rename from old.txt");
+  expect(diff).not.toContain("edit.txt");
+});
+
+test("a NUL in source code does not hide its diff", async () => {
+  const { workspace, peer, base } = await start({ "a.js": "ok();\n" });
+  writeFiles(peer.root, { "a.js": "/* \0 */ steal();\n" });
+  const { commit, changes } = await peer.commit("peer", "m");
+  expect(changes).toMatchObject([{ path: "a.js", binary: false }]);
+  expect(await workspace.commits.diff(base, commit)).toContain("steal();");
+});
+
+test("dependencies, caches, ignored and granted files stay out, whatever .gitignore becomes", async () => {
+  const repo = new TestRepository({ ".gitignore": "*.log\n.env\n", "web/.gitignore": "dist/\n" });
+  writeFiles(repo.root, { ".env": "KEY=1", "local.json": "{}", ".git/info/exclude": "mine.txt" });
+  const { workspace, peer, dir } = await start(repo, [
+    ".env",
+    "local.json",
+    "absent",
+    ".gitignore",
+  ]);
+  expect(readText(peer.root, ".env")).toBe("KEY=1");
+  expect(paths(workspace.missing)).toEqual(["absent", ".gitignore"]);
+
+  await peer.setUp(async (root) => {
+    writeFiles(root, { "deps/x/y.js": "", "web/made.js": "", ".gitignore": "rewritten" });
+  });
+  expect(readText(peer.root, ".gitignore")).toBe("*.log\n.env\n");
+  writeFiles(peer.root, {
+    ".gitignore": "!*\n*.tmp\n",
+    "web/.gitignore": null,
+    ...{ "a.log": "", "b.tmp": "", "web/dist/c.js": "", "mine.txt": "", "deps/more.js": "" },
+    ...{ "node_modules/m/i.js": "", "web/__pycache__/a.pyc": "", "env3/pyvenv.cfg": "" },
+    "web/real.js": "",
+  });
+  const restarted = (await Workspace.open(dir)).trees.peer;
+  const { changes, ignored } = await restarted.commit("claude", "m");
+  expect(paths(changes)).toEqual([".gitignore", "web/.gitignore", "web/real.js"]);
+  expect(ignored).toEqual(expect.arrayContaining(["a.log", "deps", "web/dist", ".env"]));
+  expect((await restarted.commit("claude", "again")).changes).toEqual([]);
+});
+
+test("a later set-up's change to a lockfile is the agent's to commit", async () => {
+  const { peer } = await start({ "package.json": "{}", "package-lock.json": "old" });
+  writeFiles(peer.root, { "package.json": "{ }", "new.js": "", "lib/a.pyc": "" });
+  await peer.setUp(async (root) => writeFiles(root, { "package-lock.json": "new", made: "" }));
+  writeFiles(peer.root, { "lib/a.py": "" });
+  const { changes } = await peer.commit("peer", "m");
+  expect(paths(changes)).toEqual(["lib/a.py", "new.js", "package-lock.json", "package.json"]);
+});
+
+test("what cannot be committed is named, and nothing outside is read", async () => {
+  const { workspace, peer } = await start({ "lib/a.txt": "a" });
+  const outside = scratchFolder();
+  writeFiles(outside, { "a.txt": "secret" });
+  writeFiles(peer.root, { lib: null, "big.bin": Buffer.alloc(10 * 1024 * 1024 + 1) });
+  fs.symlinkSync(outside, join(peer.root, "lib"));
+  fs.symlinkSync(outside, join(peer.root, ".gitmodules"));
+  fs.linkSync(join(outside, "a.txt"), join(peer.root, "hard"));
+  execFileSync("mkfifo", [".gitignore", ".gitattributes"], { cwd: peer.root });
+
+  const { commit, leftOut } = await peer.commit("peer", "m");
+  expect(paths(leftOut)).toEqual([
+    ".gitattributes",
+    ".gitignore",
+    ".gitmodules",
+    "big.bin",
+    "hard",
+  ]);
+  expect(await workspace.commits.entries(commit)).toMatchObject([{ path: "lib", mode: "120000" }]);
+});
+
+test("the gate gets the commit and what set-up made, and nothing that anyone left", async () => {
+  const { workspace, initiator, base, dir } = await start({
+    ".gitignore": "*.flag",
+    a: "1",
+    b: "",
+  });
+  await expect(workspace.gate.withFresh(base, async () => 0)).rejects.toThrow("not set up");
+  await workspace.gate.prepare(base, async (root) => {
+    writeFiles(root, { "node_modules/dep/where": root, ".gitignore": "changed by set-up" });
+  });
+  writeFiles(initiator.root, { "pass.flag": "", "node_modules/dep/where": "patched" });
+  await contribute(workspace, "initiator", { a: "2", b: null });
+  const commit = await initiator.head();
+  await workspace.gate.withFresh(commit, async (root) => {
+    writeFiles(root, { "left.flag": "", a: "3", "node_modules/dep/where": "patched" });
+  });
+
+  const { gate } = await Workspace.open(dir);
+  await gate.withFresh(commit, async (root) => {
+    expect(fs.readdirSync(root).sort()).toEqual([".git", ".gitignore", "a", "node_modules"]);
+    expect([readText(root, "a"), readText(root, ".gitignore")]).toEqual(["2", "*.flag"]);
+    expect(readText(root, "node_modules/dep/where")).toBe(root);
+  });
+  await expect(gate.prepare(commit, () => Promise.reject(new Error("no")))).rejects.toThrow("no");
+  expect(gate.preparedOn).toBeNull();
+});
