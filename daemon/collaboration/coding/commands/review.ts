@@ -1,0 +1,115 @@
+import { createHash } from "node:crypto";
+import { posix } from "node:path";
+import type { CommitReader, FileChange } from "../git/commit-reader";
+import { parsePackage, readText } from "./manifest";
+import type { Finding, Notice, NoticeKind } from "./notice";
+import { packageFindings } from "./package-changes";
+import { SOURCE_FILE, testFindings } from "./test-files";
+import { traceTestScript, type TestScript } from "./test-script";
+
+const named = (...names: string[]) => new RegExp(`(^|/)(${names.join("|")})$`);
+
+const RUNNER_CONFIG = named(
+  "(vitest|vite|jest|playwright|cypress|ava|karma|babel)\\.(config|conf|setup|workspace)\\.[\\w.]+",
+  "\\.(mocharc|nycrc|c8rc|taprc|babelrc|coveragerc)[\\w.]*|setupTests\\.\\w+|tsconfig[\\w.]*\\.json",
+  "(conftest|sitecustomize|usercustomize)\\.py|\\.?pytest\\.(ini|toml)|tox\\.ini|noxfile\\.py",
+  "pyproject\\.toml|setup\\.cfg|Cargo\\.toml|build\\.rs|nextest\\.toml|\\.rspec",
+);
+const DEPENDENCIES = named(
+  "package-lock\\.json|npm-shrinkwrap\\.json|pnpm-(lock|workspace)\\.yaml|yarn\\.lock|bun\\.lockb?",
+  "\\.npmrc|\\.yarnrc(\\.yml)?|\\.pnpmfile\\.cjs",
+  "pyproject\\.toml|setup\\.(py|cfg)|(uv|poetry|pdm)\\.lock|uv\\.toml|Pipfile(\\.lock)?",
+  "[\\w.-]*(requirements|constraints)(/?[\\w.-]*)\\.(txt|in)|environment\\.ya?ml",
+  "Cargo\\.(toml|lock)|go\\.(mod|sum|work)|Gemfile(\\.lock)?|composer\\.(json|lock)",
+);
+/** Settings with which a package manager runs something else in place of the script. */
+const LAUNCHER_CONFIG = named("\\.npmrc|\\.yarnrc(\\.yml)?|pnpm-workspace\\.yaml");
+const LAUNCHER_SETTING = /script.?shell|node.?options|ignore.?scripts|yarn.?path|workspace|config/i;
+const CARGO_CONFIG = named("\\.cargo/config(\\.toml)?");
+
+/** What a reviewer or the user should know about how a change bears on its own tests. */
+export async function reviewChanges(
+  commits: CommitReader,
+  change: { base: string; commit: string; testCommand: string },
+): Promise<Notice[]> {
+  const { base, commit, testCommand } = change;
+  const trace = async (at: string) => {
+    const paths = (await commits.entries(at)).map(({ path }) => path);
+    return traceTestScript(testCommand, paths, (path) => readText(commits, at, path));
+  };
+  const [was, is] = [await trace(base), await trace(commit)];
+  const script: TestScript = {
+    scripts: new Set([...was.scripts, ...is.scripts]),
+    files: new Set([...was.files, ...is.files]),
+  };
+
+  const changes = await commits.changes(base, commit);
+  const isRead = (path: string) =>
+    SOURCE_FILE.test(path) || isPackage(path) || LAUNCHER_CONFIG.test(path);
+  const blobs = await commits.blobs(
+    changes
+      .filter(({ path, oldPath, binary }) => !binary && [path, oldPath].some(isRead))
+      .flatMap(({ before, after }) => [before?.id ?? [], after?.id ?? []].flat()),
+  );
+  const textOf = (version: FileChange["after"]) =>
+    new TextDecoder().decode(version ? blobs.get(version.id) : undefined);
+
+  return changes.flatMap((file) => {
+    const notices = (path: string, findings: Finding[]) =>
+      findings.map(([kind, detail, content]) => {
+        return { kind, path, detail, fingerprint: hash([kind, path, content]) };
+      });
+    // For configuration, a name is everything: a rename is a deletion and an addition.
+    const sides =
+      file.status === "renamed"
+        ? [
+            { ...file, path: file.oldPath, after: null },
+            { ...file, before: null },
+          ]
+        : [file];
+    return [
+      ...notices(file.path, testFindings(file, textOf(file.before), textOf(file.after))),
+      ...sides.flatMap((side) =>
+        notices(side.path, configFindings(side, textOf(side.before), textOf(side.after), script)),
+      ),
+    ];
+  });
+}
+
+/** One fingerprint to bind the user's consent to; null if nothing of that kind has changed. */
+export function consentFingerprint(notices: Notice[], kind: NoticeKind): string | null {
+  const fingerprints = notices.filter((n) => n.kind === kind).map((n) => n.fingerprint);
+  return fingerprints.length > 0 ? hash(fingerprints.sort()) : null;
+}
+
+function configFindings(file: FileChange, before: string, after: string, script: TestScript) {
+  const { path, after: content } = file;
+  if (isPackage(path)) return packageFindings(parsePackage(before), parsePackage(after), script);
+
+  const what = `was ${file.status}`;
+  const findings: Finding[] = [];
+  const settings = (text: string) => text.split("\n").filter((l) => LAUNCHER_SETTING.test(l));
+  const launcherChanged =
+    LAUNCHER_CONFIG.test(path) &&
+    (file.binary || settings(before).join() !== settings(after).join());
+  if (script.files.has(path)) {
+    findings.push(["test_script", `The test command runs this file, which ${what}.`, content]);
+  } else if (launcherChanged || CARGO_CONFIG.test(path)) {
+    findings.push(["test_script", `This file can replace what is run, and ${what}.`, content]);
+  }
+  if (RUNNER_CONFIG.test(path)) {
+    findings.push(["runner_config", `This file can alter how tests run, and ${what}.`, content]);
+  }
+  if (DEPENDENCIES.test(path)) {
+    findings.push(["dependencies", `This file decides what is installed, and ${what}.`, content]);
+  }
+  return findings;
+}
+
+function isPackage(path: string): boolean {
+  return posix.basename(path) === "package.json";
+}
+
+function hash(value: unknown): string {
+  return createHash("sha256").update(JSON.stringify(value)).digest("hex");
+}
