@@ -17,15 +17,20 @@ export function pairName({ agents }: Pick<Summary, "agents">): string {
   return `${agents.initiator} + ${agents.peer}`;
 }
 
+export function statusName({ status }: Summary): string {
+  return status === "waiting" ? "waiting for you" : status;
+}
+
+export function whoIsWorking(run: Summary): string | undefined {
+  if (run.working.length === 0) return undefined;
+  const names = run.working.map((seat) => actorName(run, seat)).join(" and ");
+  return `${names} ${run.working.length === 1 ? "is" : "are"} working`;
+}
+
 /** Such as "running · review · codex is working". */
 export function standing(run: Summary): string {
-  const parts = [run.status === "waiting" ? "waiting for you" : run.status];
-  if (run.phase !== "done") parts.push(run.phase);
-  if (run.working.length > 0) {
-    const names = run.working.map((seat) => actorName(run, seat)).join(" and ");
-    parts.push(`${names} ${run.working.length === 1 ? "is" : "are"} working`);
-  }
-  return parts.join(" · ");
+  const phase = run.phase === "done" ? undefined : run.phase;
+  return [statusName(run), phase, whoIsWorking(run)].filter(Boolean).join(" · ");
 }
 
 export function spending({ spent, budget }: Pick<Summary, "spent" | "budget">): string {

@@ -76,7 +76,7 @@ async function pickPair(link: DaemonLink) {
   if (names.length === 0) {
     throw new BridgeError(
       "agent_unavailable",
-      "No agent was found. Install Codex, Claude Code or Pi and log in to it, then stop and start the daemon. Run Demo needs none.",
+      "No agent was found. Install Codex, Claude Code or Pi and log in to it. Run Demo needs none.",
     );
   }
   const mixed = names.flatMap((first) =>

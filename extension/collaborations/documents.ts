@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import type { Summary, VersionInfo } from "../../daemon/protocol/collaboration";
 import { collaborationMethods } from "../../daemon/protocol/collaboration-api";
 import { BridgeError } from "../../daemon/protocol/errors";
+import { excerpt } from "../../daemon/protocol/plain-text";
 import { actorName } from "../../daemon/protocol/wording";
 import type { Caller } from "../daemon-link";
 import { label } from "../text";
@@ -22,7 +23,7 @@ export async function openVersionDiff(run: Summary, info: VersionInfo): Promise<
   // Read both first: a failure is then one plain error instead of half a diff.
   await Promise.all([before, after].map(async (uri) => vscode.workspace.openTextDocument(uri)));
   const left = version === 1 ? "empty" : `v${version - 1}`;
-  const title = `Draft ${left} ↔ v${version} by ${actorName(run, author)} (${run.id})`;
+  const title = `${left} ↔ v${version} by ${actorName(run, author)} · ${excerpt(run.goal, 30)}`;
   await vscode.commands.executeCommand("vscode.diff", before, after, label(title));
 }
 

@@ -2,11 +2,14 @@ import type * as vscode from "vscode";
 import type { Status, Summary, VersionInfo } from "../../daemon/protocol/collaboration";
 import {
   actorName,
+  counted,
   dateAndTime,
   pairName,
   SCRIPTED_NOTICE,
   spending,
   standing,
+  statusName,
+  whoIsWorking,
 } from "../../daemon/protocol/wording";
 import { icon, row } from "../rows";
 
@@ -41,9 +44,9 @@ export function hasResult(run: Summary): boolean {
   return run.draftVersion > 0 || run.status === "degraded";
 }
 
-/** The label comes first, since a narrow sidebar cuts off the end of a row. */
+/** "Scripted" comes first, since a narrow sidebar cuts off the end of a row. */
 export function runTitle(run: Summary): string {
-  return run.scripted ? `[Scripted] ${run.goal}` : run.goal;
+  return run.scripted && !run.goal.startsWith("Scripted ") ? `Scripted: ${run.goal}` : run.goal;
 }
 
 export function rowOf(node: CollaborationNode): vscode.TreeItem {
@@ -73,7 +76,7 @@ function runRow(run: Summary): vscode.TreeItem {
   return row({
     id: run.id,
     label: runTitle(run),
-    description: standing(run),
+    description: statusName(run),
     tooltip: [
       run.goal,
       run.scripted ? SCRIPTED_NOTICE : null,
@@ -88,10 +91,11 @@ function runRow(run: Summary): vscode.TreeItem {
 }
 
 function standingRow(run: Summary): vscode.TreeItem {
+  const who = whoIsWorking(run) ?? pairName(run);
   return row({
     id: `${run.id}/standing`,
-    label: standing(run),
-    description: pairName(run),
+    label: run.phase === "done" ? who : `${run.phase}: ${who}`,
+    description: `${run.spent.turns} of ${counted(run.budget.turns, "turn")}`,
     tooltip: [`${pairName(run)}: ${standing(run)}`, `Spent ${spending(run)}`],
     icon: icon("organization"),
   });

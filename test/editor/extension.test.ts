@@ -66,7 +66,7 @@ describe.skipIf(lacks("code-server", "chromium", "codex", "claude"))("the instal
 
   it("runs the demo, labelled as scripted, and opens its result", async () => {
     await window.command("Agent Bridge: Run Demo");
-    await window.row(RUNS, /^\[Scripted\] .*, completed/).waitFor();
+    await window.row(RUNS, /^Scripted demo.*, completed/).waitFor();
     await window.row(RUNS, /^final\.md, both approved/).click();
     await window.activeTab("final.md").waitFor();
     await eventually(async () => expect(await window.editorText()).toContain("## Recommendation"));
@@ -80,7 +80,7 @@ describe.skipIf(lacks("code-server", "chromium", "codex", "claude"))("the instal
     await window.screenshot("3-pair");
     await window.pick("New Collaboration (2/2)", "codex + claude");
 
-    await window.row(RUNS, /^running · analysis · codex and claude are working/).waitFor();
+    await window.row(RUNS, /^analysis: codex and claude are working/).waitFor();
     await window.row(AGENTS, "codex, generation 1 · ready · 1 turn in flight").waitFor();
     const shown = await window.row(RUNS, /^What colour/).innerText();
     expect(shown.replaceAll("\u2060", "")).toContain(GOAL);
@@ -125,9 +125,19 @@ describe.skipIf(lacks("code-server", "chromium", "codex", "claude"))("the instal
     await window.row(AGENTS, /^claude, generation 2/).waitFor();
   });
 
+  it("shows why a run degraded, and never calls its best effort approved", async () => {
+    await bridge.json(["new", "--goal", "Out of turns", "--max-turns", "1"]);
+    await window.row(RUNS, "Out of turns, degraded").waitFor();
+    const { cause } = (await bridge.json(["collaborations"])).collaborations[0];
+    await window.row(RUNS, cause.message.slice(0, 20)).waitFor();
+    await window.row(RUNS, "best-effort.md, not approved").click();
+    await window.activeTab("best-effort (not approved).md").waitFor();
+    await window.screenshot("6-degraded");
+  });
+
   it("restarts a killed daemon, and pages its list", async () => {
     const daemon = await bridge.connect();
-    for (let count = 0; count < 49; count++) {
+    for (let count = 0; count < 48; count++) {
       const { id } = await daemon.call(collaborationMethods.demo, {});
       await daemon.call(collaborationMethods.cancel, { id });
     }
@@ -137,11 +147,11 @@ describe.skipIf(lacks("code-server", "chromium", "codex", "claude"))("the instal
     const older = window.row(RUNS, "Show older collaborations");
     await window.scrollTo(RUNS, older);
     await older.click();
-    await window.scrollTo(RUNS, window.row(RUNS, /^\[Scripted\] .*, completed/));
+    await window.scrollTo(RUNS, window.row(RUNS, /^Scripted demo.*, completed/));
     expect(await older.count()).toBe(0);
   });
 
-  it("leaves a stopped daemon stopped, in a reloaded window too, until it is started", async () => {
+  it("leaves a stopped daemon stopped, in a reloaded window too", async () => {
     await window.command("Agent Bridge: Stop Daemon");
     const stopped = window.view(RUNS).getByText("The daemon was stopped");
     await stopped.waitFor();
@@ -149,10 +159,21 @@ describe.skipIf(lacks("code-server", "chromium", "codex", "claude"))("the instal
     await stopped.waitFor();
     await window.command("Agent Bridge: Reload All Workers");
     await window.notification("The daemon is not running").waitFor();
-    await window.screenshot("6-stopped");
+    await window.screenshot("7-stopped");
     expect(bridge.daemonPid()).toBeUndefined();
+  });
 
+  it("says why a start failed, as text, and attaches when the command line starts it", async () => {
+    bridge.writeConfig({ "[click](command:agentBridge.runDemo)": true });
     await window.view(RUNS).getByRole("button", { name: "Start Daemon" }).click();
+    await window.view(RUNS).getByText("could not be started").waitFor();
+    const error = window.notification("command:agentBridge.runDemo");
+    await error.waitFor();
+    expect(await error.locator(".notification-list-item-message a").count()).toBe(0);
+    await window.screenshot("8-failed");
+
+    bridge.writeConfig({});
+    await bridge.json(["start"]);
     await window
       .row(RUNS, /cancelled/)
       .first()

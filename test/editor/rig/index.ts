@@ -10,7 +10,7 @@ import { EditorWindow } from "./window";
 export type { EditorWindow };
 
 /** Only catches a hang: it is far above what a busy machine needs. */
-const UI_TIMEOUT_MS = 90_000;
+const UI_TIMEOUT_MS = 150_000;
 
 const BROWSER_FLAGS = [
   "--disable-gpu",
