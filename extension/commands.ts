@@ -16,10 +16,15 @@ export function registerCommands(
         await handler(argument as never);
       } catch (error) {
         log.error(`${name}: ${plainText(messageOf(error))}`);
-        void vscode.window.showErrorMessage(notice(messageOf(error)));
+        void showError(messageOf(error), log);
       }
     }),
   );
+}
+
+/** With a button the editor shows the whole message, and not only its first line. */
+async function showError(message: string, log: vscode.LogOutputChannel): Promise<void> {
+  if (await vscode.window.showErrorMessage(notice(message), "Show Log")) log.show();
 }
 
 /** Sets a key that the manifest's `when` clauses read as `agentBridge.<key>`. */

@@ -24,7 +24,10 @@ async function runDemo(options: JsonOption & { mode: Mode }): Promise<void> {
   const output = outputFor(options);
   const request = { mode: options.mode, workspace: process.cwd() };
   const run = await watch(await callDaemon(collaborationMethods.demo, request), output);
-  if (run.status !== "completed") return output.report(run, []);
+  if (run.status !== "completed") {
+    output.report(run, []);
+    return;
+  }
 
   const verification = await verifyFolder(run.dir);
   if (!verification.ok) process.exitCode = EXIT.failure;
