@@ -24,6 +24,7 @@ function reader(stream: NodeJS.ReadableStream) {
 
 describe("ask", () => {
   it("prints the answer once on stdout, the rest on stderr, and no escape on either", async () => {
+    await rig.ask("warm", "A warm worker answers before the client knows its turn.");
     const { exitCode, stdout, stderr } = await bridge.cli([
       "ask",
       script(

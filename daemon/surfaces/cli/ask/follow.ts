@@ -15,9 +15,20 @@ const MAX_PROGRESS_CHARACTERS = 200;
 export async function followTurn(
   client: DaemonClient,
   output: Output,
+  threadName: string,
   send: () => Promise<ThreadTurn>,
 ): Promise<void> {
-  const sent = send();
+  const subject = threadName.trim().normalize();
+  // Asked for first, since a warm agent makes progress before the turn's id is known here.
+  const subscribed = client.subscribe({ topic: "thread", subject }, (event) => {
+    if (event.topic !== "thread" || event.payload.type !== "stream") return;
+    const { turnId, event: streamed } = event.payload;
+    const showIfOurs = ({ id }: ThreadTurn) => {
+      if (id === turnId) showProgress(streamed, output);
+    };
+    sent.then(showIfOurs, () => undefined);
+  });
+  const sent = subscribed.then(send);
   // Only once, so that a second Ctrl-C ends this process as usual.
   const stop = () => {
     process.exitCode = EXIT.interrupted;
@@ -43,10 +54,7 @@ async function untilEnded(client: DaemonClient, output: Output, { id, thread }: 
   let lookAgain = (): void => undefined;
   client.onClose(() => lookAgain());
   await client.subscribe({ topic: "thread", subject: thread }, (event) => {
-    if (event.topic !== "thread") return;
-    const { payload } = event;
-    if (payload.type !== "stream") lookAgain();
-    else if (payload.turnId === id) showProgress(payload.event, output);
+    if (event.id !== null) lookAgain();
   });
 
   let noticesShown = 0;

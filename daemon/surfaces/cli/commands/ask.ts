@@ -54,6 +54,8 @@ async function ask(words: string[], options: AskOptions): Promise<void> {
     goalBudget: options.goalBudget,
   };
   await withDaemon((client) =>
-    followTurn(client, outputFor(options), () => client.call(conversationMethods.send, request)),
+    followTurn(client, outputFor(options), request.thread, () =>
+      client.call(conversationMethods.send, request),
+    ),
   );
 }

@@ -101,7 +101,9 @@ async function stop(thread: string, turn: string | undefined, options: JsonOptio
 
 function retry(thread: string, turn: string | undefined, options: JsonOption): Promise<void> {
   return withDaemon((client) =>
-    followTurn(client, outputFor(options), () => client.call(methods.retry, { thread, turn })),
+    followTurn(client, outputFor(options), thread, () =>
+      client.call(methods.retry, { thread, turn }),
+    ),
   );
 }
 
