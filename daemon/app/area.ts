@@ -2,7 +2,7 @@ import type { MessageConnection } from "vscode-jsonrpc/node";
 import type { ConfigSource } from "../config/schema";
 import type { Logger } from "../host/log";
 import type { Environment, Paths } from "../protocol/paths";
-import type { EventSink } from "../store/event-sink";
+import type { EventLog } from "../store/event-log";
 import type { Store } from "../store/store";
 
 /** What the daemon gives each area. */
@@ -12,7 +12,7 @@ export interface Host {
   env: Environment;
   config: ConfigSource;
   store: Store;
-  events: EventSink;
+  events: EventLog;
   log: Logger;
   /** The root of the copy that this daemon runs from. Its bundles are in dist/. */
   programDir: string;

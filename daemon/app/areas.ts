@@ -1,14 +1,17 @@
 import type { Logger } from "../host/log";
 import type { AgentStatus } from "../protocol/agents-api";
+import type { MattermostStatus } from "../protocol/mattermost-api";
 import { createAgentsArea } from "./agents-area";
 import type { Area, Host } from "./area";
 import { createCollaborationArea } from "./collaboration-area";
 import { createConversationsArea } from "./conversations-area";
+import { createMattermostArea } from "./mattermost-area";
 
 export interface Areas {
   /** Each after those that it uses. */
   inOrder: Area[];
   agentStatus(): AgentStatus[];
+  mattermostStatus(): MattermostStatus | null;
 }
 
 /** The one place where the parts of the daemon are created and given to each other. */
@@ -16,8 +19,14 @@ export function createAreas(host: Host): Areas {
   const registry = createAgentsArea(host);
   const threads = createConversationsArea(host, registry.agents);
   const collaborations = createCollaborationArea(host, registry.agents);
+  const mattermost = createMattermostArea(host, {
+    agents: registry.agents,
+    conversations: threads.conversations,
+    collaborations: collaborations.collaborations.handlers,
+  });
   return {
-    inOrder: [registry, threads, collaborations],
+    inOrder: [registry, mattermost.replies, threads, collaborations, mattermost.requests],
+    mattermostStatus: () => mattermost.status(),
     agentStatus: () => registry.agents.status(),
   };
 }

@@ -6,10 +6,14 @@ import { collaborationMethods } from "../protocol/collaboration-api";
 import { serve } from "../protocol/rpc";
 import type { Area, Host } from "./area";
 
-export function createCollaborationArea(host: Host, agents: Agents): Area {
+export function createCollaborationArea(
+  host: Host,
+  agents: Agents,
+): Area & { collaborations: Collaborations } {
   const newId = () => randomBytes(6).toString("hex");
   const collaborations = new Collaborations({ ...host, agents, clock: systemClock, newId });
   return {
+    collaborations,
     recover: () => collaborations.recover(),
     serve: (connection) => serve(connection, collaborationMethods, collaborations.handlers),
     resume: () => collaborations.resumeStopped(),

@@ -4,7 +4,6 @@ import { daemonMethods, type DaemonStatus } from "../protocol/daemon-api";
 import { serve } from "../protocol/rpc";
 import { type DaemonRecord, type ProcessRecord, writePrivateFile } from "../protocol/state-folder";
 import { PROTOCOL_VERSION, VERSION } from "../protocol/version";
-import type { EventLog } from "../store/event-log";
 import { ApiServer } from "../surfaces/api/server";
 import { serveEvents } from "../surfaces/api/subscriptions";
 import type { Host } from "./area";
@@ -16,7 +15,7 @@ export class Daemon {
   private readonly startedAt = Date.now();
 
   constructor(
-    private readonly host: Host & { events: EventLog },
+    private readonly host: Host,
     private readonly areas: Areas,
     private readonly token: string,
     private readonly onStopRequest: () => void,
@@ -78,6 +77,7 @@ export class Daemon {
       socket: paths.socket,
       installation: installationDir,
       agents: this.areas.agentStatus(),
+      mattermost: this.areas.mattermostStatus(),
     };
   }
 }

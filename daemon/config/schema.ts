@@ -62,6 +62,35 @@ export const repositorySectionSchema = z.strictObject({
   sandbox: z.enum(["auto", "none"]).default("auto").describe("none runs agents' code unconfined."),
 });
 export type RepositoryConfig = z.output<typeof repositorySectionSchema>;
+const webAddress = z.url({
+  protocol: /^https?$/,
+  error: "must be a whole address, such as https://chat.example.com.",
+});
+
+export const mattermostSectionSchema = z.strictObject({
+  url: webAddress
+    .refine((url) => !/[?#@]/.test(url), "must hold no login, query or fragment.")
+    .overwrite((url) => url.replace(/(\/api\/v4)?\/*$/, ""))
+    .describe("The site's address. The token is MATTERMOST_TOKEN, in the .env beside this file."),
+  allowed_users: z
+    .array(z.string())
+    .default([])
+    .describe("User names or ids. Each of them can run code on this machine."),
+  default_agent: z.string().optional().describe("Defaults to the first agent."),
+  channels: z.record(z.string(), z.string()).default({}).describe("The agent of each channel."),
+  confirm_after_ms: duration(60 * MINUTE_MS, "A post found later than this runs only after a yes."),
+  heartbeat_ms: duration(MINUTE_MS / 2, "How often the connection is checked."),
+  max_retry_delay_ms: duration(MINUTE_MS / 2, "The longest wait between two attempts."),
+  slash_commands: z
+    .strictObject({
+      url: webAddress.describe("Where the Mattermost server reaches the listener."),
+      host: z.string().default("127.0.0.1").describe("The address to listen on."),
+      port: z.int().min(1).max(65_535).default(8066),
+    })
+    .optional()
+    .describe("Opens a port for /bridge and /reload."),
+});
+export type MattermostConfig = z.output<typeof mattermostSectionSchema>;
 
 export const configFileSchema = z.strictObject({
   agents: z.record(agentNameSchema, agentSectionSchema).optional(),
@@ -70,6 +99,7 @@ export const configFileSchema = z.strictObject({
     .record(z.string(), repositorySectionSchema)
     .default({})
     .describe("Commands and grants for coding mode, by the repository's folder."),
+  mattermost: mattermostSectionSchema.optional(),
 });
 
 /** An agent's section with its defaults, absolute paths and environment overrides applied. */

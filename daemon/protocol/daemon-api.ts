@@ -2,6 +2,7 @@ import { NotificationType } from "vscode-jsonrpc/node";
 import { z } from "zod";
 import { agentStatusSchema } from "./agents-api";
 import { type BridgeEvent, bridgeEventSchema } from "./events";
+import { mattermostStatusSchema } from "./mattermost-api";
 import { defineMethod } from "./method";
 
 const nothing = z.strictObject({});
@@ -19,6 +20,7 @@ export const daemonStatusSchema = z.object({
   socket: z.string(),
   installation: z.string().describe("The folder that its program was copied from."),
   agents: z.array(agentStatusSchema),
+  mattermost: mattermostStatusSchema.nullable().describe("Null unless it is configured."),
 });
 export type DaemonStatus = z.infer<typeof daemonStatusSchema>;
 

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { agentEventSchema } from "./agents-api";
 import { collaborationEventSchema } from "./collaboration-api";
 import { threadEventSchema } from "./conversation-api";
+import { mattermostEventSchema } from "./mattermost-api";
 
 function topic<Name extends string, Payload extends z.ZodType>(name: Name, payload: Payload) {
   return z.object({
@@ -17,6 +18,7 @@ export const bridgeEventSchema = z.discriminatedUnion("topic", [
   topic("collaboration", collaborationEventSchema),
   topic("agent", agentEventSchema),
   topic("thread", threadEventSchema),
+  topic("mattermost", mattermostEventSchema),
 ]);
 export type BridgeEvent = z.infer<typeof bridgeEventSchema>;
 

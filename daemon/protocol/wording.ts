@@ -2,6 +2,7 @@
 import prettyMs from "pretty-ms";
 import type { AgentStatus } from "./agents-api";
 import type { Actor, Summary } from "./collaboration";
+import type { MattermostStatus } from "./mattermost-api";
 import type { RateLimit } from "./turn";
 
 export const SCRIPTED_NOTICE =
@@ -59,6 +60,18 @@ export function rateLimitState({ usedPercent, windowMinutes, resetsAt }: RateLim
   if (windowMinutes) parts.push(`${duration(windowMinutes * 60_000)} window`);
   if (resetsAt) parts.push(`resets ${dateAndTime(resetsAt)}`);
   return parts.join(", ");
+}
+
+/** Such as "disconnected since 2026-03-08 14:05 · 3 failed attempts · 2 messages unsent". */
+export function mattermostStanding(status: MattermostStatus): string {
+  const { state, bot, since, failedAttempts, unsent } = status;
+  const parts = [state === "connected" ? `connected as ${bot ?? ""}` : state];
+  if (state === "disconnected" || state === "refused") {
+    parts[0] = `${state} since ${dateAndTime(since)}`;
+    parts.push(`${counted(failedAttempts, "failed attempt")}, still trying`);
+  }
+  if (unsent > 0) parts.push(`${counted(unsent, "message")} unsent`);
+  return parts.join(" · ");
 }
 
 export function counted(count: number, noun: string): string {

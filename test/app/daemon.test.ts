@@ -25,7 +25,11 @@ test("areas recover in order before clients come, and all stop in reverse though
     },
   });
   const host: any = { paths, store, events: new EventLog(store), log: log.logger };
-  const areas = { inOrder: [area("a"), area("b")], agentStatus: () => [] };
+  const areas = {
+    inOrder: [area("a"), area("b")],
+    agentStatus: () => [],
+    mattermostStatus: () => null,
+  };
   const daemon = new Daemon(host, areas, "token", () => undefined);
 
   await daemon.start(acquireLock(paths).holder);

@@ -5,6 +5,7 @@ import { addAskCommand } from "./commands/ask";
 import { addDaemonCommands } from "./commands/daemon";
 import { addDemoCommand } from "./commands/demo";
 import { addInspectCommands } from "./commands/inspect";
+import { addMattermostCommands } from "./commands/mattermost";
 import { addRunCommands } from "./commands/run";
 import { addSteerCommands } from "./commands/steer";
 import { addVerifyCommand } from "./commands/verify";
@@ -42,6 +43,7 @@ export function createProgram(): { program: Command; current: () => string } {
   addThreadCommands(program);
   addAgentCommands(program.commandsGroup("Agents:"));
   addDaemonCommands(program.commandsGroup("The daemon:"));
+  addMattermostCommands(program);
   program.commandsGroup("Help:").helpCommand(true);
 
   return { program, current: () => current };

@@ -13,6 +13,7 @@ import { withDaemon } from "../daemon";
 import type { Line } from "../output";
 import { wholeNumber } from "../parsers";
 import { agentLines } from "../render/agents";
+import { mattermostLines } from "../render/mattermost";
 import { table } from "../render/table";
 
 export function addDaemonCommands(program: Command): void {
@@ -94,6 +95,7 @@ function statusLines(status: DaemonStatus): Line[] {
     ...(status.agents.length > 0
       ? status.agents.flatMap(agentLines)
       : ["No agent was found. Install Codex, Claude Code or Pi, or name one in the config."]),
+    ...(status.mattermost ? ["", ...mattermostLines(status.mattermost)] : []),
   ];
 }
 

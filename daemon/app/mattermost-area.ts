@@ -1,0 +1,76 @@
+import { systemClock } from "../host/clock";
+import { BridgeError } from "../protocol/errors";
+import { mattermostMethods, type MattermostStatus } from "../protocol/mattermost-api";
+import { serve } from "../protocol/rpc";
+import type { ChatCommand } from "../surfaces/mattermost/commands/command";
+import type { Services } from "../surfaces/mattermost/context";
+import type { Mattermost } from "../surfaces/mattermost/mattermost";
+import { Outbox } from "../surfaces/mattermost/outbox";
+import type { Area, Host } from "./area";
+
+export interface MattermostArea {
+  /** Comes before the areas that it reports on, so that it hears how they recover and stop. */
+  replies: Area;
+  /** Comes after them, so that no post arrives before they are ready. */
+  requests: Area;
+  /** There even if Mattermost is not configured: a message then fails at once, and says so. */
+  outbox: Outbox;
+  /** Other areas add their chat commands here, before the daemon starts. */
+  commands: ChatCommand[];
+  status(): MattermostStatus | null;
+}
+
+/** Unless it is configured, none of the code behind the outbox is even loaded. */
+export function createMattermostArea(
+  host: Host,
+  areas: Pick<Services, "agents" | "conversations" | "collaborations">,
+): MattermostArea {
+  const { store, config } = host;
+  const outbox = new Outbox(store, systemClock, () => mattermost !== undefined);
+  const commands: ChatCommand[] = [];
+  let mattermost: Mattermost | undefined;
+  let lastReconnect: Promise<unknown> = Promise.resolve();
+
+  async function load(): Promise<void> {
+    const settings = config.current().mattermost;
+    if (!settings || mattermost) return;
+    const { Mattermost } = await import("../surfaces/mattermost/mattermost");
+    const services = { ...host, ...areas, clock: systemClock, outbox, extraCommands: commands };
+    mattermost = new Mattermost(services, settings);
+  }
+
+  function reconnect(): Promise<{ connected: Mattermost; status: MattermostStatus }> {
+    const attempt = lastReconnect.then(async () => {
+      const isConfigured = config.reload().mattermost !== undefined;
+      await load();
+      if (isConfigured) await mattermost?.reconnect();
+      const status = mattermost?.status();
+      if (isConfigured && mattermost && status) return { connected: mattermost, status };
+      const fix = `Add a mattermost section with url and allowed_users to ${config.path}.`;
+      throw new BridgeError("bad_config", `Mattermost is not configured. ${fix}`);
+    });
+    lastReconnect = attempt.catch(() => undefined);
+    return attempt;
+  }
+
+  return {
+    outbox,
+    commands,
+    status: () => mattermost?.status() ?? null,
+    replies: { recover: load, stop: async () => mattermost?.close() },
+    requests: {
+      recover: () => mattermost?.start(),
+      stop: async () => mattermost?.stopTaking(),
+      serve: (connection) =>
+        serve(connection, mattermostMethods, {
+          reconnect: async () => (await reconnect()).status,
+          registerCommands: async (options) => {
+            const { connected, status } = await reconnect();
+            if (status.state === "refused")
+              throw new BridgeError("bad_config", status.reason ?? "");
+            return connected.slashCommands.register(options);
+          },
+        }),
+    },
+  };
+}

@@ -1,0 +1,122 @@
+import type { MattermostStatus } from "../../protocol/mattermost-api";
+import { collabCommand } from "./commands/collab-command";
+import { daemonCommands } from "./commands/daemon-commands";
+import { CommandTable } from "./commands/table";
+import { threadCommands } from "./commands/thread-commands";
+import type { Context } from "./context";
+import { Answers } from "./inbound/answers";
+import { Dispatcher } from "./inbound/dispatcher";
+import { Inbox } from "./inbound/inbox";
+import { Intake } from "./inbound/intake";
+import { OldPosts } from "./inbound/old-posts";
+import { People } from "./inbound/people";
+import { Rival } from "./inbound/rival";
+import { Talk } from "./inbound/talk";
+import { Sender } from "./outbound/sender";
+import { TurnReplies } from "./outbound/turn-replies";
+import { Follower } from "./runs/follower";
+import { Guidance } from "./runs/guidance";
+import type { ServerEvent } from "./server/wire";
+
+/** The parts between the server's events and the outbox, given to each other. */
+export class Chat {
+  readonly sender: Sender;
+  readonly people: People;
+  readonly rival: Rival;
+  readonly follower: Follower;
+  readonly commands: CommandTable;
+  private readonly answers: Answers;
+  private readonly intake: Intake;
+  private readonly dispatcher: Dispatcher;
+
+  constructor(
+    private readonly context: Context,
+    status: () => MattermostStatus | null,
+  ) {
+    const wake = (rootId: string) => this.dispatcher.wake(rootId);
+    const sender = new Sender(context, (rootId) => this.abandon(rootId, "can take no more posts"));
+    new TurnReplies(context, sender).listen();
+
+    const inbox = new Inbox(context.store);
+    const people = new People(context);
+    const rival = new Rival(context);
+    const oldPosts = new OldPosts(context, inbox, wake);
+    const answers = new Answers(context, people, oldPosts);
+    const talk = new Talk(context, people);
+    const follower = new Follower(context, sender);
+    const guidance = new Guidance(context, follower);
+    const commands = new CommandTable([
+      ...daemonCommands(context, { talk, guidance, status }),
+      ...threadCommands(context, talk, guidance),
+      collabCommand(context, { talk, follower, guidance }),
+      ...context.extraCommands,
+    ]);
+    const isCommand = (text: string) => commands.read(text) !== undefined;
+    const shared = { inbox, people, rival };
+
+    this.intake = new Intake(context, { ...shared, isCommand, wake });
+    this.dispatcher = new Dispatcher(context, {
+      ...shared,
+      oldPosts,
+      answers,
+      talk,
+      guidance,
+      commands,
+    });
+    this.sender = sender;
+    this.people = people;
+    this.rival = rival;
+    this.follower = follower;
+    this.commands = commands;
+    this.answers = answers;
+  }
+
+  /** Picks up whatever waits in the store. */
+  async onSignedIn(): Promise<void> {
+    await this.people.refresh(true);
+    this.sender.wakeAll();
+    this.follower.wakeAll();
+    this.dispatcher.wakeAll();
+  }
+
+  async onEvent({ event, data }: ServerEvent): Promise<void> {
+    switch (event) {
+      case "hello":
+        await this.intake.catchUp();
+        return this.answers.recover();
+      case "posted": {
+        const { post, channel_type: type, channel_name: name, channel_display_name } = data;
+        const channel = { id: post.channel_id, type, name, display_name: channel_display_name };
+        return this.intake.take([{ post, channel }], post.create_at);
+      }
+      case "reaction_added":
+        return this.answers.onReaction(data.reaction);
+      case "post_deleted":
+        this.abandon(data.post.id, "was deleted");
+        return;
+      case "channel_deleted":
+        for (const { rootId } of this.context.threads.inChannel(data.channel_id)) {
+          this.abandon(rootId, "is in a channel that was archived");
+        }
+    }
+  }
+
+  stopTaking(): void {
+    this.dispatcher.close();
+    this.follower.close();
+  }
+
+  /** Nobody could see or stop a turn in a thread that is gone. */
+  private abandon(rootId: string, reason: string): void {
+    const { threads, conversations, problems, log } = this.context;
+    const thread = threads.find(rootId)?.thread;
+    if (thread === undefined) return;
+    conversations.stop({ thread }).then(
+      ({ stopped }) => {
+        if (stopped.length > 0)
+          problems.report(`Thread ${rootId} ${reason}, so its turns were stopped.`);
+      },
+      (err: unknown) => log.debug({ err, thread }, "A thread that is gone had no conversation"),
+    );
+  }
+}

@@ -1,0 +1,54 @@
+import type { MattermostStatus } from "../../../protocol/mattermost-api";
+import { agentStanding, counted, drainingState } from "../../../protocol/wording";
+import type { AgentStatus } from "../../../protocol/agents-api";
+import type { Context } from "../context";
+import type { Talk } from "../inbound/talk";
+import type { Guidance } from "../runs/guidance";
+import { paragraphs } from "../text/format";
+import type { ChatCommand } from "./command";
+import { agentNamed, required, settingsLine } from "./thread-commands";
+
+export function daemonCommands(
+  { agents, account }: Context,
+  parts: { talk: Talk; guidance: Guidance; status: () => MattermostStatus | null },
+): ChatCommand[] {
+  return [
+    {
+      name: "status",
+      usage: "",
+      summary: "This thread, the agents and any problems.",
+      repeatable: true,
+      async run(request) {
+        const thread = parts.talk.conversation(request);
+        const queue =
+          thread && `It is ${thread.state}, with ${counted(thread.queuedTurns, "turn")} waiting.`;
+        const problems = parts.status()?.problems.map(({ text }) => `- :warning: ${text}`);
+        return paragraphs(
+          thread && `${settingsLine(thread)} ${queue ?? ""}`,
+          await parts.guidance.standingIn(request.place?.rootId),
+          `Agents on ${account.host}:`,
+          agents.status().map(agentLine).join("\n") || "None was found.",
+          problems?.join("\n"),
+        );
+      },
+    },
+    {
+      name: "reload",
+      usage: "AGENT",
+      summary: "Swap an agent's worker. Running turns finish on the old one.",
+      async run({ args }) {
+        const names = agents.names();
+        const name = agentNamed(names, required(args, `!reload ${names[0] ?? "codex"}`));
+        return paragraphs("Reloaded.", agentLine(await agents.reload(name)));
+      },
+    },
+  ];
+}
+
+function agentLine(agent: AgentStatus): string {
+  const draining = agent.draining.map(
+    (old) => `generation ${old.generation} ${drainingState(old)}`,
+  );
+  const facts = [agentStanding(agent), ...draining, agent.problem].filter(Boolean);
+  return `- **${agent.name}**: ${facts.join(" · ")}`;
+}

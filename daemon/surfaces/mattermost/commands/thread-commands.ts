@@ -1,0 +1,132 @@
+import { z } from "zod";
+import type { Thread } from "../../../protocol/conversation";
+import { conversationMethods } from "../../../protocol/conversation-api";
+import { BridgeError } from "../../../protocol/errors";
+import { parseParams } from "../../../protocol/rpc";
+import { counted } from "../../../protocol/wording";
+import { wholeNumber } from "../../cli/parsers";
+import type { Context } from "../context";
+import type { Talk } from "../inbound/talk";
+import { originOf } from "../outbound/turn-replies";
+import type { Guidance } from "../runs/guidance";
+import { code } from "../text/format";
+import type { ChatCommand, ChatRequest } from "./command";
+import { readOptions } from "./options";
+
+const DEFAULT_GOAL_TOKENS = 200_000;
+
+export function settingsLine({ agent, model, cwd }: Thread): string {
+  return `This thread talks to **${agent}**${model ? ` (${code(model)})` : ""} in ${code(cwd)}.`;
+}
+
+/** The commands that act on the conversation of the thread that they are sent in. */
+export function threadCommands(context: Context, talk: Talk, guidance: Guidance): ChatCommand[] {
+  const { conversations, agents } = context;
+
+  function existing(request: ChatRequest) {
+    const thread = talk.conversation(request)?.name;
+    if (thread !== undefined && request.place) {
+      return { thread, idempotencyKey: request.key, origin: originOf(request.place) };
+    }
+    const advice =
+      "No agent has worked in this thread. Send the command, with `!`, as a reply where one has.";
+    throw new BridgeError("not_found", advice);
+  }
+
+  async function configure(request: ChatRequest, settings: object): Promise<string> {
+    const agent = talk.conversation(request) ? undefined : request.agent;
+    const { thread } = await talk.join(request);
+    const changes = parseParams(conversationMethods.configure, { thread, agent, ...settings });
+    return settingsLine(await conversations.configure(changes));
+  }
+
+  function setting(name: string, usage: string, summary: string, read: (value: string) => unknown) {
+    const run = (request: ChatRequest) => {
+      const value = request.args.replace(/^[`"“](.*)[`"”]$/, "$1");
+      return configure(request, value ? { [name]: read(value) } : {});
+    };
+    return { name, usage, summary, run };
+  }
+
+  return [
+    setting("agent", "[NAME]", "Show or switch this thread's agent.", (name) =>
+      agentNamed(agents.names(), name),
+    ),
+    setting("model", "[NAME|default]", "Show or set its model.", (model) =>
+      model.toLowerCase() === "default" ? null : model,
+    ),
+    setting("cwd", "[FOLDER]", "Show or set its folder.", String),
+    {
+      name: "new",
+      usage: "[TEXT]",
+      summary: "Start a fresh session in this thread.",
+      async run(request) {
+        const thread = talk.conversation(request)?.name;
+        if (thread !== undefined) await conversations.newSession({ thread });
+        if (!request.args) return "The next post starts a fresh session.";
+        await talk.send({ ...request, isReply: false }, request.args);
+        return undefined;
+      },
+    },
+    {
+      name: "stop",
+      usage: "",
+      summary: "Stop the running turn and drop those that wait, or pause a collaboration.",
+      async run(request) {
+        if (guidance.isFollowedIn(request.place?.rootId)) return guidance.control(request, "pause");
+        const queued = talk.conversation(request)?.queuedTurns ?? 0;
+        const { stopped } = await conversations.stop({ thread: existing(request).thread });
+        if (stopped.length === 0) return "Nothing is running here.";
+        return queued > 0 ? `Dropped ${counted(queued, "waiting turn")}.` : undefined;
+      },
+    },
+    {
+      name: "steer",
+      usage: "TEXT",
+      summary: "Add to the running turn, instead of waiting behind it.",
+      repeatable: true,
+      async run(request) {
+        const text = required(request.args, "!steer leave the tests alone");
+        if (guidance.isFollowedIn(request.place?.rootId)) return guidance.say(request);
+        const turn = await conversations.steer({ ...existing(request), text });
+        return turn.status === "merged"
+          ? undefined
+          : "No turn could take that in, so it runs next.";
+      },
+    },
+    {
+      name: "retry",
+      usage: "",
+      summary: "Run again the turn that failed, was stopped or was cut off.",
+      repeatable: true,
+      async run(request) {
+        await conversations.retry(existing(request));
+        return undefined;
+      },
+    },
+    {
+      name: "goal",
+      usage: "[--budget TOKENS] TEXT",
+      summary: "Have the agent work on until the goal is met or the budget is spent.",
+      repeatable: true,
+      async run(request) {
+        const { options, text } = readOptions(request.args, {
+          budget: wholeNumber(z.int().min(1)),
+        });
+        const goal = required(text, "!goal make the tests pass");
+        await talk.send(request, goal, options.budget ?? DEFAULT_GOAL_TOKENS);
+        return undefined;
+      },
+    },
+  ];
+}
+
+/** A phone capitalises words by itself. */
+export function agentNamed(names: string[], written: string): string {
+  return names.find((name) => name.toLowerCase() === written.toLowerCase()) ?? written;
+}
+
+export function required(text: string, example: string): string {
+  if (text) return text;
+  throw new BridgeError("invalid_input", `That needs more words, as in \`${example}\`.`);
+}

@@ -1,0 +1,41 @@
+import type { Agents } from "../../agents/agents";
+import type { ConfigSource, MattermostConfig } from "../../config/schema";
+import type { Conversations } from "../../conversations/conversations";
+import type { Clock } from "../../host/clock";
+import type { Logger } from "../../host/log";
+import type { collaborationMethods } from "../../protocol/collaboration-api";
+import type { Handlers } from "../../protocol/method";
+import type { Environment, Paths } from "../../protocol/paths";
+import type { EventLog } from "../../store/event-log";
+import type { Store } from "../../store/store";
+import type { Account } from "./account";
+import type { ChatCommand } from "./commands/command";
+import type { Outbox } from "./outbox";
+import type { Problems } from "./problems";
+import type { Client } from "./server/client";
+import type { JoinedThreads } from "./threads";
+
+/** What Mattermost needs from the rest of the daemon. */
+export interface Services {
+  store: Store;
+  events: Pick<EventLog, "listen" | "broadcast">;
+  config: ConfigSource;
+  paths: Paths;
+  env: Environment;
+  clock: Clock;
+  log: Logger;
+  agents: Agents;
+  conversations: Conversations;
+  collaborations: Handlers<typeof collaborationMethods>;
+  outbox: Outbox;
+  /** The chat commands that other areas add. */
+  extraCommands: ChatCommand[];
+}
+
+export interface Context extends Services {
+  settings: () => MattermostConfig;
+  client: Client;
+  account: Account;
+  threads: JoinedThreads;
+  problems: Problems;
+}

@@ -1,0 +1,149 @@
+import { BridgeError } from "../../../protocol/errors";
+import type { ChatRequest } from "../commands/command";
+import { type CommandTable, errorReply } from "../commands/table";
+import type { Context } from "../context";
+import { Lanes } from "../lanes";
+import type { Guidance } from "../runs/guidance";
+import { isTransient } from "../server/errors";
+import { Patience } from "../server/patience";
+import { backoffMs, pause } from "../server/waiting";
+import type { Answers } from "./answers";
+import { withAttachments } from "./attachments";
+import type { Inbox, OpenItem } from "./inbox";
+import type { OldPosts } from "./old-posts";
+import type { People } from "./people";
+import { type Rival, TAKEN } from "./rival";
+import { routedAgent, type Talk } from "./talk";
+
+const INTERRUPTED =
+  ":warning: The daemon stopped while it acted on this post, so it may or may not have taken effect. Check with `!status`.";
+const MAX_ACKNOWLEDGE_ATTEMPTS = 10;
+
+interface Parts {
+  inbox: Inbox;
+  people: People;
+  rival: Rival;
+  oldPosts: OldPosts;
+  answers: Answers;
+  talk: Talk;
+  guidance: Guidance;
+  commands: CommandTable;
+}
+
+/** Acts on each stored post once, in the order of its thread. It never waits for a turn. */
+export class Dispatcher {
+  private readonly lanes: Lanes;
+  private readonly patience = new Patience();
+
+  constructor(
+    private readonly context: Context,
+    private readonly parts: Parts,
+  ) {
+    this.lanes = new Lanes(context, (rootId) => this.step(rootId));
+  }
+
+  wake(rootId: string): void {
+    this.lanes.wake(rootId);
+  }
+
+  wakeAll(): void {
+    for (const rootId of this.parts.inbox.waitingThreads()) this.wake(rootId);
+  }
+
+  close(): void {
+    this.lanes.close();
+  }
+
+  private async step(rootId: string): Promise<boolean> {
+    const { inbox, rival, oldPosts } = this.parts;
+    const item = inbox.next(rootId);
+    if (!item) return false;
+    if (item.state === "started") return this.finish(item, INTERRUPTED);
+    if (!this.isForBot(item)) return this.finish(item);
+    // The reaction on a post that was held is this daemon's own.
+    const isOurs = item.content.age === "cleared";
+    if (!isOurs && (await rival.leaves(item, this.lanes.signal))) return this.finish(item);
+
+    void this.acknowledge(item);
+    if (await oldPosts.intercept(item)) return true;
+    const reply = await this.act(item).catch(async (error: unknown) => {
+      await this.patience.rethrowUnlessSpent(this.context.client, item.id, error);
+      return errorReply(this.context.log, error);
+    });
+    return this.finish(item, reply);
+  }
+
+  private isForBot({ rootId, createdAt, content }: OpenItem): boolean {
+    const { inbox, people } = this.parts;
+    const joinedAt = this.context.threads.find(rootId)?.joinedAt ?? Infinity;
+    const isMeant = content.addressed || createdAt >= joinedAt || inbox.held(rootId).length > 0;
+    return isMeant && people.allowed(content.userId) !== undefined;
+  }
+
+  private async act(item: OpenItem): Promise<string | undefined> {
+    const { commands, answers, guidance, talk } = this.parts;
+    const { text } = item.content;
+    const request = this.requestOf(item);
+    const call = commands.read(text);
+    if (call) {
+      if (!call.command.repeatable) await request.commit();
+      return call.command.run({ ...request, args: call.args });
+    }
+    const answer = answers.answerIn(item);
+    if (answer) {
+      await request.commit();
+      await this.context.conversations.answer(answer);
+      return undefined;
+    }
+    const mistyped = commands.adviceOn(text);
+    if (mistyped) throw new BridgeError("invalid_input", mistyped);
+    if (guidance.isFollowedIn(item.rootId)) return guidance.take(request);
+    await talk.send(request, text);
+    return answers.isAsking(item.rootId)
+      ? "That is queued as the next turn. The request above still waits for its answer."
+      : undefined;
+  }
+
+  private requestOf({ id, channelId, rootId, createdAt, content }: OpenItem): ChatRequest {
+    const { store } = this.context;
+    const place = { channelId, rootId };
+    return {
+      key: `post:${id}`,
+      args: content.text,
+      sentAt: createdAt,
+      channel: content.channel,
+      agent: routedAgent(this.context, content.channel),
+      place,
+      isReply: id !== rootId,
+      hasFiles: content.fileIds.length > 0,
+      openThread: () => Promise.resolve(place),
+      withFiles: (use) => withAttachments(this.context, content.fileIds, use),
+      commit: () => store.write(() => this.parts.inbox.change(id, { state: "started" })),
+    };
+  }
+
+  /** Beside the work, which a missing reaction must not hold up. */
+  private async acknowledge({ id }: OpenItem): Promise<void> {
+    const { client, account, clock, settings } = this.context;
+    const { signal } = this.lanes;
+    for (let attempt = 1; attempt <= MAX_ACKNOWLEDGE_ATTEMPTS && !signal.aborted; attempt += 1) {
+      try {
+        await client.react({ user_id: account.bot.id, post_id: id, emoji_name: TAKEN });
+        return;
+      } catch (error) {
+        if (!isTransient(error)) return;
+        await pause(clock, backoffMs(attempt, settings().max_retry_delay_ms), signal);
+      }
+    }
+  }
+
+  private async finish({ id, channelId, rootId }: OpenItem, text?: string): Promise<true> {
+    const { store, outbox } = this.context;
+    await store.write(() => {
+      this.parts.inbox.finish(id);
+      if (text) outbox.queue({ key: `post:${id}:reply`, to: { channelId, rootId }, text });
+    });
+    this.patience.forget(id);
+    return true;
+  }
+}

@@ -1,0 +1,85 @@
+import type { Store } from "../../../store/store";
+import { Table } from "../../../store/table";
+import type { ChannelNames } from "../server/wire";
+import type { Place } from "../threads";
+
+export interface Content {
+  userId: string;
+  /** Without the mention that it began with. */
+  text: string;
+  fileIds: string[];
+  channel: ChannelNames;
+  /** A direct message, a mention or a command: it is for the bot in any thread. */
+  addressed: boolean;
+  /** old: it waits to be confirmed. cleared: its age no longer matters. */
+  age?: "old" | "cleared";
+}
+
+export interface InboxItem extends Place {
+  id: string;
+  /** Server time. */
+  createdAt: number;
+  /** started: something that must not happen twice may have happened. held: see OldPosts. */
+  state: "new" | "started" | "held" | "done";
+  /** Dropped when done: only the id is needed, to know the post again. */
+  content: Content | null;
+}
+
+export type OpenItem = InboxItem & { content: Content };
+
+/** The posts that are meant for the bot. Methods that change it need `store.write`. */
+export class Inbox {
+  private readonly table: Table<InboxItem>;
+  private readonly unsaved = new Set<string>();
+
+  constructor(private readonly store: Store) {
+    this.table = new Table(store, "mattermost_inbox", ["content"]);
+  }
+
+  has(id: string): boolean {
+    return this.table.find({ id }) !== undefined;
+  }
+
+  add(item: InboxItem, onSaved: () => void): void {
+    this.table.insert(item);
+    this.unsaved.add(item.id);
+    this.store.afterCommit(() => {
+      this.unsaved.delete(item.id);
+      onSaved();
+    });
+  }
+
+  /** Nothing is acknowledged before it is on disk. */
+  next(rootId: string): OpenItem | undefined {
+    const first = "WHERE state IN ('new', 'started') AND root_id = ? ORDER BY rowid LIMIT 1";
+    const [item] = this.table.select(first, [rootId]) as OpenItem[];
+    return item && !this.unsaved.has(item.id) ? item : undefined;
+  }
+
+  held(rootId: string): OpenItem[] {
+    return this.table.all({ state: "held", rootId }) as OpenItem[];
+  }
+
+  hasOpen(rootId: string): boolean {
+    const open = "WHERE state IN ('new', 'started', 'held') AND root_id = ? LIMIT 1";
+    return this.table.select(open, [rootId]).length > 0;
+  }
+
+  waitingThreads(): string[] {
+    const sql = "SELECT DISTINCT root_id FROM mattermost_inbox WHERE state IN ('new', 'started')";
+    return this.store.all(sql).map((row) => String(row.root_id));
+  }
+
+  change(id: string, changes: Partial<Pick<InboxItem, "state" | "content">>): void {
+    this.table.update({ id }, changes);
+  }
+
+  finish(id: string): void {
+    this.change(id, { state: "done", content: null });
+  }
+
+  forgetBefore(createdAt: number): void {
+    const sql = "DELETE FROM mattermost_inbox WHERE created_at < ? AND +state = 'done'";
+    this.store.run(sql, [createdAt]);
+  }
+}

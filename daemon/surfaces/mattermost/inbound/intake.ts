@@ -1,0 +1,137 @@
+import type { Context } from "../context";
+import { ignoreRefusal } from "../server/errors";
+import { type ChannelNames, placeOf, type Post } from "../server/wire";
+import { readMention } from "./addressing";
+import type { Content, Inbox } from "./inbox";
+import { isTypedByAPerson, type People } from "./people";
+import type { Rival } from "./rival";
+
+/** A post is stamped before it is saved, so posts can become visible out of order. */
+const OVERLAP_MS = 5 * 60_000;
+/** Posts that are not for the bot move the stored cursor only this often. */
+const CURSOR_STEP_MS = 60_000;
+const DAY_MS = 24 * 3_600_000;
+
+const REFUSAL =
+  "This bot runs programs on its owner's machine, so it works only for the people whom its owner has allowed.";
+
+export interface Arrival {
+  post: Post;
+  channel: ChannelNames;
+}
+
+interface Parts {
+  inbox: Inbox;
+  people: People;
+  rival: Rival;
+  isCommand: (text: string) => boolean;
+  wake: (rootId: string) => void;
+}
+
+/** Stores each post that is for the bot, once, together with the cursor. */
+export class Intake {
+  constructor(
+    private readonly context: Context,
+    private readonly parts: Parts,
+  ) {}
+
+  /** Reads what was posted since the cursor. The first time, all that is there is history. */
+  async catchUp(): Promise<void> {
+    const { store, client, account } = this.context;
+    const channels = await client.channels();
+    const latest = channels.reduce((time, channel) => Math.max(time, channel.last_post_at), 0);
+    const { beganAt, seenUntil } = account.cursor();
+    if (beganAt === null) {
+      const now = Math.max(client.serverNow(), this.notInFuture(latest));
+      await store.write(() => account.moveCursor({ beganAt: now, seenUntil: now }));
+      return;
+    }
+
+    const since = Math.max(beganAt, seenUntil - OVERLAP_MS);
+    const arrivals: Arrival[] = [];
+    for (const { last_post_at: lastPostAt, ...channel } of channels) {
+      if (lastPostAt <= since) continue;
+      try {
+        for await (const post of client.channelPosts(channel.id, since)) {
+          arrivals.push({ post, channel });
+        }
+      } catch (error) {
+        // The bot has left the channel since it was listed.
+        ignoreRefusal(error);
+      }
+    }
+    arrivals.reverse().sort((a, b) => a.post.create_at - b.post.create_at);
+    // Not the newest post read: another channel may have had a later one since it was read.
+    await this.take(arrivals, latest);
+  }
+
+  async take(arrivals: Arrival[], seenUntil: number): Promise<void> {
+    const { store, account } = this.context;
+    const { inbox, people, rival } = this.parts;
+    await people.refresh();
+    for (const { post } of arrivals) await rival.notice(post);
+
+    const stored = account.cursor().seenUntil;
+    const cursor = Math.max(stored, this.notInFuture(seenUntil));
+    const matters = (arrival: Arrival) => this.awaitedKey(arrival.post) ?? this.contentOf(arrival);
+    if (cursor - stored < CURSOR_STEP_MS && !arrivals.some(matters)) return;
+    await store.write(() => {
+      for (const arrival of arrivals) this.store(arrival);
+      account.moveCursor({ seenUntil: cursor });
+      inbox.forgetBefore(cursor - DAY_MS);
+    });
+  }
+
+  private store(arrival: Arrival): void {
+    const { outbox } = this.context;
+    const { inbox, people, rival, wake } = this.parts;
+    const { post } = arrival;
+    const place = placeOf(post);
+    const key = this.awaitedKey(post);
+    if (key !== undefined) outbox.markPosted(key, post.id, post.create_at, place);
+
+    const content = this.contentOf(arrival);
+    if (!content) return;
+    const item = { ...place, id: post.id, createdAt: post.create_at };
+    const isAllowed = people.allowed(post.user_id) !== undefined;
+    if (isAllowed && !rival.isTaken(post.metadata?.reactions ?? [])) {
+      inbox.add({ ...item, state: "new", content }, () => wake(place.rootId));
+      return;
+    }
+    inbox.add({ ...item, state: "done", content: null }, () => undefined);
+    if (isAllowed || rival.standbyReason !== undefined) return;
+    // Once a day, so that a script which answers everything cannot keep it going.
+    const refusal = `refusal:${post.user_id}:${Math.floor(post.create_at / DAY_MS)}`;
+    outbox.queue({ key: refusal, to: place, text: REFUSAL });
+  }
+
+  /** An answer can overtake the response to the bot's own post, but never that post's event. */
+  private awaitedKey(post: Post): string | undefined {
+    const { account, outbox } = this.context;
+    const marker = account.markerOf(post);
+    if (marker?.part !== 0 || !account.isOwn(marker)) return undefined;
+    const item = outbox.items.find({ key: marker.key });
+    return item?.postId === null && item.kind === "message" ? item.key : undefined;
+  }
+
+  /** Undefined unless it is new, typed by a person, and possibly for the bot. */
+  private contentOf({ post, channel }: Arrival): Content | undefined {
+    const { account, threads } = this.context;
+    const { inbox, people, isCommand } = this.parts;
+    const userId = post.user_id;
+    if (userId === account.bot.id || !isTypedByAPerson(post) || inbox.has(post.id))
+      return undefined;
+
+    const { mentioned, text } = readMention(post.message, account.bot.username);
+    const isAllowed = people.allowed(userId) !== undefined;
+    const addressed = mentioned || channel.type === "D" || (isAllowed && isCommand(text));
+    const inOurThread = threads.find(post.root_id) !== undefined || inbox.hasOpen(post.root_id);
+    if (!addressed && !(isAllowed && inOurThread)) return undefined;
+    return { userId, text, fileIds: post.file_ids, channel, addressed };
+  }
+
+  /** An imported post can carry any date, and must not take the cursor along. */
+  private notInFuture(time: number): number {
+    return Math.min(time, this.context.client.serverNow() + 2000);
+  }
+}

@@ -1,0 +1,76 @@
+import { duration } from "../../../protocol/wording";
+import type { Context } from "../context";
+import type { OutboxItem } from "../outbox";
+import { decisionIn, EMOJI } from "./decisions";
+import type { Inbox, OpenItem } from "./inbox";
+
+const HOW = "React or reply: :white_check_mark: `yes` or :x: `no`.";
+
+/** A post that is found long after it was written waits for a yes, and its thread waits with it. */
+export class OldPosts {
+  constructor(
+    private readonly context: Context,
+    private readonly inbox: Inbox,
+    private readonly wake: (rootId: string) => void,
+  ) {}
+
+  /** Resolves to true if it held the post, or took it as the answer. */
+  async intercept(item: OpenItem): Promise<boolean> {
+    const { store, client, outbox, settings } = this.context;
+    const { id, channelId, rootId, content } = item;
+    const ageMs = client.serverNow() - item.createdAt;
+    const isOld = content.age !== "cleared" && ageMs > settings().confirm_after_ms;
+    const prompt = this.promptIn(rootId);
+    if (!prompt && !isOld) return false;
+
+    const to = { channelId, rootId };
+    const sawPrompt = item.createdAt >= (prompt?.postedAt ?? Infinity);
+    const decision = sawPrompt ? decisionIn(content.text) : undefined;
+    await store.write(() => {
+      if (decision) {
+        this.inbox.finish(id);
+        this.release(rootId, decision !== "no");
+        return;
+      }
+      this.inbox.change(id, {
+        state: "held",
+        content: isOld ? { ...content, age: "old" } : content,
+      });
+      if (!prompt) {
+        const text = `:hourglass: This was written ${duration(ageMs)} ago, while the bridge was away. Run it now, and whatever followed it here? ${HOW}`;
+        const asks = { inquiry: null, choices: [EMOJI.once, EMOJI.no] };
+        outbox.queue({ key: promptKey(item), to, text }, { asks });
+      } else if (sawPrompt) {
+        const text = "This waits until you say `yes` or `no` to the older posts above.";
+        outbox.queue({ key: `post:${id}:waits`, to, text });
+      }
+    });
+    return true;
+  }
+
+  /** Only inside `store.write`. Posts that merely waited behind the old ones run either way. */
+  release(rootId: string, runOld: boolean): void {
+    const { store, outbox } = this.context;
+    const held = this.inbox.held(rootId);
+    if (!held[0]) return;
+    const verdict = runOld ? "You confirmed them." : "You dropped them.";
+    outbox.conclude(
+      promptKey(held[0]),
+      `:hourglass: Posts had waited while the bridge was away. **${verdict}**`,
+    );
+    for (const { id, content } of held) {
+      if (content.age === "old" && !runOld) this.inbox.finish(id);
+      else this.inbox.change(id, { state: "new", content: { ...content, age: "cleared" } });
+    }
+    store.afterCommit(() => this.wake(rootId));
+  }
+
+  private promptIn(rootId: string): OutboxItem | undefined {
+    const [first] = this.inbox.held(rootId);
+    return first && this.context.outbox.items.find({ key: promptKey(first) });
+  }
+}
+
+function promptKey({ id }: OpenItem): string {
+  return `post:${id}:old`;
+}

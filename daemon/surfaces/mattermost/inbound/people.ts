@@ -1,0 +1,59 @@
+import type { Context } from "../context";
+import { idSchema, type Post, type User } from "../server/wire";
+
+/** An incoming webhook, and a slash command's reply, post under a person's id with one of these. */
+const NOT_TYPED_BY_THE_AUTHOR = ["from_bot", "from_webhook", "from_oauth_app", "from_plugin"];
+
+/** Props can be forged, so they only ever count against a post. */
+export function isTypedByAPerson(post: Post): boolean {
+  const relayed = NOT_TYPED_BY_THE_AUTHOR.some((name) => post.props?.[name] !== undefined);
+  return post.type === "" && !post.remote_id && !relayed;
+}
+
+/** Who may use the bot. Nobody may, unless the configuration names them. */
+export class People {
+  private users: User[] = [];
+  private lookedUp: string | undefined;
+
+  constructor(private readonly context: Context) {}
+
+  /** Looks the names up if the list has changed, or in any case. */
+  async refresh(always = false): Promise<void> {
+    const { client, problems } = this.context;
+    const entries = this.entries();
+    if (!always && this.lookedUp === entries.join()) return;
+    const isId = (entry: string) => idSchema.safeParse(entry).success;
+    const names = entries.filter((entry) => !isId(entry));
+    const found = [
+      ...(await client.users("ids", entries.filter(isId))),
+      ...(await client.users("usernames", names)),
+    ];
+    this.users = found.filter((user) => !user.is_bot);
+    this.lookedUp = entries.join();
+    problems.setCondition("people", this.problemWith(entries));
+  }
+
+  /** Taking someone off the list works at once, with no lookup. */
+  allowed(userId: string): User | undefined {
+    const user = this.users.find(({ id }) => id === userId);
+    return user && this.entries().some((entry) => isEntryOf(user, entry)) ? user : undefined;
+  }
+
+  private entries(): string[] {
+    const written = this.context.settings().allowed_users;
+    return written.map((entry) => entry.trim().replace(/^@/, "").toLowerCase());
+  }
+
+  private problemWith(entries: string[]): string | undefined {
+    if (entries.length === 0) {
+      return "Nobody may use the bot yet. Add your user name to mattermost.allowed_users.";
+    }
+    const unknown = entries.filter((entry) => !this.users.some((user) => isEntryOf(user, entry)));
+    if (unknown.length === 0) return undefined;
+    return `No person on this server is named ${unknown.join(" or ")}. Correct mattermost.allowed_users.`;
+  }
+}
+
+function isEntryOf(user: User, entry: string): boolean {
+  return entry === user.id || entry === user.username;
+}

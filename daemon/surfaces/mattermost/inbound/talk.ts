@@ -1,0 +1,76 @@
+import type { Thread } from "../../../protocol/conversation";
+import { conversationMethods } from "../../../protocol/conversation-api";
+import { BridgeError } from "../../../protocol/errors";
+import { parseParams } from "../../../protocol/rpc";
+import type { ChatRequest } from "../commands/command";
+import type { Context } from "../context";
+import { isNamed } from "../outbound/destinations";
+import { originOf } from "../outbound/turn-replies";
+import type { ChannelNames } from "../server/wire";
+import type { JoinedThread } from "../threads";
+import type { People } from "./people";
+import { quotations } from "./quotations";
+
+export function routedAgent(
+  { settings, agents }: Context,
+  channel: ChannelNames,
+): string | undefined {
+  const { channels, default_agent } = settings();
+  const route = Object.entries(channels).find(([name]) => isNamed(channel, name));
+  return route?.[1] ?? default_agent ?? agents.names()[0];
+}
+
+/** Ties a Mattermost thread to its conversation. */
+export class Talk {
+  constructor(
+    private readonly context: Context,
+    private readonly people: People,
+  ) {}
+
+  /** From here on, replies in the request's thread need no mention. */
+  async join(request: ChatRequest): Promise<JoinedThread> {
+    const { store, threads } = this.context;
+    const place = await request.openThread();
+    return threads.find(place.rootId) ?? store.write(() => threads.join(place, request.sentAt));
+  }
+
+  /** Undefined until the thread has had a turn or a setting. */
+  conversation({ place }: ChatRequest): Thread | undefined {
+    const { conversations, threads } = this.context;
+    if (!place) return undefined;
+    try {
+      return conversations.get({ thread: threads.conversationOf(place.rootId), limit: 0 });
+    } catch (error) {
+      if (error instanceof BridgeError && error.code === "not_found") return undefined;
+      throw error;
+    }
+  }
+
+  /** Queues a turn. Doing so again with the same request queues nothing. */
+  async send(request: ChatRequest, text: string, goalBudget?: number): Promise<void> {
+    const { store, threads, conversations } = this.context;
+    const joined = await this.join(request);
+    const quoted = request.isReply
+      ? await quotations(this.context, this.people, joined, request.sentAt)
+      : "";
+    if (!quoted && !text && !request.hasFiles) {
+      const advice = "There is no request in this post. Reply with one, or with `!help`.";
+      throw new BridgeError("invalid_input", advice);
+    }
+    const words = text || (request.hasFiles ? "" : "(The user called you in, and added no words.)");
+    await request.withFiles((paths) =>
+      conversations.send(
+        parseParams(conversationMethods.send, {
+          thread: joined.thread,
+          text: [quoted, words].filter(Boolean).join("\n\n"),
+          attachments: paths.map((path) => ({ path })),
+          agent: this.conversation(request) ? undefined : request.agent,
+          goalBudget,
+          idempotencyKey: request.key,
+          origin: originOf(joined),
+        }),
+      ),
+    );
+    if (request.isReply) await store.write(() => threads.markQuoted(joined.rootId, request.sentAt));
+  }
+}

@@ -1,0 +1,83 @@
+import type { Inquiry, InquiryOutcome, ThreadTurn } from "../../../protocol/conversation";
+import { excerpt } from "../../../protocol/plain-text";
+import type { Failure } from "../../../protocol/turn";
+import { dateAndTime, duration } from "../../../protocol/wording";
+import type { OutgoingFile } from "../outbox";
+import { code, codeBlock, paragraphs, quoted, timeOfDay } from "../text/format";
+
+const SHOWN_DETAIL_CHARS = 2500;
+const RETRY = "Reply `!retry` to run it again.";
+
+const NEXT_STEP: Partial<Record<Failure["code"], string>> = {
+  context_full: "Reply `!new` to start a fresh session.",
+  usage_limit: "Reply `!retry` later, or first switch with `!agent NAME`.",
+  logged_out: "Once that is fixed on the daemon's machine, reply `!retry`.",
+  not_installed: "Once that is fixed on the daemon's machine, reply `!retry`.",
+};
+
+const OUTCOMES: Record<InquiryOutcome, string> = {
+  once: "Allowed once.",
+  thread: "Allowed for this thread.",
+  no: "Declined.",
+  answered: "Answered.",
+  expired: "Declined, as no answer came in time.",
+  withdrawn: "Withdrawn, as the turn has ended.",
+};
+
+/** The bridge's own words come first, where an unclosed code block cannot swallow them. */
+export function endingText(turn: ThreadTurn): string {
+  const notices = turn.notices.map((notice) => `:information_source: ${notice}`);
+  if (turn.status === "completed") {
+    const silence = turn.artifacts.length === 0 && `_${turn.agent} finished without a word._`;
+    return paragraphs(...notices, turn.answer?.trim() ? turn.answer : silence);
+  }
+  if (!turn.failure) {
+    const what = turn.status === "stopped" ? "was stopped" : "was cut off";
+    return paragraphs(`:octagonal_sign: **${turn.agent}** ${what}.`, ...notices, RETRY);
+  }
+  const { code: cause, message, resetsAt } = turn.failure;
+  return paragraphs(
+    `:warning: **${turn.agent}** could not finish.`,
+    quoted(message),
+    resetsAt !== undefined && `The limit resets at ${dateAndTime(resetsAt)}, the daemon's time.`,
+    ...notices,
+    NEXT_STEP[cause] ?? RETRY,
+  );
+}
+
+/** What remains of the working post. */
+export function summaryLine({ agent, startedAt, endedAt }: ThreadTurn): string {
+  return `_${agent} worked for ${duration((endedAt ?? 0) - (startedAt ?? 0))}._`;
+}
+
+export function inquiryText(turn: ThreadTurn, inquiry: Inquiry, now: number): string {
+  const { request, deadline, outcome } = inquiry;
+  const limit = `No answer by ${timeOfDay(deadline)} (in ${duration(deadline - now)}) means no.`;
+  const closing = outcome && `**${OUTCOMES[outcome]}**`;
+  if (request.kind === "question") {
+    const options = request.options.map((option, index) => `${index + 1}. ${excerpt(option, 200)}`);
+    const how = `Reply with your answer${options.length > 0 ? " or its number" : ""}, or react :x: to decline.`;
+    const heading = `:question: **${turn.agent} asks:**`;
+    return paragraphs(
+      heading,
+      quoted(request.text),
+      options.join("\n"),
+      closing ?? `${how} ${limit}`,
+    );
+  }
+  const how =
+    "React or reply: :white_check_mark: `yes` once, :repeat: `always` in this thread, :x: `no`.";
+  return paragraphs(
+    `:lock: **${turn.agent} asks for permission:** ${code(excerpt(request.title, 200))}`,
+    codeBlock(request.detail.slice(0, SHOWN_DETAIL_CHARS)),
+    inquiryFiles(inquiry).length > 0 &&
+      "**That is only its start. Read all of it in request.txt.**",
+    `Folder: ${code(request.cwd ?? turn.cwd)}`,
+    closing ?? `${how} ${limit}`,
+  );
+}
+
+export function inquiryFiles({ request }: Inquiry): OutgoingFile[] {
+  const isLong = request.kind === "permission" && request.detail.length > SHOWN_DETAIL_CHARS;
+  return isLong ? [{ name: "request.txt", content: request.detail }] : [];
+}

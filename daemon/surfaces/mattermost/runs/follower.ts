@@ -1,0 +1,141 @@
+import type { Summary } from "../../../protocol/collaboration";
+import type { BridgeEvent } from "../../../protocol/events";
+import { Table } from "../../../store/table";
+import type { Context } from "../context";
+import { Lanes } from "../lanes";
+import type { Sender } from "../outbound/sender";
+import { EditThrottle } from "../outbound/throttle";
+import type { Place } from "../threads";
+import { haltText, questionText, resultOf, standingText } from "./wording";
+
+export interface FollowedRun extends Place {
+  collaboration: string;
+  requestKey: string;
+  /** The status and cause that the thread was last told of. */
+  announced: string;
+  announcements: number;
+  finished: boolean;
+}
+
+interface Preview {
+  throttle: EditThrottle;
+  activity?: string;
+  text?: string;
+}
+
+export function questionKey(collaboration: string, item: string): string {
+  return `collaboration:${collaboration}:${item}`;
+}
+
+/**
+ * Keeps a thread abreast of a collaboration: one post that is edited, and a new one only when the
+ * run ends or needs the user. It compares stored states, so a missed event loses nothing.
+ */
+export class Follower {
+  private readonly runs: Table<FollowedRun>;
+  private readonly lanes: Lanes;
+  private readonly previews = new Map<string, Preview>();
+
+  constructor(
+    private readonly context: Context,
+    private readonly sender: Sender,
+  ) {
+    this.runs = new Table(context.store, "mattermost_runs", ["finished"]);
+    this.lanes = new Lanes(context, (id) => this.update(id).then(() => false));
+    context.events.listen((event) => this.onEvent(event));
+  }
+
+  /** Only inside `store.write`. */
+  follow(run: Summary, { channelId, rootId }: Place, requestKey: string): void {
+    const { store, outbox } = this.context;
+    if (this.runs.find({ collaboration: run.id })) return;
+    const to = { channelId, rootId };
+    const progress = { announced: "", announcements: 0, finished: false };
+    this.runs.insert({ ...to, ...progress, collaboration: run.id, requestKey });
+    outbox.queue({ key: standingKey(run.id), to, text: standingText(run) }, { kind: "working" });
+    store.afterCommit(() => this.lanes.wake(run.id));
+  }
+
+  followedIn(rootId: string | undefined): FollowedRun | undefined {
+    return rootId === undefined ? undefined : this.runs.find({ rootId, finished: false });
+  }
+
+  wakeAll(): void {
+    for (const run of this.runs.all({ finished: false })) this.lanes.wake(run.collaboration);
+  }
+
+  close(): void {
+    this.lanes.close();
+    for (const { throttle } of this.previews.values()) throttle.cancel();
+  }
+
+  private onEvent({ topic, subject, payload }: BridgeEvent): void {
+    if (topic !== "collaboration" || payload.type === "stream" || this.lanes.signal.aborted) return;
+    const followed = this.runs.find({ collaboration: subject, finished: false });
+    if (!followed) return;
+    if (payload.type === "activity") this.previewOf(followed).activity = payload.text;
+    this.lanes.wake(subject);
+  }
+
+  private async update(id: string): Promise<void> {
+    const { store, outbox, collaborations } = this.context;
+    const followed = this.runs.find({ collaboration: id, finished: false });
+    if (!followed) return;
+    const run = await collaborations.summary({ id });
+    const announced = `${run.status}:${run.cause?.code ?? ""}`;
+    const finished = run.status === "completed" || run.status === "cancelled";
+    const preview = this.previewOf(followed);
+
+    if (announced !== followed.announced || run.status === "waiting") {
+      const announcements = followed.announcements + Number(announced !== followed.announced);
+      const messages = await this.messagesAbout(run, `collaboration:${id}:${announcements}`);
+      const to = { channelId: followed.channelId, rootId: followed.rootId };
+      await store.write(() => {
+        for (const message of messages) outbox.queue({ ...message, to });
+        if (finished) outbox.conclude(standingKey(id), standingText(run));
+        this.runs.update({ collaboration: id }, { announced, announcements, finished });
+      });
+    }
+    if (finished) {
+      preview.throttle.cancel();
+      this.previews.delete(id);
+    } else if (preview.text !== standingText(run, preview.activity)) {
+      preview.text = standingText(run, preview.activity);
+      preview.throttle.soon();
+    }
+  }
+
+  private async messagesAbout(run: Summary, key: string) {
+    const { collaborations } = this.context;
+    const { id, status } = run;
+    if (status === "running") return [];
+    if (status === "completed" || status === "degraded") {
+      const artifact = await collaborations.artifact({ id });
+      // It was continued meanwhile, and that event brings another look.
+      return artifact.status === status ? [{ key, ...resultOf(run, artifact) }] : [];
+    }
+    const detail = await collaborations.get({ id });
+    if (detail.status !== status) return [];
+    const questions = detail.ledger.filter(
+      (item) => item.kind === "question" && item.status === "open",
+    );
+    if (status !== "waiting" || questions.length === 0) return [{ key, text: haltText(run) }];
+    return questions.map((item) => ({
+      key: questionKey(id, item.id),
+      text: questionText(detail, item, questions.length === 1),
+    }));
+  }
+
+  private previewOf({ collaboration, rootId }: FollowedRun): Preview {
+    const known = this.previews.get(collaboration);
+    if (known) return known;
+    const show = () => this.sender.preview(rootId, standingKey(collaboration), preview.text ?? "");
+    const preview: Preview = { throttle: new EditThrottle(this.context.clock, show) };
+    this.previews.set(collaboration, preview);
+    return preview;
+  }
+}
+
+function standingKey(collaboration: string): string {
+  return `standing:${collaboration}`;
+}

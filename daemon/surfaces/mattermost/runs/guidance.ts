@@ -1,0 +1,80 @@
+import { collaborationMethods } from "../../../protocol/collaboration-api";
+import { BridgeError } from "../../../protocol/errors";
+import { parseParams } from "../../../protocol/rpc";
+import type { ChatRequest } from "../commands/command";
+import type { Context } from "../context";
+import { paragraphs } from "../text/format";
+import { type Follower, questionKey } from "./follower";
+import { standingText } from "./wording";
+
+/** What the user says to the collaboration that a thread follows. Each method gives the reply. */
+export class Guidance {
+  constructor(
+    private readonly context: Context,
+    private readonly follower: Follower,
+  ) {}
+
+  isFollowedIn(rootId: string | undefined): boolean {
+    return this.follower.followedIn(rootId) !== undefined;
+  }
+
+  async standingIn(rootId: string | undefined): Promise<string | undefined> {
+    const id = this.follower.followedIn(rootId)?.collaboration;
+    return id && standingText(await this.context.collaborations.summary({ id }));
+  }
+
+  /** A plain reply answers the one question that its author could see, and otherwise guides. */
+  async take(request: ChatRequest): Promise<string | undefined> {
+    const { collaborations, outbox } = this.context;
+    const id = this.idFor(request);
+    const { ledger } = await collaborations.get({ id });
+    const [question, ...others] = ledger.filter(
+      (item) => item.kind === "question" && item.status === "open",
+    );
+    if (!question || others.length > 0 || request.hasFiles) return this.say(request);
+    const asked = outbox.items.find({ key: questionKey(id, question.id) });
+    if (request.sentAt < (asked?.postedAt ?? Infinity)) return this.say(request);
+    await request.commit();
+    return this.decide(request, question.id, request.args);
+  }
+
+  async say(request: ChatRequest): Promise<string | undefined> {
+    const { collaborations } = this.context;
+    const id = this.idFor(request);
+    const noFiles =
+      "A collaboration takes files only when it starts, so the attachment was not passed on.";
+    if (!request.args) return request.hasFiles ? noFiles : undefined;
+    const guidance = { id, text: request.args, idempotencyKey: request.key };
+    await collaborations.say(parseParams(collaborationMethods.say, guidance));
+    const { status } = await collaborations.summary({ id });
+    const next =
+      status === "waiting"
+        ? "The run still waits: answer with `!collab decide ITEM TEXT`."
+        : "They will read it after `!collab continue`.";
+    return paragraphs(
+      status === "running" ? "Passed on to both agents." : `Kept for both agents. ${next}`,
+      request.hasFiles && noFiles,
+    );
+  }
+
+  async decide(request: ChatRequest, item: string, text: string): Promise<string> {
+    const decision = { id: this.idFor(request), item, text };
+    await this.context.collaborations.decide(parseParams(collaborationMethods.decide, decision));
+    return `Recorded as your decision on ${item.toUpperCase()}.`;
+  }
+
+  /** The follower announces a pause or a cancellation, whoever asked for it. */
+  async control(request: ChatRequest, action: "pause" | "continue" | "cancel") {
+    const id = this.idFor(request);
+    await request.commit();
+    await this.context.collaborations[action]({ id });
+    return action === "continue" ? "It goes on." : undefined;
+  }
+
+  private idFor({ place }: ChatRequest): string {
+    const followed = this.follower.followedIn(place?.rootId);
+    if (followed) return followed.collaboration;
+    const advice = "Send this as a reply in the thread of one, or start one with `!collab GOAL`.";
+    throw new BridgeError("not_found", `No collaboration runs here. ${advice}`);
+  }
+}

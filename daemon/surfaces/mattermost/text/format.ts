@@ -1,0 +1,36 @@
+import { oneLine } from "../../../protocol/plain-text";
+
+function longestTicks(text: string): number {
+  return (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 0);
+}
+
+/** Any text as one code span. */
+export function code(text: string): string {
+  const line = oneLine(text);
+  const ticks = "`".repeat(longestTicks(line) + 1);
+  return line.includes("`") ? `${ticks} ${line} ${ticks}` : `${ticks}${line}${ticks}`;
+}
+
+/** Any text as one code block, with invisible characters spelled out so that none can hide. */
+export function codeBlock(text: string): string {
+  const visible = text.replace(
+    /(?![\n\t])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu,
+    (character) => `\\u{${character.codePointAt(0)?.toString(16) ?? ""}}`,
+  );
+  const fence = "`".repeat(Math.max(3, longestTicks(text) + 1));
+  return `${fence}\n${visible}\n${fence}`;
+}
+
+export function quoted(text: string): string {
+  return text.trim().replace(/^/gm, "> ");
+}
+
+export function paragraphs(...parts: (string | false | null | undefined)[]): string {
+  return parts.filter(Boolean).join("\n\n");
+}
+
+/** With its zone, since the reader may be elsewhere. */
+export function timeOfDay(epochMs: number): string {
+  const style = { hour: "2-digit", minute: "2-digit", timeZoneName: "short" } as const;
+  return new Date(epochMs).toLocaleTimeString("en-GB", style);
+}
