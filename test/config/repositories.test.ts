@@ -2,7 +2,7 @@ import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { repositoryConfig } from "../../daemon/config/repositories";
-import { scratchFolder } from "../support/git-repository";
+import { scratchFolder } from "../support/scratch";
 import { setting } from "./setting";
 
 test("a repository's section is found by ~, and through a link", () => {

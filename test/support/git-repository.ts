@@ -1,19 +1,11 @@
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import fs from "node:fs";
-import { tmpdir } from "node:os";
 import { dirname, join, relative } from "node:path";
-import { onTestFinished } from "vitest";
+import { scratchFolder } from "./scratch";
 
 /** Contents by path; null deletes. */
 export type FileMap = Record<string, string | Buffer | null>;
-
-/** A folder that is removed when the test ends. */
-export function scratchFolder(): string {
-  const dir = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "bridge-test-")));
-  onTestFinished(() => void execFileSync("rm", ["-rf", dir]));
-  return dir;
-}
 
 export function writeFiles(root: string, files: FileMap): void {
   for (const [path, content] of Object.entries(files)) {

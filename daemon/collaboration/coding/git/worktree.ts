@@ -182,9 +182,9 @@ export class Worktree {
     const pending = await commits.differences(head, commit);
     const unsaved = await this.live.differing(head);
     // After a crash, some files have arrived already.
-    const notThereYet = await this.live.differing(commit);
+    const notThereYet = this.unfinished.movingTo ? await this.live.differing(commit) : undefined;
     const targets = pending
-      .filter(({ path, after }) => !after || notThereYet.has(path))
+      .filter(({ path, after }) => !after || !notThereYet || notThereYet.has(path))
       .map(({ path, before, after }) => ({
         path,
         version: after,

@@ -25,7 +25,12 @@ const MANAGERS: Manager[] = [
     folder: ".rbenv",
     parts: ["bin", "libexec", "rbenv.d", "shims", "version", "versions"],
   },
-  { variable: "RUSTUP_HOME", folder: ".rustup", parts: ["toolchains", "settings.toml"] },
+  {
+    variable: "RUSTUP_HOME",
+    folder: ".rustup",
+    // It refuses to start unless its working folders exist.
+    parts: ["toolchains", "settings.toml", "update-hashes", "downloads", "tmp"],
+  },
   { variable: "CARGO_HOME", folder: ".cargo", parts: ["bin", "registry"], downloads: true },
   { variable: "GOMODCACHE", folder: "go/pkg/mod", downloads: true },
   { variable: "UV_PYTHON_INSTALL_DIR", folder: ".local/share/uv/python", downloads: true },

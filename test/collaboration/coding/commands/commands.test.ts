@@ -4,7 +4,8 @@ import { foundNoTests } from "../../../../daemon/collaboration/coding/commands/n
 import { proposeCommands } from "../../../../daemon/collaboration/coding/commands/propose";
 import { CommitReader } from "../../../../daemon/collaboration/coding/git/commit-reader";
 import { Git } from "../../../../daemon/collaboration/coding/git/git";
-import { scratchFolder, TestRepository, writeFiles } from "../../../support/git-repository";
+import { TestRepository, writeFiles } from "../../../support/git-repository";
+import { scratchFolder } from "../../../support/scratch";
 import { lacks, pathOf } from "../../../support/needs";
 
 const NODE = JSON.stringify({ scripts: { test: "vitest" }, devDependencies: { vitest: "4" } });

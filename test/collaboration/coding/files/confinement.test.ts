@@ -6,7 +6,8 @@ import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { Files } from "../../../../daemon/collaboration/coding/files/files";
 import { BridgeError } from "../../../../daemon/protocol/errors";
-import { folderState, scratchFolder, writeFiles } from "../../../support/git-repository";
+import { folderState, writeFiles } from "../../../support/git-repository";
+import { scratchFolder } from "../../../support/scratch";
 
 function trappedTree() {
   const dir = scratchFolder();

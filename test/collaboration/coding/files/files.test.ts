@@ -2,7 +2,8 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { Files } from "../../../../daemon/collaboration/coding/files/files";
-import { readText, scratchFolder, writeFiles, type FileMap } from "../../../support/git-repository";
+import { readText, writeFiles, type FileMap } from "../../../support/git-repository";
+import { scratchFolder } from "../../../support/scratch";
 
 function tree(content: FileMap) {
   const root = scratchFolder();

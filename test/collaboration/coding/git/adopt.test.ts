@@ -4,8 +4,8 @@ import { expect, test } from "vitest";
 import { adopt } from "../../../../daemon/collaboration/coding/git/adopt";
 import { cleanWorkspace } from "../../../../daemon/collaboration/coding/git/clean";
 import { UserRepository } from "../../../../daemon/collaboration/coding/git/user-repository";
-import { folderState, readText, scratchFolder, writeFiles } from "../../../support/git-repository";
-import type { FileMap } from "../../../support/git-repository";
+import { folderState, readText, writeFiles, type FileMap } from "../../../support/git-repository";
+import { scratchFolder } from "../../../support/scratch";
 import { contribute, start } from "./fixture";
 
 const MERGE = { as: "merge", message: "Merge the fix" } as const;

@@ -3,8 +3,8 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { Workspace } from "../../../../daemon/collaboration/coding/git/workspace";
-import { folderState, readText, scratchFolder, writeFiles } from "../../../support/git-repository";
-import { TestRepository } from "../../../support/git-repository";
+import { folderState, readText, writeFiles, TestRepository } from "../../../support/git-repository";
+import { scratchFolder } from "../../../support/scratch";
 import { contribute, paths, start } from "./fixture";
 
 const LONG = "a line that is long enough to be recognised\n".repeat(5);

@@ -3,8 +3,8 @@ import { beforeEach, vi } from "vitest";
 import { inspectRepository } from "../../../../daemon/collaboration/coding/git/user-repository";
 import { Workspace } from "../../../../daemon/collaboration/coding/git/workspace";
 import type { Seat } from "../../../../daemon/protocol/collaboration";
-import { scratchFolder, TestRepository, writeFiles } from "../../../support/git-repository";
-import type { FileMap } from "../../../support/git-repository";
+import { TestRepository, writeFiles, type FileMap } from "../../../support/git-repository";
+import { scratchFolder } from "../../../support/scratch";
 
 beforeEach(() => {
   vi.stubEnv("HOME", scratchFolder());

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { readInstructions } from "../../../../daemon/collaboration/coding/git/instructions";
 import { inspectRepository } from "../../../../daemon/collaboration/coding/git/user-repository";
-import { folderState, scratchFolder, TestRepository } from "../../../support/git-repository";
-import { writeFiles } from "../../../support/git-repository";
+import { folderState, TestRepository, writeFiles } from "../../../support/git-repository";
+import { scratchFolder } from "../../../support/scratch";
 import "./fixture";
 
 test("says what is wrong with a folder", async () => {

@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { cleanWorkspace } from "../../../../daemon/collaboration/coding/git/clean";
 import { Workspace } from "../../../../daemon/collaboration/coding/git/workspace";
-import { readText, scratchFolder, writeFiles } from "../../../support/git-repository";
+import { readText, writeFiles } from "../../../support/git-repository";
+import { scratchFolder } from "../../../support/scratch";
 import { contribute, start } from "./fixture";
 
 const LINES = "1\n2\n3\n4\n5\n6\n7\n8\n";

@@ -5,8 +5,8 @@ import { expect, test, vi } from "vitest";
 import { cleanWorkspace } from "../../../../daemon/collaboration/coding/git/clean";
 import { inspectRepository } from "../../../../daemon/collaboration/coding/git/user-repository";
 import { Workspace } from "../../../../daemon/collaboration/coding/git/workspace";
-import { folderState, readText, scratchFolder } from "../../../support/git-repository";
-import { TestRepository, writeFiles } from "../../../support/git-repository";
+import { folderState, readText, TestRepository, writeFiles } from "../../../support/git-repository";
+import { scratchFolder } from "../../../support/scratch";
 import { contribute, paths, start } from "./fixture";
 
 test("a whole run starts no program and leaves the user's repository as it was", async () => {

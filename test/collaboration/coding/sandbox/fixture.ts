@@ -5,7 +5,7 @@ import { onTestFinished } from "vitest";
 import { Sandbox } from "../../../../daemon/collaboration/coding/sandbox/sandbox";
 import type { CommandRequest } from "../../../../daemon/collaboration/coding/sandbox/sandbox";
 import type { Ledger } from "../../../../daemon/collaboration/coding/sandbox/supervise";
-import { scratchFolder } from "../../../support/git-repository";
+import { scratchFolder } from "../../../support/scratch";
 
 export const SYSTEM_PATH = `${dirname(process.execPath)}:${process.env.PATH}`;
 

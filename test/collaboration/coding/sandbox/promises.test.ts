@@ -2,8 +2,8 @@ import { spawn } from "node:child_process";
 import fs from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { readText, scratchFolder, writeFiles } from "../../../support/git-repository";
-import { TestRepository } from "../../../support/git-repository";
+import { readText, writeFiles, TestRepository } from "../../../support/git-repository";
+import { scratchFolder } from "../../../support/scratch";
 import { lacks } from "../../../support/needs";
 import { start } from "../git/fixture";
 import { listen, setUp, SYSTEM_PATH } from "./fixture";
@@ -99,6 +99,8 @@ describe.skipIf(lacks("bwrap"))("in the sandbox", () => {
 
     const use = `fake-npm; cat $PYENV_ROOT/versions/3/x $CARGO_HOME/registry/x $GOMODCACHE/x ${home}/conda/lib/x`;
     expect((await run(use)).output).toBe("tool\n".repeat(5));
+    fs.mkdirSync(join(home, ".rustup/update-hashes"), { recursive: true });
+    expect((await run("test -d $RUSTUP_HOME/update-hashes")).exitCode).toBe(0);
     expect((await run("touch $CARGO_HOME/bin/x")).output).toContain("Read-only file system");
     const steal = `cd ${home}; cat ${secrets.join(" ")}`;
     expect((await control(steal)).output).toBe("SECRET\n".repeat(secrets.length));
