@@ -18,7 +18,7 @@ export interface Areas {
 export function createAreas(host: Host): Areas {
   const registry = createAgentsArea(host);
   const threads = createConversationsArea(host, registry.agents);
-  const collaborations = createCollaborationArea(host, registry.agents);
+  const collaborations = createCollaborationArea(host, registry);
   const mattermost = createMattermostArea(host, {
     agents: registry.agents,
     conversations: threads.conversations,

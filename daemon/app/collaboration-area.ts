@@ -1,21 +1,33 @@
 import { randomBytes } from "node:crypto";
-import type { Agents } from "../agents/agents";
+import { Sandbox } from "../collaboration/coding/sandbox/sandbox";
 import { Collaborations } from "../collaboration/collaborations";
 import { systemClock } from "../host/clock";
+import { codingMethods } from "../protocol/coding-api";
 import { collaborationMethods } from "../protocol/collaboration-api";
 import { serve } from "../protocol/rpc";
+import type { AgentsArea } from "./agents-area";
 import type { Area, Host } from "./area";
 
 export function createCollaborationArea(
   host: Host,
-  agents: Agents,
+  { agents, processes }: AgentsArea,
 ): Area & { collaborations: Collaborations } {
   const newId = () => randomBytes(6).toString("hex");
-  const collaborations = new Collaborations({ ...host, agents, clock: systemClock, newId });
+  const sandbox = new Sandbox(processes, { home: host.paths.home, env: host.env });
+  const collaborations = new Collaborations({
+    ...host,
+    agents,
+    sandbox,
+    clock: systemClock,
+    newId,
+  });
   return {
     collaborations,
     recover: () => collaborations.recover(),
-    serve: (connection) => serve(connection, collaborationMethods, collaborations.handlers),
+    serve(connection) {
+      serve(connection, collaborationMethods, collaborations.handlers);
+      serve(connection, codingMethods, collaborations.codingHandlers);
+    },
     resume: () => collaborations.resumeStopped(),
     stop: (reason) => collaborations.stop(reason),
   };

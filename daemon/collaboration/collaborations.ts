@@ -1,15 +1,16 @@
-import { DEMO_AGENTS } from "../agents/agents";
+import type { codingMethods } from "../protocol/coding-api";
 import { messageSchema, statusSchema, type Summary } from "../protocol/collaboration";
-import { collaborationMethods } from "../protocol/collaboration-api";
+import type { collaborationMethods } from "../protocol/collaboration-api";
 import { BridgeError } from "../protocol/errors";
 import type { Handlers } from "../protocol/method";
-import { parseParams } from "../protocol/rpc";
-import { type Context, exportDir } from "./context";
-import { DEMO_GOAL, DEMO_SOURCES } from "./demo";
+import { createCodingHandlers } from "./coding/handlers";
+import { type Context, exportDir, worktreesDir } from "./context";
+import { createDemoRun } from "./demo";
 import * as controls from "./flow/controls";
 import { Coordinator } from "./flow/coordinator";
 import { artifactOf, draftOf, messagesOf } from "./reading";
 import { exportFolder, looksExported } from "./receipt/export";
+import { Sites } from "./site";
 import { loadSources } from "./sources";
 import { choosePair, createRun, type StartRequest } from "./start";
 import type { Board } from "./state/board";
@@ -22,12 +23,11 @@ export class Collaborations {
   private readonly coordinator: Coordinator;
   private readonly startsByKey = new Map<string, Promise<string>>();
 
+  readonly codingHandlers: Handlers<typeof codingMethods>;
   readonly handlers: Handlers<typeof collaborationMethods> = {
     start: async (request) => this.summary(await this.startOnce(request)),
     demo: async (options) => {
-      const request = parseParams(collaborationMethods.start, { ...options, goal: DEMO_GOAL });
-      const pair = { initiator: DEMO_AGENTS[0], peer: DEMO_AGENTS[1] };
-      const id = await createRun(this.context, this.boards, request, pair, DEMO_SOURCES);
+      const id = await createDemoRun(this.context, this.boards, options);
       this.coordinator.wake(id);
       return this.summary(id);
     },
@@ -41,7 +41,8 @@ export class Collaborations {
       };
     },
     summary: ({ id }) => this.summary(id),
-    get: ({ id }) => this.read(id, detailOf),
+    get: ({ id }) =>
+      this.read(id, (board, dir) => detailOf(board, dir, worktreesDir(this.context, board.id))),
     messages: ({ id, after, limit }) => this.read(id, (board) => messagesOf(board, after, limit)),
     draft: ({ id, version }) => this.read(id, (board) => draftOf(board, version)),
     artifact: ({ id }) =>
@@ -65,7 +66,9 @@ export class Collaborations {
   constructor(private readonly context: Context) {
     const { store, events, clock } = context;
     this.boards = new Boards(store, events, clock, (board) => this.exportOrLog(board));
-    this.coordinator = new Coordinator(context, this.boards);
+    const sites = new Sites(context, this.boards);
+    this.coordinator = new Coordinator(context, this.boards, sites);
+    this.codingHandlers = createCodingHandlers(context, this.boards, sites, this.coordinator);
   }
 
   /** Call once the last daemon's agent processes are gone. */
@@ -78,7 +81,7 @@ export class Collaborations {
       for (const id of stale) this.exportOrLog(boards.read(id));
     }
     const timed = boards.idsWithStatus("paused").filter((id) => boards.read(id).run.resumeAt);
-    for (const id of [...boards.idsWithStatus("running"), ...timed, ...boards.idsWithOpenTurns()]) {
+    for (const id of [...boards.idsWithStatus("running"), ...timed, ...boards.idsWithOpenWork()]) {
       this.coordinator.wake(id);
     }
   }

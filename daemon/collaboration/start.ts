@@ -1,9 +1,11 @@
 import { rm } from "node:fs/promises";
 import { DEMO_AGENTS } from "../agents/agents";
+import { repositoryConfig } from "../config/repositories";
 import type { Budget, Seat } from "../protocol/collaboration";
 import type { collaborationMethods } from "../protocol/collaboration-api";
 import { BridgeError } from "../protocol/errors";
 import type { ParsedParamsOf } from "../protocol/method";
+import { planCode } from "./coding/start";
 import { type Context, exportDir } from "./context";
 import { DEFAULT_BUDGET, NO_USAGE } from "./flow/budget";
 import { NO_STALLS } from "./flow/progress";
@@ -47,14 +49,25 @@ export async function createRun(
   pair: Pair,
   sources: LoadedSource[],
 ): Promise<string> {
+  const code = await checkedCode(context, request);
   const seats = await checkedSeats(context, request, pair);
   const id = context.newId();
   const dir = exportDir(context, id);
   try {
-    const run = newRun(context, id, request, await saveSources(dir, sources));
+    const files = await saveSources(dir, sources);
+    const run = { ...newRun(context, id, request, files), repository: code?.repository ?? null };
     await boards.create(run, (board) => {
       for (const seat of seats) board.add("seats", seat);
       board.setStatus("running");
+      if (code) {
+        board.add("coding", code);
+        board.report(
+          "notice",
+          null,
+          null,
+          `Test command (${code.testCommandFrom}): ${code.testCommand}`,
+        );
+      }
       board.events.push({ type: "phase", phase: run.phase });
     });
   } catch (error) {
@@ -62,6 +75,21 @@ export async function createRun(
     throw error;
   }
   return id;
+}
+
+async function checkedCode({ config, sandbox }: Context, request: StartRequest) {
+  if (request.mode === "collaborative_coding") {
+    const code = await planCode(config.current(), request);
+    await sandbox.check(repositoryConfig(config.current(), code.repository));
+    return code;
+  }
+  const { repository, base, testCommand, setupCommand } = request;
+  if ([repository, base, testCommand, setupCommand].every((given) => given === undefined))
+    return null;
+  throw new BridgeError(
+    "invalid_input",
+    "A repository, a base and commands are for coding. Add --mode collaborative_coding, or leave them out.",
+  );
 }
 
 async function checkedSeats(
@@ -85,7 +113,7 @@ async function checkedSeats(
       runtimeVersion: version,
       scripted: capabilities.scripted,
       confined: capabilities.confined,
-      webSearch: capabilities.webSearch,
+      webSearch: capabilities.webSearch && request.mode === "report",
       requestedModel: request[seat].model ?? null,
       requestedEffort: request[seat].effort ?? null,
       sessionId: null,
@@ -99,9 +127,18 @@ async function checkedSeats(
   return Promise.all([checkedSeat("initiator"), checkedSeat("peer")]);
 }
 
-function newRun(context: Context, id: string, request: StartRequest, sources: SourceFile[]): Run {
+function newRun(
+  context: Context,
+  id: string,
+  request: StartRequest,
+  sources: SourceFile[],
+): Omit<Run, "repository"> {
   const now = context.clock.now();
-  const timeMs = context.config.current().sessions.collaboration_timeout_ms;
+  const { sessions } = context.config.current();
+  const isReport = request.mode === "report";
+  const timeMs = isReport
+    ? sessions.collaboration_timeout_ms
+    : sessions.coding_collaboration_timeout_ms;
   const budget: Budget = { ...DEFAULT_BUDGET, timeMs, ...request.budget };
   return {
     id,
@@ -113,7 +150,7 @@ function newRun(context: Context, id: string, request: StartRequest, sources: So
     resumeAt: null,
     workspace: request.workspace ?? null,
     idempotencyKey: request.idempotencyKey ?? null,
-    requireEvidence: request.requireEvidence,
+    requireEvidence: isReport && request.requireEvidence,
     sources,
     scope: null,
     synthesizer: "initiator",

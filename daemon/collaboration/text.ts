@@ -8,13 +8,6 @@ export function hashOf(value: unknown): string {
   return sha256(JSON.stringify(value));
 }
 
-/** The start of a text, on one line. */
-export function excerpt(text: string, maxChars: number): string {
-  const characters = Array.from(text.trim().replace(/\s+/g, " "));
-  const start = characters.slice(0, maxChars).join("");
-  return characters.length > maxChars ? `${start}…` : start;
-}
-
 /** Line wrapping does not change the words, also in scripts that have no spaces. */
 export function containsWords(text: string, words: string): boolean {
   const squeeze = (value: string) => value.normalize("NFC").replace(/\s+/g, "");

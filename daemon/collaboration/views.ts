@@ -4,6 +4,7 @@ import {
   type Summary,
   versionInfoSchema,
 } from "../protocol/collaboration";
+import { codeDetailOf } from "./coding/views";
 import { evaluateGate } from "./gate/gate";
 import type { Board } from "./state/board";
 import { SEATS } from "./state/records";
@@ -21,6 +22,7 @@ export function summaryOf(board: Board, dir: string): Summary {
     cause: run.cause,
     resumeAt: run.resumeAt,
     workspace: run.workspace,
+    repository: run.repository,
     agents: { initiator: initiator.agent, peer: peer.agent },
     scripted: initiator.scripted || peer.scripted,
     working: board.all("turns", { outcome: null }).map((turn) => turn.seat),
@@ -32,7 +34,7 @@ export function summaryOf(board: Board, dir: string): Summary {
   };
 }
 
-export function detailOf(board: Board, dir: string): Detail {
+export function detailOf(board: Board, dir: string, worktreesDir: string): Detail {
   const { state } = board;
   return {
     ...summaryOf(board, dir),
@@ -45,5 +47,6 @@ export function detailOf(board: Board, dir: string): Detail {
     ledger: state.ledger,
     decisions: state.decisions,
     verdicts: state.verdicts,
+    code: state.code && codeDetailOf(state.code, worktreesDir),
   };
 }

@@ -17,7 +17,13 @@ import { turnEventSchema } from "./turn";
 export const MAX_USER_TEXT_CHARS = 50_000;
 export const MAX_SOURCE_FILES = 100;
 
-const id = z.string().trim().min(1).describe("A collaboration's id, or a unique start of it.");
+export const collaborationIdSchema = z
+  .string()
+  .trim()
+  .min(1)
+  .describe("A collaboration's id, or a unique start of it.");
+const id = collaborationIdSchema;
+const shellCommand = z.string().trim().max(10_000);
 const byId = z.strictObject({ id });
 const userText = z.string().trim().min(1).max(MAX_USER_TEXT_CHARS);
 const idempotencyKey = z
@@ -43,7 +49,11 @@ export const collaborationMethods = {
       initiator: seatChoice.default({}),
       peer: seatChoice.default({}),
       sources: z.array(z.string()).max(MAX_SOURCE_FILES).default([]).describe("Absolute paths."),
-      requireEvidence: z.boolean().default(true),
+      requireEvidence: z.boolean().default(true).describe("For a report."),
+      repository: z.string().optional().describe("For coding: an absolute path."),
+      base: z.string().optional().describe("Default: HEAD, which needs a clean checkout."),
+      testCommand: shellCommand.min(1).optional(),
+      setupCommand: shellCommand.optional().describe("Empty for none."),
       budget: budgetSchema.partial().strict().default({}),
       workspace: z.string().optional(),
       idempotencyKey,
@@ -130,9 +140,19 @@ export const collaborationEventSchema = z.discriminatedUnion("type", [
   }),
   z.object({
     type: z.literal("activity"),
-    kind: z.enum(["scope", "message", "version", "evidence", "ledger", "verdict", "notice"]),
+    kind: z.enum([
+      "scope",
+      "message",
+      "version",
+      "evidence",
+      "ledger",
+      "verdict",
+      "commit",
+      "run",
+      "notice",
+    ]),
     actor: actorSchema.nullable(),
-    ref: z.string().nullable().describe("The id of the message, version or item."),
+    ref: z.string().nullable().describe("The id of the message, version, item, commit or run."),
     text: z.string().describe("One line about it."),
   }),
   z

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { codeDetailSchema } from "./coding";
 import { tokenUsageSchema } from "./turn";
 
 const time = z.number().describe("Epoch milliseconds.");
@@ -6,10 +7,12 @@ const time = z.number().describe("Epoch milliseconds.");
 export const seatSchema = z.enum(["initiator", "peer"]);
 export type Seat = z.infer<typeof seatSchema>;
 
-export const actorSchema = z.enum(["initiator", "peer", "user"]);
+export const actorSchema = z
+  .enum(["initiator", "peer", "user", "bridge"])
+  .describe("The bridge itself only asks for the user's consent.");
 export type Actor = z.infer<typeof actorSchema>;
 
-export const modeSchema = z.enum(["report"]);
+export const modeSchema = z.enum(["report", "collaborative_coding"]);
 export type Mode = z.infer<typeof modeSchema>;
 
 export const statusSchema = z.enum([
@@ -125,12 +128,20 @@ export const ledgerItemSchema = z.object({
   id: z.string().describe("The kind's initial and a number: F1, D1, U1, T1, C1, Q1."),
   kind: z
     .enum(["finding", "disagreement", "uncertainty", "task", "comment", "question"])
-    .describe("A question is an agent's, for the user."),
+    .describe("A question is for the user."),
   raisedBy: actorSchema,
   text: z.string(),
   blocking: z.boolean(),
   assignee: seatSchema.nullable(),
-  anchor: z.object({ version: z.int(), line: z.int(), quote: z.string() }).nullable(),
+  anchor: z
+    .object({
+      version: z.int(),
+      line: z.int(),
+      quote: z.string(),
+      file: z.object({ path: z.string(), commit: z.string() }).optional(),
+    })
+    .nullable()
+    .describe("A line of that draft version or, with file, of the code."),
   responses: z.array(z.object({ by: actorSchema, text: z.string() })),
   status: z.enum(["open", "closed", "dissent"]),
   resolution: z.string().nullable(),
@@ -178,6 +189,7 @@ export const summarySchema = z.object({
   cause: causeSchema.nullable(),
   resumeAt: time.nullable().describe("When a run paused by a usage limit goes on by itself."),
   workspace: z.string().nullable().describe("The folder that it was started from."),
+  repository: z.string().nullable(),
   agents: z.object({ initiator: z.string(), peer: z.string() }),
   scripted: z.boolean().describe("A scripted worker holds a seat."),
   working: z.array(seatSchema),
@@ -199,5 +211,6 @@ export const detailSchema = summarySchema.extend({
   ledger: z.array(ledgerItemSchema),
   decisions: z.array(decisionSchema),
   verdicts: z.array(verdictSchema),
+  code: codeDetailSchema.nullable(),
 });
 export type Detail = z.infer<typeof detailSchema>;

@@ -11,6 +11,7 @@ export const SCRIPTED_NOTICE =
 /** The agent's name, with its seat when one agent holds both. */
 export function actorName({ agents }: Pick<Summary, "agents">, actor: Actor): string {
   if (actor === "user") return "you";
+  if (actor === "bridge") return "the bridge";
   return agents.initiator === agents.peer ? `${agents[actor]} (${actor})` : agents[actor];
 }
 

@@ -34,6 +34,8 @@ export class FakeAgents {
   readonly errors: unknown[] = [];
   available = ["one", "two"];
   loggedOut: string[] = [];
+  /** Plays whatever `player` leaves. */
+  byTheBook = playCleanReport;
   private sessions = 0;
 
   constructor(public player: Player = () => undefined) {}
@@ -91,6 +93,6 @@ export class FakeAgents {
     const sessionId = turn.order.session.resume ?? `session-${++this.sessions}`;
     turn.emit({ type: "session", session: { resume: sessionId, sessionId, model: "fake-1" } });
     const ending: any = await this.player(turn);
-    return ending?.status ? ending : prose(await playCleanReport(turn));
+    return ending?.status ? ending : prose(await this.byTheBook(turn));
   }
 }

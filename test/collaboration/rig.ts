@@ -1,10 +1,13 @@
 import { randomBytes } from "node:crypto";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { expect, onTestFinished, vi } from "vitest";
+import { ProcessLedger } from "../../daemon/agents/process-ledger";
+import { Sandbox } from "../../daemon/collaboration/coding/sandbox/sandbox";
 import { Collaborations } from "../../daemon/collaboration/collaborations";
 import { configFileSchema } from "../../daemon/config/schema";
+import { codingMethods } from "../../daemon/protocol/coding-api";
 import { collaborationMethods } from "../../daemon/protocol/collaboration-api";
 import { parseParams } from "../../daemon/protocol/rpc";
 import { EventLog } from "../../daemon/store/event-log";
@@ -43,6 +46,7 @@ export class Rig {
   readonly events: any[] = [];
   private readonly errors: unknown[] = [];
   id = "";
+  config: object = {};
   service!: Collaborations;
   store: any;
 
@@ -60,15 +64,22 @@ export class Rig {
     const events = new EventLog(this.store);
     events.listen((event) => this.events.push(event.payload));
     const quiet = () => {};
-    const config = { ...configFileSchema.parse({}), agents: [] };
+    const log = {
+      debug: quiet,
+      info: quiet,
+      warn: quiet,
+      error: (entry) => this.errors.push(entry),
+    };
+    const env = { PATH: `${dirname(process.execPath)}:/usr/bin:/bin` };
     this.service = new Collaborations({
       store: this.store,
       events,
       agents: this.agents,
-      config: { current: () => config },
+      config: { current: () => ({ ...configFileSchema.parse(this.config), agents: [] }) },
+      sandbox: new Sandbox(new ProcessLedger(this.store, log), { home: this.stateDir, env }),
       paths: { stateDir: this.stateDir, artifactsDir: join(this.stateDir, "artifacts") },
       clock: this.clock,
-      log: { debug: quiet, info: quiet, warn: quiet, error: (entry) => this.errors.push(entry) },
+      log,
       newId: () => randomBytes(6).toString("hex"),
     } as any);
     this.service.recover();
@@ -88,6 +99,11 @@ export class Rig {
   async call(name: keyof typeof collaborationMethods, params: object = {}): Promise<any> {
     const withId = ["start", "demo", "list"].includes(name) ? params : { id: this.id, ...params };
     return (this.service.handlers[name] as any)(parseParams(collaborationMethods[name], withId));
+  }
+
+  async callCoding(name: keyof typeof codingMethods, params: object = {}): Promise<any> {
+    const parsed = parseParams(codingMethods[name], { id: this.id, ...params });
+    return (this.service.codingHandlers[name] as any)(parsed);
   }
 
   async start(params: object = {}): Promise<any> {

@@ -1,6 +1,6 @@
-import prettyMs from "pretty-ms";
 import type { Budget, Cause } from "../../protocol/collaboration";
 import type { TokenUsage } from "../../protocol/turn";
+import { counted, duration } from "../../protocol/wording";
 import type { Run } from "../state/records";
 
 export const DEFAULT_BUDGET = { turns: 40, rounds: 5, retries: 2, tokens: 3_000_000 };
@@ -14,10 +14,10 @@ export function budgetedTokens(usage: TokenUsage): number {
 
 export function spentBudgetCause({ budget, spent }: Run): Cause | null {
   const limits = [
-    { name: "turns", size: `${budget.turns} turns` },
-    { name: "rounds", size: `${budget.rounds} review rounds` },
-    { name: "tokens", size: `${budget.tokens} tokens` },
-    { name: "timeMs", size: prettyMs(budget.timeMs, { verbose: true }) },
+    { name: "turns", size: counted(budget.turns, "turn") },
+    { name: "rounds", size: counted(budget.rounds, "review round") },
+    { name: "tokens", size: counted(budget.tokens, "token") },
+    { name: "timeMs", size: duration(budget.timeMs) },
   ] as const;
   const limit = limits.find(({ name }) => spent[name] >= budget[name]);
   if (!limit) return null;

@@ -1,5 +1,6 @@
 import type { Cause } from "../../protocol/collaboration";
 import { BridgeError } from "../../protocol/errors";
+import { answerConsent } from "../coding/consents";
 import type { Board } from "../state/board";
 import { closeItem, findById, openItems, recordDecision } from "../state/ledger";
 import { postMessage } from "../state/messages";
@@ -48,6 +49,7 @@ export function decide(board: Board, itemId: string, text: string): void {
   }
   closeItem(board, item, { by: "user", resolution: text, status: "closed" });
   recordDecision(board, "user", item.id, text);
+  answerConsent(board, item.id, text);
   afterUserInput(board);
   if (board.run.status === "waiting" && openItems(board.state.ledger, "question").length === 0) {
     board.setStatus("running");

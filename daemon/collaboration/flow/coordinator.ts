@@ -1,18 +1,27 @@
-import { messageOf } from "../../protocol/errors";
+import { BridgeError, messageOf } from "../../protocol/errors";
+import { startChore } from "../coding/work/do-chore";
 import type { Context } from "../context";
+import type { Sites } from "../site";
 import type { Board } from "../state/board";
 import type { Boards } from "../state/boards";
-import { SEATS } from "../state/records";
+import { isFinal, SEATS } from "../state/records";
 import { resume } from "./controls";
-import { planTurns } from "./plan";
+import { plan } from "./plan";
 import { SeatTurn, sessionKey } from "./seat-turn";
 
 /** Timers stand still while the machine sleeps, so a wall-clock time is looked at this often. */
 const WALL_CLOCK_POLL_MS = 30_000;
 const STORE_RETRY_MS = 10_000;
 
+/** A seat's turn, or a chore. */
+interface Work {
+  step: number;
+  ended: Promise<void>;
+  interrupt(): void;
+}
+
 interface Drive {
-  turns: SeatTurn[];
+  work: Work[];
   /** Something changed since the last plan, so it must plan again before it rests. */
   woken: boolean;
   finished: Promise<void>;
@@ -27,6 +36,7 @@ export class Coordinator {
   constructor(
     private readonly context: Context,
     private readonly boards: Boards,
+    private readonly sites: Sites,
   ) {}
 
   /** Call after any change from outside: ends turns that no longer count, and starts those due. */
@@ -41,16 +51,21 @@ export class Coordinator {
       this.interruptStale(id, current);
       return;
     }
-    const drive: Drive = { turns: [], woken: true, finished: Promise.resolve() };
+    const drive: Drive = { work: [], woken: true, finished: Promise.resolve() };
     this.drives.set(id, drive);
     drive.finished = this.drive(id, drive);
+  }
+
+  /** For a finished run: resolves once its last turn or chore has ended. */
+  async resting(id: string): Promise<void> {
+    await this.drives.get(id)?.finished;
   }
 
   async close(): Promise<void> {
     this.closed = true;
     for (const cancel of this.alarms.values()) cancel();
     const drives = [...this.drives.values()];
-    for (const turn of drives.flatMap((drive) => drive.turns)) turn.interrupt();
+    for (const work of drives.flatMap((drive) => drive.work)) work.interrupt();
     await Promise.all(drives.map((drive) => drive.finished));
   }
 
@@ -58,7 +73,7 @@ export class Coordinator {
     try {
       while (drive.woken && !this.closed) {
         drive.woken = false;
-        if (await this.runNextTurns(id, drive)) drive.woken = true;
+        if (await this.doNext(id, drive)) drive.woken = true;
         else await this.rest(id);
       }
     } catch (error) {
@@ -68,16 +83,17 @@ export class Coordinator {
     }
   }
 
-  private async runNextTurns(id: string, drive: Drive): Promise<boolean> {
+  private async doNext(id: string, drive: Drive): Promise<boolean> {
     const { clock, newId } = this.context;
-    const planned = await this.boards.change(id, (board) => planTurns(board, newId));
-    if (planned.length === 0 || this.closed) return false;
+    const { turns, chore } = await this.boards.change(id, (board) => plan(board, newId));
+    if ((turns.length === 0 && !chore) || this.closed) return false;
 
     const startedMs = clock.awakeMs();
-    drive.turns = planned.map((turn) => new SeatTurn(this.context, this.boards, id, turn));
+    const site = this.sites.of(id);
+    drive.work = chore ? [startChore(site, chore)] : turns.map((turn) => new SeatTurn(site, turn));
     this.interruptStale(id, drive);
-    const endings = await Promise.allSettled(drive.turns.map((turn) => turn.ended));
-    drive.turns = [];
+    const endings = await Promise.allSettled(drive.work.map((work) => work.ended));
+    drive.work = [];
 
     const elapsedMs = Math.ceil(clock.awakeMs() - startedMs);
     await this.boards.change(id, (board) => {
@@ -88,10 +104,10 @@ export class Coordinator {
     return true;
   }
 
-  private interruptStale(id: string, { turns }: Drive): void {
+  private interruptStale(id: string, drive: Drive): void {
     const { status, step } = this.boards.read(id).run;
-    for (const turn of turns) {
-      if (status !== "running" || turn.step !== step.number) turn.interrupt();
+    for (const work of drive.work) {
+      if (status !== "running" || work.step !== step.number) work.interrupt();
     }
   }
 
@@ -101,6 +117,7 @@ export class Coordinator {
     this.context.log.info({ collaboration: id, cause }, `collaboration ${status}`);
     if (resumeAt !== null) this.resumeWhenDue(id, resumeAt);
 
+    if (isFinal(status)) this.sites.forget(id);
     const seats = board.seats();
     const { agents } = this.context;
     await Promise.all(
@@ -125,14 +142,19 @@ export class Coordinator {
     );
   }
 
-  /** A fault of our own stops the run where the user sees it. If even that cannot be stored, try later. */
+  /** A fault outside a turn stops the run where the user sees it. If even that cannot be stored, try later. */
   private async degrade(id: string, error: unknown): Promise<void> {
-    this.context.log.error({ collaboration: id, err: error }, "the coordinator failed");
-    const message = `The bridge itself failed: ${messageOf(error)}. Continue the run to try again.`;
+    const code = error instanceof BridgeError ? error.code : "internal";
+    this.context.log[code === "internal" ? "error" : "warn"](
+      { collaboration: id, err: error },
+      "the run cannot go on",
+    );
+    const cause =
+      code === "internal" ? `The bridge itself failed: ${messageOf(error)}.` : messageOf(error);
+    const message = `${cause} Continue the run to try again.`;
     try {
       await this.boards.change(id, (board) => {
-        if (board.run.status === "running")
-          board.setStatus("degraded", { code: "internal", message });
+        if (board.run.status === "running") board.setStatus("degraded", { code, message });
       });
     } catch {
       this.setAlarm(id, STORE_RETRY_MS, () => this.wake(id));

@@ -1,4 +1,5 @@
 import type { Cause, Status } from "../../protocol/collaboration";
+import { counted, dateAndTime } from "../../protocol/wording";
 import { label } from "../gate/dialogue-checks";
 import { openItems } from "../state/ledger";
 import type { Part, Setback, State } from "../state/records";
@@ -43,7 +44,7 @@ function haltOfPart({ run, seats }: State, part: Part, now: number): Halt | null
 
   if (last.code === "usage_limit" && last.resetsAt !== undefined) {
     const resumeAt = Math.max(last.resetsAt, now + SHORTEST_LIMIT_PAUSE_MS);
-    const message = `${who} has reached its usage limit. The run goes on by itself at ${new Date(resumeAt).toISOString()}.`;
+    const message = `${who} has reached its usage limit. The run goes on by itself at ${dateAndTime(resumeAt)}.`;
     return { status: "paused", cause: { code: last.code, message }, resumeAt };
   }
   if (FUTILE_TO_RETRY.includes(last.code)) {
@@ -51,7 +52,7 @@ function haltOfPart({ run, seats }: State, part: Part, now: number): Halt | null
     return { status: "degraded", cause: { code: last.code, message }, resumeAt: null };
   }
   if (part.setbacks.length > run.budget.retries) {
-    const message = `${who} did not finish its part of the ${run.phase} phase in ${part.setbacks.length} turns. ${last.message} Continue the run to try again.`;
+    const message = `${who} did not finish its part of the ${run.phase} phase in ${counted(part.setbacks.length, "turn")}. ${last.message} Continue the run to try again.`;
     return { status: "degraded", cause: { code: last.code, message }, resumeAt: null };
   }
   return null;

@@ -1,4 +1,5 @@
 import type { Seat } from "../../protocol/collaboration";
+import { isUnchangedSinceReview } from "../gate/candidate";
 import { dialogueChecks } from "../gate/dialogue-checks";
 import { checksBeforeReview, todosFor } from "../gate/gate";
 import { unseenNews } from "../prompts/news";
@@ -6,7 +7,7 @@ import type { Board } from "../state/board";
 import { otherSeat, SEATS, type State } from "../state/records";
 import { noteDraftingStep } from "./progress";
 import { beginReview, concludeReview } from "./review";
-import { beginStep } from "./steps";
+import { beginStep, isChallengeNext } from "./steps";
 
 const MAX_EXCHANGE_TURNS = 6;
 
@@ -25,7 +26,7 @@ export function advance(board: Board): void {
     case "exchange": {
       const speaker = nextSpeaker(board.state);
       if (speaker) beginStep(board, "exchange", [speaker]);
-      else beginStep(board, "draft", [synthesizer]);
+      else beginStep(board, "draft", board.state.code?.split ? SEATS : [synthesizer]);
       return;
     }
     case "draft":
@@ -60,10 +61,13 @@ function nextSpeaker(state: State): Seat | undefined {
 
 function nextEditor(state: State): Seat | undefined {
   const { synthesizer } = state.run;
+  if (isChallengeNext(state.run)) return otherSeat(synthesizer);
+
   const checks = checksBeforeReview(state);
   const owing = [otherSeat(synthesizer), synthesizer].find(
     (seat) => todosFor(seat, checks).length > 0,
   );
   if (owing) return owing;
-  return unseenNews(state, synthesizer).some((news) => news.needsTurn) ? synthesizer : undefined;
+  const hasNews = unseenNews(state, synthesizer).some((news) => news.needsTurn);
+  return hasNews || isUnchangedSinceReview(state) ? synthesizer : undefined;
 }

@@ -1,7 +1,10 @@
 import type { Seat } from "../../protocol/collaboration";
+import { type Chore, nextChore } from "../coding/chores";
+import { markTouched } from "../coding/code-state";
 import { buildPrompt, type Prompt } from "../prompts/turn-prompt";
 import type { Board } from "../state/board";
-import type { TurnRecord } from "../state/records";
+import { openItems } from "../state/ledger";
+import { isDrafting, type TurnRecord } from "../state/records";
 import { NO_USAGE } from "./budget";
 import { findHalt } from "./halts";
 import { advance } from "./phases";
@@ -12,24 +15,37 @@ export interface PlannedTurn {
   prompt: Prompt;
 }
 
+export interface Plan {
+  turns: PlannedTurn[];
+  chore?: Chore;
+}
+
 /**
- * Decides what happens next, and stores it: the turns to run, or why there are none.
- * It is called only while none of the run's turns is live.
+ * Decides what happens next, and stores it: the turns to run, a chore, or why there is neither.
+ * It is called only while nothing of the run is in flight.
  */
-export function planTurns(board: Board, newId: () => string): PlannedTurn[] {
+export function plan(board: Board, newId: () => string): Plan {
   // Left open by a daemon that died.
   for (const turn of board.all("turns", { outcome: null })) {
     closeTurn(board, turn.id, { status: "interrupted" });
   }
-  if (isRunning(board) && board.run.step.parts.every((part) => part.done)) advance(board);
-  if (!isRunning(board)) return [];
+  board.change("runs", { outcome: "running" }, { outcome: "interrupted" });
+  if (!isRunning(board)) return { turns: [] };
 
+  const chore = nextChore(board);
+  if (chore) return { turns: [], chore };
+
+  const awaitsUser = openItems(board.state.ledger, "question").length > 0;
+  if (!awaitsUser && board.run.step.parts.every((part) => part.done)) advance(board);
+  return { turns: isRunning(board) ? openDueTurns(board, newId) : [] };
+}
+
+function openDueTurns(board: Board, newId: () => string): PlannedTurn[] {
   const halt = findHalt(board.state, board.now());
   if (halt) {
     board.setStatus(halt.status, halt.cause, halt.resumeAt);
     return [];
   }
-
   const { step, budget, spent } = board.run;
   const due = step.parts.filter((part) => !part.done).slice(0, budget.turns - spent.turns);
   board.update({ spent: { ...spent, turns: spent.turns + due.length } });
@@ -62,6 +78,7 @@ function openTurn(board: Board, seat: Seat, id: string): PlannedTurn {
     endedAt: null,
   };
   board.add("turns", record);
+  if (board.state.code && isDrafting(phase)) markTouched(board, seat, "commit");
   board.events.push({ type: "turn_started", seat, turnId: id });
   return { record, prompt };
 }

@@ -13,7 +13,7 @@ const ACKNOWLEDGEMENT_BYTES = 40;
 export const NO_STALLS: Stalls = { mark: "", idleSteps: 0, repeatedRounds: 0 };
 
 /** Changes only when something is achieved: repeats and acknowledgements leave it as it is. */
-function progressMark({ draft, evidence, messages, ledger }: State): string {
+function progressMark({ draft, code, evidence, messages, ledger }: State): string {
   const said = [
     ...messages.map((message) => message.text),
     ...ledger.flatMap((item) => [item.text, ...item.responses.map(({ text }) => text)]),
@@ -21,7 +21,7 @@ function progressMark({ draft, evidence, messages, ledger }: State): string {
   ];
   const substantial = said.filter((text) => Buffer.byteLength(text) > ACKNOWLEDGEMENT_BYTES);
   const checks = evidence.map((piece) => piece.check?.result);
-  return hashOf([draft?.sha256, checks, countDistinct(substantial)]);
+  return hashOf([draft?.sha256, code?.diff, checks, countDistinct(substantial)]);
 }
 
 export function noteDraftingStep(board: Board): void {

@@ -2,17 +2,19 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import type { RunningTurn, TurnOrder } from "../../agents/agents";
 import type { Seat } from "../../protocol/collaboration";
-import { messageOf } from "../../protocol/errors";
-import type { ToolResult, TurnEvent } from "../../protocol/turn";
-import { type Context, exportDir } from "../context";
+import type { TurnEvent } from "../../protocol/turn";
+import { CODING_INSTRUCTIONS } from "../coding/describe";
+import { exportDir } from "../context";
 import { SESSION_INSTRUCTIONS } from "../prompts/instructions";
-import { Refusal } from "../refusal";
-import type { Boards } from "../state/boards";
+import type { Site } from "../site";
 import type { Caller } from "../tools/tool";
-import { runTool, toolSpecs } from "../tools/toolbox";
+import { toolSpecs } from "../tools/toolbox";
+import { TurnTools } from "../tools/turn-tools";
 import type { PlannedTurn } from "./plan";
 import { endTurn } from "./turn-ending";
 import { isRecorded, recordEvent } from "./turn-events";
+
+const STREAMED: TurnEvent["type"][] = ["text", "text_discarded", "progress", "research"];
 
 export function sessionKey(id: string, seat: Seat): string {
   return `collaboration-${id}-${seat}`;
@@ -27,13 +29,11 @@ export class SeatTurn {
   private running: RunningTurn | undefined;
 
   constructor(
-    private readonly context: Context,
-    private readonly boards: Boards,
-    private readonly id: string,
+    private readonly site: Site,
     private readonly planned: PlannedTurn,
   ) {
     const { seat, id: turnId, step, candidateId } = planned.record;
-    const dir = exportDir(context, id);
+    const dir = exportDir(site.context, site.id);
     this.step = step;
     this.caller = { seat, turnId, step, candidateId, dir, review: null, sentMessage: false };
     this.ended = this.run();
@@ -45,27 +45,32 @@ export class SeatTurn {
 
   private async run(): Promise<void> {
     const { seat, phase, id: turnId } = this.planned.record;
-    const fields = { collaboration: this.id, seat, phase, turn: turnId };
-    this.context.log.info(fields, "turn started");
-    this.running = this.context.agents.executeTurn(this.order(), {
+    const { log, agents } = this.site.context;
+    const tools = new TurnTools(this.site, this.caller);
+    const fields = { collaboration: this.site.id, seat, phase, turn: turnId };
+    log.info(fields, "turn started");
+    this.running = agents.executeTurn(this.order(), {
       onEvent: (event) => this.onEvent(event),
-      callTool: (name, args) => this.callTool(name, args),
+      callTool: (name, args) => tools.call(name, args),
     });
     const result = await this.running.result;
+    await tools.close();
     const failure = result.status === "failed" ? result.failure : undefined;
-    this.context.log.info({ ...fields, failure }, `turn ${result.status}`);
-    await this.boards.change(this.id, (board) => endTurn(board, this.planned, this.caller, result));
+    log.info({ ...fields, failure }, `turn ${result.status}`);
+    await this.site.change((board) => endTurn(board, this.planned, this.caller, result));
   }
 
   private order(): TurnOrder {
     const { seat, id: turnId } = this.planned.record;
-    const board = this.boards.read(this.id);
+    const { board, context, id } = this.site;
     const { agent, resume, requestedModel, requestedEffort } = board.seats()[seat];
-    const { budget, spent } = board.run;
-    const turnLimitMs = this.context.config.current().sessions.agent_timeout_ms;
+    const { budget, spent, mode } = board.run;
+    const isCoding = mode === "collaborative_coding";
+    const { sessions } = context.config.current();
+    const turnLimitMs = isCoding ? sessions.coding_agent_timeout_ms : sessions.agent_timeout_ms;
 
     // Empty, so that a runtime finds no project instructions or settings there.
-    const cwd = join(this.context.paths.stateDir, "seat");
+    const cwd = join(context.paths.stateDir, "seat");
     mkdirSync(cwd, { recursive: true });
     return {
       agent,
@@ -73,12 +78,15 @@ export class SeatTurn {
       prompt: this.planned.prompt.text,
       timeoutMs: Math.min(turnLimitMs, budget.timeMs - spent.timeMs),
       session: {
-        key: sessionKey(this.id, seat),
+        key: sessionKey(id, seat),
         cwd,
         access: "confined",
-        web: true,
-        instructions: SESSION_INSTRUCTIONS,
-        tools: toolSpecs(),
+        // Private code must not leave in a query or a URL.
+        web: !isCoding,
+        instructions: isCoding
+          ? `${SESSION_INSTRUCTIONS}\n\n${CODING_INSTRUCTIONS}`
+          : SESSION_INSTRUCTIONS,
+        tools: toolSpecs(mode),
         model: requestedModel ?? undefined,
         effort: requestedEffort ?? undefined,
         resume: resume ?? undefined,
@@ -88,14 +96,15 @@ export class SeatTurn {
 
   private onEvent(event: TurnEvent): void {
     const { record } = this.planned;
-    if (event.type === "text" || event.type === "text_discarded" || event.type === "progress") {
+    const { context, id } = this.site;
+    if (STREAMED.includes(event.type)) {
       const payload = { type: "stream", seat: record.seat, turnId: record.id, event } as const;
-      this.context.events.broadcast({ topic: "collaboration", subject: this.id, payload });
+      context.events.broadcast({ topic: "collaboration", subject: id, payload });
     }
     if (!isRecorded(event)) return;
 
-    this.boards
-      .change(this.id, (board) => {
+    this.site
+      .change((board) => {
         recordEvent(board, record, event);
         return board.run.spent.tokens > board.run.budget.tokens;
       })
@@ -103,20 +112,7 @@ export class SeatTurn {
         if (isOverBudget) this.interrupt();
       })
       .catch((error: unknown) => {
-        this.context.log.error({ collaboration: this.id, err: error }, "could not store an event");
+        context.log.error({ collaboration: id, err: error }, "could not store an event");
       });
-  }
-
-  private async callTool(name: string, args: unknown): Promise<ToolResult> {
-    try {
-      const text = await this.boards.change(this.id, (board) =>
-        runTool(board, this.caller, name, args),
-      );
-      return { text, isError: false };
-    } catch (error) {
-      if (error instanceof Refusal) return { text: error.message, isError: true };
-      this.context.log.error({ collaboration: this.id, tool: name, err: error }, "a tool failed");
-      return { text: `${name} failed and changed nothing: ${messageOf(error)}`, isError: true };
-    }
   }
 }

@@ -33,3 +33,9 @@ export function updatePart(board: Board, seat: Seat, changes: Partial<Part>): vo
   const parts = step.parts.map((part) => (part.seat === seat ? { ...part, ...changes } : part));
   board.update({ step: { ...step, parts } });
 }
+
+/** In coding, the challenger has a turn at the first draft before it is tested or reviewed. */
+export function isChallengeNext({ mode, phase, step }: Run): boolean {
+  const isFirstDraft = phase === "draft" && step.inPhase === 1;
+  return mode === "collaborative_coding" && isFirstDraft && step.parts.length === 1;
+}

@@ -1,11 +1,11 @@
 import type { Seat } from "../../protocol/collaboration";
 import type { Failure, TurnResult } from "../../protocol/turn";
-import { checksBeforeReview, todosFor } from "../gate/gate";
+import { checksWithinTurn, todosFor } from "../gate/gate";
 import { ownNewsKeys } from "../prompts/news";
 import type { Board } from "../state/board";
 import { openItems } from "../state/ledger";
 import { messageHash, postMessage } from "../state/messages";
-import { isFinal, type SealedReview, type Setback } from "../state/records";
+import { isDrafting, isFinal, type SealedReview, type Setback } from "../state/records";
 import { MAX_MESSAGE_CHARS } from "../tools/dialogue-tools";
 import type { Caller } from "../tools/tool";
 import { budgetedTokens } from "./budget";
@@ -85,8 +85,8 @@ function judgePart(board: Board, caller: Caller, finalText: string): void {
     return;
   }
 
-  const isHelping = (phase === "draft" || phase === "revise") && seat !== synthesizer;
-  const helped = isHelping && todosFor(seat, checksBeforeReview(board.state)).length === 0;
+  const isHelping = isDrafting(phase) && seat !== synthesizer;
+  const helped = isHelping && todosFor(seat, checksWithinTurn(board.state)).length === 0;
   const asked = openItems(board.state.ledger, "question").some(({ raisedBy }) => raisedBy === seat);
   if (helped || partOf(board.run, seat).submitted) {
     updatePart(board, seat, { done: true });

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { codeCandidateSchema } from "../../protocol/coding";
 import {
   decisionSchema,
   evidenceSchema,
@@ -16,6 +17,7 @@ export const candidateSchema = z.object({
   mode: modeSchema,
   goal: z.string(),
   draft: z.object({ version: z.int(), sha256: z.string() }).nullable(),
+  code: codeCandidateSchema.nullable(),
   scope: scopeSchema.nullable(),
   synthesizer: seatSchema,
   requireEvidence: z.boolean(),
@@ -36,6 +38,7 @@ export function candidateOf(state: State): Candidate {
     mode: run.mode,
     goal: run.goal,
     draft: state.draft,
+    code: state.code,
     scope: run.scope,
     synthesizer: run.synthesizer,
     requireEvidence: run.requireEvidence,
@@ -56,6 +59,10 @@ export function candidateIdOf(candidate: Candidate): string {
 
 export function currentCandidateId(state: State): string {
   return candidateIdOf(candidateOf(state));
+}
+
+export function isUnchangedSinceReview(state: State): boolean {
+  return state.verdicts.at(-1)?.candidateId === currentCandidateId(state);
 }
 
 /** What a reviewer has to type. */

@@ -1,7 +1,8 @@
 import type { GateCheck, LedgerItem, Seat } from "../../protocol/collaboration";
+import { excerpt } from "../../protocol/plain-text";
 import { openItems } from "../state/ledger";
 import { otherSeat, type State } from "../state/records";
-import { excerpt, quoted } from "../text";
+import { quoted } from "../text";
 import { check, type Todo } from "./check";
 
 /** After this many responses, whoever raised an item must settle it. */

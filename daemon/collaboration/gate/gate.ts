@@ -1,4 +1,5 @@
 import type { Actor, GateCheck, Verdict } from "../../protocol/collaboration";
+import { codeChecks, mergeCheck } from "../coding/checks";
 import { blockingFindings } from "../state/ledger";
 import { SEATS, type State } from "../state/records";
 import { candidateIdOf, candidateOf } from "./candidate";
@@ -22,6 +23,16 @@ export function evaluateGate(state: State): GateCheck[] {
 
 /** The checks that need no reviewer. No review is spent on a draft that fails them. */
 export function checksBeforeReview(state: State): GateCheck[] {
+  const { code, run } = state;
+  return [...textChecks(state), ...(code ? codeChecks(code, run.synthesizer) : [])];
+}
+
+/** Those that a seat can satisfy within its turn: its code is committed and tested only after it. */
+export function checksWithinTurn(state: State): GateCheck[] {
+  return [...textChecks(state), ...(state.code ? [mergeCheck(state.code)] : [])];
+}
+
+function textChecks(state: State): GateCheck[] {
   return [
     ...contentChecks(candidateOf(state), state.draft?.content ?? ""),
     ...dialogueChecks(state),

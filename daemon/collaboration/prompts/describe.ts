@@ -12,7 +12,7 @@ import { bullets, fenced, quoted } from "../text";
 // Everything that an agent or the user wrote is fenced or quoted, so it cannot pose as our words.
 
 function who(actor: Actor, reader: Seat): string {
-  if (actor === "user") return "the user";
+  if (actor === "user" || actor === "bridge") return `the ${actor}`;
   return actor === reader ? "you" : "your peer";
 }
 
@@ -49,7 +49,9 @@ export function describeItem(item: LedgerItem, reader: Seat): string {
   const lines = [
     `${item.id}, ${weight}${item.kind} raised by ${who(item.raisedBy, reader)} (${item.status}): ${quoted(item.text)}`,
   ];
-  if (item.anchor) lines.push(`  about: ${quoted(item.anchor.quote)}`);
+  if (item.anchor?.file)
+    lines.push(`  in ${quoted(item.anchor.file.path)}, line ${item.anchor.line}`);
+  if (item.anchor?.quote) lines.push(`  about: ${quoted(item.anchor.quote)}`);
   for (const { by, text } of item.responses) {
     lines.push(`  response from ${who(by, reader)}: ${quoted(text)}`);
   }

@@ -1,4 +1,5 @@
-import type { Actor, LedgerItem, Seat } from "../../protocol/collaboration";
+import type { Actor, Decision, LedgerItem, Seat } from "../../protocol/collaboration";
+import { codeNews } from "../coding/describe";
 import { otherSeat, type State } from "../state/records";
 import { fenced, quoted, sha256 } from "../text";
 import { describeDecision, describeEvidence, describeItem, describeMessage } from "./describe";
@@ -35,8 +36,12 @@ function lastActor(item: LedgerItem): Actor {
 }
 
 function allNews(state: State, seat: Seat): News[] {
+  // What a consent calls for comes as a to-do of the gate.
+  const isConsent = ({ item }: Decision) =>
+    state.code?.consents.some((consent) => consent.item === item);
   const { messages, evidence, ledger, decisions, verdicts, draft } = visibleTo(state, seat);
   const pieces = [
+    ...(state.code ? codeNews(state.code) : []).map((text) => news(text, "bridge")),
     ...messages.map((message) => {
       const needsTurn = message.author === "user" || message.replyTo !== null;
       return news(describeMessage(message, seat), message.author, needsTurn);
@@ -48,7 +53,11 @@ function allNews(state: State, seat: Seat): News[] {
     ...decisions
       .filter(({ by, item }) => by === "user" || item === null)
       .map((decision) =>
-        news(describeDecision(decision, seat), decision.by, decision.by === "user"),
+        news(
+          describeDecision(decision, seat),
+          decision.by,
+          decision.by === "user" && !isConsent(decision),
+        ),
       ),
     ...verdicts
       .filter((verdict) => verdict.seat !== seat && verdict.round <= state.run.spent.rounds)

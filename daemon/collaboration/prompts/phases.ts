@@ -1,10 +1,12 @@
 import type { Seat } from "../../protocol/collaboration";
-import { dialogueChecks } from "../gate/dialogue-checks";
-import { checksBeforeReview, evaluateGate, todosFor } from "../gate/gate";
+import { CHALLENGE_TASK, CODING_TASKS, DESCRIBE_TASK, SPLIT_TASK } from "../coding/tasks";
 import { shortId } from "../gate/candidate";
+import { dialogueChecks } from "../gate/dialogue-checks";
+import { evaluateGate, todosFor } from "../gate/gate";
 import { openItems } from "../state/ledger";
 import type { State } from "../state/records";
 import { bullets } from "../text";
+import { reportTasks, type Tasks } from "./tasks";
 
 /** What a seat is asked to do in the current step. */
 interface Assignment {
@@ -40,33 +42,24 @@ function assignmentOf(state: State, seat: Seat): Assignment {
   }
 }
 
-function scopeAssignment(state: State, seat: Seat): Assignment {
-  const owed = todosFor(seat, dialogueChecks(state));
-  const roles =
-    "The synthesizer leads the draft and the other seat challenges it; role_assign swaps them if there is a reason to.";
-  if (seat === "initiator") {
-    return {
-      task: `Propose the scope: the questions that the result must answer, the headings that it must have, and the criteria that a reviewer should hold it to. Keep it as small as the goal allows. Do no research yet. ${roles}`,
-      owed,
-      ending: "Call scope_set, then end your turn.",
-    };
-  }
-  return {
-    task: `Test the proposed scope against the goal. What does the user need that it leaves out? What is in it that they did not ask for? Do no research yet. ${roles}`,
-    owed,
-    ending: "Call scope_set with the whole amended scope, or scope_accept. Then end your turn.",
-  };
+function tasksOf({ run }: State): Tasks {
+  return run.mode === "collaborative_coding" ? CODING_TASKS : reportTasks(run.requireEvidence);
 }
 
-function analysisAssignment({ run }: State): Assignment {
-  const evidence = run.requireEvidence
-    ? "Record each fact that your conclusions rest on with evidence_add, from a source that you opened. A few decisive pieces are better than many: your peer has to check each one."
-    : "Evidence is optional in this run; use evidence_add if a conclusion rests on a source.";
-  return {
-    task: `Work out your own answer to the scope's questions. Your peer is doing the same, and neither of you sees the other's work until both are in. ${evidence} State your conclusions, your reasons, how sure you are, and the strongest case against them.`,
-    owed: [],
-    ending: "Call analysis_submit, then end your turn.",
-  };
+function scopeAssignment(state: State, seat: Seat): Assignment {
+  const owed = todosFor(seat, dialogueChecks(state));
+  const { proposeScope, testScope } = tasksOf(state);
+  if (seat === "initiator") {
+    return { task: proposeScope, owed, ending: "Call scope_set, then end your turn." };
+  }
+  const ending =
+    "Call scope_set with the whole amended scope, or scope_accept. Then end your turn.";
+  return { task: testScope, owed, ending };
+}
+
+function analysisAssignment(state: State): Assignment {
+  const ending = "Call analysis_submit, then end your turn.";
+  return { task: tasksOf(state).analyse, owed: [], ending };
 }
 
 function exchangeAssignment(state: State, seat: Seat): Assignment {
@@ -83,32 +76,33 @@ function exchangeAssignment(state: State, seat: Seat): Assignment {
 }
 
 function draftingAssignment(state: State, seat: Seat): Assignment {
-  const { run } = state;
-  const editing = `The draft is at version ${run.draftVersion}: use that as base_version.`;
-  const ending = "Call draft_submit, then end your turn.";
-  if (seat !== run.synthesizer) {
-    return {
-      task: `The draft cannot go to review until you have done the following. You may also correct it yourself with draft_patch, or comment on it with item_raise. ${editing}`,
-      owed: todosFor(seat, checksBeforeReview(state)),
-      ending,
-    };
-  }
-
-  const citing = run.requireEvidence
-    ? " Cite evidence as [E1], and list each cited id with its source under a last heading for sources."
-    : "";
-  const task =
-    run.draftVersion === 0
-      ? `Write the result in Markdown with draft_write, from both analyses and the exchange. Lead with the answer, use every required heading, and give your peer's points their due.${citing} To have your peer write a part, raise a task.`
-      : "Revise the draft with draft_patch, in the light of what is new. Fix each finding that is right, and dispute each that is wrong with item_respond: do not make a change that you think is a mistake just to be approved.";
   const checks = evaluateGate(state).filter(({ name }) => name !== "approvals");
-  return { task: `${task} ${editing}`, owed: todosFor(seat, checks), ending };
+  const editing = `The draft is at version ${state.run.draftVersion}: use that as base_version.`;
+  return {
+    task: `${draftingTask(state, seat)} ${editing}`,
+    owed: todosFor(seat, checks),
+    ending: "Call draft_submit, then end your turn.",
+  };
 }
 
-function reviewAssignment({ run, ledger }: State, seat: Seat): Assignment {
+function draftingTask(state: State, seat: Seat): string {
+  const { synthesizer, phase, step, draftVersion } = state.run;
+  const { write, revise } = tasksOf(state);
+  if (step.parts.length > 1) {
+    return seat === synthesizer ? `${SPLIT_TASK} ${DESCRIBE_TASK}` : SPLIT_TASK;
+  }
+  if (seat === synthesizer) return draftVersion === 0 ? write : revise;
+
+  const isFirstLook = phase === "draft" && step.inPhase === 2 && state.code?.split === null;
+  if (isFirstLook) return CHALLENGE_TASK;
+  return "The work cannot go to review until you have done what you owe, below. You may also correct the draft yourself with draft_patch, or comment on it with item_raise.";
+}
+
+function reviewAssignment(state: State, seat: Seat): Assignment {
+  const { run, ledger } = state;
   const focus =
     run.spent.rounds === 0
-      ? "Read all of it as its harshest informed reader would, also if you wrote it. Does it answer each question, meet each criterion and follow the user's guidance? Does the evidence really support what cites it?"
+      ? tasksOf(state).firstReview
       : "Look at the open findings and at what has changed. Raise a new blocking finding only for a real error.";
   const own = openItems(ledger, "finding").filter(({ raisedBy }) => raisedBy === seat);
   return {

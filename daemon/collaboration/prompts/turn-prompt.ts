@@ -1,4 +1,5 @@
 import type { Seat } from "../../protocol/collaboration";
+import { describeCandidateCode, describeRepository } from "../coding/describe";
 import { citationsIn } from "../draft/outline";
 import { diffBetween } from "../draft/versions";
 import { partOf } from "../flow/steps";
@@ -55,14 +56,14 @@ function heading({ run }: State, seat: Seat): string {
   ].join("\n");
 }
 
-function resources({ run, seats }: State, seat: Seat): string[] {
-  const blocks = [];
+function resources({ run, seats, code }: State, seat: Seat): string[] {
+  const blocks = code ? [describeRepository(code, seat)] : [];
   if (run.sources.length > 0) {
     const files = run.sources.map(({ name, chars }) => `${quoted(name)} (${chars} characters)`);
     blocks.push(`Files from the user, to read with source_read:\n${bullets(files)}`);
   }
   if (!seats[seat].webSearch) {
-    blocks.push("You have no web access. Say so whenever you cannot open a source.");
+    blocks.push("You have no web access. Say so when that keeps you from checking something.");
   }
   return blocks;
 }
@@ -83,6 +84,7 @@ function candidateBlocks(board: Board, seat: Seat, candidateId: string): string[
     ...guidance.map((message) => describeMessage(message, seat)),
     ...standing.map((item) => describeItem(item, seat)),
     ...cited.map((piece) => describeEvidence(piece, seat)),
+    ...(state.code ? describeCandidateCode(state.code) : []),
     ...changeSinceLastReview(board),
     draftNews(state, seat)?.text ?? "",
   ];
@@ -93,11 +95,11 @@ function changeSinceLastReview(board: Board): string[] {
   const lastVerdict = verdicts.findLast(({ round }) => round === run.spent.rounds);
   const [reviewed] = lastVerdict ? board.all("versions", { version: lastVerdict.version }) : [];
   if (!draft || !reviewed) return [];
-  if (reviewed.content === draft.content) return ["The text is the same as in the last review."];
+  if (reviewed.content === draft.content) return ["The draft is the same as in the last review."];
 
   const diff = diffBetween(reviewed, draft);
   const isWorthReading = diff.length < Math.max(draft.content.length / 2, 2000);
-  return isWorthReading ? [`Changes since the last review:\n${fenced(diff)}`] : [];
+  return isWorthReading ? [`Changes to the draft since the last review:\n${fenced(diff)}`] : [];
 }
 
 function retryNote({ run }: State, seat: Seat): string[] {

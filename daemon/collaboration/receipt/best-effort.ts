@@ -1,3 +1,4 @@
+import { describeFiles } from "../coding/describe";
 import { evaluateGate } from "../gate/gate";
 import { SEATS, type State } from "../state/records";
 import { bullets, fenced } from "../text";
@@ -8,7 +9,8 @@ export function bestEffortOf(state: State): string {
   const unmet = evaluateGate(state)
     .flatMap((check) => check.todos)
     .map(
-      ({ seat, text }) => `${seat === "user" ? "you" : `${seats[seat].agent} (${seat})`}: ${text}`,
+      ({ seat, text }) =>
+        `${seat === "initiator" || seat === "peer" ? `${seats[seat].agent} (${seat})` : "you"}: ${text}`,
     );
   const isScripted = SEATS.some((seat) => seats[seat].scripted);
   const blocks = [
@@ -17,6 +19,7 @@ export function bestEffortOf(state: State): string {
     ...(isScripted ? ["A scripted worker, not a model, held a seat."] : []),
     `Why:\n\n${fenced(run.cause?.message ?? "")}`,
     `Still unmet:\n\n${fenced(bullets(unmet))}`,
+    ...(state.code?.files.length ? [fenced(describeFiles(state.code))] : []),
     "---",
     workSoFar(state),
   ];

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
+import { codeRecordSchema } from "../../protocol/coding";
 import { messageSchema, type Status } from "../../protocol/collaboration";
 import type { Board } from "../state/board";
 import { detailOf } from "../views";
@@ -41,7 +42,9 @@ export function looksExported(status: Status, dir: string): boolean {
 function recordFiles(board: Board): Map<string, string> {
   const { draft, messages } = board.state;
   // The folder can be moved or shared, so it does not hold its own path.
-  const { dir, evidence, ledger, decisions, ...metadata } = detailOf(board, "");
+  const { dir, evidence, ledger, decisions, code, ...metadata } = detailOf(board, "", "");
+  // Adopting and cleaning come after the receipt, so they are left out.
+  const change = code && codeRecordSchema.parse(code);
   const analyses = messages.filter(({ kind }) => kind === "analysis");
   return new Map([
     ...analyses.map(({ author, text }): [string, string] => [`notes/${author}.md`, `${text}\n`]),
@@ -51,7 +54,7 @@ function recordFiles(board: Board): Map<string, string> {
     ["draft.md", draft?.content ?? ""],
     ["disagreements.json", toJsonFile(ledger)],
     ["decisions.json", toJsonFile(decisions)],
-    ["metadata.json", toJsonFile({ ...metadata, turns: board.all("turns") })],
+    ["metadata.json", toJsonFile({ ...metadata, code: change, turns: board.all("turns") })],
   ]);
 }
 

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { commandRunSchema } from "../../protocol/coding";
 import {
   gateCheckSchema,
   ledgerItemSchema,
@@ -14,7 +15,7 @@ import { hashOf, sha256 } from "../text";
 export const RECEIPT_FORMAT = 1;
 
 export const RECEIPT_NOTE =
-  "This shows consistency, not truth: both agents approved this very text and the checks passed, which does not make it correct. It is not signed, so someone who can rewrite the whole folder can forge it.";
+  "This shows consistency, not truth: both agents approved this very version and the checks passed, which does not make it correct. It is not signed, so someone who can rewrite the whole folder can forge it.";
 
 const receiptBodySchema = z.object({
   format: z.literal(RECEIPT_FORMAT),
@@ -34,6 +35,7 @@ const receiptBodySchema = z.object({
   ),
   checks: z.array(gateCheckSchema),
   findings: z.array(ledgerItemSchema),
+  runs: z.array(commandRunSchema).describe("Every command, with its sandbox and grants."),
   candidate: candidateSchema,
   files: z.record(z.string(), z.string()).describe("The SHA-256 of each file in the folder."),
 });
@@ -68,6 +70,7 @@ export function receiptOf(board: Board, files: Map<string, string>): Receipt {
     })),
     checks: evaluateGate(state),
     findings: state.ledger.filter((item) => item.kind === "finding"),
+    runs: state.code?.runs ?? [],
     candidate,
     files: Object.fromEntries([
       ...run.sources.map((source) => [`source/${source.name}`, source.sha256]),

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
 import { isAbsolute, join } from "node:path";
 import { BridgeError } from "../../protocol/errors";
+import { commitProblem, testRunProblem } from "../coding/verify-commit";
 import { candidateIdOf } from "../gate/candidate";
 import { contentChecks } from "../gate/content-checks";
 import { approvalCheck } from "../gate/gate";
@@ -24,7 +25,7 @@ export interface Verification {
 }
 
 /** Rechecks an export folder against its receipt. It needs no daemon and no database. */
-export async function verifyFolder(dir: string): Promise<Verification> {
+export async function verifyFolder(dir: string, repository?: string): Promise<Verification> {
   const bytes = await readRegularFile(join(dir, "receipt.json"));
   if (!bytes) throw new BridgeError("not_found", whyNoReceipt(dir));
 
@@ -32,7 +33,9 @@ export async function verifyFolder(dir: string): Promise<Verification> {
   const intact = result("receipt", "receipt.json is intact.", [
     !receipt && "receipt.json was changed, or is of a newer format than this release reads.",
   ]);
-  const checks = receipt ? [intact, ...(await checkAgainst(receipt, dir))] : [intact];
+  const checks = receipt
+    ? [intact, ...(await checkAgainst(receipt, dir)), ...(await checkCode(receipt, repository))]
+    : [intact];
   return {
     ok: checks.every((check) => check.passed),
     checks,
@@ -98,6 +101,25 @@ async function checkAgainst(receipt: Receipt, dir: string): Promise<VerifyCheck[
       `All ${files.length} recorded files are unchanged.`,
       await Promise.all(files.map(([path, hash]) => fileProblem(dir, path, hash))),
     ),
+  ];
+}
+
+async function checkCode(
+  { candidate, runs }: Receipt,
+  repository?: string,
+): Promise<VerifyCheck[]> {
+  const { code } = candidate;
+  if (!code) return [];
+  const folder = repository ?? code.repository;
+  const isUnconfined = runs.some(({ sandbox }) => sandbox === "none");
+  const where = isUnconfined ? "with NO sandbox, as the config chose" : "in a sandbox";
+  return [
+    result("commit", `The approved commit ${code.commit} is in ${folder}.`, [
+      await commitProblem(code, folder),
+    ]),
+    result("tests", `The test command passed on that commit. Commands ran ${where}.`, [
+      testRunProblem(code, runs),
+    ]),
   ];
 }
 

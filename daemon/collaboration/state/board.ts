@@ -1,7 +1,7 @@
 import type { Clock } from "../../host/clock";
 import type { Actor, Cause, Status } from "../../protocol/collaboration";
 import type { CollaborationEvent } from "../../protocol/collaboration-api";
-import { excerpt } from "../text";
+import { excerpt } from "../../protocol/plain-text";
 import type { Rows, Run, SeatRecord, State } from "./records";
 import type { Owned, Tables } from "./tables";
 
@@ -40,6 +40,7 @@ export class Board {
       ledger: this.all("ledger"),
       decisions: this.all("decisions"),
       verdicts: this.all("verdicts"),
+      code: this.code(),
     };
     return this.loaded;
   }
@@ -84,6 +85,11 @@ export class Board {
 
   report(kind: ActivityKind, actor: Actor | null, ref: string | null, text: string): void {
     this.events.push({ type: "activity", kind, actor, ref, text: excerpt(text, 300) });
+  }
+
+  private code(): State["code"] {
+    const [record] = this.all("coding");
+    return record ? { ...record, runs: this.all("runs") } : null;
   }
 
   private own<Row>(fields: Partial<Row>): Partial<Owned<Row>> {

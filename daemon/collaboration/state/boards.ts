@@ -88,9 +88,10 @@ export class Boards {
     return rows.map((row) => String(row.id));
   }
 
-  idsWithOpenTurns(): string[] {
+  idsWithOpenWork(): string[] {
     const turns = this.tables.rows.turns.select("WHERE outcome IS NULL");
-    return [...new Set(turns.map((turn) => turn.collaborationId))];
+    const runs = this.tables.rows.runs.select("WHERE outcome = 'running'");
+    return [...new Set([...turns, ...runs].map((row) => row.collaborationId))];
   }
 
   /** Newest first, starting after the collaboration `before`. */

@@ -16,11 +16,18 @@ import type {
   VersionInfo,
 } from "../../protocol/collaboration";
 import type { Failure, SessionInfo, TokenUsage } from "../../protocol/turn";
+import type { Code, CodeRecord, CommandRunRecord } from "../coding/code-state";
 
 export const SEATS = ["initiator", "peer"] as const;
 
 export function otherSeat(seat: Seat): Seat {
   return seat === "initiator" ? "peer" : "initiator";
+}
+
+export const DRAFTING: Phase[] = ["draft", "revise"];
+
+export function isDrafting(phase: Phase): boolean {
+  return DRAFTING.includes(phase);
 }
 
 export interface NewFinding {
@@ -84,6 +91,7 @@ export interface Run {
   cause: Cause | null;
   resumeAt: number | null;
   workspace: string | null;
+  repository: string | null;
   idempotencyKey: string | null;
   requireEvidence: boolean;
   sources: SourceFile[];
@@ -171,6 +179,8 @@ export interface Rows {
   leases: Lease;
   research: ResearchCall;
   effects: ToolEffect;
+  coding: CodeRecord;
+  runs: CommandRunRecord;
 }
 
 /** All that the gate, the prompts and the coordinator's rules read. */
@@ -183,6 +193,7 @@ export interface State {
   ledger: LedgerItem[];
   decisions: Decision[];
   verdicts: Verdict[];
+  code: Code | null;
 }
 
 export function isFinal(status: Status): boolean {

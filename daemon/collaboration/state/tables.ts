@@ -41,6 +41,20 @@ export function openTables(store: Store): Tables {
       leases: new Table(store, "leases"),
       research: new Table(store, "research_calls"),
       effects: new Table(store, "tool_effects"),
+      coding: new Table(store, "code_changes", [
+        "instructions",
+        "files",
+        "notices",
+        "consents",
+        "conflict",
+        "warnings",
+        "installed",
+        "split",
+        "touched",
+        "uncommitted",
+        "adoptions",
+      ]),
+      runs: new Table(store, "command_runs", ["grants"]),
     },
   };
 }

@@ -4,13 +4,13 @@ import { findSection, sectionsOf } from "../draft/outline";
 import { applyEdits } from "../draft/patch";
 import { leasesOfOthers, MAX_DRAFT_CHARS, saveVersion } from "../draft/versions";
 import { updatePart } from "../flow/steps";
-import { currentCandidateId } from "../gate/candidate";
-import { checksBeforeReview, todosFor } from "../gate/gate";
+import { isUnchangedSinceReview } from "../gate/candidate";
+import { checksWithinTurn, todosFor } from "../gate/gate";
 import { Refusal } from "../refusal";
 import type { Board } from "../state/board";
-import type { DraftVersion } from "../state/records";
+import { DRAFTING, type DraftVersion } from "../state/records";
 import { bullets, quoted } from "../text";
-import { defineTool, DRAFTING, exactText, offset, page, text } from "./tool";
+import { defineTool, exactText, offset, page, text } from "./tool";
 
 const MAX_VERSIONS = 500;
 
@@ -117,13 +117,13 @@ const draftSubmit = defineTool({
   input: z.strictObject({}),
   run(_input, board, { seat }) {
     const { state } = board;
-    const checks = checksBeforeReview(state);
+    const checks = checksWithinTurn(state);
     const todos = todosFor(seat, checks);
     if (todos.length > 0) {
       throw new Refusal(`Not yet. Do this, then call draft_submit again:\n${bullets(todos)}`);
     }
-    const goesToReview = checks.every(({ passed }) => passed);
-    if (goesToReview && state.verdicts.at(-1)?.candidateId === currentCandidateId(state)) {
+    const goesToReview = !state.code && checks.every(({ passed }) => passed);
+    if (goesToReview && isUnchangedSinceReview(state)) {
       throw new Refusal(
         "Nothing has changed since the last review. Fix the findings, or dispute them with item_respond.",
       );

@@ -30,7 +30,7 @@ function findSourceFile(board: Board, name: string) {
   return board.run.sources.find((file) => file.name === name.replace(/^source\//, ""));
 }
 
-const sourceRead = defineTool({
+export const sourceRead = defineTool({
   name: "source_read",
   description: "Read a file that the user supplied.",
   input: z.strictObject({ name: z.string(), offset }),
@@ -114,4 +114,4 @@ const evidenceCheck = defineTool({
   },
 });
 
-export const evidenceTools = [sourceRead, evidenceAdd, evidenceCheck];
+export const evidenceTools = [evidenceAdd, evidenceCheck];

@@ -4,14 +4,16 @@ import { anchorIn } from "../draft/patch";
 import { shortId } from "../gate/candidate";
 import { Refusal } from "../refusal";
 import { findById, openItems } from "../state/ledger";
-import type { SealedReview } from "../state/records";
+import type { SealedReview, State } from "../state/records";
 import { MAX_ITEM_CHARS } from "./ledger-tools";
 import { defineTool, text } from "./tool";
 
 const finding = z.strictObject({
   text: text(MAX_ITEM_CHARS).describe("What is wrong, and what would fix it."),
   blocking: z.boolean().describe("True if you cannot approve while it stands."),
-  quote: text(1000).optional().describe("The words of the draft that it is about."),
+  quote: text(1000).optional().describe("The words of the draft or file that it is about."),
+  file: text(1000).optional().describe("If it is about code: the file's path."),
+  line: z.int().min(1).optional().describe("With file."),
 });
 
 export const reviewSubmit = defineTool({
@@ -41,7 +43,7 @@ export const reviewSubmit = defineTool({
       );
     }
 
-    const { run, draft, ledger } = board.state;
+    const { run, ledger } = board.state;
     const own = openItems(ledger, "finding").filter(({ raisedBy }) => raisedBy === seat);
     const review: SealedReview = {
       verdict: {
@@ -54,9 +56,10 @@ export const reviewSubmit = defineTool({
         summary: input.summary,
         createdAt: board.now(),
       },
-      findings: input.findings.map(({ quote, ...fields }) => ({
-        ...fields,
-        anchor: quote === undefined ? null : anchorIn(draft, quote),
+      findings: input.findings.map((given) => ({
+        text: given.text,
+        blocking: given.blocking,
+        anchor: anchorOf(given, board.state),
       })),
       closed: input.close_findings.map(({ id, resolution }) => ({
         id: ownFinding(own, id).id,
@@ -68,6 +71,12 @@ export const reviewSubmit = defineTool({
     return "Verdict received. End your turn: it counts once your turn ends.";
   },
 });
+
+function anchorOf({ quote, file, line }: z.output<typeof finding>, { draft, code, run }: State) {
+  if (!code || file === undefined) return quote === undefined ? null : anchorIn(draft, quote);
+  const place = { path: file.replace(/^\.\//, ""), commit: code.commit };
+  return { version: run.draftVersion, line: line ?? 1, quote: quote ?? "", file: place };
+}
 
 function ownFinding(own: LedgerItem[], id: string): LedgerItem {
   const found = findById(own, id);

@@ -2,12 +2,11 @@ import { z } from "zod";
 import type { Phase, Seat } from "../../protocol/collaboration";
 import { Refusal } from "../refusal";
 import type { Board } from "../state/board";
-import type { SealedReview } from "../state/records";
+import { DRAFTING, type SealedReview } from "../state/records";
 
 /** Short enough that no runtime cuts a result, or moves it to a file that the agent cannot open. */
 const PAGE_CHARS = 20_000;
 
-export const DRAFTING: Phase[] = ["draft", "revise"];
 export const DISCUSSING: Phase[] = ["exchange", ...DRAFTING];
 
 /** Who is calling. It comes from the turn that the call arrived on, never from its arguments. */
@@ -24,12 +23,15 @@ export interface Caller {
   sentMessage: boolean;
 }
 
-export interface Tool<Input extends z.ZodType = z.ZodType> {
+export interface ToolHead<Input extends z.ZodType = z.ZodType> {
   name: string;
   description: string;
   input: Input;
   /** Where it may be used; absent for every phase. */
   phases?: Phase[];
+}
+
+export interface Tool<Input extends z.ZodType = z.ZodType> extends ToolHead<Input> {
   /** It adds something, so the same call in the same step (a turn run again) must not add it twice. */
   oncePerStep?: boolean;
   /** Runs in a transaction, and returns the text that the model sees. Throws a Refusal. */

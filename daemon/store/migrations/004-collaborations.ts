@@ -8,6 +8,7 @@ CREATE TABLE collaborations (
   cause TEXT,
   resume_at INTEGER,
   workspace TEXT,
+  repository TEXT,
   idempotency_key TEXT UNIQUE,
   require_evidence TEXT NOT NULL,
   sources TEXT NOT NULL,
@@ -172,4 +173,47 @@ CREATE TABLE tool_effects (
   result TEXT NOT NULL,
   PRIMARY KEY (collaboration_id, hash)
 );
+
+CREATE TABLE code_changes (
+  collaboration_id TEXT PRIMARY KEY REFERENCES collaborations,
+  repository TEXT NOT NULL,
+  subfolder TEXT NOT NULL,
+  base TEXT NOT NULL,
+  "commit" TEXT NOT NULL,
+  test_command TEXT NOT NULL,
+  test_command_from TEXT NOT NULL,
+  setup_command TEXT,
+  stage TEXT NOT NULL,
+  installed TEXT,
+  split TEXT,
+  touched TEXT NOT NULL,
+  uncommitted TEXT NOT NULL,
+  conflict TEXT,
+  consents TEXT NOT NULL,
+  notices TEXT NOT NULL,
+  warnings TEXT NOT NULL,
+  adoptions TEXT NOT NULL,
+  files TEXT NOT NULL,
+  instructions TEXT NOT NULL,
+  diff TEXT
+);
+
+CREATE TABLE command_runs (
+  collaboration_id TEXT NOT NULL REFERENCES collaborations,
+  id INTEGER NOT NULL,
+  purpose TEXT NOT NULL,
+  tree TEXT NOT NULL,
+  command TEXT NOT NULL,
+  "commit" TEXT NOT NULL,
+  step INTEGER NOT NULL,
+  outcome TEXT NOT NULL,
+  exit_code INTEGER,
+  duration_ms INTEGER NOT NULL,
+  sandbox TEXT NOT NULL,
+  grants TEXT NOT NULL,
+  started_at INTEGER NOT NULL,
+  tail TEXT NOT NULL,
+  PRIMARY KEY (collaboration_id, id)
+);
+CREATE INDEX open_command_runs ON command_runs (outcome) WHERE outcome = 'running';
 `;

@@ -2,6 +2,7 @@ import { Command } from "commander";
 import { VERSION } from "../../protocol/version";
 import { addAgentCommands } from "./commands/agents";
 import { addAskCommand } from "./commands/ask";
+import { addCodingCommands } from "./commands/coding";
 import { addDaemonCommands } from "./commands/daemon";
 import { addDemoCommand } from "./commands/demo";
 import { addInspectCommands } from "./commands/inspect";
@@ -39,6 +40,7 @@ export function createProgram(): { program: Command; current: () => string } {
   addInspectCommands(program.commandsGroup("Look into one:"));
   addVerifyCommand(program);
   addSteerCommands(program.commandsGroup("Steer one:"));
+  addCodingCommands(program.commandsGroup("Take its code:"));
   addAskCommand(program.commandsGroup("Talk to one agent:"));
   addThreadCommands(program);
   addAgentCommands(program.commandsGroup("Agents:"));

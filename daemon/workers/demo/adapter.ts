@@ -2,7 +2,9 @@ import { setTimeout as delay } from "node:timers/promises";
 import type { SessionInfo, SessionSpec, TurnRequest, TurnResult } from "../../protocol/turn";
 import type { RuntimeInfo } from "../../protocol/worker";
 import type { Adapter, TurnContext } from "../harness/adapter";
-import { playReportTurn } from "./report-script";
+import { codingScript } from "./coding-script";
+import { readPrompt } from "./reading";
+import { reportScript } from "./report-script";
 
 /** Slow enough for a person to follow. */
 const PACE_MS = 60;
@@ -35,7 +37,15 @@ export class DemoAdapter implements Adapter {
   async runTurn({ prompt, session }: TurnRequest, turn: TurnContext): Promise<TurnResult> {
     turn.emit({ type: "turn_started" });
     turn.emit({ type: "session", session: sessionOf(session) });
-    const text = await playReportTurn(prompt, async (name, args) => {
+    const briefing = readPrompt(prompt);
+    const script = session.tools.some(({ name }) => name === "file_edit")
+      ? codingScript
+      : reportScript;
+    const play = script[briefing.phase ?? ""];
+    if (!play)
+      return { status: "completed", text: "I am a scripted worker, and only know the demo." };
+
+    const text = await play(briefing, async (name, args) => {
       await delay(PACE_MS, undefined, { signal: turn.signal });
       turn.emit({ type: "progress", kind: "tool", text: name });
       return (await turn.callTool(name, args)).text;

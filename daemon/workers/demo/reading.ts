@@ -20,3 +20,9 @@ export function readPrompt(prompt: string) {
 }
 
 export type Briefing = ReturnType<typeof readPrompt>;
+
+/** One turn of a script. Returns its last words. */
+export type Play = (briefing: Briefing, call: CallTool) => Promise<string>;
+
+/** By phase. */
+export type Script = Record<string, Play>;

@@ -1,4 +1,4 @@
-import { type Briefing, type CallTool, readPrompt } from "./reading";
+import type { CallTool, Play, Script } from "./reading";
 
 const NOTES = "incident-notes.md";
 const RECOVERY = "Of 1,000 failed uploads, 940 succeeded when they were sent again.";
@@ -7,8 +7,6 @@ const DUPLICATES = "Twelve uploads were stored twice";
 const UNCERTAINTY = "The notes cover one incident, so other outages may behave differently.";
 const LAST_STEP = "2. Wait longer before each attempt, by a random amount.";
 const MISSING_STEP = "Send the same idempotency key with every attempt";
-
-type Play = (briefing: Briefing, call: CallTool) => Promise<string>;
 
 const agreeOnScope: Play = async ({ isInitiator }, call) => {
   if (!isInitiator) {
@@ -123,7 +121,7 @@ const review: Play = async ({ isInitiator, candidateId, ownFindings }, call) => 
   return "I asked for a revision.";
 };
 
-const plays: Record<string, Play> = {
+export const reportScript: Script = {
   scope: agreeOnScope,
   analysis: analyse,
   exchange,
@@ -131,9 +129,3 @@ const plays: Record<string, Play> = {
   revise: write,
   review,
 };
-
-export async function playReportTurn(prompt: string, call: CallTool): Promise<string> {
-  const briefing = readPrompt(prompt);
-  const play = plays[briefing.phase ?? ""];
-  return play ? play(briefing, call) : "I am a scripted worker, and only know the demo.";
-}

@@ -13,8 +13,8 @@ export function addDemoCommand(program: Command): void {
   addCommand(
     program,
     "demo",
-    "Watch two scripted workers write and approve a report. It needs no login and calls no model.",
-    ["demo"],
+    "Watch two scripted workers write and approve a report, or a fix to a sample repository. It needs no login and calls no model.",
+    ["demo", "demo --mode collaborative_coding"],
   )
     .addOption(modeOption())
     .action(runDemo);
@@ -38,6 +38,6 @@ async function runDemo(options: JsonOption & { mode: Mode }): Promise<void> {
     "",
     'With your own agents: agent-bridge new --goal "..." --watch',
     "The daemon keeps running until: agent-bridge stop",
-    `Read the report: ${join(run.dir, "final.md")}`,
+    `Read the result: ${join(run.dir, "final.md")}`,
   ]);
 }

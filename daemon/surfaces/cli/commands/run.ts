@@ -21,6 +21,10 @@ interface NewOptions extends JsonOption {
   peerEffort?: string;
   source?: string[];
   evidence: boolean;
+  repository?: string;
+  base?: string;
+  testCommand?: string;
+  setupCommand?: string;
   maxTurns?: number;
   maxRounds?: number;
   maxTokens?: number;
@@ -35,6 +39,7 @@ export function addRunCommands(program: Command): void {
     'new --goal "Compare SQLite and Postgres for our job queue" --watch',
     'new --goal "Find the weak points of this plan" --source plan.md --initiator claude --peer codex',
     'new --goal "Draft an on-call policy" --no-evidence --max-turns 20 --timeout 30m',
+    'new --mode collaborative_coding --repository . --goal "Fix the rounding of totals" --watch',
   ])
     .requiredOption("--goal <text>", "what the two agents are to produce")
     .addOption(modeOption())
@@ -42,6 +47,17 @@ export function addRunCommands(program: Command): void {
     .option("--no-evidence", "do not require citations that the other agent has checked")
     .option("--watch", "follow the run, and exit 0 only if it completes")
     .option("--idempotency-key <key>", "repeating the command with this key starts only one run")
+    .optionsGroup("Coding (--mode collaborative_coding):")
+    .option(
+      "--repository <dir>",
+      "the Git checkout to change; the agents work in worktrees of their own",
+    )
+    .option("--base <ref>", "the commit to start from, leaving out uncommitted changes")
+    .option(
+      "--test-command <command>",
+      "runs the tests (default: from the config, else from the manifest)",
+    )
+    .option("--setup-command <command>", 'installs dependencies, with the network; "" for none')
     .optionsGroup("Seats:")
     .option("--initiator <agent>", "the agent that goes first")
     .option("--initiator-model <model>", "its model, instead of the one it is set up with")
@@ -95,6 +111,10 @@ function startRequest(options: NewOptions): ParamsOf<typeof collaborationMethods
     peer: { agent: options.peer, model: options.peerModel, effort: options.peerEffort },
     sources: options.source?.map((file) => resolve(file)),
     requireEvidence: options.evidence,
+    repository: options.repository === undefined ? undefined : resolve(options.repository),
+    base: options.base,
+    testCommand: options.testCommand,
+    setupCommand: options.setupCommand,
     budget: {
       turns: options.maxTurns,
       rounds: options.maxRounds,

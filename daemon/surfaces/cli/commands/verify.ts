@@ -14,8 +14,12 @@ export function addVerifyCommand(program: Command): void {
     ["verify ~/.local/state/agent-bridge/artifacts/3f2a9c1b"],
   )
     .argument("<dir>", "the folder that holds final.md and receipt.json")
-    .action(async (dir: string, options: JsonOption) => {
-      const verification = await verifyFolder(resolve(dir));
+    .option("--repository <dir>", "where to find the approved commit, if not where the run was")
+    .action(async (dir: string, options: JsonOption & { repository?: string }) => {
+      const verification = await verifyFolder(
+        resolve(dir),
+        options.repository && resolve(options.repository),
+      );
       process.exitCode = verification.ok ? EXIT.ok : EXIT.failure;
       outputFor(options).report(verification, verificationLines(verification));
     });

@@ -10,6 +10,7 @@ import {
   standing,
 } from "../../../protocol/wording";
 import type { Line } from "../output";
+import { codeLines } from "./code";
 import { itemLines, paragraphs } from "./ledger";
 import { decideHint, nextStepLines, waitingReason } from "./next-step";
 import { checkbox, table } from "./table";
@@ -48,6 +49,7 @@ export function detailLines(run: Detail): Line[] {
       "Seats",
       run.seats.flatMap((seat) => seatLines(run, seat)),
     ),
+    section("Code", run.code ? codeLines(run.code) : []),
     section("Versions", versionLines(run)),
     section("Verdicts", verdictLines(run)),
     section("Gate", gateLines(run)),

@@ -21,6 +21,9 @@ export function nextStepLines(run: Summary): Line[] {
       return [
         `Completed: both ${run.scripted ? "seats (scripted)" : "agents"} approved version ${run.draftVersion}.`,
         `Result: ${join(run.dir, "final.md")}`,
+        ...(run.mode === "collaborative_coding"
+          ? [`Its tests passed. Take the change as a new branch: agent-bridge adopt ${run.id}`]
+          : []),
       ];
     case "degraded":
       return [
@@ -48,6 +51,8 @@ export function waitingLines(run: Detail): Line[] {
 /** Nothing for an item, or a run, that is past deciding. */
 export function decideHint(run: Summary, item: LedgerItem): Line[] {
   if (item.status !== "open" || run.status === "completed" || run.status === "cancelled") return [];
+  if (item.raisedBy === "bridge")
+    return [`  Answer it: agent-bridge decide ${run.id} ${item.id} yes (or no)`];
   const [verb, text] = item.kind === "question" ? ["Answer", "answer"] : ["Settle", "decision"];
   return [`  ${verb} it: agent-bridge decide ${run.id} ${item.id} "your ${text}"`];
 }

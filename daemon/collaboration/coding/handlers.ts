@@ -1,0 +1,43 @@
+import type { codingMethods } from "../../protocol/coding-api";
+import { BridgeError } from "../../protocol/errors";
+import type { Handlers } from "../../protocol/method";
+import type { Context } from "../context";
+import type { Coordinator } from "../flow/coordinator";
+import type { Boards } from "../state/boards";
+import { adoptResult, changesOf, clean, fileOf, logOf, requireCleanable } from "./results";
+import { planCode } from "./start";
+import type { Site, Sites } from "../site";
+
+export function createCodingHandlers(
+  context: Context,
+  boards: Boards,
+  sites: Sites,
+  coordinator: Coordinator,
+): Handlers<typeof codingMethods> {
+  async function siteOf(prefix: string): Promise<Site> {
+    await boards.settled();
+    const { id, mode } = boards.read(boards.resolve(prefix)).run;
+    if (mode === "collaborative_coding") return sites.of(id);
+    throw new BridgeError("invalid_input", `Collaboration ${id} is a ${mode}: it has no code.`);
+  }
+
+  return {
+    propose: async (request) => {
+      const code = await planCode(context.config.current(), request);
+      const { repository, base, testCommand, testCommandFrom, setupCommand } = code;
+      return { repository, base, testCommand, testCommandFrom, setupCommand };
+    },
+    changes: async (request) => changesOf(await siteOf(request.id), request),
+    file: async (request) => fileOf(await siteOf(request.id), request),
+    log: async (request) => logOf(await siteOf(request.id), request),
+    adopt: async (request) => adoptResult(await siteOf(request.id), request),
+    clean: async (request) => {
+      const site = await siteOf(request.id);
+      requireCleanable(site);
+      await coordinator.resting(site.id);
+      const cleaned = await clean(site, request);
+      sites.forget(site.id);
+      return cleaned;
+    },
+  };
+}

@@ -1,0 +1,119 @@
+import { z } from "zod";
+import { Refusal } from "../../refusal";
+import { DRAFTING, otherSeat } from "../../state/records";
+import { offset, page } from "../../tools/tool";
+import { markTouched } from "../code-state";
+import { confinedPath, isWithin } from "../files/paths";
+import { integrate } from "../work/integrate";
+import { type Bench, defineCodeTool, path } from "./code-tool";
+
+/** The caller's own files, once it is known that none of `paths` is the peer's under a split. */
+function filesToEdit({ seat, site, workspace }: Bench, ...paths: string[]) {
+  const { root, files } = workspace.trees[seat];
+  const { code, run } = site.board.state;
+  const theirs = run.step.parts.length > 1 ? (code?.split?.[otherSeat(seat)] ?? []) : [];
+  for (const target of paths.map((given) => confinedPath(root, given))) {
+    if (theirs.some((owned) => isWithin(target, owned) || isWithin(owned, target))) {
+      throw new Refusal(`"${target}" is your peer's for now. Ask for the change with peer_send.`);
+    }
+  }
+  return files;
+}
+
+const fileWrite = defineCodeTool({
+  name: "file_write",
+  description: "Create or replace a file in your worktree. For a small change, use file_edit.",
+  phases: DRAFTING,
+  input: z.strictObject({ path, content: z.string(), executable: z.boolean().optional() }),
+  act(input, bench) {
+    const files = filesToEdit(bench, input.path);
+    const { created } = files.write(input.path, input.content);
+    if (input.executable !== undefined) files.setExecutable(input.path, input.executable);
+    return created ? "Created." : "Replaced.";
+  },
+});
+
+const fileEdit = defineCodeTool({
+  name: "file_edit",
+  description: "Replace exact text in a file of your worktree.",
+  phases: DRAFTING,
+  input: z.strictObject({
+    path,
+    old_text: z.string().describe("Must occur exactly once, unless replace_all is set."),
+    new_text: z.string(),
+    replace_all: z.boolean().default(false),
+  }),
+  act({ path: file, old_text: oldText, new_text: newText, replace_all: all }, bench) {
+    const { replaced } = filesToEdit(bench, file).edit(file, { oldText, newText, all });
+    return replaced === 1 ? "Edited." : `Edited in ${replaced} places.`;
+  },
+});
+
+const fileMove = defineCodeTool({
+  name: "file_move",
+  description: "Move or rename a file or a folder in your worktree.",
+  phases: DRAFTING,
+  input: z.strictObject({ from: path, to: path }),
+  act({ from, to }, bench) {
+    filesToEdit(bench, from, to).move(from, to);
+    return "Moved.";
+  },
+});
+
+const fileDelete = defineCodeTool({
+  name: "file_delete",
+  description: "Delete a file from your worktree.",
+  phases: DRAFTING,
+  input: z.strictObject({ path }),
+  act(input, bench) {
+    filesToEdit(bench, input.path).delete(input.path);
+    return "Deleted.";
+  },
+});
+
+const conflictRead = defineCodeTool({
+  name: "conflict_read",
+  description:
+    "Read a file that is in conflict, with its markers: the merged work first, then yours.",
+  phases: DRAFTING,
+  input: z.strictObject({ path, offset }),
+  async act(input, { workspace }) {
+    const content = await workspace.integration.readConflict(input.path);
+    if (content === null) return "It is binary, or one side deleted it. Resolve it with take.";
+    return page(content, input.offset, "conflict_read");
+  },
+});
+
+const SIDES = { merged: "ours", mine: "theirs", delete: "delete" } as const;
+
+const conflictResolve = defineCodeTool({
+  name: "conflict_resolve",
+  description: "Settle one conflicted file, keeping what both of you meant. Give content or take.",
+  phases: DRAFTING,
+  input: z.strictObject({
+    path,
+    content: z.string().optional().describe("The whole file, with no markers."),
+    take: z.enum(["merged", "mine", "delete"]).optional().describe("One side as it is."),
+  }),
+  async act({ path: file, content, take }, { seat, site, workspace }) {
+    if (workspace.integration.conflicts()?.seat !== seat) {
+      throw new Refusal("You have no conflict to resolve. Edit your files with file_edit.");
+    }
+    const resolution =
+      take === undefined ? content !== undefined && { content } : { take: SIDES[take] };
+    if (!resolution || (take !== undefined && content !== undefined)) {
+      throw new Refusal("Give either content or take.");
+    }
+    await workspace.integration.resolve(file, resolution, site.board.seats()[seat].agent);
+    await integrate(site);
+    const { conflict } = await site.change((board) => {
+      markTouched(board, seat, "commit");
+      return site.code;
+    });
+    return conflict
+      ? `Resolved. Still in conflict: ${conflict.paths.join(", ")}.`
+      : "Resolved. The merge is now in your worktree: run the tests on it.";
+  },
+});
+
+export const editTools = [fileWrite, fileEdit, fileMove, fileDelete, conflictRead, conflictResolve];

@@ -1,0 +1,57 @@
+import { BridgeError, messageOf } from "../../protocol/errors";
+import type { ToolResult } from "../../protocol/turn";
+import { TurnCommands } from "../coding/tools/turn-commands";
+import type { Site } from "../site";
+import { Refusal } from "../refusal";
+import type { Caller } from "./tool";
+import { admit, runTool } from "./toolbox";
+
+/** Answers the tool calls of one turn. */
+export class TurnTools {
+  private readonly commands: TurnCommands;
+  private readonly inFlight = new Set<Promise<unknown>>();
+
+  constructor(
+    private readonly site: Site,
+    private readonly caller: Caller,
+  ) {
+    this.commands = new TurnCommands(site, caller.seat);
+  }
+
+  async call(name: string, args: unknown): Promise<ToolResult> {
+    const answer = this.answer(name, args);
+    this.inFlight.add(answer);
+    try {
+      return { text: await answer, isError: false };
+    } catch (error) {
+      return { text: this.explain(name, error), isError: true };
+    } finally {
+      this.inFlight.delete(answer);
+    }
+  }
+
+  /** Resolves once nothing that this turn began can still change a file. */
+  async close(): Promise<void> {
+    await this.commands.close();
+    await Promise.allSettled(this.inFlight);
+  }
+
+  private async answer(name: string, args: unknown): Promise<string> {
+    const { site, caller, commands } = this;
+    const { tool, input } = admit(site.board, caller, name, args);
+    if ("run" in tool) return site.change((board) => runTool(board, caller, tool, input));
+    return tool.act(input, {
+      seat: caller.seat,
+      site,
+      commands,
+      workspace: await site.workspace(),
+    });
+  }
+
+  private explain(name: string, error: unknown): string {
+    if (error instanceof Refusal || error instanceof BridgeError) return error.message;
+    const fields = { collaboration: this.site.id, tool: name, err: error };
+    this.site.context.log.error(fields, "a tool failed");
+    return `${name} failed: ${messageOf(error)}`;
+  }
+}

@@ -1,0 +1,65 @@
+import { z } from "zod";
+import { adoptionSchema, fileChangeSchema, treeNameSchema } from "./coding";
+import { collaborationIdSchema as id } from "./collaboration-api";
+import { defineMethod } from "./method";
+
+const side = z.enum(["base", ...treeNameSchema.options]);
+
+export const codingMethods = {
+  propose: defineMethod(
+    "coding/propose",
+    "The commands that a coding run on this repository would use, for the user to confirm.",
+    z.strictObject({ repository: z.string(), base: z.string().optional() }),
+    z.object({
+      repository: z.string(),
+      base: z.string(),
+      testCommand: z.string(),
+      testCommandFrom: z.string(),
+      setupCommand: z.string().nullable(),
+    }),
+  ),
+  changes: defineMethod(
+    "coding/changes",
+    "The files that differ between two sides. A worktree is taken as it is now, uncommitted work included.",
+    z.strictObject({ id, from: side.default("base"), to: side.default("integration") }),
+    z.object({
+      fromCommit: z.string(),
+      toCommit: z.string().describe("With fromCommit, what to give coding/file."),
+      files: z.array(fileChangeSchema),
+    }),
+  ),
+  file: defineMethod(
+    "coding/file",
+    "One file at a commit of a run. The content is null if the commit has no such file.",
+    z.strictObject({ id, commit: z.string(), path: z.string().min(1) }),
+    z.object({ base64: z.string().nullable() }),
+  ),
+  log: defineMethod(
+    "coding/log",
+    "The output of a command: its end, and the file that holds more.",
+    z.strictObject({ id, run: z.int().min(1) }),
+    z.object({ path: z.string(), tail: z.string() }),
+  ),
+  adopt: defineMethod(
+    "coding/adopt",
+    "Bring the change to the user's repository. It never overwrites local work.",
+    z.strictObject({
+      id,
+      as: adoptionSchema.shape.as.default("commit"),
+      branch: z.string().optional().describe("For a commit. Default: agent-bridge/ID."),
+      file: z.string().optional().describe("For a patch: an absolute path that does not exist."),
+      message: z.string().trim().min(1).optional(),
+      allowUnapproved: z.boolean().default(false),
+    }),
+    adoptionSchema,
+  ),
+  clean: defineMethod(
+    "coding/clean",
+    "Remove a finished run's worktrees, keeping its result and any unmerged work as refs.",
+    z.strictObject({
+      id,
+      force: z.boolean().default(false).describe("Also remove what no commit can hold."),
+    }),
+    z.object({ kept: z.array(z.object({ ref: z.string(), commit: z.string() })) }),
+  ),
+};

@@ -1,0 +1,62 @@
+import { resolve } from "node:path";
+import { type Command, Option } from "commander";
+import { codingMethods } from "../../../protocol/coding-api";
+import { addCommand, ID_HELP, type JsonOption, outputFor } from "../command";
+import { callDaemon } from "../daemon";
+import { adoptionLines } from "../render/code";
+
+interface AdoptOptions extends JsonOption {
+  branch?: string;
+  merge?: boolean;
+  patch?: string;
+  message?: string;
+  unapproved?: boolean;
+}
+
+export function addCodingCommands(program: Command): void {
+  addCommand(
+    program,
+    "adopt",
+    "Bring an approved change to your repository, by default as one commit of yours on a new branch.",
+    ["adopt 3f2a", "adopt 3f2a --merge", "adopt 3f2a --patch fix.patch"],
+  )
+    .argument("<id>", ID_HELP)
+    .option("--branch <name>", "the new branch (default: agent-bridge/ID)")
+    .addOption(
+      new Option("--merge", "merge the agents' commits into your branch").conflicts("branch"),
+    )
+    .addOption(
+      new Option("--patch <file>", "write a patch").conflicts(["branch", "merge", "message"]),
+    )
+    .option("--message <text>", "the commit message (default: the agents' description)")
+    .option("--unapproved", "take the change although both agents have not approved it")
+    .action(adopt);
+
+  addCommand(
+    program,
+    "clean",
+    "Remove a finished run's worktrees. Its result and any unmerged work stay in your repository as refs.",
+    ["clean 3f2a"],
+  )
+    .argument("<id>", ID_HELP)
+    .option("--force", "also remove files that no commit can hold")
+    .action(async (id: string, options: JsonOption & { force?: boolean }) => {
+      const cleaned = await callDaemon(codingMethods.clean, { id, force: options.force });
+      const refs = cleaned.kept.map(({ ref, commit }) => `Kept ${commit.slice(0, 10)} as ${ref}`);
+      outputFor(options).report(cleaned, ["The worktrees are removed.", ...refs]);
+    });
+}
+
+async function adopt(id: string, options: AdoptOptions): Promise<void> {
+  const { branch, message, patch, merge, unapproved } = options;
+  const method =
+    patch === undefined
+      ? ({ as: merge ? "merge" : "commit", branch, message } as const)
+      : ({ as: "patch", file: resolve(patch) } as const);
+  const adoption = await callDaemon(codingMethods.adopt, {
+    id,
+    ...method,
+    allowUnapproved: unapproved,
+  });
+  outputFor(options).report(adoption, adoptionLines(adoption));
+}
