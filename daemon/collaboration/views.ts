@@ -7,7 +7,7 @@ import {
 import { codeDetailOf } from "./coding/views";
 import { evaluateGate } from "./gate/gate";
 import type { Board } from "./state/board";
-import { SEATS } from "./state/records";
+import { type SeatRecord, SEATS } from "./state/records";
 
 export function summaryOf(board: Board, dir: string): Summary {
   const { run } = board;
@@ -25,6 +25,7 @@ export function summaryOf(board: Board, dir: string): Summary {
     repository: run.repository,
     agents: { initiator: initiator.agent, peer: peer.agent },
     scripted: initiator.scripted || peer.scripted,
+    caveats: [initiator, peer].flatMap(caveatsOf),
     working: board.all("turns", { outcome: null }).map((turn) => turn.seat),
     draftVersion: run.draftVersion,
     budget: run.budget,
@@ -49,4 +50,12 @@ export function detailOf(board: Board, dir: string, worktreesDir: string): Detai
     verdicts: state.verdicts,
     code: state.code && codeDetailOf(state.code, worktreesDir),
   };
+}
+
+function caveatsOf({ seat, agent, confined, webSearch, scripted }: SeatRecord): string[] {
+  const caveats = [];
+  if (!confined) caveats.push("is not confined: it may reach your files and run commands");
+  if (!webSearch && !scripted)
+    caveats.push("has no web search: it may be unable to check a web source");
+  return caveats.map((caveat) => `The ${seat}, ${agent}, ${caveat}.`);
 }

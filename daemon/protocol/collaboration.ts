@@ -192,6 +192,7 @@ export const summarySchema = z.object({
   repository: z.string().nullable(),
   agents: z.object({ initiator: z.string(), peer: z.string() }),
   scripted: z.boolean().describe("A scripted worker holds a seat."),
+  caveats: z.array(z.string()).describe("Says so if a seat is not confined or cannot search."),
   working: z.array(seatSchema),
   draftVersion: z.int().describe("0 until there is a draft."),
   budget: budgetSchema,

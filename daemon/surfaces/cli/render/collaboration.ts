@@ -31,6 +31,7 @@ export function headingLines(run: Summary): Line[] {
   return [
     `Collaboration ${run.id}: ${pairName(run)}`,
     ...(run.scripted ? [SCRIPTED_NOTICE] : []),
+    ...run.caveats,
     { quote: run.goal },
   ];
 }
