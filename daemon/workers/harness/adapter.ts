@@ -19,6 +19,10 @@ export class WorkerFailure extends Error {
   }
 }
 
+export function unsupported(message: string): WorkerFailure {
+  return new WorkerFailure({ code: "unsupported", message });
+}
+
 /** One turn's line to the daemon. It goes dead when the turn ends. */
 export interface TurnContext {
   /** Aborted when the turn is interrupted. The adapter then stops its runtime and returns. */

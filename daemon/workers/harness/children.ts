@@ -10,6 +10,7 @@ import { signalTree } from "../../protocol/signal-tree";
 import { WorkerFailure } from "./adapter";
 
 const STOP_GRACE_MS = 3000;
+const STDERR_HEAD_CHARS = 300;
 const STDERR_TAIL_CHARS = 2000;
 
 export interface Child {
@@ -18,7 +19,7 @@ export interface Child {
   stdout: Readable;
   /** Resolves with the exit code, or null after a signal, once its whole group is gone. */
   exited: Promise<number | null>;
-  /** The end of what it wrote to standard error, to explain a failure. */
+  /** The start and end of what it wrote to standard error, to explain a failure. */
   stderrTail(): string;
   stop(): Promise<void>;
 }
@@ -60,7 +61,10 @@ export class Children {
 
     let stderr = "";
     subprocess.stderr.setEncoding("utf8").on("data", (chunk: string) => {
-      stderr = (stderr + chunk).slice(-STDERR_TAIL_CHARS);
+      stderr += chunk;
+      if (stderr.length <= STDERR_HEAD_CHARS + STDERR_TAIL_CHARS) return;
+      // A program that refuses an argument may follow the reason with all of its help.
+      stderr = `${stderr.slice(0, STDERR_HEAD_CHARS)}\n…\n${stderr.slice(-STDERR_TAIL_CHARS)}`;
     });
     const exited = once(subprocess, "exit").then(([code]) => {
       signalTree(pid, "SIGKILL");

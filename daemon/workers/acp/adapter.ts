@@ -1,0 +1,86 @@
+import { isDeepStrictEqual } from "node:util";
+import type { SessionInfo, SessionSpec, TurnRequest, TurnResult } from "../../protocol/turn";
+import type { RuntimeInfo, WorkerSettings } from "../../protocol/worker";
+import { type Adapter, type TurnContext, unsupported, WorkerFailure } from "../harness/adapter";
+import type { Children } from "../harness/children";
+import { Gatekeeper } from "../harness/gatekeeper";
+import { SessionProcesses } from "../harness/session-processes";
+import { AcpConnection } from "./connection";
+import { sessionLost } from "./failures";
+import { AcpSession, choicesFor } from "./session";
+import { AcpTurn } from "./turn";
+
+/** Any agent that speaks the Agent Client Protocol on its stdio. */
+export class AcpAdapter implements Adapter {
+  private readonly sessions = new SessionProcesses<AcpSession>();
+
+  constructor(
+    private readonly settings: WorkerSettings,
+    private readonly children: Children,
+  ) {}
+
+  async start(): Promise<RuntimeInfo> {
+    const probe = await AcpConnection.start(this.settings, this.children, this.settings.dataDir);
+    await probe.stop();
+    return {
+      runtime: "acp",
+      version: probe.greeting.agentInfo?.version ?? "unknown",
+      capabilities: {
+        tools: false,
+        confined: false,
+        // It may well search, but ACP neither says so nor reports what was searched for.
+        webSearch: false,
+        steer: false,
+        goals: false,
+        scripted: false,
+      },
+    };
+  }
+
+  /** ACP tells of a missing login only by refusing a session. */
+  async checkLogin(): Promise<void> {
+    const cwd = this.settings.dataDir;
+    const spec: SessionSpec = { key: "probe", cwd, access: "read-only", web: false, tools: [] };
+    const probe = await AcpSession.open(this.settings, this.children, spec);
+    await probe.stop();
+  }
+
+  async runTurn(request: TurnRequest, turn: TurnContext): Promise<TurnResult> {
+    const { agent, protectedPaths } = this.settings;
+    if (request.goal) {
+      throw unsupported(`${agent} has no goals. Send the text as an ordinary message.`);
+    }
+    if (request.session.access === "confined") {
+      throw unsupported(`${agent} cannot be confined: ACP cannot take away an agent's own tools.`);
+    }
+    const attached = this.sessions.attached(request);
+    const gatekeeper = new Gatekeeper(protectedPaths, request.session, attached, turn);
+    const session = await this.session(request.session);
+    try {
+      return await new AcpTurn(session, request, turn, gatekeeper).run();
+    } catch (error) {
+      // Only a new process finds a new login. For any other failure, the session is worth keeping.
+      const isLoggedOut = error instanceof WorkerFailure && error.failure.code === "logged_out";
+      if (isLoggedOut) await session.stop();
+      throw error;
+    }
+  }
+
+  async openSession(spec: SessionSpec): Promise<SessionInfo> {
+    if (spec.resume === undefined) throw sessionLost(this.settings, "it has not begun");
+    return (await this.session(spec)).info;
+  }
+
+  releaseSession(key: string): Promise<void> {
+    return this.sessions.release(key);
+  }
+
+  private session(spec: SessionSpec): Promise<AcpSession> {
+    const wanted = [spec.resume, choicesFor(this.settings, spec)];
+    return this.sessions.obtain(
+      spec.key,
+      (warm) => isDeepStrictEqual([warm.info.resume, warm.choices], wanted),
+      () => AcpSession.open(this.settings, this.children, spec),
+    );
+  }
+}

@@ -1,0 +1,98 @@
+import { isDeepStrictEqual } from "node:util";
+import type { SessionInfo, SessionSpec, TurnRequest, TurnResult } from "../../protocol/turn";
+import type { RuntimeInfo, WorkerSettings } from "../../protocol/worker";
+import { type Adapter, type TurnContext, unsupported, WorkerFailure } from "../harness/adapter";
+import type { Children } from "../harness/children";
+import { Gatekeeper } from "../harness/gatekeeper";
+import type { SessionRequest } from "../harness/hidden-paths";
+import { SessionProcesses } from "../harness/session-processes";
+import { loggedOut } from "./failures";
+import { launchFor } from "./launch";
+import { PiProcess } from "./process";
+import { prepareSessionFile, sessionLost } from "./session-file";
+import { PiTurn } from "./turn";
+
+export class PiAdapter implements Adapter {
+  private readonly processes = new SessionProcesses<PiProcess>();
+
+  constructor(
+    private readonly settings: WorkerSettings,
+    private readonly children: Children,
+  ) {}
+
+  async start(): Promise<RuntimeInfo> {
+    const { command, dataDir } = this.settings;
+    const [{ stdout }] = await Promise.all([
+      this.children.run(command, ["--version"], { cwd: dataDir }),
+      this.probe(),
+    ]);
+    return {
+      runtime: "pi",
+      version: stdout.trim(),
+      capabilities: {
+        tools: true,
+        confined: true,
+        webSearch: false,
+        steer: true,
+        goals: false,
+        scripted: false,
+      },
+    };
+  }
+
+  async checkLogin(): Promise<void> {
+    const { model } = await this.probe();
+    if (!model) throw new WorkerFailure(loggedOut("it has no credentials for its model"));
+  }
+
+  async runTurn(request: TurnRequest, turn: TurnContext): Promise<TurnResult> {
+    if (request.goal) throw unsupported("Pi has no goals. Send the text as an ordinary message.");
+    const { session } = request;
+    const attached = this.processes.attached(request);
+    const gatekeeper = new Gatekeeper(this.settings.protectedPaths, session, attached, turn);
+    const pi = await this.process(request);
+
+    let result: TurnResult | undefined;
+    try {
+      result = await new PiTurn(pi, request, turn, gatekeeper).run();
+      return result;
+    } finally {
+      // It may still hold queued words. A new process also finds a new login.
+      const hasFailed = result ? result.status === "failed" : !turn.signal.aborted;
+      if (hasFailed) await this.processes.stop(session.key);
+    }
+  }
+
+  async openSession(session: SessionSpec): Promise<SessionInfo> {
+    if (session.resume === undefined) throw sessionLost();
+    return (await this.process({ session })).info;
+  }
+
+  /** Pi has no lock: of two processes on one file, one's turns are lost. */
+  releaseSession(key: string): Promise<void> {
+    return this.processes.release(key);
+  }
+
+  /** Starts and ends a Pi that is never prompted. It loads extensions, which may add providers. */
+  private async probe(): Promise<PiProcess> {
+    const cwd = this.settings.dataDir;
+    const session: SessionSpec = { key: "probe", cwd, access: "read-only", web: false, tools: [] };
+    const launch = launchFor(this.settings, { session });
+    const pi = await PiProcess.start(this.settings, this.children, launch);
+    await pi.stop();
+    return pi;
+  }
+
+  private process(request: SessionRequest): Promise<PiProcess> {
+    const { session } = request;
+    const launch = launchFor(this.settings, request);
+    return this.processes.obtain(
+      session.key,
+      (warm) => isDeepStrictEqual([warm.info.resume, warm.launch], [session.resume, launch]),
+      async () => {
+        const file = await prepareSessionFile(this.settings.dataDir, session);
+        return PiProcess.start(this.settings, this.children, launch, file);
+      },
+    );
+  }
+}

@@ -1,0 +1,142 @@
+import { randomUUID } from "node:crypto";
+import { rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import type { SessionInfo } from "../../protocol/turn";
+import type { WorkerSettings } from "../../protocol/worker";
+import { unsupported, WorkerFailure } from "../harness/adapter";
+import { type Child, type Children, crashOf } from "../harness/children";
+import { type Deferred, deferred } from "../harness/deferred";
+import { readJsonLines, writeJsonLine } from "../harness/json-lines";
+import { CHANNEL, extensionSource } from "./extension";
+import { failureOf, requireKnown, startFailure } from "./failures";
+import type { Launch } from "./launch";
+import type { SessionFile } from "./session-file";
+import {
+  type Dialog,
+  type Model,
+  modelsSchema,
+  type PiRecord,
+  recordSchema,
+  stateSchema,
+} from "./wire";
+
+const BLOCKING_DIALOGS = ["confirm", "select", "input", "editor"];
+const CANCELLED = { cancelled: true };
+
+export interface ProcessListener {
+  /** Undefined stands for one that is not read, which still shows that Pi is busy. */
+  received(record: PiRecord | undefined): void;
+  /** Undefined cancels the dialog. */
+  answer(dialog: Dialog): Promise<object | undefined>;
+  crashed(failure: WorkerFailure): void;
+}
+
+/** One `pi --mode rpc` process, which holds one session and takes its turns one after another. */
+export class PiProcess {
+  /** The bridge's turn that is running on it. */
+  turn: ProcessListener | undefined;
+  info!: SessionInfo;
+  /** Undefined if Pi has credentials for none, or not for the chosen one. */
+  model: Model | undefined;
+  private readonly awaited = new Map<string, Deferred<unknown>>();
+  private readonly closed: Promise<void>;
+  private crash: WorkerFailure | undefined;
+  private hasExtension = false;
+
+  /** Resolves once it answers, with no model call. Without a file, it keeps no session. */
+  static async start(
+    worker: WorkerSettings,
+    children: Children,
+    launch: Launch,
+    file?: SessionFile,
+  ): Promise<PiProcess> {
+    const extension = join(worker.dataDir, `extension-${randomUUID()}.mjs`);
+    const session = file ? ["--session", file.path] : ["--no-session"];
+    const args = [...launch.args, ...session, "--extension", extension];
+    await writeFile(extension, extensionSource(launch.extension), { mode: 0o600 });
+    try {
+      const child = await children.spawn(worker.command, args, { cwd: launch.cwd });
+      const pi = new PiProcess(child, launch);
+      await pi.greet(file);
+      return pi;
+    } finally {
+      await rm(extension, { force: true });
+    }
+  }
+
+  private constructor(
+    private readonly child: Child,
+    readonly launch: Launch,
+  ) {
+    const receive = (value: unknown) => this.receive(recordSchema.safeParse(value).data);
+    this.closed = readJsonLines(child, receive).then(() => {
+      this.crash = crashOf("Pi", child);
+      for (const request of this.awaited.values()) request.reject(this.crash);
+      this.turn?.crashed(this.crash);
+    });
+  }
+
+  get alive(): boolean {
+    return !this.crash;
+  }
+
+  async command(type: string, fields: object = {}): Promise<unknown> {
+    if (this.crash) throw this.crash;
+    const id = randomUUID();
+    const answer = deferred<unknown>();
+    this.awaited.set(id, answer);
+    writeJsonLine(this.child, { id, type, ...fields });
+    return answer.promise.finally(() => this.awaited.delete(id));
+  }
+
+  async stop(): Promise<void> {
+    await this.child.stop();
+    await this.closed;
+  }
+
+  private async greet(file: SessionFile | undefined): Promise<void> {
+    try {
+      const { sessionId, model, thinkingLevel } = stateSchema.parse(
+        await this.command("get_state"),
+      );
+      const { models } = modelsSchema.parse(await this.command("get_available_models"));
+      if (!this.hasExtension) {
+        const problem = "Pi did not load the bridge's extension, which enforces the access level.";
+        throw unsupported(`${problem} Update Pi. ${this.child.stderrTail()}`.trim());
+      }
+      if (model) requireKnown(model, models);
+      this.model = models.find(
+        ({ provider, id }) => provider === model?.provider && id === model.id,
+      );
+      this.info = {
+        resume: file?.resume ?? null,
+        sessionId,
+        model: this.model?.id,
+        effort: thinkingLevel,
+      };
+    } catch (error) {
+      const { crash } = this;
+      await this.stop();
+      throw crash ? startFailure(crash, this.child.stderrTail()) : error;
+    }
+  }
+
+  private receive(record: PiRecord | undefined): void {
+    if (record?.type === "response") {
+      const request = this.awaited.get(record.id);
+      if (record.success) request?.resolve(record.data);
+      else request?.reject(new WorkerFailure(failureOf(record.error ?? "")));
+    } else if (record?.type === "extension_ui_request") {
+      if (record.method === "notify" && record.message === CHANNEL) this.hasExtension = true;
+      if (BLOCKING_DIALOGS.includes(record.method)) void this.answer(record);
+    } else {
+      this.turn?.received(record);
+    }
+  }
+
+  /** Pi waits for ever on a dialog that gets no answer. */
+  private async answer(dialog: Dialog): Promise<void> {
+    const answer = (await this.turn?.answer(dialog).catch(() => undefined)) ?? CANCELLED;
+    writeJsonLine(this.child, { type: "extension_ui_response", id: dialog.id, ...answer });
+  }
+}

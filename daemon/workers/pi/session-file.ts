@@ -1,0 +1,47 @@
+import { randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
+import { mkdir, readFile } from "node:fs/promises";
+import { join } from "node:path";
+import writeFileAtomic from "write-file-atomic";
+import { z } from "zod";
+import type { SessionSpec } from "../../protocol/turn";
+import { WorkerFailure } from "../harness/adapter";
+import { requireFolder } from "../harness/children";
+import { parseJson } from "../harness/json-lines";
+
+const resumeSchema = z.object({ file: z.uuid() });
+const headerSchema = z.looseObject({ type: z.literal("session"), cwd: z.string() });
+
+export interface SessionFile {
+  path: string;
+  resume: z.infer<typeof resumeSchema>;
+}
+
+export function sessionLost(): WorkerFailure {
+  return new WorkerFailure({ code: "session_lost", message: "Pi no longer has this session." });
+}
+
+/** The file to give Pi, made ready for the session's folder. No process may have it open. */
+export async function prepareSessionFile(dataDir: string, session: SessionSpec) {
+  requireFolder(session.cwd);
+  const isNew = session.resume === undefined;
+  const resume = isNew ? { file: randomUUID() } : resumeSchema.safeParse(session.resume).data;
+  if (!resume) throw sessionLost();
+
+  const folder = join(dataDir, "sessions");
+  const file: SessionFile = { path: join(folder, `${resume.file}.jsonl`), resume };
+  if (isNew) await mkdir(folder, { recursive: true, mode: 0o700 });
+  else await moveTo(session.cwd, file.path);
+  return file;
+}
+
+/** Pi works in the folder that the file names, whatever its own, and exits if that one is gone. */
+async function moveTo(cwd: string, path: string): Promise<void> {
+  // Given a path with no file, Pi would begin a new session without a word.
+  const content = existsSync(path) ? await readFile(path, "utf8") : "";
+  const [firstLine = ""] = content.split("\n", 1);
+  const header = headerSchema.safeParse(parseJson(firstLine)).data;
+  if (!header) throw sessionLost();
+  if (header.cwd === cwd) return;
+  await writeFileAtomic(path, JSON.stringify({ ...header, cwd }) + content.slice(firstLine.length));
+}
