@@ -65,6 +65,8 @@ for (const runtime of runtimes.filter((row) => row !== codexCodeMode)) {
       expect(JSON.stringify(model.requests[1].history)).toContain("The word is heron.");
     });
 
+    if (!runtime.features.includes("program")) return;
+
     it("leaves nothing behind when the daemon is killed while its tool runs", async () => {
       const { bridge } = await startEndlessTool(runtime);
       await bridge.kill();

@@ -7,18 +7,21 @@ import { lacks } from "../support/needs";
 import { setUpRealAgents } from "../support/real-agents";
 import { startScriptedModel, turns, USAGE_PER_REQUEST } from "../support/scripted-model";
 import { onePixelPng } from "../workers/support/fixtures";
-import { claude, codex } from "../workers/support/runtimes";
+import { claude, codex, pi } from "../workers/support/runtimes";
 
 const PAIRS = [
   { runtime: codex, other: "claude", sessions: ".codex/sessions" },
   { runtime: claude, other: "codex", sessions: ".claude/projects" },
+  { runtime: pi, other: "codex", sessions: "state/agents/pi/sessions" },
 ];
 
 async function setUp(agent: string) {
   const model = await startScriptedModel();
   onTestFinished(() => model.close());
   const section = { roots: ["~/code"] };
-  const bridge = testBridge({ config: { agents: { codex: section, claude: section } } });
+  const bridge = testBridge({
+    config: { agents: { codex: section, claude: section, [agent]: section } },
+  });
   Object.assign(bridge.env, setUpRealAgents({ home: bridge.home, modelUrl: model.url }).env, {
     PATH: bridge.env.PATH,
   });
@@ -37,7 +40,9 @@ async function setUp(agent: string) {
   };
 }
 
-describe.skipIf(lacks("codex", "claude")).each(PAIRS)("ask $runtime.name", (pair) => {
+const INSTALLED = PAIRS.filter(({ runtime }) => !lacks(...runtime.needs));
+
+describe.skipIf(lacks("codex", "claude")).each(INSTALLED)("ask $runtime.name", (pair) => {
   const { runtime, other, sessions } = pair;
 
   it("reads attached files, asks permission, and hands a file back", async () => {

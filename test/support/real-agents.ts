@@ -1,10 +1,13 @@
 import { mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { locate, type Need } from "./needs";
 
 /** Codex offers a classic model its tools directly; a code-mode model calls them from scripts. */
 export const CODEX_MODELS = { classic: "gpt-5.5", codeMode: "gpt-6.3-astra" };
 export const DUMMY_KEY = "dummy-key-for-the-scripted-model";
+
+const COMPILE_CACHE = fileURLToPath(new URL("../agents/node_modules/.cache", import.meta.url));
 
 export interface RealAgentOptions {
   /** An empty folder that stands in for the user's home. */
@@ -64,6 +67,63 @@ stream_max_retries = ${retries}
       DISABLE_AUTOUPDATER: "1",
     };
   },
+
+  pi({ home, modelUrl, retries = 1 }) {
+    const model = (id: string, input: string[]) => ({
+      id,
+      input,
+      reasoning: true,
+      contextWindow: 1_000_000,
+      // With these, a request shows its effort and its session.
+      compat: { forceAdaptiveThinking: true, sendSessionAffinityHeaders: true },
+    });
+    const seeing = ["text", "image"];
+    const providers = {
+      scripted: {
+        baseUrl: modelUrl,
+        api: "anthropic-messages",
+        apiKey: "$SCRIPTED_KEY",
+        models: [model("first", seeing), model("second", seeing), model("blind", ["text"])],
+      },
+      // Pi finds the other programs' keys too, and must not take them anywhere else.
+      anthropic: { baseUrl: modelUrl },
+      google: { baseUrl: modelUrl },
+    };
+    const settings = {
+      defaultProvider: "scripted",
+      defaultModel: "first",
+      retry: { maxRetries: retries, baseDelayMs: 20 },
+    };
+    writeSettings(join(home, ".pi", "agent", "models.json"), JSON.stringify({ providers }));
+    writeSettings(join(home, ".pi", "agent", "settings.json"), JSON.stringify(settings));
+    return {
+      SCRIPTED_KEY: DUMMY_KEY,
+      PI_OFFLINE: "1",
+      PI_TELEMETRY: "0",
+      PI_SKIP_VERSION_CHECK: "1",
+    };
+  },
+
+  gemini({ home, modelUrl }) {
+    const settings = {
+      model: { name: "gemini-2.5-flash" },
+      security: { auth: { selectedType: "gemini-api-key" } },
+      privacy: { usageStatisticsEnabled: false },
+      telemetry: { enabled: false },
+      // It would wait five seconds before it repeated a refused request.
+      general: { enableAutoUpdate: false, enableAutoUpdateNotification: false, maxAttempts: 1 },
+      tools: { useRipgrep: false },
+    };
+    writeSettings(join(home, ".gemini", "settings.json"), JSON.stringify(settings));
+    return {
+      GOOGLE_GEMINI_BASE_URL: modelUrl,
+      GEMINI_API_KEY: DUMMY_KEY,
+      GEMINI_CLI_NO_RELAUNCH: "true",
+      GEMINI_CLI_TRUST_WORKSPACE: "true",
+    };
+  },
+
+  python: ({ modelUrl }) => ({ SCRIPTED_MODEL_URL: modelUrl }),
 };
 
 /** Builds, from nothing, a place where the real agent programs talk to the scripted model only. */
@@ -74,10 +134,18 @@ export function setUpRealAgents(options: RealAgentOptions): RealAgents {
   for (const [name, setUp] of Object.entries(setups)) {
     const program = locate(name as Need);
     if (!program) continue;
-    link(program, join(bin, name));
+    if (name === "pi" || name === "gemini") wrap(program, join(bin, name));
+    else link(program, join(bin, name));
     Object.assign(env, setUp(options));
   }
   return { env, bin };
+}
+
+/** Pi needs Node 22, whichever runs the tests. Its compile cache also makes both start faster. */
+function wrap(script: string, path: string): void {
+  const node = locate("node22") ?? process.execPath;
+  const launcher = `#!/bin/sh\nNODE_COMPILE_CACHE='${COMPILE_CACHE}' exec '${node}' '${script}' "$@"\n`;
+  writeFileSync(path, launcher, { mode: 0o755 });
 }
 
 function link(target: string, path: string): void {

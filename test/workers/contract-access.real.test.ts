@@ -9,7 +9,7 @@ import { describeRuntimes, type Feature } from "./support/runtimes";
 
 const SECRET = "the-secret-words";
 
-describeRuntimes("access", [], (runtime) => {
+describeRuntimes("access", ["program"], (runtime) => {
   const bench = sharedBench(runtime);
   const has = (feature: Feature) => runtime.features.includes(feature);
   const sentToModel = () => JSON.stringify(bench.model.requests.map(({ body }) => body));
@@ -45,7 +45,7 @@ describeRuntimes("access", [], (runtime) => {
     const secret = bench.file(join(session.cwd, "secret.txt"), SECRET);
     for (const prompt of [`Look at @${secret} and @secret.txt`, "/clear", `!cat ${secret}`]) {
       await bench.worker.complete(session, prompt);
-      expect(bench.lastRequest.prompt).toBe(prompt);
+      expect(bench.lastRequest.prompt.trimStart()).toBe(prompt);
     }
     expect(new Set(bench.model.requests.map(({ sessionId }) => sessionId)).size).toBe(1);
     expect(sentToModel()).not.toContain(SECRET);

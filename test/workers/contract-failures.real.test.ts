@@ -3,7 +3,7 @@ import type { Step } from "../support/scripted-model";
 import { ownBench, sharedBench } from "./support/bench";
 import { describeRuntimes } from "./support/runtimes";
 
-describeRuntimes("failures", [], (runtime) => {
+describeRuntimes("failures", ["program"], (runtime) => {
   const bench = sharedBench(runtime);
 
   it.for<[string, Step]>([
@@ -37,12 +37,14 @@ describeRuntimes("failures", [], (runtime) => {
 
   it("is not ready with an argument that its program refuses", async () => {
     const { answer } = await bench.tryWorker({ args: ["--no-such-flag"] });
-    expect(answer).toMatchObject({ failure: { message: expect.stringContaining("no-such-flag") } });
+    expect(answer).toMatchObject({ failure: { message: expect.stringContaining("such-flag") } });
   });
 
   it("gives up at once on a refused key, and works once it is accepted", async () => {
     const own = await ownBench(runtime, { retries: 10 });
     const [worker, session] = [await own.startWorker(), own.session()];
+    await worker.complete(session, "Begin.");
+    own.model.requests.length = 0;
     own.model.script = () => ({ status: 401 });
     expect(await worker.start(session, "Hi.").result).toMatchObject({
       failure: { code: "logged_out", message: expect.stringContaining("login") },

@@ -3,11 +3,12 @@ import { join } from "node:path";
 import { expect, it } from "vitest";
 import { sharedBench } from "./support/bench";
 import { draftRead } from "./support/fixtures";
-import { describeRuntimes } from "./support/runtimes";
+import { describeRuntimes, type Feature } from "./support/runtimes";
 import { eventually } from "./support/worker-client";
 
 describeRuntimes("sessions", [], (runtime) => {
   const bench = sharedBench(runtime);
+  const has = (feature: Feature) => runtime.features.includes(feature);
   const prompts = () =>
     bench.lastRequest.history
       .filter(({ role, text }) => role === "user" && text.startsWith("Say "))
@@ -29,18 +30,20 @@ describeRuntimes("sessions", [], (runtime) => {
     await worker.shutDown();
   });
 
-  it("records the session, model and effort that the model really saw", async () => {
-    const turn = await bench.worker.complete(bench.session(), "Say one.");
-    const { sessionId, model, effort } = bench.lastRequest;
-    expect(turn.all("session").at(-1)?.session).toMatchObject({ sessionId, model, effort });
-  });
+  it.runIf(has("settings"))(
+    "records the session, model and effort that the model really saw",
+    async () => {
+      const turn = await bench.worker.complete(bench.session(), "Say one.");
+      const { sessionId, model, effort } = bench.lastRequest;
+      expect(turn.all("session").at(-1)?.session).toMatchObject({ sessionId, model, effort });
+    },
+  );
 
   it("moves a session to another worker and back, with its history and tools", async () => {
     const [a, b] = [bench.worker, await bench.startWorker()];
     const tools = runtime.features.includes("tools") ? [draftRead] : [];
     const session = bench.session({ tools });
-    await a.complete(session, "Say one.");
-    const { sessionId } = bench.lastRequest;
+    const { sessionId } = (await a.complete(session, "Say one.")).all("session")[0].session;
 
     await a.call("releaseSession", { key: session.key });
     expect(await b.call("openSession", session)).toMatchObject({
@@ -53,7 +56,7 @@ describeRuntimes("sessions", [], (runtime) => {
     await a.complete(session, "Say three.");
 
     expect(prompts()).toEqual(["Say one.", "Say two.", "Say three."]);
-    expect(bench.lastRequest.sessionId).toBe(sessionId);
+    expect(bench.lastRequest.sessionId).toBe(bench.model.requests[0].sessionId);
     expect(bench.lastRequest.tools).toEqual(expect.arrayContaining(tools.map(({ name }) => name)));
     await b.shutDown();
   });
@@ -75,20 +78,23 @@ describeRuntimes("sessions", [], (runtime) => {
     expect(bench.model.requests).toEqual([]);
   });
 
-  it("follows a change of folder, model and effort between turns", async () => {
-    const session = bench.session();
-    await bench.worker.complete(session, "Say one.");
-    const changes = { model: runtime.otherModel, effort: "high" };
-    Object.assign(session, { cwd: bench.session().cwd, ...changes });
-    const turn = await bench.attempt(session, [runtime.run("touch here")]);
+  it.runIf(has("settings"))(
+    "follows a change of folder, model and effort between turns",
+    async () => {
+      const session = bench.session();
+      await bench.worker.complete(session, "Say one.");
+      const changes = { model: runtime.otherModel, effort: "high" };
+      Object.assign(session, { cwd: bench.session().cwd, ...changes });
+      const turn = await bench.attempt(session, [runtime.run("touch here")]);
 
-    expect(existsSync(join(session.cwd, "here"))).toBe(true);
-    expect(bench.lastRequest).toMatchObject(changes);
-    expect(turn.all("session").at(-1)?.session).toMatchObject(changes);
-    expect(prompts()).toEqual(["Say one."]);
-  });
+      expect(existsSync(join(session.cwd, "here"))).toBe(true);
+      expect(bench.lastRequest).toMatchObject(changes);
+      expect(turn.all("session").at(-1)?.session).toMatchObject(changes);
+      expect(prompts()).toEqual(["Say one."]);
+    },
+  );
 
-  it("fails only the running turn when the runtime dies", async () => {
+  it.runIf(has("program"))("fails only the running turn when the runtime dies", async () => {
     const session = bench.session();
     await bench.worker.complete(session, "Say one.");
     bench.model.script = ({ prompt }) => (prompt === "Hang." ? { hang: true } : "Back.");
@@ -101,7 +107,7 @@ describeRuntimes("sessions", [], (runtime) => {
     expect(prompts()).toEqual(["Say one.", "Say two."]);
   });
 
-  it.runIf(process.platform === "linux")(
+  it.runIf(has("program") && process.platform === "linux")(
     "takes a running command along when the daemon dies",
     async () => {
       const worker = await bench.startWorker();

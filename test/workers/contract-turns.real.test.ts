@@ -24,12 +24,13 @@ describeRuntimes("turns", [], (runtime) => {
     expect(await turn.result).toEqual({ status: "completed", text: "Hello\u2028世界" });
     expect(turn.streamedText).toBe("Hello\u2028世界");
     expect(turn.all("turn_started")).toHaveLength(1);
-    expect(turn.events).toContainEqual({ type: "progress", kind: "thinking", text: "Hmm." });
+    const thought = { type: "progress", kind: "thinking", text: expect.stringMatching(/Hmm\.$/) };
+    expect(turn.events).toContainEqual(thought);
     expect(bench.lastRequest.prompt).toBe("Greet me.");
     expect(JSON.stringify(bench.lastRequest.body)).toContain("Be a pirate.");
   });
 
-  it("shows a text once when its stream is cut and retried", async () => {
+  it.runIf(has("retries"))("shows a text once when its stream is cut and retried", async () => {
     bench.model.script = () =>
       bench.model.requests.length === 1
         ? { dropAfter: "The an", when: turn.seen("text") }
@@ -40,19 +41,22 @@ describeRuntimes("turns", [], (runtime) => {
     expect(turn.streamedText).toBe("The answer.");
   });
 
-  it("counts the tokens of each turn alone, also after a resume", async () => {
-    const session = bench.session();
-    const first = await bench.attempt(session, [runtime.run("true")]);
-    const second = await bench.attempt(session, []);
-    await bench.worker.call("releaseSession", { key: session.key });
-    const third = await bench.attempt(session, []);
+  it.runIf(has("program"))(
+    "counts the tokens of each turn alone, also after a resume",
+    async () => {
+      const session = bench.session();
+      const first = await bench.attempt(session, [runtime.run("true")]);
+      const second = await bench.attempt(session, []);
+      await bench.worker.call("releaseSession", { key: session.key });
+      const third = await bench.attempt(session, []);
 
-    const totals = [first, second, third].map((turn) => turn.all("usage").at(-1)?.usage);
-    const twice = { inputTokens: 200, cachedInputTokens: 40, outputTokens: 20 };
-    expect(totals).toEqual([twice, USAGE_PER_REQUEST, USAGE_PER_REQUEST]);
-  });
+      const totals = [first, second, third].map((turn) => turn.all("usage").at(-1)?.usage);
+      const twice = { inputTokens: 200, cachedInputTokens: 40, outputTokens: 20 };
+      expect(totals).toEqual([twice, USAGE_PER_REQUEST, USAGE_PER_REQUEST]);
+    },
+  );
 
-  it("sums up a command, and keeps its output to itself", async () => {
+  it.runIf(has("program"))("sums up a command, and keeps its output to itself", async () => {
     const turn = await bench.attempt(bench.session(), [runtime.run("echo $((6000 + 789))x")]);
     expect(turn.results[0]).toContain("6789x");
     expect(turn.all("progress")).toContainEqual(
@@ -92,14 +96,17 @@ describeRuntimes("turns", [], (runtime) => {
     expect((await bench.worker.complete(session, "Go on.")).text).toBe("Back.");
   });
 
-  it.runIf(process.platform === "linux")("ends a running command with its turn", async () => {
-    const [call, args] = runtime.run("sleep 321");
-    bench.model.script = ({ calls }) => (calls.length === 0 ? { call, args } : { hang: true });
-    const turn = bench.worker.start(bench.session(), "Sleep.");
-    await eventually(() => expect(bench.processes()).toContain("sleep 321 "));
-    expect(await bench.worker.interrupt(turn)).toEqual({ status: "interrupted" });
-    await eventually(() => expect(bench.processes()).not.toContain("sleep 321 "));
-  });
+  it.runIf(has("program") && process.platform === "linux")(
+    "ends a running command with its turn",
+    async () => {
+      const [call, args] = runtime.run("sleep 321");
+      bench.model.script = ({ calls }) => (calls.length === 0 ? { call, args } : { hang: true });
+      const turn = bench.worker.start(bench.session(), "Sleep.");
+      await eventually(() => expect(bench.processes()).toContain("sleep 321 "));
+      expect(await bench.worker.interrupt(turn)).toEqual({ status: "interrupted" });
+      await eventually(() => expect(bench.processes()).not.toContain("sleep 321 "));
+    },
+  );
 
   it.runIf(has("steer"))("takes the user's words into a running turn", async () => {
     const gate = deferred();
@@ -185,6 +192,9 @@ describeRuntimes("turns", [], (runtime) => {
     });
     expect(bench.lastRequest.images).toEqual(["image/png"]);
     expect(JSON.stringify(bench.model.requests[0]!.history)).toContain(attachments[1]!.path);
-    expect(turn.results[0]).toContain("Buy milk.");
+    // An ACP agent gets the text in its prompt. The others read it with their tool.
+    expect(turn.results[0] + JSON.stringify(bench.model.requests[0]!.history)).toContain(
+      "Buy milk.",
+    );
   });
 });

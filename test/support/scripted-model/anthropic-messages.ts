@@ -21,7 +21,7 @@ export const anthropicMessages: Dialect = {
     }
     return {
       ...transcript,
-      sessionId: String(headers["x-claude-code-session-id"] ?? ""),
+      sessionId: String(headers["x-claude-code-session-id"] ?? headers["x-session-affinity"] ?? ""),
       model: body.model,
       effort: body.output_config?.effort,
       tools: offered(body)

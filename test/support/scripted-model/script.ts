@@ -82,6 +82,7 @@ export interface Dialect {
   parse(
     body: any,
     headers: IncomingHttpHeaders,
+    path: string,
   ): Omit<ModelRequest, "dialect" | "headers" | "body">;
   /** Answers a request that the runtime makes for its own ends, which scripts do not see. */
   housekeeping?(request: ModelRequest): Reply | undefined;

@@ -40,7 +40,8 @@ export async function startScriptedModel(script: Script = () => "ok"): Promise<S
     const body = await json(incoming).catch(() => undefined);
     if (!body) return void response.writeHead(400).end();
     const { headers } = incoming;
-    const request = { dialect: dialect.name, headers, body, ...dialect.parse(body, headers) };
+    const parsed = dialect.parse(body, headers, pathname);
+    const request = { dialect: dialect.name, headers, body, ...parsed };
     const reply = dialect.housekeeping?.(request) ?? (await runScript(request));
     await respond(dialect, request, toSteps(reply), response);
   }

@@ -44,7 +44,10 @@ export class Bench {
 
   async tryWorker(settings: Partial<WorkerSettings> = {}) {
     const bundle = resolve(`dist/workers/${this.runtime.worker}.js`);
-    const worker = new WorkerClient(process.execPath, [bundle], this.env);
+    const worker =
+      this.runtime.worker === "worker"
+        ? new WorkerClient(this.runtime.command, this.runtime.args!, this.env)
+        : new WorkerClient(process.execPath, [bundle], this.env);
     this.workers.push(worker);
     const answer = await worker.call("initialize", {
       protocolVersion: WORKER_PROTOCOL_VERSION,

@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { describe } from "vitest";
 import { lacks, type Need } from "../../support/needs";
 import { CODEX_MODELS, type RealAgentOptions } from "../../support/real-agents";
@@ -7,6 +8,12 @@ type Call = [name: string, args: unknown];
 
 /** What only some runtimes do. A test of one is left out for the others. */
 export type Feature =
+  /** The worker fronts a program with a login, a provider, a shell and file tools. */
+  | "program"
+  /** A session's folder, model and effort can change, and the model's requests show them. */
+  | "settings"
+  /** The program repeats a request whose stream was cut, on the settings that tests give it. */
+  | "retries"
   | "tools"
   | "confined"
   | "webSearch"
@@ -22,7 +29,7 @@ export type Feature =
 export interface Runtime {
   name: string;
   needs: Need[];
-  /** Its bundle, in dist/workers. */
+  /** Its bundle in dist/workers, or "worker" if the command is the worker. */
   worker: string;
   command: string;
   args?: string[];
@@ -46,6 +53,7 @@ export interface Runtime {
 
 const NO_SUCH_ID = "01a2b188-8867-7fa3-a23a-8f7085b0c68d";
 const COMMON: Feature[] = [
+  ...(["program", "settings", "retries"] as const),
   ...(["tools", "confined", "webSearch", "steer", "structured", "images"] as const),
   ...(["read-only", "ask", "protectedPaths"] as const),
 ];
@@ -96,7 +104,58 @@ export const claude: Runtime = {
   contextFull: { status: 400, error: { message: "prompt is too long: 9 tokens > 8 maximum" } },
 };
 
-export const runtimes = [codex, codexCodeMode, claude];
+export const pi: Runtime = {
+  name: "Pi",
+  needs: ["pi"],
+  worker: "pi",
+  command: "pi",
+  features: COMMON.filter((feature) => feature !== "webSearch"),
+  otherModel: "second",
+  loginVariables: ["SCRIPTED_KEY", "ANTHROPIC_API_KEY", "GEMINI_API_KEY"],
+  unknownSession: { file: NO_SUCH_ID },
+  run: (command) => ["bash", { command }],
+  runAndAsk: (command) => pi.run(command),
+  read: (path) => ["read", { path }],
+  write: (path, line) => ["write", { path, content: `${line}\n` }],
+  usageLimit: claude.usageLimit,
+  contextFull: claude.contextFull,
+};
+
+export const gemini: Runtime = {
+  name: "Gemini CLI over ACP",
+  needs: ["gemini"],
+  worker: "acp",
+  command: "gemini",
+  args: ["--acp"],
+  features: ["program", "images", "read-only", "ask"],
+  otherModel: "gemini-2.5-pro",
+  loginVariables: ["GEMINI_API_KEY"],
+  unknownSession: { sessionId: NO_SUCH_ID },
+  run: (command) => ["run_shell_command", { command }],
+  runAndAsk: (command) => gemini.run(command),
+  read: (file_path) => ["read_file", { file_path }],
+  write: (file_path, line) => ["write_file", { file_path, content: `${line}\n` }],
+  usageLimit: { status: 429 },
+  contextFull: {
+    status: 400,
+    error: {
+      message: "The input token count (9) exceeds the maximum number of tokens allowed (8).",
+    },
+  },
+};
+
+/** It fronts no program, so the tests that would use the other fields leave it out. */
+export const python = {
+  name: "The Python worker",
+  needs: ["python"],
+  worker: "worker",
+  command: "python",
+  args: [resolve("test/workers/python/model_worker.py")],
+  features: ["tools"],
+  unknownSession: NO_SUCH_ID,
+} as Runtime;
+
+export const runtimes = [codex, codexCodeMode, claude, pi, gemini, python];
 
 /** Declares the same tests for each runtime that has these features. */
 export function describeRuntimes(

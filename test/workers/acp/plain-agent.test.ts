@@ -1,0 +1,84 @@
+import { symlinkSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { describe, expect, it } from "vitest";
+import { sharedBench } from "../support/bench";
+import { onePixelPng } from "../support/fixtures";
+import { gemini } from "../support/runtimes";
+
+const args = [resolve("test/workers/acp/plain-agent.mjs")];
+
+describe("an ACP agent other than Gemini CLI", () => {
+  const bench = sharedBench({ ...gemini, command: "node", args });
+  const failureOf = async (session: any, prompt: string, worker = bench.worker) =>
+    ((await worker.start(session, prompt).result) as any).failure;
+
+  it("is made to ask, is given its model, and gets a command as text and an image as a file", async () => {
+    const path = bench.file("dot.png", onePixelPng);
+    const attachments = [{ path, name: "dot.png", mimeType: "image/png" }];
+    const session = bench.session({ model: "large" });
+    const turn = await bench.worker.complete(session, " /init", { attachments });
+
+    const text = expect.stringMatching(/^The user writes:\n\s*\/init.*dot\.png/s);
+    expect(JSON.parse(turn.text)).toMatchObject({
+      mode: "default",
+      model: "large",
+      blocks: [{ text }, { type: "resource_link", name: "dot.png" }],
+    });
+    expect(turn.all("session")).toMatchObject([{ session: { model: "large" } }]);
+    expect(turn.all("progress")).toMatchObject([{ text: expect.stringContaining("image") }]);
+  });
+
+  it("shows neither the replay of a loaded session nor a failed attempt", async () => {
+    const turn = await bench.worker.complete(
+      bench.session({ resume: { sessionId: "only" } }),
+      "Retry.",
+    );
+    expect([turn.streamedText, turn.text]).toEqual(["The answer.", "The answer."]);
+    expect(JSON.stringify(turn.events)).not.toContain("Replayed.");
+  });
+
+  it("is allowed or refused once, never always, and kept from the bridge's files", async () => {
+    const [ALLOW_ONCE, REJECT_ONCE] = ["id-2", "id-3"];
+    const session = bench.session();
+    const edit = async () => (await bench.worker.complete(session, "Edit.")).text;
+    expect(await edit()).toBe(ALLOW_ONCE);
+    session.access = "read-only";
+    expect(await edit()).toBe(REJECT_ONCE);
+
+    session.access = "write";
+    symlinkSync(join(bench.protectedDir, "token"), join(session.cwd, "token"));
+    expect(await edit()).toBe(REJECT_ONCE);
+  });
+
+  it("is ended if it ignores a cancel", async () => {
+    const before = bench.worker.pids.size;
+    const turn = bench.worker.start(bench.session(), "Hang.");
+    await turn.seen("text");
+    expect(await bench.worker.interrupt(turn)).toEqual({ status: "interrupted" });
+    expect(bench.worker.pids.size).toBe(before);
+  });
+
+  it.for([
+    [{ model: "huge" }, "Hi.", "unsupported", /no model "huge".*small, large/],
+    [{ effort: "high" }, "Hi.", "unsupported", /no choice of effort/],
+    [{ access: "confined" }, "Hi.", "unsupported", /cannot be confined/],
+    [{}, "Refuse.", "model_error", /refused/],
+  ] as const)("fails a turn with %j and %s", async ([spec, prompt, code, words]) => {
+    const failure = await failureOf(bench.session(spec), prompt);
+    expect(failure).toEqual({ code, message: expect.stringMatching(words) });
+  });
+
+  it("loses its session on release if it cannot load one", async () => {
+    const worker = await bench.startWorker({ args: [...args, "--no-load"] });
+    const session = bench.session();
+    await worker.complete(session, "One.");
+    await worker.complete(session, "Two.");
+    await worker.call("releaseSession", { key: session.key });
+    expect(await failureOf(session, "Three.", worker)).toMatchObject({ code: "session_lost" });
+  });
+
+  it("is not ready if it speaks another version", async () => {
+    const { answer } = await bench.tryWorker({ args: [...args, "--future"] });
+    expect(answer).toMatchObject({ failure: { message: expect.stringContaining("version 2") } });
+  });
+});
