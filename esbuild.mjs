@@ -7,6 +7,16 @@ const workers = readdirSync("daemon/workers")
   .map((name) => [`workers/${name}`, `daemon/workers/${name}/main.ts`])
   .filter(([, entry]) => existsSync(entry));
 
+/** A third of every bundle would otherwise be zod's messages in languages that we never select. */
+const englishZodOnly = {
+  name: "english-zod-only",
+  setup(build) {
+    build.onLoad({ filter: /zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({
+      contents: 'export { default as en } from "./en.js";',
+    }));
+  },
+};
+
 const options = {
   entryPoints: {
     extension: "extension/main.ts",
@@ -20,6 +30,7 @@ const options = {
   target: "node20",
   format: "cjs",
   external: ["vscode"],
+  plugins: [englishZodOnly],
   logLevel: "warning",
 };
 
