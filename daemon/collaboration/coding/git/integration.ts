@@ -62,11 +62,13 @@ export class Integration {
     });
   }
 
-  /** Brings the integration to a seat's worktree, whose own work must all be merged. */
+  /** Brings the integration to a seat's worktree, unless that has commits which are not merged. */
   bringBack(seat: Seat): Promise<string> {
     return this.queue.run(async () => {
       const commit = await this.trees.integration.head();
-      await this.trees[seat].advanceTo(commit);
+      const tree = this.trees[seat];
+      if (await this.repository.git.isAncestor(await tree.head(), commit))
+        await tree.moveTo(commit);
       return commit;
     });
   }

@@ -1,5 +1,4 @@
 import { join } from "node:path";
-import { BridgeError } from "../../../protocol/errors";
 import { Files } from "../files/files";
 import { removeFolder } from "../files/remove";
 import { applyVersions } from "./apply";
@@ -9,9 +8,8 @@ import { agentIdentity, requireId } from "./git";
 import { LiveTree } from "./live-tree";
 import type { PrivateRepository } from "./private-repository";
 import { Queue } from "./queue";
-import { pathsOf, type Scan } from "./scanner";
+import type { Scan } from "./scanner";
 import type { State, StateFile } from "./state";
-import { nameSome } from "./user-repository";
 
 export const DISPLACED_FOLDER = "displaced";
 
@@ -83,30 +81,6 @@ export class Worktree {
   /** Brings files and branch to `commit`. An uncommitted file in the way is set aside. */
   moveTo(commit: string): Promise<void> {
     return this.exclusively(() => this.move(requireId(commit)));
-  }
-
-  /** Like `moveTo`, but refuses to leave any work behind. */
-  advanceTo(commit: string): Promise<void> {
-    return this.exclusively(async () => {
-      const head = await this.head();
-      if (head === commit) return;
-      const { edits } = await this.live.scan(head);
-      if (edits.length > 0) {
-        const problem = `has uncommitted changes (${nameSome(pathsOf(edits))})`;
-        throw new BridgeError(
-          "conflict",
-          `The ${this.name} worktree ${problem}. Commit them first.`,
-        );
-      }
-      if (!(await this.repository.git.isAncestor(head, commit))) {
-        const problem = "has commits that are not merged";
-        throw new BridgeError(
-          "conflict",
-          `The ${this.name} worktree ${problem}. Merge them first.`,
-        );
-      }
-      await this.move(commit);
-    });
   }
 
   /**

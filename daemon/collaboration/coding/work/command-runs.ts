@@ -1,3 +1,4 @@
+import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { CommandRun } from "../../../protocol/coding";
 import type { Board } from "../../state/board";
@@ -36,6 +37,7 @@ export async function runCommand(site: Site, order: CommandOrder): Promise<Finis
   };
   const started = await site.change((board) => recordStart(board, { ...what, ...confinement }));
 
+  const logFile = site.logFile(started.id);
   const result = await sandbox.run({
     command: order.command,
     root,
@@ -45,9 +47,10 @@ export async function runCommand(site: Site, order: CommandOrder): Promise<Finis
     timeoutMs: config.current().sessions.coding_agent_timeout_ms,
     downloadsDir: join(site.dir, "downloads"),
     readable: await (await site.workspace()).gitReadablePaths(),
-    logFile: site.logFile(started.id),
+    logFile,
   });
-  const finished = await site.change((board) => recordEnd(board, started, result));
+  const outcome = await outcomeOf(started, result, logFile);
+  const finished = await site.change((board) => recordEnd(board, { ...started, outcome }, result));
   return { ...finished, output: result.output };
 }
 
@@ -69,22 +72,27 @@ function recordStart(board: Board, known: Known): CommandRunRecord {
   return run;
 }
 
-function recordEnd(board: Board, started: CommandRunRecord, result: CommandResult) {
-  const ending = {
-    outcome: outcomeOf(started, result),
-    exitCode: result.exitCode,
-    durationMs: result.durationMs,
-    tail: started.purpose === "agent" ? "" : result.output.slice(-STORED_TAIL_CHARS),
-  };
-  board.change("runs", { id: started.id }, ending);
-  announce(board, { ...started, ...ending });
-  return { ...started, ...ending };
+function recordEnd(board: Board, run: CommandRunRecord, result: CommandResult): CommandRunRecord {
+  const { exitCode, durationMs, output } = result;
+  const tail = run.purpose === "agent" ? "" : output.slice(-STORED_TAIL_CHARS);
+  const ended = { ...run, exitCode, durationMs, tail };
+  board.change("runs", { id: run.id }, ended);
+  announce(board, ended);
+  return ended;
 }
 
-function outcomeOf({ purpose }: CommandRun, result: CommandResult): CommandRun["outcome"] {
+async function outcomeOf(
+  { purpose }: CommandRun,
+  result: CommandResult,
+  logFile: string,
+): Promise<CommandRun["outcome"]> {
   if (result.outcome === "aborted") return "interrupted";
   if (result.outcome === "timed_out") return "timed_out";
-  if ((purpose === "base" || purpose === "gate") && foundNoTests(result)) return "no_tests";
+  if (purpose === "base" || purpose === "gate") {
+    // The one package that has tests may be in the part of the output that was left out.
+    const output = result.omittedBytes > 0 ? await readFile(logFile, "utf8") : result.output;
+    if (foundNoTests({ exitCode: result.exitCode, output })) return "no_tests";
+  }
   return result.exitCode === 0 ? "passed" : "failed";
 }
 

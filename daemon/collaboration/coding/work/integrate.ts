@@ -28,10 +28,8 @@ export async function integrate(site: Site): Promise<void> {
   for (const seat of [run.synthesizer, otherSeat(run.synthesizer)]) {
     await workspace.integration.merge(seat, seats[seat].agent);
   }
+  for (const seat of SEATS) await workspace.integration.bringBack(seat);
   const commit = await workspace.trees.integration.head();
-  for (const tree of SEATS.map((seat) => workspace.trees[seat])) {
-    if (await workspace.isAncestor(await tree.head(), commit)) await tree.moveTo(commit);
-  }
 
   const open = workspace.integration.conflicts();
   const conflict = open && { seat: open.seat, paths: open.conflicts.map(({ path }) => path) };

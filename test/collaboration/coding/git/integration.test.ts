@@ -53,7 +53,9 @@ test("conflicts are listed, survive a restart, and are settled file by file", as
   });
   expect(await integration.head()).toBe(await initiator.head());
   expect(await workspace.integration.merge("initiator", "codex")).toEqual(outcome);
-  await expect(workspace.integration.bringBack("peer")).rejects.toThrow("not merged");
+  const unmerged = await workspace.trees.peer.head();
+  await workspace.integration.bringBack("peer");
+  expect(await workspace.trees.peer.head()).toBe(unmerged);
   await workspace.integration.resolve("gone", { take: "delete" }, "claude");
 
   const merge = (await Workspace.open(dir)).integration;
@@ -87,15 +89,13 @@ test("a file against a folder of the same name can be settled", async () => {
 });
 
 test("bringing back overwrites no work and writes through no link", async () => {
-  const { workspace, peer, dir } = await start({ a: "a", ".gitignore": "" });
+  const { workspace, peer, dir } = await start({ a: "a" });
   await contribute(workspace, "initiator", { "out/file": "new" });
   writeFiles(peer.root, { a: "unsaved" });
-  await expect(workspace.integration.bringBack("peer")).rejects.toThrow("uncommitted changes (a)");
-
   const outside = scratchFolder();
-  await contribute(workspace, "peer", { ".gitignore": "out" });
   fs.symlinkSync(outside, join(peer.root, "out"));
   await workspace.integration.bringBack("peer");
+  expect(readText(peer.root, "a")).toBe("unsaved");
   expect(readText(peer.root, "out/file")).toBe("new");
   expect(fs.readdirSync(outside)).toEqual([]);
   await expect(cleanWorkspace(dir)).rejects.toThrow("set aside by a merge");
