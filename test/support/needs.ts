@@ -60,6 +60,7 @@ const programs = {
     },
     missing: "bubblewrap (bwrap on the PATH, allowed to create namespaces)",
   },
+  curl: { find: () => onPath("curl"), missing: "curl on the PATH" },
   openssl: { find: () => onPath("openssl"), missing: "openssl on the PATH" },
   script: {
     find: () =>

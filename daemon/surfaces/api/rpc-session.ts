@@ -1,23 +1,16 @@
 import type { Duplex } from "node:stream";
 import { ErrorCodes, Message, type MessageConnection } from "vscode-jsonrpc/node";
-import { z } from "zod";
 import { BridgeError, type ErrorCode, messageOf } from "../../protocol/errors";
 import { encodeFrame, FrameDecoder, MAX_REQUEST_BYTES } from "../../protocol/frames";
 import { APPLICATION_ERROR } from "../../protocol/rpc";
 import { createRpcLink, type RpcLink } from "../../protocol/rpc-link";
+import { idOf, parseJson, RPC_REQUEST_HELP, rpcRequestSchema } from "./json-input";
 
 /** A client that leaves more than this unread is dropped. It can subscribe again from an id. */
 export const MAX_UNREAD_BYTES = 32 * 2 ** 20;
 /** Past this, reading waits until some have been answered. */
 const MAX_OPEN_REQUESTS = 256;
-const GOODBYE_MS = 1000;
-
-const requestSchema = z.object({
-  jsonrpc: z.literal("2.0"),
-  id: z.union([z.string(), z.number()]).optional(),
-  method: z.string(),
-  params: z.record(z.string(), z.unknown()).nullish(),
-});
+export const GOODBYE_MS = 1000;
 
 /** One client's JSON-RPC connection, with limits on what it can make the daemon hold. */
 export class RpcSession {
@@ -65,18 +58,16 @@ export class RpcSession {
   private accept(body: string): void {
     let json: unknown;
     try {
-      json = JSON.parse(body);
-    } catch {
-      this.refuse(null, ErrorCodes.ParseError, "invalid_input", "The message is not valid JSON.");
+      json = parseJson(body);
+    } catch (error) {
+      if (!(error instanceof BridgeError)) throw error;
+      this.refuse(null, ErrorCodes.ParseError, error.code, error.message);
       return;
     }
 
-    const request = requestSchema.safeParse(json).data;
+    const request = rpcRequestSchema.safeParse(json).data;
     if (!request) {
-      const id = requestSchema.pick({ id: true }).safeParse(json).data?.id ?? null;
-      const message =
-        'Send one request: {"jsonrpc": "2.0", "id": 1, "method": "…", "params": {…}}.';
-      this.refuse(id, ErrorCodes.InvalidRequest, "invalid_input", message);
+      this.refuse(idOf(json), ErrorCodes.InvalidRequest, "invalid_input", RPC_REQUEST_HELP);
     } else if (request.id === undefined) {
       // The daemon takes no notifications, and JSON-RPC forbids an answer to one.
     } else if (this.stopping) {

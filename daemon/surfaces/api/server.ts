@@ -1,39 +1,46 @@
 import { createHash, timingSafeEqual } from "node:crypto";
 import { once } from "node:events";
 import { chmodSync, lstatSync, mkdirSync, rmSync } from "node:fs";
-import { createServer, type IncomingMessage, STATUS_CODES } from "node:http";
+import { createServer, type IncomingMessage, type ServerResponse, STATUS_CODES } from "node:http";
 import { dirname } from "node:path";
 import type { Duplex } from "node:stream";
 import type { MessageConnection } from "vscode-jsonrpc/node";
-import { BridgeError, type ErrorCode } from "../../protocol/errors";
-import { RpcSession } from "./rpc-session";
+import { BridgeError } from "../../protocol/errors";
+import { errorReply, Exchange, PATIENCE_MS, type Reply, VERSION_HEADER } from "./exchange";
+import { LocalLink } from "./local-link";
+import { answerRequest } from "./routes";
+import { GOODBYE_MS, RpcSession } from "./rpc-session";
 
 const MAX_CONNECTIONS = 512;
 
-const HTTP_STATUS: Partial<Record<ErrorCode, number>> = {
-  invalid_input: 400,
-  unauthorized: 401,
-  not_found: 404,
+const STOPPING = new BridgeError("daemon_unavailable", "The daemon is stopping.");
+
+const PARSER_STATUS: Record<string, number> = {
+  HPE_HEADER_OVERFLOW: 431,
+  ERR_HTTP_REQUEST_TIMEOUT: 408,
 };
 
-/** HTTP on the private socket. `/rpc` upgrades to JSON-RPC, and everything needs the token. */
+/** HTTP on the private socket. `/rpc` can upgrade to JSON-RPC, and everything needs the token. */
 export class ApiServer {
-  private readonly http = createServer();
+  private readonly http = createServer({
+    requestTimeout: PATIENCE_MS,
+    connectionsCheckingInterval: 5000,
+    requireHostHeader: false,
+  });
   private readonly sessions = new Set<RpcSession>();
+  private readonly exchanges = new Set<Exchange>();
 
   constructor(
     private readonly token: string,
     private readonly onConnection: (connection: MessageConnection) => void,
   ) {
     this.http.maxConnections = MAX_CONNECTIONS;
+    // Otherwise a client could pipeline requests, and have all their answers kept for it.
+    this.http.maxRequestsPerSocket = 1;
     this.http.on("upgrade", (request, socket, head) => this.upgrade(request, socket, head));
-    this.http.on("request", (request, response) => {
-      const { status, headers, body } = errorResponse(
-        this.refusalOf(request) ??
-          new BridgeError("invalid_input", 'Send "Connection: Upgrade" and "Upgrade: jsonrpc".'),
-      );
-      response.writeHead(status, headers).end(body);
-    });
+    this.http.on("request", (request, response) => this.answer(request, response));
+    this.http.on("checkContinue", (request, response) => this.answer(request, response));
+    this.http.on("clientError", (error, socket) => this.refuseMalformed(error, socket));
   }
 
   /** Only while holding the lock, because this replaces a dead daemon's socket. */
@@ -50,25 +57,41 @@ export class ApiServer {
   /** Takes no more clients or requests. Those who are connected still get events. */
   stopAccepting(): void {
     this.http.close();
-    this.http.closeAllConnections();
     for (const session of this.sessions) session.refuseNewRequests();
   }
 
   async disconnectAll(): Promise<void> {
     for (const session of this.sessions) session.end();
-    await Promise.all([...this.sessions].map((session) => session.closed));
+    for (const exchange of this.exchanges) exchange.abandon(STOPPING);
+    setTimeout(() => this.http.closeAllConnections(), GOODBYE_MS).unref();
+    await Promise.all([...this.sessions, ...this.exchanges].map((client) => client.closed));
+  }
+
+  private answer(request: IncomingMessage, response: ServerResponse): void {
+    const exchange = new Exchange(request, response);
+    this.exchanges.add(exchange);
+    void exchange.closed.then(() => this.exchanges.delete(exchange));
+
+    const refusal = this.refusalOf(request);
+    if (refusal) {
+      exchange.reply(errorReply(refusal));
+      return;
+    }
+    const link = new LocalLink(this.onConnection);
+    void exchange.closed.then(() => link.close());
+    answerRequest(exchange, link).catch((error: unknown) => exchange.reply(errorReply(error)));
   }
 
   private upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void {
     socket.on("error", () => socket.destroy());
-    const refusal = this.refusalOf(request);
+    const refusal = this.refusalOf(request) ?? refusalToUpgrade(request);
     if (refusal) {
-      const { status, headers, body } = errorResponse(refusal);
-      socket.end(responseHead(status, headers) + body, () => socket.destroy());
+      hangUp(socket, errorReply(refusal));
       return;
     }
 
-    socket.write(responseHead(101, { connection: "Upgrade", upgrade: "jsonrpc" }));
+    const headers = { ...VERSION_HEADER, connection: "Upgrade", upgrade: "jsonrpc" };
+    socket.write(responseHead(101, headers));
     socket.unshift(head);
     const session = new RpcSession(socket);
     this.sessions.add(session);
@@ -82,19 +105,29 @@ export class ApiServer {
       const message = 'Send "Authorization: Bearer TOKEN", with the state folder\'s token file.';
       return new BridgeError("unauthorized", message);
     }
-    if (request.url !== "/rpc") return new BridgeError("not_found", "There is no such route.");
-    return undefined;
+    return this.http.listening ? undefined : STOPPING;
+  }
+
+  private refuseMalformed(error: NodeJS.ErrnoException, socket: Duplex): void {
+    const isAnswered = [...this.exchanges].some(
+      ({ request, response }) => request.socket === socket && response.headersSent,
+    );
+    if (isAnswered || !socket.writable) {
+      socket.destroy();
+      return;
+    }
+    const refusal = new BridgeError("invalid_input", `Send HTTP/1.1 (${error.message}).`);
+    hangUp(socket, { ...errorReply(refusal), status: PARSER_STATUS[error.code ?? ""] ?? 400 });
   }
 }
 
-function errorResponse({ code, message }: BridgeError) {
-  const body = JSON.stringify({ error: { code, message } });
-  const headers = {
-    "content-type": "application/json",
-    "content-length": String(Buffer.byteLength(body)),
-    connection: "close",
-  };
-  return { status: HTTP_STATUS[code] ?? 500, headers, body };
+function refusalToUpgrade({ url, headers }: IncomingMessage): BridgeError | undefined {
+  if (url === "/rpc" && headers.upgrade?.toLowerCase() === "jsonrpc") return undefined;
+  return new BridgeError("invalid_input", 'The only upgrade is "Upgrade: jsonrpc", on /rpc.');
+}
+
+function hangUp(socket: Duplex, { status, headers, body }: Reply): void {
+  socket.end(responseHead(status, headers) + body, () => socket.destroy());
 }
 
 function responseHead(status: number, headers: Record<string, string>): string {

@@ -9,6 +9,7 @@ import { openStore } from "../../../daemon/store/open-store";
 import { ApiServer } from "../../../daemon/surfaces/api/server";
 import { serveEvents } from "../../../daemon/surfaces/api/subscriptions";
 import { scratchFolder } from "../../support/scratch";
+import { httpClient } from "./http";
 
 export const TOKEN = "the-right-token";
 
@@ -41,6 +42,7 @@ export async function serveApi({ retained = 1000 } = {}) {
   const socket = async () => (await openRpcSocket(address, TOKEN)).on("error", () => undefined);
   return {
     ...{ address, server, store, log, connections, held, socket },
+    http: httpClient(address, TOKEN),
     client: async () => new DaemonClient(await socket()),
     append: (...events: any[]) => store.write(() => events.forEach((each) => log.append(each))),
   };

@@ -34,7 +34,7 @@ test.each([
   ["/rpc", "wrong", 401, "unauthorized"],
   ["/other", "wrong", 401, "unauthorized"],
   ["/other", TOKEN, 404, "not_found"],
-  ["/rpc", TOKEN, 400, "invalid_input"],
+  ["/rpc", TOKEN, 405, "invalid_input"],
 ])("a plain GET %s with the token %s gets %i", async (path, token, status, code) => {
   const api = await serveApi();
   const headers = { authorization: `Bearer ${token}` };
@@ -85,6 +85,7 @@ test.each([
 
 test.each([
   ["{nope", null, -32700],
+  ["[".repeat(65) + "]".repeat(65), null, -32700],
   ["null", null, -32600],
   ['[{"jsonrpc":"2.0","id":1,"method":"echo"}]', null, -32600],
   ['{"id":5,"method":"echo"}', 5, -32600],
