@@ -22,6 +22,7 @@ const options = {
     extension: "extension/main.ts",
     daemon: "daemon/main.ts",
     cli: "daemon/surfaces/cli/main.ts",
+    mcp: "daemon/surfaces/mcp/main.ts",
     ...Object.fromEntries(workers),
   },
   outdir: "dist",

@@ -6,7 +6,7 @@ import { Table } from "../store/table";
 import { endProcesses, isRunning, type KnownProcess } from "./end-processes";
 import { ownStartOrder } from "./process-table";
 
-const MARKER_VARIABLE = "AGENT_BRIDGE_PROCESS_FAMILY";
+export const MARKER_VARIABLE = "AGENT_BRIDGE_PROCESS_FAMILY";
 
 interface FamilyRecord {
   id: string;

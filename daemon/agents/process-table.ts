@@ -24,19 +24,24 @@ export function ownStartOrder(): number {
   return process.platform === "linux" ? (rowFromProc(process.pid)?.startOrder ?? 0) : 0;
 }
 
-/** Those that began with this `NAME=value` in their environment. Windows does not say. */
+/**
+ * Those that began with this `NAME=value` in their environment; `NAME=` stands for any value.
+ * Windows does not say.
+ */
 export async function withVariable(rows: ProcessRow[], variable: string): Promise<ProcessRow[]> {
   if (process.platform === "win32") return [];
+  const matches = (entry: string) =>
+    variable.endsWith("=") ? entry.startsWith(variable) : entry === variable;
   if (process.platform !== "linux") {
     const lines = await ps("-Eww", "-o", "pid=", "-o", "command=");
-    const pids = lines.filter((words) => words.includes(variable)).map(([pid]) => Number(pid));
+    const pids = lines.filter((words) => words.some(matches)).map(([pid]) => Number(pid));
     return rows.filter((row) => pids.includes(row.pid));
   }
   const found: ProcessRow[] = [];
   for (const row of rows) {
     // Unreadable if it has just ended, or is another user's.
     const environment = await readFile(`/proc/${row.pid}/environ`, "latin1").catch(() => "");
-    if (environment.split("\0").includes(variable)) found.push(row);
+    if (environment.split("\0").some(matches)) found.push(row);
   }
   return found;
 }

@@ -7,6 +7,7 @@ import { addDaemonCommands } from "./commands/daemon";
 import { addDemoCommand } from "./commands/demo";
 import { addInspectCommands } from "./commands/inspect";
 import { addMattermostCommands } from "./commands/mattermost";
+import { addMcpCommand } from "./commands/mcp";
 import { addRunCommands } from "./commands/run";
 import { addSteerCommands } from "./commands/steer";
 import { addVerifyCommand } from "./commands/verify";
@@ -46,6 +47,7 @@ export function createProgram(): { program: Command; current: () => string } {
   addAgentCommands(program.commandsGroup("Agents:"));
   addDaemonCommands(program.commandsGroup("The daemon:"));
   addMattermostCommands(program);
+  addMcpCommand(program);
   program.commandsGroup("Help:").helpCommand(true);
 
   return { program, current: () => current };

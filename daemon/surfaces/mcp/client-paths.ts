@@ -1,0 +1,51 @@
+import { sep } from "node:path";
+import { fileURLToPath } from "node:url";
+import type { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+import { z } from "zod";
+import { resolveUserPath } from "../../protocol/paths";
+
+const ROOTS_TIMEOUT_MS = 5000;
+
+/** The parameters that are paths. The daemon takes only absolute ones. */
+const PATH_FIELDS: Record<string, string> = {
+  sources: "Text files for the agents to read. Absolute, or relative to the workspace.",
+  repository: "A Git checkout. Absolute, or relative to the workspace.",
+  workspace: "Absolute, or relative to the folder that the client works in.",
+};
+
+/** A method's parameters, saying that paths may be relative. */
+export function allowingRelativePaths<Params extends z.ZodObject>(params: Params): Params {
+  const fields = Object.entries<z.ZodType>(params.shape).map(([name, field]) => {
+    const description = PATH_FIELDS[name];
+    return [name, description ? field.describe(description) : field] as const;
+  });
+  return z.strictObject(Object.fromEntries(fields)) as unknown as Params;
+}
+
+export async function withAbsolutePaths<Args extends object>(
+  args: Args,
+  mcp: McpServer,
+  home: string,
+): Promise<Args> {
+  const { workspace: named = "." } = args as { workspace?: string };
+  const paths = Object.entries(args).filter(([name]) => name in PATH_FIELDS);
+  if (paths.length === 0) return args;
+
+  const workspace = resolveUserPath(named, home, await clientFolder(mcp));
+  const absolute = (path: string) => resolveUserPath(path, home, workspace);
+  const resolved = paths.map(([name, value]: [string, string | string[]]) => {
+    if (name === "workspace") return [name, workspace] as const;
+    return [name, Array.isArray(value) ? value.map(absolute) : absolute(value)] as const;
+  });
+  return { ...args, ...Object.fromEntries(resolved) };
+}
+
+/** A terminal agent starts its servers where it works. An editor may not, but names its roots. */
+async function clientFolder({ server }: McpServer): Promise<string> {
+  const cwd = process.cwd();
+  if (!server.getClientCapabilities()?.roots) return cwd;
+  const { roots } = await server.listRoots(undefined, { timeout: ROOTS_TIMEOUT_MS });
+  const folders = roots.map(({ uri }) => fileURLToPath(uri.replace(/\/?$/, "/")));
+  const isInside = folders.some((folder) => (cwd + sep).startsWith(folder));
+  return isInside ? cwd : (folders[0] ?? cwd);
+}

@@ -1,0 +1,35 @@
+import { z } from "zod";
+import { BridgeError } from "../../protocol/errors";
+
+/** Short enough that no client cuts a result, or moves it to a file. */
+const PAGE_CHARS = 20_000;
+
+export const offset = z.int().min(0).default(0).describe("nextOffset of the page before.");
+export const nextOffset = z.int().nullable().describe("Null on the last page.");
+
+/** As many as fit on a page, and at least one. */
+export function firstPage<Item>(items: Item[]): Item[] {
+  let size = 0;
+  const end = items.findIndex((item) => (size += JSON.stringify(item).length) > PAGE_CHARS);
+  return end === -1 ? items : items.slice(0, Math.max(end, 1));
+}
+
+export function pageOfItems<Item>(all: Item[], start: number) {
+  requireWithin(all.length, start);
+  const items = firstPage(all.slice(start));
+  const end = start + items.length;
+  return { total: all.length, nextOffset: end < all.length ? end : null, items };
+}
+
+export function pageOfText(text: string, start: number) {
+  requireWithin(text.length, start);
+  let end = start + PAGE_CHARS;
+  const splitsPair = (text.codePointAt(end - 1) ?? 0) > 0xffff;
+  if (splitsPair) end -= 1;
+  return { nextOffset: end < text.length ? end : null, content: text.slice(start, end) };
+}
+
+function requireWithin(length: number, start: number): void {
+  if (start <= length) return;
+  throw new BridgeError("invalid_input", `The offset is past the end (${length}). Start from 0.`);
+}

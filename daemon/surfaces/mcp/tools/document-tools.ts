@@ -1,0 +1,48 @@
+import { z } from "zod";
+import { summarySchema, versionInfoSchema } from "../../../protocol/collaboration";
+import { collaborationMethods as methods } from "../../../protocol/collaboration-api";
+import { readDraft, readResult, uriOf } from "../documents";
+import { nextOffset, offset, pageOfText } from "../paging";
+import { approvalSchema } from "../standing";
+import { defineTool, READS, withAgentText } from "./tool";
+
+const page = {
+  uri: z.string().describe("The whole of it, as a resource."),
+  nextOffset,
+  content: z.string(),
+};
+
+const draft = defineTool({
+  name: "collaboration_draft",
+  title: "Read the draft",
+  description: `${methods.draft.description} For a further page, give the same version.`,
+  annotations: READS,
+  input: methods.draft.params.extend({ offset }),
+  output: withAgentText({ ...approvalSchema.shape, ...versionInfoSchema.shape, ...page }),
+  async run(input, { daemon }) {
+    const found = await readDraft(daemon, input.id, input.version);
+    const uri = uriOf(found.id, `draft/${found.version}`);
+    return { ...found, uri, ...pageOfText(found.content, input.offset) };
+  },
+});
+
+const result = defineTool({
+  name: "collaboration_result",
+  title: "Read the result",
+  description: `${methods.artifact.description} Unless "approved" is true, tell the user that it is not approved. Read on until nextOffset is null.`,
+  annotations: READS,
+  input: methods.artifact.params.extend({ offset }),
+  output: withAgentText({
+    ...approvalSchema.shape,
+    cause: summarySchema.shape.cause,
+    ...methods.artifact.result.omit({ content: true }).shape,
+    ...page,
+  }),
+  async run(input, { daemon }) {
+    const found = await readResult(daemon, input.id);
+    const uri = uriOf(found.id, "result");
+    return { ...found, uri, ...pageOfText(found.content, input.offset) };
+  },
+});
+
+export const documentTools = [draft, result];

@@ -1,0 +1,55 @@
+import { z } from "zod";
+import { type Detail, detailSchema } from "../../../protocol/collaboration";
+import { collaborationMethods as methods } from "../../../protocol/collaboration-api";
+import { allowingRelativePaths } from "../client-paths";
+import { firstPage } from "../paging";
+import { describeRun, runSchema } from "../standing";
+import { defineTool, READS, withAgentText } from "./tool";
+
+const { gate, ledger, scope } = detailSchema.shape;
+
+export const openItems = ledger.describe(
+  "Open questions for the user, then what else blocks the run. collaboration_disagreements has all.",
+);
+
+export function openItemsOf(run: Detail): Detail["ledger"] {
+  const open = run.ledger.filter((item) => item.status === "open");
+  const questions = open.filter((item) => item.kind === "question");
+  return firstPage([...new Set([...questions, ...open.filter((item) => item.blocking)])]);
+}
+
+const list = defineTool({
+  name: "collaboration_list",
+  title: "List collaborations",
+  description: methods.list.description,
+  annotations: READS,
+  input: allowingRelativePaths(methods.list.params),
+  output: withAgentText({
+    ...methods.list.result.shape,
+    collaborations: z.array(runSchema.omit({ next: true, budget: true, spent: true })),
+  }),
+  async run(input, { daemon, locate }) {
+    const page = await daemon.call(methods.list, await locate(input));
+    const collaborations = firstPage(page.collaborations.map(describeRun));
+    const isCut = collaborations.length < page.collaborations.length;
+    const nextCursor = isCut ? (collaborations.at(-1)?.id ?? null) : page.nextCursor;
+    return { ...page, collaborations, nextCursor };
+  },
+});
+
+const status = defineTool({
+  name: "collaboration_status",
+  title: "Where a collaboration stands",
+  description:
+    "Where one run stands: its phase, budget and scope, what is open, and the checks that it has yet to pass.",
+  annotations: READS,
+  input: methods.get.params,
+  output: withAgentText({ ...runSchema.shape, scope, open: openItems, unmetChecks: gate }),
+  async run(input, { daemon }) {
+    const run = await daemon.call(methods.get, input);
+    const unmetChecks = run.gate.filter((check) => !check.passed);
+    return { ...run, ...describeRun(run), open: openItemsOf(run), unmetChecks };
+  },
+});
+
+export const statusTools = [list, status];

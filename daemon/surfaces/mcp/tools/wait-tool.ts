@@ -1,0 +1,72 @@
+import { EventEmitter, once } from "node:events";
+import { z } from "zod";
+import type { DaemonClient } from "../../../protocol/client";
+import type { Detail } from "../../../protocol/collaboration";
+import { collaborationMethods as methods } from "../../../protocol/collaboration-api";
+import { standing } from "../../../protocol/wording";
+import { describeRun, runSchema } from "../standing";
+import { openItems, openItemsOf } from "./status-tools";
+import { defineTool, READS, withAgentText } from "./tool";
+
+/** Clients commonly give up on a call after 60 s. */
+const MAX_WAIT_SECONDS = 50;
+const HEARTBEAT_MS = 5000;
+
+export const waitTool = defineTool({
+  name: "collaboration_wait",
+  title: "Wait for a collaboration",
+  description:
+    "Wait until a run ends, pauses or needs the user, or until the time is up. While its status is still running, call this again. Giving up a wait does not stop the run.",
+  annotations: READS,
+  input: methods.summary.params.extend({
+    seconds: z
+      .number()
+      .min(0)
+      .default(MAX_WAIT_SECONDS)
+      .describe(`The longest wait. More than ${MAX_WAIT_SECONDS} counts as ${MAX_WAIT_SECONDS}.`),
+  }),
+  output: withAgentText({ ...runSchema.shape, open: openItems }),
+  async run({ id, seconds }, { daemon, signal, report }) {
+    const timeUp = new AbortController();
+    const stop = () => timeUp.abort();
+    const timer = setTimeout(stop, Math.min(seconds, MAX_WAIT_SECONDS) * 1000);
+    signal.addEventListener("abort", stop);
+    try {
+      const run = await daemon.use((client) => follow(client, id, timeUp.signal, report));
+      return { ...describeRun(run), open: run.status === "running" ? [] : openItemsOf(run) };
+    } finally {
+      clearTimeout(timer);
+    }
+  },
+});
+
+/** Throws `daemon_unavailable` if the connection is lost. */
+async function follow(
+  client: DaemonClient,
+  prefix: string,
+  timeUp: AbortSignal,
+  report: (message: string) => void,
+): Promise<Detail> {
+  const { id } = await client.call(methods.summary, { id: prefix });
+  const news = new EventEmitter();
+  const wake = () => news.emit("news");
+  await client.subscribe({ topic: "collaboration", subject: id }, (event) => {
+    const isStored = event.id !== null;
+    if (isStored) wake();
+  });
+  client.onClose(wake);
+  timeUp.addEventListener("abort", wake);
+  const heartbeat = setInterval(wake, HEARTBEAT_MS);
+  try {
+    for (;;) {
+      // Listening before reading, so that a change in between is not missed.
+      const changed = once(news, "news");
+      const run = await client.call(methods.summary, { id });
+      if (run.status !== "running" || timeUp.aborted) return await client.call(methods.get, { id });
+      report(standing(run));
+      await changed;
+    }
+  } finally {
+    clearInterval(heartbeat);
+  }
+}
