@@ -6,6 +6,7 @@ import type { Area, Host } from "./area";
 import { createCollaborationArea } from "./collaboration-area";
 import { createConversationsArea } from "./conversations-area";
 import { createMattermostArea } from "./mattermost-area";
+import { createRoutinesArea } from "./routines-area";
 
 export interface Areas {
   /** Each after those that it uses. */
@@ -24,8 +25,14 @@ export function createAreas(host: Host): Areas {
     conversations: threads.conversations,
     collaborations: collaborations.collaborations.handlers,
   });
+  const routines = createRoutinesArea(host, {
+    agents: registry.agents,
+    threads: threads.conversations,
+    pairs: collaborations.collaborations,
+    mattermost,
+  });
   return {
-    inOrder: [registry, mattermost.replies, threads, collaborations, mattermost.requests],
+    inOrder: [registry, mattermost.replies, threads, collaborations, routines, mattermost.requests],
     mattermostStatus: () => mattermost.status(),
     agentStatus: () => registry.agents.status(),
   };

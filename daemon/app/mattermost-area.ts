@@ -2,6 +2,7 @@ import { systemClock } from "../host/clock";
 import { BridgeError } from "../protocol/errors";
 import { mattermostMethods, type MattermostStatus } from "../protocol/mattermost-api";
 import { serve } from "../protocol/rpc";
+import type { Courier } from "../routines/context";
 import type { ChatCommand } from "../surfaces/mattermost/commands/command";
 import type { Services } from "../surfaces/mattermost/context";
 import type { Mattermost } from "../surfaces/mattermost/mattermost";
@@ -15,6 +16,8 @@ export interface MattermostArea {
   requests: Area;
   /** There even if Mattermost is not configured: a message then fails at once, and says so. */
   outbox: Outbox;
+  /** Takes the reports of routines to the outbox. */
+  courier: Courier;
   /** Other areas add their chat commands here, before the daemon starts. */
   commands: ChatCommand[];
   status(): MattermostStatus | null;
@@ -46,15 +49,26 @@ export function createMattermostArea(
       if (isConfigured) await mattermost?.reconnect();
       const status = mattermost?.status();
       if (isConfigured && mattermost && status) return { connected: mattermost, status };
-      const fix = `Add a mattermost section with url and allowed_users to ${config.path}.`;
-      throw new BridgeError("bad_config", `Mattermost is not configured. ${fix}`);
+      throw notConfigured();
     });
     lastReconnect = attempt.catch(() => undefined);
     return attempt;
   }
 
+  function notConfigured(): BridgeError {
+    const fix = `Add a mattermost section with url and allowed_users to ${config.path}.`;
+    return new BridgeError("bad_config", `Mattermost is not configured. ${fix}`);
+  }
+
   return {
     outbox,
+    courier: {
+      check: (to) => mattermost?.chat.routinePosts.check(to) ?? Promise.reject(notConfigured()),
+      queue(report) {
+        if (mattermost) mattermost.chat.routinePosts.queue(report);
+        else outbox.queue({ key: report.key, to: report.destination, text: "" });
+      },
+    },
     commands,
     status: () => mattermost?.status() ?? null,
     replies: { recover: load, stop: async () => mattermost?.close() },

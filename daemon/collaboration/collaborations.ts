@@ -12,7 +12,7 @@ import { artifactOf, draftOf, messagesOf } from "./reading";
 import { exportFolder, looksExported } from "./receipt/export";
 import { Sites } from "./site";
 import { loadSources } from "./sources";
-import { choosePair, createRun, type StartRequest } from "./start";
+import { checkRun, choosePair, createRun, type StartRequest } from "./start";
 import type { Board } from "./state/board";
 import { Boards } from "./state/boards";
 import { detailOf, summaryOf } from "./views";
@@ -84,6 +84,14 @@ export class Collaborations {
     for (const id of [...boards.idsWithStatus("running"), ...timed, ...boards.idsWithOpenWork()]) {
       this.coordinator.wake(id);
     }
+  }
+
+  /** The agents that `start` would seat. Throws what it would, and starts nothing. */
+  async check(request: StartRequest): Promise<Summary["agents"]> {
+    const pair = choosePair(request, this.context.agents.names());
+    await loadSources(request.sources);
+    await checkRun(this.context, request, pair);
+    return pair;
   }
 
   async resumeStopped(): Promise<void> {

@@ -77,6 +77,12 @@ export async function createRun(
   return id;
 }
 
+/** Throws what `createRun` would, and stores nothing. */
+export async function checkRun(context: Context, request: StartRequest, pair: Pair): Promise<void> {
+  await checkedCode(context, request);
+  await checkedSeats(context, request, pair);
+}
+
 async function checkedCode({ config, sandbox }: Context, request: StartRequest) {
   if (request.mode === "collaborative_coding") {
     const code = await planCode(config.current(), request);

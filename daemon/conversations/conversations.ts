@@ -10,7 +10,7 @@ import { Intake } from "./intake";
 import { getThread, listThreads } from "./listing";
 import { Queues } from "./queues";
 import { Records, type ThreadObserver, turnView } from "./records";
-import { withSettings } from "./settings";
+import { allowedAccess, withSettings } from "./settings";
 
 type Methods = typeof conversationMethods;
 
@@ -89,6 +89,13 @@ export class Conversations {
       this.intake.saveSettings(withSettings(this.context, name, settings));
       this.context.records.announce(name, { type: "changed" });
     });
+  }
+
+  /** The agent and directory that a new thread would get. Throws what `send` would. */
+  check({ access, ...settings }: Pick<Params<"send">, "agent" | "cwd" | "access">) {
+    const { agent, cwd } = withSettings(this.context, "", settings);
+    allowedAccess(this.context.agents.settings(agent), access);
+    return { agent, cwd };
   }
 
   newSession({ thread: name }: Params<"newSession">): Promise<Thread> {

@@ -3,6 +3,7 @@ import { agentEventSchema } from "./agents-api";
 import { collaborationEventSchema } from "./collaboration-api";
 import { threadEventSchema } from "./conversation-api";
 import { mattermostEventSchema } from "./mattermost-api";
+import { routineEventSchema } from "./routine-api";
 
 function topic<Name extends string, Payload extends z.ZodType>(name: Name, payload: Payload) {
   return z.object({
@@ -16,6 +17,7 @@ function topic<Name extends string, Payload extends z.ZodType>(name: Name, paylo
 
 export const bridgeEventSchema = z.discriminatedUnion("topic", [
   topic("collaboration", collaborationEventSchema),
+  topic("routine", routineEventSchema),
   topic("agent", agentEventSchema),
   topic("thread", threadEventSchema),
   topic("mattermost", mattermostEventSchema),

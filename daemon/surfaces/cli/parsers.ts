@@ -3,10 +3,12 @@ import parseDuration from "parse-duration";
 import type { z } from "zod";
 import { MAX_USER_TEXT_CHARS } from "../../protocol/collaboration-api";
 import { BridgeError } from "../../protocol/errors";
+import { missedRuleSchema, routineAccessSchema } from "../../protocol/routine";
+import { routineNameSchema } from "../../protocol/routine-api";
 import { figure } from "../../protocol/wording";
 
 const DURATION =
-  /^(\d+(\.\d+)?\s*(ms|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?)\s*)+$/i;
+  /^(\d+(\.\d+)?\s*(ms|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?|w|weeks?)\s*)+$/i;
 const WHOLE_NUMBER = /^(\d+|\d{1,3}([,_]\d{3})+)$/;
 
 /** Every number needs its unit: "30" could be seconds or minutes. */
@@ -43,6 +45,19 @@ export function userText(name: string, text: string): string {
     );
   }
   return text;
+}
+
+export const routineName = parserOf(routineNameSchema);
+export const missedRule = parserOf(missedRuleSchema);
+export const routineAccess = parserOf(routineAccessSchema);
+
+/** For a schema whose own message says what to type. */
+function parserOf<Value>(schema: z.ZodType<Value>): (text: string) => Value {
+  return (text) => {
+    const parsed = schema.safeParse(text);
+    if (parsed.success) return parsed.data;
+    throw new InvalidArgumentError(parsed.error.issues.map(({ message }) => message).join(" "));
+  };
 }
 
 export function repeated(value: string, earlier: string[] = []): string[] {

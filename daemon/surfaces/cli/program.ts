@@ -8,6 +8,7 @@ import { addDemoCommand } from "./commands/demo";
 import { addInspectCommands } from "./commands/inspect";
 import { addMattermostCommands } from "./commands/mattermost";
 import { addMcpCommand } from "./commands/mcp";
+import { addRoutineCommands } from "./commands/routines";
 import { addRunCommands } from "./commands/run";
 import { addSteerCommands } from "./commands/steer";
 import { addVerifyCommand } from "./commands/verify";
@@ -44,6 +45,7 @@ export function createProgram(): { program: Command; current: () => string } {
   addCodingCommands(program.commandsGroup("Take its code:"));
   addAskCommand(program.commandsGroup("Talk to one agent:"));
   addThreadCommands(program);
+  addRoutineCommands(program.commandsGroup("On a schedule:"));
   addAgentCommands(program.commandsGroup("Agents:"));
   addDaemonCommands(program.commandsGroup("The daemon:"));
   addMattermostCommands(program);

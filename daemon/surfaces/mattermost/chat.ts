@@ -14,6 +14,7 @@ import { Rival } from "./inbound/rival";
 import { Talk } from "./inbound/talk";
 import { Sender } from "./outbound/sender";
 import { TurnReplies } from "./outbound/turn-replies";
+import { RoutinePosts } from "./routines/posts";
 import { Follower } from "./runs/follower";
 import { Guidance } from "./runs/guidance";
 import type { ServerEvent } from "./server/wire";
@@ -24,6 +25,7 @@ export class Chat {
   readonly people: People;
   readonly rival: Rival;
   readonly follower: Follower;
+  readonly routinePosts: RoutinePosts;
   readonly commands: CommandTable;
   private readonly answers: Answers;
   private readonly intake: Intake;
@@ -67,6 +69,7 @@ export class Chat {
     this.people = people;
     this.rival = rival;
     this.follower = follower;
+    this.routinePosts = new RoutinePosts(context, follower);
     this.commands = commands;
     this.answers = answers;
   }

@@ -10,7 +10,7 @@ import { headingLines } from "../render/collaboration";
 import { nextStepLines } from "../render/next-step";
 import { watch } from "../watch/watch";
 
-interface NewOptions extends JsonOption {
+export interface NewOptions extends JsonOption {
   goal: string;
   mode: Mode;
   initiator?: string;
@@ -99,7 +99,7 @@ async function startCollaboration(options: NewOptions): Promise<void> {
   else output.report(run, [...headingLines(run), `Folder: ${run.dir}`, ...nextStepLines(run)]);
 }
 
-function startRequest(options: NewOptions): ParamsOf<typeof collaborationMethods.start> {
+export function startRequest(options: NewOptions): ParamsOf<typeof collaborationMethods.start> {
   return {
     goal: userText("goal", options.goal),
     mode: options.mode,

@@ -8,7 +8,7 @@ import type { Talk } from "../inbound/talk";
 import type { Follower } from "../runs/follower";
 import type { Guidance } from "../runs/guidance";
 import type { ChatCommand, ChatRequest } from "./command";
-import { readOptions } from "./options";
+import { readOptions, type Values } from "./options";
 import { agentNamed, required } from "./thread-commands";
 
 const CONTROLS = ["pause", "continue", "cancel"] as const;
@@ -24,7 +24,8 @@ export function collabCommand(
       const advice = "End it with `!collab cancel`, or start the new one in another thread.";
       throw new BridgeError("conflict", `This thread already follows a collaboration. ${advice}`);
     }
-    const choices = startChoices(context, request.args);
+    const { options, text } = readOptions(request.args, collabOptions(context.agents));
+    const choices = startChoices(options, text);
     const place = await talk.join(request);
     const run = await request.withFiles(async (sources) => {
       const start = { ...choices, sources, idempotencyKey: request.key };
@@ -56,10 +57,10 @@ export function collabCommand(
   };
 }
 
-function startChoices({ agents }: Context, args: string) {
+export function collabOptions(agents: Context["agents"]) {
   const agent = (name: string) => agentNamed(agents.names(), name);
   const { turns, rounds, tokens } = budgetSchema.shape;
-  const { options, text } = readOptions(args, {
+  return {
     goal: String,
     mode: String,
     initiator: agent,
@@ -73,7 +74,10 @@ function startChoices({ agents }: Context, args: string) {
     "max-rounds": wholeNumber(rounds),
     "max-tokens": wholeNumber(tokens),
     timeout: durationMs,
-  });
+  } as const;
+}
+
+export function startChoices(options: Values<ReturnType<typeof collabOptions>>, text: string) {
   const seat = (name: "initiator" | "peer") => ({
     agent: options[name],
     model: options[`${name}-model`],

@@ -3,7 +3,7 @@ import { BridgeError, messageOf } from "../../../protocol/errors";
 
 /** An option's parser, or "flag" if it takes no value. */
 type Specs = Record<string, ((value: string) => unknown) | "flag">;
-type Values<Options extends Specs> = {
+export type Values<Options extends Specs> = {
   [Name in keyof Options]?: Options[Name] extends (value: string) => infer Value ? Value : true;
 };
 
@@ -34,17 +34,17 @@ export function readOptions<Options extends Specs>(args: string, specs: Options)
     }
     const value = VALUE.exec(args.slice(end));
     if (!value) throw refusal(`--${name} needs a value.`);
-    options[name] = parsed(name, spec, value.slice(1).join(""));
+    options[name] = parsed(`--${name}`, spec, value.slice(1).join(""));
     end += value[0].length;
   }
   return { options: options as Values<Options>, text: (text + args.slice(end)).trim() };
 }
 
-function parsed(name: string, parse: (value: string) => unknown, value: string): unknown {
+export function parsed<Value>(what: string, parse: (value: string) => Value, value: string): Value {
   try {
     return parse(value);
   } catch (error) {
-    throw refusal(`--${name}: ${messageOf(error)}`);
+    throw refusal(`${what}: ${messageOf(error)}`);
   }
 }
 

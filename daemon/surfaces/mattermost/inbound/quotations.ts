@@ -52,5 +52,5 @@ function isNews({ account }: Context, people: People, thread: JoinedThread, post
   if (post.create_at < thread.joinedAt) return true;
   if (post.user_id !== account.bot.id)
     return !isTypedByAPerson(post) || !people.allowed(post.user_id);
-  return account.markerOf(post)?.key.startsWith("collaboration:") ?? false;
+  return /^(routine:)?collaboration:/.test(account.markerOf(post)?.key ?? "");
 }

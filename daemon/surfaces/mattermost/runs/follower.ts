@@ -45,12 +45,16 @@ export class Follower {
     context.events.listen((event) => this.onEvent(event));
   }
 
-  /** Only inside `store.write`. */
-  follow(run: Summary, { channelId, rootId }: Place, requestKey: string): void {
+  /** Only inside `store.write`. `isTold`: the thread already says how the run stands. */
+  follow(run: Summary, { channelId, rootId }: Place, requestKey: string, isTold = false): void {
     const { store, outbox } = this.context;
     if (this.runs.find({ collaboration: run.id })) return;
     const to = { channelId, rootId };
-    const progress = { announced: "", announcements: 0, finished: false };
+    const progress = {
+      announced: isTold ? standingOf(run) : "",
+      announcements: 0,
+      finished: false,
+    };
     this.runs.insert({ ...to, ...progress, collaboration: run.id, requestKey });
     outbox.queue({ key: standingKey(run.id), to, text: standingText(run) }, { kind: "working" });
     store.afterCommit(() => this.lanes.wake(run.id));
@@ -58,6 +62,11 @@ export class Follower {
 
   followedIn(rootId: string | undefined): FollowedRun | undefined {
     return rootId === undefined ? undefined : this.runs.find({ rootId, finished: false });
+  }
+
+  placeOf(collaboration: string): Place | undefined {
+    const followed = this.runs.find({ collaboration });
+    return followed && { channelId: followed.channelId, rootId: followed.rootId };
   }
 
   wakeAll(): void {
@@ -82,7 +91,7 @@ export class Follower {
     const followed = this.runs.find({ collaboration: id, finished: false });
     if (!followed) return;
     const run = await collaborations.summary({ id });
-    const announced = `${run.status}:${run.cause?.code ?? ""}`;
+    const announced = standingOf(run);
     const finished = run.status === "completed" || run.status === "cancelled";
     const preview = this.previewOf(followed);
 
@@ -134,6 +143,10 @@ export class Follower {
     this.previews.set(collaboration, preview);
     return preview;
   }
+}
+
+function standingOf(run: Summary): string {
+  return `${run.status}:${run.cause?.code ?? ""}`;
 }
 
 function standingKey(collaboration: string): string {

@@ -1,0 +1,46 @@
+import type { Agents } from "../agents/agents";
+import { systemClock as clock } from "../host/clock";
+import { routineMethods } from "../protocol/routine-api";
+import { serve } from "../protocol/rpc";
+import { agentRunner, type Threads } from "../routines/agent-runner";
+import { collaborationRunner, type Pairs } from "../routines/collaboration-runner";
+import { Routines } from "../routines/routines";
+import { routineCommand } from "../surfaces/mattermost/routines/command";
+import type { Area, Host } from "./area";
+import type { MattermostArea } from "./mattermost-area";
+
+interface Parts {
+  agents: Agents;
+  threads: Threads;
+  pairs: Pairs;
+  mattermost: MattermostArea;
+}
+
+export function createRoutinesArea(
+  { store, events, log }: Host,
+  { agents, threads, pairs, mattermost }: Parts,
+): Area {
+  const runners = {
+    agent: agentRunner(threads, agents),
+    collaboration: collaborationRunner(pairs, agents),
+  };
+  const routines = new Routines({
+    store,
+    events,
+    log,
+    clock,
+    runners,
+    courier: mattermost.courier,
+  });
+  mattermost.outbox.observe((key, outcome) =>
+    routines.delivered(key, { postId: null, ...outcome }),
+  );
+  mattermost.commands.push(routineCommand({ routines: routines.handlers, agents, clock }));
+  events.listen((event) => routines.notice(event));
+  return {
+    recover: () => routines.start(),
+    serve: (connection) => serve(connection, routineMethods, routines.handlers),
+    resume: () => routines.release(),
+    stop: (reason) => routines.stop(reason),
+  };
+}

@@ -1,0 +1,109 @@
+import type { Agents } from "../agents/agents";
+import type { Thread, ThreadTurn } from "../protocol/conversation";
+import type { conversationMethods } from "../protocol/conversation-api";
+import { BridgeError } from "../protocol/errors";
+import type { ParsedParamsOf } from "../protocol/method";
+import { excerpt } from "../protocol/plain-text";
+import type { Receipt, Task } from "../protocol/routine";
+import { slotInWords } from "../protocol/routine-wording";
+import { duration } from "../protocol/wording";
+import type { Runner, Standing } from "./context";
+
+const SUMMARY_CHARACTERS = 300;
+const QUIET_WORD = "NOTHING_TO_REPORT";
+/** The whole answer, as models dress it. With anything more it is delivered, so no news is lost. */
+const QUIET_ANSWER = /^[\s*_`"'.]*(nothing[\s_\\]+to[\s_\\]+report[\s*_`"'.]*)?$/i;
+
+type AgentTask = Extract<Task, { kind: "agent" }>;
+
+/** What a run needs from conversations. */
+export interface Threads {
+  check(settings: Pick<AgentTask, "agent" | "cwd" | "access">): Pick<Thread, "agent" | "cwd">;
+  send(request: ParsedParamsOf<typeof conversationMethods.send>): Promise<ThreadTurn>;
+  turn(request: { turn: string }): ThreadTurn;
+  get(request: { thread: string; limit: number }): Thread & { more: boolean };
+  stop(request: { thread: string; turn?: string }): Promise<unknown>;
+  remove(request: { thread: string }): Promise<unknown>;
+}
+
+/** Each run is the first turn of a thread of its own, which a reply can continue. */
+export function agentRunner(threads: Threads, agents: Pick<Agents, "check">): Runner<AgentTask> {
+  return {
+    async check(task) {
+      const { agent, cwd } = threads.check(task);
+      await agents.check(agent);
+      return { ...task, agent, cwd };
+    },
+
+    async start(task, receipt, timeZone) {
+      const { agent, model, cwd, access, timeoutMs } = task;
+      const { thread, id } = await threads.send({
+        thread: `routine-${receipt.routine}-${receipt.id}`,
+        text: promptFor(task, receipt, timeZone),
+        attachments: [],
+        idempotencyKey: receipt.id,
+        ...{ agent, model, cwd, access, timeoutMs },
+      });
+      return { thread, turn: id };
+    },
+
+    look(task, receipt) {
+      const turn = threads.turn({ turn: receipt.turn ?? "" });
+      return { ...outcomeOf(task, turn), generation: turn.generation, result: { turn } };
+    },
+
+    async stop({ thread, turn }) {
+      if (thread && turn) await threads.stop({ thread, turn });
+    },
+
+    async discard({ thread }) {
+      if (thread === null) return;
+      try {
+        // One that was replied to has become the user's own conversation.
+        if (!threads.get({ thread, limit: 1 }).more) await threads.remove({ thread });
+      } catch (error) {
+        // The user has removed it already, or has just replied.
+        if (!(error instanceof BridgeError)) throw error;
+      }
+    },
+  };
+}
+
+function promptFor({ prompt, quiet }: AgentTask, receipt: Receipt, timeZone: string): string {
+  const note = [
+    `This is a run of the routine "${receipt.routine}", due ${slotInWords(receipt.slot, timeZone)}.`,
+    "Nobody is there to answer a question, and your final message is the report.",
+    "The schedule is kept for you: do this once, and do not wait or schedule anything.",
+    ...(quiet ? [`If there is nothing to report, answer with only ${QUIET_WORD}.`] : []),
+  ];
+  return `${prompt}\n\n(${note.join(" ")})`;
+}
+
+function outcomeOf(task: AgentTask, turn: ThreadTurn): Pick<Standing, "outcome" | "summary"> {
+  switch (turn.status) {
+    case "queued":
+    case "running":
+      return { outcome: "running", summary: null };
+    case "completed":
+    case "merged": {
+      const answer = turn.answer ?? "";
+      const isQuiet = task.quiet && QUIET_ANSWER.test(answer) && turn.artifacts.length === 0;
+      if (isQuiet) return { outcome: "quiet", summary: null };
+      return { outcome: "completed", summary: excerpt(answer, SUMMARY_CHARACTERS) };
+    }
+    case "stopped":
+      return { outcome: "stopped", summary: "It was stopped before it finished." };
+    case "cut_off":
+      return { outcome: "interrupted", summary: turn.notices.at(-1) ?? null };
+    case "failed": {
+      if (turn.failure?.code !== "timeout") {
+        return { outcome: "failed", summary: turn.failure?.message ?? null };
+      }
+      const cause = `${turn.agent} reached the routine's time limit of ${duration(task.timeoutMs)}.`;
+      return {
+        outcome: "timed_out",
+        summary: `${cause} Ask for less, or give a longer --timeout.`,
+      };
+    }
+  }
+}

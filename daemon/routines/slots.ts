@@ -1,0 +1,83 @@
+import { Cron } from "croner";
+import cronstrue from "cronstrue";
+import prettyMs from "pretty-ms";
+import type { Schedule } from "../protocol/routine";
+import { slotInWords } from "../protocol/routine-wording";
+
+/** A cron slot takes about a millisecond to find, and a year off may have missed half a million. */
+const MAX_COUNTED_SLOTS = 100;
+
+export interface Span {
+  first: number;
+  last: number;
+  /** Null if there are too many to count. */
+  count: number | null;
+}
+
+/** The first slot later than `time`, or null if none is left. */
+export function slotAfter(schedule: Schedule, time: number): number | null {
+  switch (schedule.kind) {
+    case "once":
+      return schedule.at > time ? schedule.at : null;
+    case "every": {
+      const passed = Math.max(0, Math.floor((time - schedule.from) / schedule.everyMs));
+      return schedule.from + (passed + 1) * schedule.everyMs;
+    }
+    case "cron": {
+      const cron = new Cron(schedule.pattern, { timezone: schedule.timeZone });
+      return cron.nextRun(new Date(time))?.getTime() ?? null;
+    }
+  }
+}
+
+/** The slot `first` and those that follow it. */
+export function slotsFrom(schedule: Schedule, first: number | null, count: number): number[] {
+  if (first === null) return [];
+  if (count === 1) return [first];
+  return [first, ...slotsFrom(schedule, slotAfter(schedule, first), count - 1)];
+}
+
+/** The last slot from `first`, which is one, up to and including `until`. */
+export function lastSlot(schedule: Schedule, first: number, until: number): number {
+  let last = first;
+  let noneAfter = until;
+  // Bisects, so that a long absence costs no more than a short one.
+  for (let probe = first; last < noneAfter; probe = Math.floor((last + noneAfter) / 2)) {
+    const next = slotAfter(schedule, probe);
+    if (next !== null && next <= until) last = next;
+    else noneAfter = probe;
+  }
+  return last;
+}
+
+export function spanOf(schedule: Schedule, first: number, until: number): Span {
+  const last = lastSlot(schedule, first, until);
+  if (schedule.kind === "every") {
+    return { first, last, count: (last - first) / schedule.everyMs + 1 };
+  }
+  let count = 1;
+  for (let slot = first; slot < last; slot = slotAfter(schedule, slot) ?? last) {
+    if (++count > MAX_COUNTED_SLOTS) return { first, last, count: null };
+  }
+  return { first, last, count };
+}
+
+export function scheduleInWords(schedule: Schedule): string {
+  switch (schedule.kind) {
+    case "once":
+      return `Once, on ${slotInWords(schedule.at, schedule.timeZone)}`;
+    case "every":
+      return `Every ${prettyMs(schedule.everyMs, { verbose: true }).replace(/^1 (?=\w+$)/, "")}`;
+    case "cron":
+      return `${patternInWords(schedule.pattern)} (${schedule.timeZone})`;
+  }
+}
+
+/** Croner knows a few extensions that cronstrue does not. */
+function patternInWords(pattern: string): string {
+  try {
+    return cronstrue.toString(pattern, { use24HourTimeFormat: true });
+  } catch {
+    return pattern;
+  }
+}

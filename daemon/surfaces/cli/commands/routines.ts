@@ -1,0 +1,109 @@
+import type { Command } from "commander";
+import type { DaemonClient } from "../../../protocol/client";
+import { conversationMethods } from "../../../protocol/conversation-api";
+import { deferred } from "../../../protocol/deferred";
+import { BridgeError } from "../../../protocol/errors";
+import { isSuccess, type Receipt } from "../../../protocol/routine";
+import { routineMethods as methods } from "../../../protocol/routine-api";
+import { addCommand, EXIT, type JsonOption, outputFor } from "../command";
+import { callDaemon, withDaemon } from "../daemon";
+import { routineName, wholeNumber } from "../parsers";
+import { receiptLines, routineLines, routineListLines } from "../render/routine";
+import { addRoutineAddCommand } from "./routine-add";
+
+/** Call after `new` has been added, whose options it takes too. */
+export function addRoutineCommands(program: Command): void {
+  const group = program.command("routine").description("Add, list, run, pause or remove routines.");
+  const optionsOfNew = program.commands.find((command) => command.name() === "new")?.options ?? [];
+  addRoutineAddCommand(group, optionsOfNew);
+
+  addCommand(group, "list", "List routines, with their next and last runs.", [
+    "routine list",
+  ]).action(async (options: JsonOption) => {
+    const listed = await callDaemon(methods.list, {});
+    outputFor(options).report(listed, routineListLines(listed.routines));
+  });
+  addForRoutine(group, "runs", "Show a routine and its receipts, newest first.")
+    .option("--limit <n>", "how many", wholeNumber(methods.runs.params.shape.limit.unwrap()), 10)
+    .action(showRuns);
+  addForRoutine(group, "run", "Start a run now. The schedule does not move.")
+    .option("--watch", "wait for it, print its answer, and exit 0 only if it succeeds")
+    .action(runNow);
+  addForRoutine(group, "pause", "Start no more runs. One under way goes on.").action(
+    change("pause"),
+  );
+  addForRoutine(group, "resume", "Go on from the next slot.").action(change("resume"));
+  addForRoutine(
+    group,
+    "remove",
+    "Delete a routine and its receipts. A run under way is stopped, and results stay.",
+  ).action(async (name: string, options: JsonOption) => {
+    const removed = await callDaemon(methods.remove, { name });
+    const also = removed.stoppedRun ? ", and stopped its run" : "";
+    outputFor(options).report(removed, [`Removed ${name}${also}.`]);
+  });
+}
+
+function addForRoutine(group: Command, name: string, description: string): Command {
+  const command = addCommand(group, name, description, [`routine ${name} triage`]);
+  return command.argument("<name>", "a name from `agent-bridge routine list`", routineName);
+}
+
+function change(method: "pause" | "resume") {
+  return async (name: string, options: JsonOption) => {
+    const routine = await callDaemon(methods[method], { name });
+    outputFor(options).report(routine, routineLines(routine));
+  };
+}
+
+function showRuns(name: string, options: JsonOption & { limit: number }): Promise<void> {
+  return withDaemon(async (daemon) => {
+    const routine = await daemon.call(methods.get, { name });
+    const page = await daemon.call(methods.runs, { name, limit: options.limit });
+    const { task, schedule } = routine;
+    outputFor(options).report(page, [
+      ...routineLines(routine),
+      task.kind === "agent" ? "Prompt:" : "Goal:",
+      { quote: task.kind === "agent" ? task.prompt : task.goal },
+      "",
+      ...page.receipts.flatMap((receipt) => receiptLines(receipt, schedule.timeZone)),
+      ...(page.receipts.length === 0 ? ["No runs yet."] : []),
+      ...(page.more ? ["There are earlier ones: raise --limit."] : []),
+    ]);
+  });
+}
+
+function runNow(name: string, options: JsonOption & { watch?: boolean }): Promise<void> {
+  const output = outputFor(options);
+  return withDaemon(async (daemon) => {
+    const { timeZone } = (await daemon.call(methods.get, { name })).schedule;
+    const begun = await daemon.call(methods.run, { name });
+    const receipt = options.watch ? await untilSettled(daemon, begun) : begun;
+    const isUnderWay = receipt.outcome === "running";
+    if (!isUnderWay && !isSuccess(receipt.outcome)) process.exitCode = EXIT.failure;
+    if (!options.watch || receipt.outcome !== "completed" || receipt.turn === null) {
+      output.report(receipt, receiptLines(receipt, timeZone));
+      return;
+    }
+    const turn = await daemon.call(conversationMethods.turn, { turn: receipt.turn });
+    output.warn(receiptLines({ ...receipt, summary: null }, timeZone));
+    output.report(receipt, []);
+    output.document(`${turn.answer?.trimEnd() ?? ""}\n`);
+    output.warn(turn.artifacts.map((file) => `File: ${file.path}`));
+  });
+}
+
+/** Until the run has ended, or cannot go on by itself. */
+async function untilSettled(daemon: DaemonClient, { id, routine }: Receipt): Promise<Receipt> {
+  let changed = deferred();
+  daemon.onClose(() => changed.resolve());
+  await daemon.subscribe({ topic: "routine", subject: routine }, () => changed.resolve());
+  for (;;) {
+    changed = deferred();
+    const { receipts } = await daemon.call(methods.runs, { name: routine });
+    const receipt = receipts.find((candidate) => candidate.id === id);
+    if (!receipt) throw new BridgeError("not_found", `The run of ${routine} was removed.`);
+    if (receipt.outcome !== "running") return receipt;
+    await changed.promise;
+  }
+}

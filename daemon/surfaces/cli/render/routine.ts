@@ -1,0 +1,58 @@
+import type { Receipt, Routine } from "../../../protocol/routine";
+import type { PlannedRoutine } from "../../../protocol/routine-api";
+import {
+  destinationInWords,
+  missedRuleInWords,
+  outcomeInWords,
+  receiptInWords,
+  routineStanding,
+  slotInWords,
+  taskInWords,
+  upcomingInWords,
+} from "../../../protocol/routine-wording";
+import type { Line } from "../output";
+import { table } from "./table";
+import { shellWord } from "./thread";
+
+export function routineListLines(routines: Routine[]): Line[] {
+  if (routines.length === 0) {
+    return ['No routines yet. Add one: agent-bridge routine add NAME --every 1d "..."'];
+  }
+  const rows = routines.map((routine) => [
+    routine.name,
+    routineStanding(routine),
+    routine.lastRun ? outcomeInWords(routine.lastRun.outcome) : "none yet",
+    routine.scheduleInWords,
+  ]);
+  return table([["NAME", "STATE", "LAST RUN", "SCHEDULE"], ...rows]);
+}
+
+export function routineLines(routine: PlannedRoutine): Line[] {
+  const { name, destination, pausedBecause, status } = routine;
+  const upcoming = status === "active" ? upcomingInWords(routine, Date.now()) : [];
+  return [
+    `Routine ${name}: ${routine.scheduleInWords}`,
+    taskInWords(routine.task),
+    `${missedRuleInWords(routine)} ${
+      destination === null
+        ? `Read the results with: agent-bridge routine runs ${name}`
+        : `Results go to ${destinationInWords(destination)}.`
+    }`,
+    ...(upcoming.length > 0
+      ? ["Next:", ...upcoming.map((slot) => `  ${slot}`)]
+      : [`It is ${routineStanding(routine)}.`]),
+    ...(pausedBecause === null ? [] : [{ quote: pausedBecause }]),
+    ...(status === "paused" ? [`Resume it: agent-bridge routine resume ${name}`] : []),
+  ];
+}
+
+export function receiptLines(receipt: Receipt, timeZone: string): Line[] {
+  const { slot, summary, delivery, thread, collaboration } = receipt;
+  return [
+    `${slotInWords(slot, timeZone)}  ${receiptInWords(receipt, timeZone)}`,
+    ...(summary ? [{ quote: summary }] : []),
+    ...(delivery.problem === null ? [] : [`  Delivery: ${delivery.problem}`]),
+    ...(thread === null ? [] : [`  agent-bridge thread show ${shellWord(thread)}`]),
+    ...(collaboration === null ? [] : [`  agent-bridge collaboration ${collaboration}`]),
+  ];
+}

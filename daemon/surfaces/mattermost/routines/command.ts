@@ -1,0 +1,131 @@
+import type { Agents } from "../../../agents/agents";
+import { didYouMean } from "../../../config/suggest";
+import type { Clock } from "../../../host/clock";
+import { BridgeError } from "../../../protocol/errors";
+import type { Handlers } from "../../../protocol/method";
+import { routineMethods } from "../../../protocol/routine-api";
+import { parseParams } from "../../../protocol/rpc";
+import { durationMs, missedRule, routineAccess, routineName } from "../../cli/parsers";
+import { collabOptions, startChoices } from "../commands/collab-command";
+import type { ChatCommand, ChatRequest } from "../commands/command";
+import { parsed, readOptions } from "../commands/options";
+import { agentNamed, required } from "../commands/thread-commands";
+import { code, paragraphs } from "../text/format";
+import { receiptText, routineListText, routineText } from "./wording";
+
+const SHOWN_RECEIPTS = 10;
+const EXAMPLE = '!routine add triage --cron "0 9 * * 1-5" Sum up the new TODOs';
+const HELP = [
+  `- \`!routine add NAME OPTIONS PROMPT\`, as in \`${EXAMPLE}\``,
+  '  - When: `--every 2h`, `--cron "0 9 * * 1-5"` or `--at "2027-01-05 09:00"`; `--tz Europe/Berlin`; `--missed skip`',
+  "  - How: `--agent`, `--model`, `--cwd`, `--access write`, `--timeout 10m`, `--quiet`",
+  '  - For a collaboration, `--goal "TEXT"` and the options of `!collab`',
+  "  - Results come to this channel, or go `--to CHANNEL`, `--to @USER` or stay `--local`",
+  "- `!routine list`",
+  "- `!routine runs NAME`, `run NAME`, `pause NAME`, `resume NAME`, `remove NAME`",
+].join("\n");
+
+interface Parts {
+  routines: Handlers<typeof routineMethods>;
+  agents: Agents;
+  clock: Clock;
+}
+
+type Action = (name: string, request: ChatRequest) => Promise<string>;
+
+export function routineCommand({ routines, agents, clock }: Parts): ChatCommand {
+  const actions: Record<string, Action> = {
+    async add(name, request) {
+      const wanted = parseParams(routineMethods.add, { name, ...readRoutine(agents, request) });
+      return routineText(await routines.add(wanted), request.channel.id, clock.now());
+    },
+    pause: async (name, { channel }) =>
+      routineText(await routines.pause({ name }), channel.id, clock.now()),
+    resume: async (name, { channel }) =>
+      routineText(await routines.resume({ name }), channel.id, clock.now()),
+    async run(name) {
+      const { timeZone } = (await routines.get({ name })).schedule;
+      return `${code(name)} · ${receiptText(await routines.run({ name }), timeZone)}`;
+    },
+    async runs(name, { channel }) {
+      const routine = await routines.get({ name });
+      const { receipts } = await routines.runs({ name, limit: SHOWN_RECEIPTS });
+      const lines = receipts.map((each) => `- ${receiptText(each, routine.schedule.timeZone)}`);
+      const history = lines.length > 0 ? ["Latest runs:", ...lines].join("\n") : "No runs yet.";
+      return paragraphs(routineText(routine, channel.id, clock.now()), history);
+    },
+    async remove(name) {
+      const { stoppedRun } = await routines.remove({ name });
+      return `Removed ${code(name)}${stoppedRun ? ", and stopped its run" : ""}.`;
+    },
+  };
+
+  return {
+    name: "routine",
+    usage: "add|list|runs|run|pause|resume|remove",
+    summary: "Run a prompt or a collaboration on a schedule. `!routine help` has the options.",
+    async run(request) {
+      const [, word = "", name = "", args = ""] =
+        /^(\S*)\s*(\S*)\s*([^]*)$/.exec(request.args) ?? [];
+      const verb = word.toLowerCase();
+      if (verb === "help") return HELP;
+      if (verb === "" || verb === "list")
+        return routineListText((await routines.list({})).routines);
+      const action = Object.hasOwn(actions, verb) ? actions[verb] : undefined;
+      if (!action) {
+        const advice = didYouMean(verb, ["list", "help", ...Object.keys(actions)]);
+        throw new BridgeError(
+          "invalid_input",
+          `There is no ${code(`!routine ${verb}`)}. ${advice}`,
+        );
+      }
+      const written = required(name, verb === "add" ? EXAMPLE : `!routine ${verb} triage`);
+      return action(parsed("The name", routineName, written), { ...request, args });
+    },
+  };
+}
+
+function readRoutine(agents: Agents, request: ChatRequest) {
+  const forOne = {
+    agent: (name: string) => agentNamed(agents.names(), name),
+    model: String,
+    cwd: String,
+    access: routineAccess,
+    quiet: "flag",
+  } as const;
+  const forTwo = collabOptions(agents);
+  const { options, text } = readOptions(request.args, {
+    every: durationMs,
+    cron: String,
+    at: String,
+    tz: String,
+    missed: missedRule,
+    to: String,
+    local: "flag",
+    ...forOne,
+    ...forTwo,
+  });
+  if (request.hasFiles) {
+    const advice = "Put it in the routine's directory, and name it in the prompt.";
+    throw new BridgeError("invalid_input", `A routine cannot keep an attachment. ${advice}`);
+  }
+  const { every: everyMs, cron, at, tz: timeZone, missed, goal, timeout: timeoutMs } = options;
+  const others = Object.keys(goal === undefined ? forTwo : forOne);
+  const stray = others.find((option) => option !== "timeout" && option in options);
+  if (stray !== undefined) {
+    const kind = goal === undefined ? "a collaboration, with --goal" : "one agent, without --goal";
+    throw new BridgeError("invalid_input", `--${stray} is for ${kind}.`);
+  }
+
+  const { agent = request.agent, model, cwd, access, quiet } = options;
+  const settings = { agent, model, cwd, access, quiet, timeoutMs };
+  return {
+    schedule: { everyMs, cron, at, timeZone },
+    missed,
+    destination: options.local ? null : (options.to ?? request.channel.id),
+    task:
+      goal === undefined
+        ? { kind: "agent", prompt: required(text, EXAMPLE), ...settings }
+        : { kind: "collaboration", ...startChoices(options, text) },
+  };
+}

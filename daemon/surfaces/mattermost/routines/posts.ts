@@ -1,0 +1,62 @@
+import { BridgeError, messageOf } from "../../../protocol/errors";
+import type { Receipt } from "../../../protocol/routine";
+import type { Courier, Report } from "../../../routines/context";
+import type { Context } from "../context";
+import { resolveDestination } from "../outbound/destinations";
+import type { Follower } from "../runs/follower";
+import { reportMessage } from "./wording";
+
+/** Posts what routines have to report, each as the root of a thread that can take it further. */
+export class RoutinePosts implements Courier {
+  constructor(
+    private readonly context: Context,
+    private readonly follower: Follower,
+  ) {
+    context.events.listen(({ topic, payload }) => {
+      if (topic !== "routine" || payload.type !== "receipt") return;
+      this.followIfUnfinished(payload.receipt).catch((err: unknown) => {
+        context.log.error({ err }, "Cannot follow a routine's collaboration in its thread");
+      });
+    });
+  }
+
+  async check(destination: string): Promise<void> {
+    try {
+      await resolveDestination(this.context, destination);
+    } catch (error) {
+      const isWrong = error instanceof BridgeError && error.code !== "internal";
+      const advice = isWrong ? "" : " See `agent-bridge status`, and try again.";
+      const message = `Results could not go to ${destination}: ${messageOf(error)}.${advice}`;
+      throw new BridgeError(isWrong ? error.code : "conflict", message);
+    }
+  }
+
+  queue(report: Report): void {
+    const { key, destination, receipt } = report;
+    const { thread, collaboration } = receipt;
+    const followedAt = collaboration === null ? undefined : this.follower.placeOf(collaboration);
+    if (followedAt) {
+      // The follower brings the questions and the result there, so this only adds the receipt.
+      const { text } = reportMessage({ ...report, result: undefined });
+      this.context.outbox.queue({ key, to: followedAt, text });
+      return;
+    }
+    this.context.outbox.queue({
+      ...reportMessage(report),
+      key,
+      to: destination,
+      thread: thread ?? `mattermost-routine-${receipt.id}`,
+    });
+  }
+
+  /** Lets replies answer, guide or continue a collaboration that cannot go on by itself. */
+  private async followIfUnfinished({ id, outcome, collaboration, delivery }: Receipt) {
+    const { store, threads, collaborations } = this.context;
+    if (collaboration === null || (outcome !== "waiting" && outcome !== "degraded")) return;
+    const place = delivery.postId === null ? undefined : threads.find(delivery.postId);
+    if (!place) return;
+    const run = await collaborations.summary({ id: collaboration });
+    const isTold = outcome === "degraded" && run.status === "degraded";
+    await store.write(() => this.follower.follow(run, place, `routine:${id}`, isTold));
+  }
+}
