@@ -3,27 +3,28 @@ import { parseArgs } from "node:util";
 import { DaemonProcess } from "./app/daemon-process";
 import { BridgeError, messageOf } from "./protocol/errors";
 import { resolvePaths } from "./protocol/paths";
-import type { StartReport } from "./protocol/spawn-daemon";
+import { startModeSchema, type StartReport } from "./protocol/spawn-daemon";
 
 const programDir = dirname(__dirname);
-const { installation, foreground } = parseArgs({
+const options = parseArgs({
   options: {
     installation: { type: "string", default: programDir },
-    foreground: { type: "boolean", default: false },
+    mode: { type: "string", default: "background" },
   },
 }).values;
+const mode = startModeSchema.parse(options.mode);
 
 const daemon = new DaemonProcess({
   paths: resolvePaths(),
   programDir,
-  installationDir: installation,
-  foreground,
+  installationDir: options.installation,
+  mode,
 });
 
 for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) {
   process.on(signal, () => void daemon.exit(0));
 }
-if (foreground) process.on("disconnect", () => void daemon.exit(0));
+if (mode === "foreground") process.on("disconnect", () => void daemon.exit(0));
 // A closed terminal or a full disk is no reason to stop in the middle of something.
 process.stderr.on("error", () => undefined);
 process.on("uncaughtException", (error) => {

@@ -1,47 +1,61 @@
 import * as vscode from "vscode";
-import { connectToDaemon, type DaemonClient } from "../daemon/protocol/client";
+import type { DaemonClient } from "../daemon/protocol/client";
 import { daemonMethods } from "../daemon/protocol/daemon-api";
-import { BridgeError, messageOf } from "../daemon/protocol/errors";
+import { BridgeError } from "../daemon/protocol/errors";
 import type { BridgeEvent } from "../daemon/protocol/events";
-import { ensureDaemon, stopDaemon, wasStoppedDeliberately } from "../daemon/protocol/launcher";
 import type { Method, ParamsOf, ResultOf } from "../daemon/protocol/method";
 import { resolvePaths } from "../daemon/protocol/paths";
 import { plainText } from "../daemon/protocol/plain-text";
-import { RestartBudget } from "../daemon/protocol/restart-budget";
-import { readyDaemon } from "../daemon/protocol/state-folder";
 import { setContext } from "./commands";
+import { type Standing, Supervisor } from "./supervision/supervisor";
 
 export type Caller = Pick<DaemonClient, "call">;
-export type LinkState = "connecting" | "connected" | "stopped" | "failed";
+export type LinkState = Standing["state"];
 
-const LOOK_FOR_DAEMON_MS = 2000;
+const TICK_MS = 2000;
 
 /** This window's connection to the daemon, which all windows share and which outlives them. */
 export class DaemonLink {
   private readonly stateChanges = new vscode.EventEmitter<LinkState>();
-  /** Events are not replayed: after "connected", read the state again. */
+  /** Missed events are replayed only if they are still kept: after "connected", read again. */
   readonly onDidChangeState = this.stateChanges.event;
+  private readonly standingChanges = new vscode.EventEmitter<Standing>();
+  /** Also fires when only a detail has changed, such as a restart that is pending. */
+  readonly onDidChangeStanding = this.standingChanges.event;
   private readonly events = new vscode.EventEmitter<BridgeEvent>();
   readonly onEvent = this.events.event;
 
   state: LinkState = "connecting";
-  private readonly paths = resolvePaths();
-  private readonly restarts = new RestartBudget();
-  private client: Promise<DaemonClient> | undefined;
-  private lookout: NodeJS.Timeout | undefined;
+  readonly paths = resolvePaths();
+  private readonly supervisor: Supervisor;
 
-  constructor(private readonly log: vscode.LogOutputChannel) {}
+  constructor(log: vscode.LogOutputChannel) {
+    this.supervisor = new Supervisor({
+      paths: this.paths,
+      env: process.env,
+      tickMs: TICK_MS,
+      log: {
+        info: (message) => log.info(plainText(message)),
+        warn: (message) => log.warn(plainText(message)),
+        error: (message) => log.error(plainText(message)),
+      },
+      onStanding: (standing) => this.announce(standing),
+      onEvent: (event) => this.events.fire(event),
+    });
+  }
+
+  get standing(): Standing {
+    return this.supervisor.standing;
+  }
 
   /** Returns at once. The daemon is started unless the user has stopped it. */
   attach(): void {
-    this.lookout = setInterval(() => this.joinIfRunning(), LOOK_FOR_DAEMON_MS);
-    if (wasStoppedDeliberately(this.paths)) this.setState("stopped");
-    else void this.connect(() => ensureDaemon(this.paths));
+    this.supervisor.attach();
   }
 
   /** For what the user has just asked for: it starts even a stopped daemon, but resumes nothing. */
   async ensureRunning(): Promise<void> {
-    await this.connect(() => ensureDaemon(this.paths));
+    await this.supervisor.ensureRunning();
   }
 
   async start(): Promise<void> {
@@ -49,77 +63,34 @@ export class DaemonLink {
     await this.call(daemonMethods.resume, {});
   }
 
-  async stop(): Promise<void> {
-    await this.client?.catch(() => undefined);
-    await stopDaemon(this.paths);
-    if (!this.client) this.setState("stopped");
+  stop(): Promise<void> {
+    return this.supervisor.stop();
+  }
+
+  /** Resolves once the daemon has begun to wait for its running turns. */
+  restart(waitMs?: number): Promise<void> {
+    return this.supervisor.restart(waitMs);
   }
 
   async call<M extends Method>(method: M, params: ParamsOf<M>): Promise<ResultOf<M>> {
-    if (!this.client) {
+    const { client } = this.supervisor;
+    if (!client) {
       const message = 'The daemon is not running. Use "Agent Bridge: Start Daemon".';
       throw new BridgeError("daemon_unavailable", message);
     }
-    return (await this.client).call(method, params);
+    return (await client).call(method, params);
   }
 
   dispose(): void {
-    clearInterval(this.lookout);
-    this.client?.then((client) => client.close()).catch(() => undefined);
-    this.stateChanges.dispose();
-    this.events.dispose();
+    this.supervisor.dispose();
+    vscode.Disposable.from(this.stateChanges, this.standingChanges, this.events).dispose();
   }
 
-  /** Callers share one attempt. Its failure is logged here, so only those who care await it. */
-  private connect(open: () => Promise<DaemonClient>): Promise<DaemonClient> {
-    if (this.client) return this.client;
-    this.setState("connecting");
-    this.client = this.listenTo(open);
-    this.client.then(
-      () => this.setState("connected"),
-      (error: unknown) => {
-        this.client = undefined;
-        this.log.error(plainText(messageOf(error)));
-        this.setState("failed");
-      },
-    );
-    return this.client;
-  }
-
-  private async listenTo(open: () => Promise<DaemonClient>): Promise<DaemonClient> {
-    const client = await open();
-    try {
-      await client.subscribe({}, (event) => this.events.fire(event));
-    } catch (error) {
-      client.close();
-      throw error;
-    }
-    client.onClose(() => this.reconnect());
-    return client;
-  }
-
-  private reconnect(): void {
-    this.client = undefined;
-    if (wasStoppedDeliberately(this.paths)) {
-      this.setState("stopped");
-      return;
-    }
-    void this.connect(() => {
-      this.restarts.spend();
-      return ensureDaemon(this.paths);
-    });
-  }
-
-  /** The CLI or another window may start the daemon. */
-  private joinIfRunning(): void {
-    if (!this.client && readyDaemon(this.paths))
-      void this.connect(() => connectToDaemon(this.paths));
-  }
-
-  private setState(state: LinkState): void {
-    this.state = state;
-    this.log.info(`Daemon: ${state}`);
-    setContext("daemon", state);
-    this.stateChanges.fire(state);
+  private announce(standing: Standing): void {
+    const isNewState = standing.state !== this.state;
+    this.state = standing.state;
+    setContext("daemon", standing.state);
+    if (isNewState) this.stateChanges.fire(standing.state);
+    this.standingChanges.fire(standing);
   }
 }

@@ -6,6 +6,8 @@ import { registerDocuments } from "./collaborations/documents";
 import { CollaborationsView } from "./collaborations/view";
 import { registerCommands } from "./commands";
 import { DaemonLink } from "./daemon-link";
+import { daemonCommands } from "./supervision/commands";
+import { showStatusBarItem } from "./supervision/status-bar";
 
 export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel("Agent Bridge", { log: true });
@@ -14,8 +16,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const commands = {
     ...collaborationCommands(link, collaborations),
     ...agentCommands(link),
-    startDaemon: () => link.start(),
-    stopDaemon: () => link.stop(),
+    ...daemonCommands(link),
     showLog: () => log.show(),
   };
   context.subscriptions.push(
@@ -23,6 +24,7 @@ export function activate(context: vscode.ExtensionContext): void {
     collaborations,
     new AgentsView(link),
     registerDocuments(link),
+    showStatusBarItem(link),
     ...registerCommands(commands, log),
     log,
   );

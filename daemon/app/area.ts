@@ -28,6 +28,8 @@ export interface Area {
   serve?(connection: MessageConnection): void;
   /** The user ran `start`: resume what a deliberate stop paused. */
   resume?(): Promise<unknown>;
+  /** Before a restart: go on storing work but start no more turns. Resolves when none is running. */
+  drain?(): Promise<unknown>;
   /**
    * Runs in reverse order, with the store still open, and possibly with no `recover` before it.
    * After a deliberate stop work waits for `resume`; otherwise the next daemon carries on.

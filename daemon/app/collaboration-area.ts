@@ -29,6 +29,7 @@ export function createCollaborationArea(
       serve(connection, codingMethods, collaborations.codingHandlers);
     },
     resume: () => collaborations.resumeStopped(),
+    drain: () => collaborations.drain(),
     stop: (reason) => collaborations.stop(reason),
   };
 }

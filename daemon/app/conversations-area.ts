@@ -45,6 +45,7 @@ export function createConversationsArea(
         turn: (request) => onceOnDisk(conversations.turn(request)),
       }),
     resume: () => conversations.resume(),
+    drain: () => conversations.drain(),
     stop: ({ deliberate }) =>
       Promise.all([conversations.close(), deliberate && conversations.hold()]),
   };

@@ -5,10 +5,11 @@ import { applyEnvFile, isEnvFileShared } from "../config/env-file";
 import type { ConfigSource } from "../config/schema";
 import { type LogFile, openLog } from "../host/log-file";
 import { secretValues } from "../host/secrets";
-import { acquireLock, hasLostLock } from "../protocol/daemon-lock";
+import { acquireLock, hasLostLock, lockHolder } from "../protocol/daemon-lock";
 import { BridgeError } from "../protocol/errors";
 import type { Paths } from "../protocol/paths";
 import { pruneProgramCopies } from "../protocol/program-copy";
+import { RESTART_EXIT_CODE, spawnDaemon, type StartMode } from "../protocol/spawn-daemon";
 import {
   markStoppedDeliberately,
   prepareStateFolder,
@@ -23,17 +24,20 @@ import { Daemon } from "./daemon";
 /** Below the time after which `stop` kills the daemon. */
 const STOP_TIMEOUT_MS = 20_000;
 const LOCK_CHECK_MS = 2000;
+const HANDOVER_POLL_MS = 20;
 
 export interface Launch {
   paths: Paths;
   programDir: string;
   installationDir: string;
-  foreground: boolean;
+  mode: StartMode;
 }
 
 /** Owns what belongs to the process as a whole: the lock, the environment, the log and the exit. */
 export class DaemonProcess {
   private readonly token = randomBytes(32).toString("hex");
+  /** Without the .env, so that a successor does not inherit what has since been taken out of it. */
+  private readonly starterEnv = { ...process.env };
   private log: LogFile | undefined;
   private config: ConfigSource | undefined;
   private daemon: Daemon | undefined;
@@ -60,12 +64,19 @@ export class DaemonProcess {
   }
 
   private async open(): Promise<void> {
-    const { paths, programDir, installationDir } = this.launch;
+    const { paths, programDir, installationDir, mode } = this.launch;
     prepareStateFolder(paths);
+    while (mode === "successor" && lockHolder(paths)?.pid === process.ppid) {
+      await delay(HANDOVER_POLL_MS);
+    }
     const { acquired, holder } = acquireLock(paths);
     if (!acquired) {
       const message = `A daemon (pid ${holder.pid}) already serves ${paths.stateDir}. End it with \`agent-bridge stop\`.`;
       throw new BridgeError("conflict", message);
+    }
+
+    if ((mode === "supervised" || mode === "successor") && wasStoppedDeliberately(paths)) {
+      throw new BridgeError("daemon_unavailable", "The daemon was stopped, and stays stopped.");
     }
 
     // With no orderly stop, since whatever is at these paths now may be another daemon's.
@@ -88,6 +99,7 @@ export class DaemonProcess {
     this.daemon = new Daemon(host, createAreas(host), this.token, () => this.stopDeliberately());
     await this.daemon.start(holder);
     this.ready = true;
+    void this.daemon.restart.whenDue.then(() => this.handOver());
 
     pruneProgramCopies(paths, programDir).catch((err: unknown) => {
       log.warn({ err }, "Old copies of the program were not removed");
@@ -99,7 +111,7 @@ export class DaemonProcess {
     const configured = () => this.config?.current().agents.flatMap(({ env }) => secretValues(env));
     return openLog(this.launch.paths.logsDir, {
       secrets: () => [...fixed, ...(configured() ?? [])],
-      echo: this.launch.foreground ? process.stderr : undefined,
+      echo: this.launch.mode === "foreground" ? process.stderr : undefined,
       level: process.env.AGENT_BRIDGE_DEBUG === "1" ? "debug" : "info",
     });
   }
@@ -112,6 +124,22 @@ export class DaemonProcess {
     }
     // After the answer has gone out.
     setImmediate(() => void this.exit(0, true));
+  }
+
+  /** It starts its successor itself, since the window that asked may have closed by now. */
+  private async handOver(): Promise<void> {
+    const { paths, mode } = this.launch;
+    // After the answer has gone out.
+    await delay(0);
+    if (this.exiting) return;
+    if (mode === "foreground") return this.exit(RESTART_EXIT_CODE);
+    try {
+      const successor = await spawnDaemon(paths, this.starterEnv, "successor");
+      successor.ready.catch((error: unknown) => this.logError(error, "No successor started"));
+    } catch (error) {
+      this.logError(error, "No successor started");
+    }
+    return this.exit(0);
   }
 
   private async shutDown(deliberate: boolean): Promise<void> {

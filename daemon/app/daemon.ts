@@ -1,6 +1,9 @@
 import { rmSync } from "node:fs";
+import { isAbsolute } from "node:path";
 import type { MessageConnection } from "vscode-jsonrpc/node";
 import { daemonMethods, type DaemonStatus } from "../protocol/daemon-api";
+import { BridgeError } from "../protocol/errors";
+import { rememberInstallation, versionOf } from "../protocol/installation";
 import { serve } from "../protocol/rpc";
 import { type DaemonRecord, type ProcessRecord, writePrivateFile } from "../protocol/state-folder";
 import { PROTOCOL_VERSION, VERSION } from "../protocol/version";
@@ -8,9 +11,11 @@ import { ApiServer } from "../surfaces/api/server";
 import { serveEvents } from "../surfaces/api/subscriptions";
 import type { Host } from "./area";
 import { type Areas, stopAreas } from "./areas";
+import { Restart } from "./restart";
 
 /** Takes the areas through their life: recover, serve, stop. */
 export class Daemon {
+  readonly restart: Restart;
   private readonly server: ApiServer;
   private readonly startedAt = Date.now();
 
@@ -20,13 +25,15 @@ export class Daemon {
     private readonly token: string,
     private readonly onStopRequest: () => void,
   ) {
+    this.restart = new Restart(host, areas);
     this.server = new ApiServer(token, (connection) => this.serve(connection));
   }
 
   async start(self: ProcessRecord): Promise<void> {
-    const { paths, log } = this.host;
+    const { paths, log, installationDir } = this.host;
     for (const area of this.areas.inOrder) await area.recover?.();
 
+    rememberInstallation(paths, installationDir);
     writePrivateFile(paths.tokenFile, this.token);
     await this.server.listen(paths.socket);
     rmSync(paths.stoppedFile, { force: true });
@@ -50,6 +57,11 @@ export class Daemon {
   private serve(connection: MessageConnection): void {
     serveEvents(connection, this.host.events);
     serve(connection, daemonMethods, {
+      ping: () => ({ pid: process.pid, version: VERSION, restartDeadline: this.restart.deadline }),
+      restart: ({ waitMs, installation }) => {
+        this.prepareRestart(installation);
+        return { restartDeadline: this.restart.begin(waitMs) };
+      },
       status: () => this.status(),
       stop: () => {
         this.onStopRequest();
@@ -61,6 +73,18 @@ export class Daemon {
       },
     });
     for (const area of this.areas.inOrder) area.serve?.(connection);
+  }
+
+  /** Refuses what would leave no daemon running, and tells every starter where the next comes from. */
+  private prepareRestart(installation: string | undefined): void {
+    const { config, paths } = this.host;
+    config.reload();
+    if (installation === undefined) return;
+    if (!isAbsolute(installation) || versionOf(installation) === undefined) {
+      const message = `${installation} is not an installation: give the absolute path of a folder with package.json and dist/daemon.js.`;
+      throw new BridgeError("invalid_input", message);
+    }
+    rememberInstallation(paths, installation);
   }
 
   private status(): DaemonStatus {

@@ -102,6 +102,10 @@ export class Collaborations {
     }
   }
 
+  drain(): Promise<void> {
+    return this.coordinator.drain();
+  }
+
   /** After a deliberate stop, runs stay paused until the user resumes them. */
   async stop({ deliberate }: { deliberate: boolean }): Promise<void> {
     await this.coordinator.close();

@@ -38,6 +38,10 @@ export class Conversations {
     return this.queues.start();
   }
 
+  drain(): Promise<void> {
+    return this.queues.drain();
+  }
+
   close(): Promise<void> {
     return this.queues.close();
   }

@@ -29,12 +29,16 @@ export class Queues {
     for (const { name } of records.threadsWithQueue()) this.advance(name);
   }
 
-  /** Cuts off the running turns, and leaves the queued ones stored. */
-  async close(): Promise<void> {
+  /** Lets the running turns end, and leaves the queued ones stored. */
+  async drain(): Promise<void> {
     this.open = false;
-    const active = [...this.active.values()];
-    for (const { run } of active) run.interrupt("cut_off");
-    await Promise.all(active.map(({ ended }) => ended));
+    await Promise.all([...this.active.values()].map(({ ended }) => ended));
+  }
+
+  /** The same, but it cuts off the running turns. */
+  close(): Promise<void> {
+    for (const { run } of this.active.values()) run.interrupt("cut_off");
+    return this.drain();
   }
 
   running(thread: string): TurnRecord | undefined {

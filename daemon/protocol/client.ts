@@ -19,14 +19,14 @@ export interface Subscription extends Subscribed {
 }
 
 /** Attaches to the running daemon and never starts one. Throws `daemon_unavailable` if there is none. */
-export async function connectToDaemon(paths: Paths): Promise<DaemonClient> {
+export async function connectToDaemon(paths: Paths, timeoutMs?: number): Promise<DaemonClient> {
   const daemon = readyDaemon(paths);
   if (!daemon) {
     const message = "The daemon is not running. Start it with `agent-bridge start`.";
     throw new BridgeError("daemon_unavailable", message);
   }
   const token = readIfPresent(paths.tokenFile)?.trim() ?? "";
-  return new DaemonClient(await openRpcSocket(daemon.socket, token));
+  return new DaemonClient(await openRpcSocket(daemon.socket, token, timeoutMs));
 }
 
 export class DaemonClient {
@@ -105,13 +105,17 @@ export class DaemonClient {
 }
 
 /** Upgrades an HTTP request for /rpc to a stream of framed JSON-RPC messages. */
-export function openRpcSocket(socketPath: string, token: string): Promise<Duplex> {
+export function openRpcSocket(
+  socketPath: string,
+  token: string,
+  timeoutMs = CONNECT_TIMEOUT_MS,
+): Promise<Duplex> {
   return new Promise((resolve, reject) => {
     const upgrade = httpRequest({
       socketPath,
       path: "/rpc",
       agent: false,
-      timeout: CONNECT_TIMEOUT_MS,
+      timeout: timeoutMs,
       headers: { authorization: `Bearer ${token}`, connection: "Upgrade", upgrade: "jsonrpc" },
     });
     upgrade.on("upgrade", (_response, socket, head) => {

@@ -5,6 +5,8 @@ import { type BridgeEvent, bridgeEventSchema } from "./events";
 import { mattermostStatusSchema } from "./mattermost-api";
 import { defineMethod } from "./method";
 
+const MINUTE_MS = 60_000;
+
 const nothing = z.strictObject({});
 const done = z.object({});
 
@@ -24,7 +26,33 @@ export const daemonStatusSchema = z.object({
 });
 export type DaemonStatus = z.infer<typeof daemonStatusSchema>;
 
+const restartDeadline = z.number().describe("When the turns that still run are cut off.");
+
+// Clients and daemons of different versions meet through ping and restart, so those must not change.
 export const daemonMethods = {
+  ping: defineMethod(
+    "daemon/ping",
+    "A sign of life.",
+    nothing,
+    z.object({ pid: z.int(), version: z.string(), restartDeadline: restartDeadline.nullable() }),
+  ),
+  restart: defineMethod(
+    "daemon/restart",
+    "Hold new turns, let the running ones end, then hand over to a new daemon. It answers at once.",
+    z.strictObject({
+      waitMs: z
+        .int()
+        .min(0)
+        .max(24 * 60 * MINUTE_MS)
+        .default(30 * MINUTE_MS)
+        .describe("For running turns. A further request can shorten the wait."),
+      installation: z
+        .string()
+        .optional()
+        .describe("The folder to restart from, unless it is older."),
+    }),
+    z.object({ restartDeadline }),
+  ),
   status: defineMethod("daemon/status", "What is running, and where.", nothing, daemonStatusSchema),
   stop: defineMethod(
     "daemon/stop",

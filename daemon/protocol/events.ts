@@ -15,12 +15,17 @@ function topic<Name extends string, Payload extends z.ZodType>(name: Name, paylo
   });
 }
 
+const daemonEventSchema = z
+  .object({ type: z.literal("restarting"), deadline: z.number() })
+  .describe("It holds new turns, and restarts when the running ones have ended. Never stored.");
+
 export const bridgeEventSchema = z.discriminatedUnion("topic", [
   topic("collaboration", collaborationEventSchema),
   topic("routine", routineEventSchema),
   topic("agent", agentEventSchema),
   topic("thread", threadEventSchema),
   topic("mattermost", mattermostEventSchema),
+  topic("daemon", daemonEventSchema),
 ]);
 export type BridgeEvent = z.infer<typeof bridgeEventSchema>;
 

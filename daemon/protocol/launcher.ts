@@ -6,10 +6,15 @@ import { lockHolder } from "./daemon-lock";
 import { BridgeError } from "./errors";
 import type { Environment, Paths } from "./paths";
 import { isSameProcess } from "./process-identity";
-import { spawnDaemon } from "./spawn-daemon";
-import { markStoppedDeliberately, type ProcessRecord, readyDaemon } from "./state-folder";
+import { RESTART_EXIT_CODE, spawnDaemon, type StartMode } from "./spawn-daemon";
+import {
+  markStoppedDeliberately,
+  type ProcessRecord,
+  readyDaemon,
+  wasStoppedDeliberately,
+} from "./state-folder";
 
-export { wasStoppedDeliberately } from "./state-folder";
+export { wasStoppedDeliberately };
 
 const POLL_MS = 50;
 const START_TIMEOUT_MS = 60_000;
@@ -19,6 +24,7 @@ const STOP_TIMEOUT_MS = 30_000;
 export async function ensureDaemon(
   paths: Paths,
   env: Environment = process.env,
+  mode: "background" | "supervised" = "background",
 ): Promise<DaemonClient> {
   const deadline = AbortSignal.timeout(START_TIMEOUT_MS);
   while (!deadline.aborted) {
@@ -33,7 +39,7 @@ export async function ensureDaemon(
     } else if (lockHolder(paths)) {
       await delay(POLL_MS);
     } else {
-      await startInBackground(paths, env, deadline);
+      await startInBackground(paths, env, mode, deadline);
     }
   }
   throw new BridgeError(
@@ -44,7 +50,7 @@ export async function ensureDaemon(
 
 /**
  * Runs a daemon that logs to this process's standard error and ends with it. Resolves once the
- * daemon is ready; `exited` gives its exit code.
+ * daemon is ready; `exited` gives its exit code or, after restarts, that of the last one.
  */
 export async function startInForeground(
   paths: Paths,
@@ -60,7 +66,11 @@ export async function startInForeground(
     }),
   );
   await daemon.ready;
-  return { exited };
+  const carryOn = async (code: number) => {
+    if (code !== RESTART_EXIT_CODE) return code;
+    return wasStoppedDeliberately(paths) ? 0 : (await startInForeground(paths, env)).exited;
+  };
+  return { exited: exited.then(carryOn) };
 }
 
 /**
@@ -81,6 +91,8 @@ export async function stopDaemon(
   const waitWhile = async (condition: () => boolean) => {
     while (isRunning(daemon) && condition()) await delay(POLL_MS);
   };
+  // Twice: a daemon that is leaving may have a successor, and one that is starting clears the mark.
+  markStoppedDeliberately(paths);
   await waitWhile(() => !readyDaemon(paths) && !deadline.aborted);
   markStoppedDeliberately(paths);
   // Not awaited: a hung daemon never answers, and the request fails when it is killed.
@@ -92,12 +104,18 @@ export async function stopDaemon(
   return daemon.pid;
 }
 
+/** Not stored as a stop. A gentler signal would need the very event loop that is stuck. */
+export function killHungDaemon(daemon: ProcessRecord): void {
+  signalIfRunning(daemon, "SIGKILL");
+}
+
 async function startInBackground(
   paths: Paths,
   env: Environment,
+  mode: StartMode,
   deadline: AbortSignal,
 ): Promise<void> {
-  const daemon = await spawnDaemon(paths, env, "background");
+  const daemon = await spawnDaemon(paths, env, mode);
   const timedOut = new Promise((resolve) => deadline.addEventListener("abort", resolve));
   try {
     await Promise.race([daemon.ready, timedOut]);

@@ -32,6 +32,8 @@ export interface Paths {
   versionsDir: string;
   /** Names the Node that last opened the database with node:sqlite. */
   nodeFile: string;
+  /** Names the newest installation that has served this folder. */
+  installationFile: string;
   /** Exists from a deliberate stop until the next start. */
   stoppedFile: string;
 }
@@ -66,6 +68,7 @@ export function resolvePaths(env: Environment = process.env, platform = process.
     lockDir: join(stateDir, "lock"),
     versionsDir: join(stateDir, "versions"),
     nodeFile: join(stateDir, "node-path"),
+    installationFile: join(stateDir, "installation"),
     stoppedFile: join(stateDir, "stopped"),
   };
 }

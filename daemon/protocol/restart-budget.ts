@@ -7,8 +7,8 @@ const WINDOW_MINUTES = 3;
 export class RestartBudget {
   private restarts: number[] = [];
 
-  /** Counts one restart, or throws if there have been too many of late. */
-  spend(now = Date.now()): void {
+  /** Counts one restart and says how many there have been of late, or throws if too many. */
+  spend(now = Date.now()): number {
     this.restarts = this.restarts.filter((at) => now - at < WINDOW_MINUTES * 60_000);
     if (this.restarts.length >= MAX_RESTARTS) {
       throw new BridgeError(
@@ -16,6 +16,6 @@ export class RestartBudget {
         `The daemon was restarted ${MAX_RESTARTS} times in ${WINDOW_MINUTES} minutes and has ended again. See \`agent-bridge logs\`.`,
       );
     }
-    this.restarts.push(now);
+    return this.restarts.push(now);
   }
 }

@@ -4,7 +4,8 @@ import { isBuiltin } from "node:module";
 import { join } from "node:path";
 import { z } from "zod";
 import { BridgeError, errorCodeSchema } from "./errors";
-import { type Environment, type Paths, resolveUserPath } from "./paths";
+import { chooseInstallation } from "./installation";
+import type { Environment, Paths } from "./paths";
 import { copyProgram } from "./program-copy";
 import { prepareStateFolder, readIfPresent } from "./state-folder";
 
@@ -13,6 +14,16 @@ const startReportSchema = z.object({
   error: z.object({ code: errorCodeSchema, message: z.string() }).optional(),
 });
 export type StartReport = z.infer<typeof startReportSchema>;
+
+/** How a foreground daemon tells its starter to start the next. */
+export const RESTART_EXIT_CODE = 75;
+
+/**
+ * A `supervised` start is one that the user did not ask for, so it yields to a deliberate stop.
+ * A `successor` does too, and first waits for the daemon that started it to exit.
+ */
+export const startModeSchema = z.enum(["background", "foreground", "supervised", "successor"]);
+export type StartMode = z.infer<typeof startModeSchema>;
 
 export interface SpawnedDaemon {
   process: ChildProcess;
@@ -23,22 +34,20 @@ export interface SpawnedDaemon {
 export async function spawnDaemon(
   paths: Paths,
   env: Environment,
-  mode: "background" | "foreground",
+  mode: StartMode,
 ): Promise<SpawnedDaemon> {
   prepareStateFolder(paths);
-  // This file is bundled into a program in dist/.
-  const root = env.AGENT_BRIDGE_ROOT || join(__dirname, "..");
-  const installation = resolveUserPath(root, paths.home, ".");
+  const installation = chooseInstallation(paths, env);
   const copy = await copyProgram(paths, installation);
 
   const args = ["--disable-warning=ExperimentalWarning", join(copy, "dist", "daemon.js")];
-  args.push("--installation", installation, ...(mode === "foreground" ? ["--foreground"] : []));
+  args.push("--installation", installation, "--mode", mode);
   const stderrFile = join(paths.logsDir, "stderr.txt");
   const stderr = mode === "foreground" ? "inherit" : openSync(stderrFile, "a", 0o600);
   const earlierOutput = readIfPresent(stderrFile)?.length;
   const child = spawn(chooseNode(paths), args, {
     cwd: paths.stateDir,
-    detached: mode === "background",
+    detached: mode !== "foreground",
     windowsHide: true,
     stdio: ["ignore", "ignore", stderr, "ipc"],
     env: {

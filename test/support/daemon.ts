@@ -31,6 +31,8 @@ export interface CliOptions {
   input?: string;
   /** The Node to run it on. */
   node?: string;
+  /** The installation whose command line it is. */
+  root?: string;
 }
 
 /** A TestBridge that is disposed when the current test ends. */
@@ -79,8 +81,9 @@ export class TestBridge {
   }
 
   /** Runs `agent-bridge`. Await it for `{ exitCode, stdout, stderr }`; it never rejects. */
-  cli(args: string[], { env, cwd = this.home, input, node = process.execPath }: CliOptions = {}) {
-    return execa(node, [join(PROJECT_ROOT, "dist/cli.js"), ...args], {
+  cli(args: string[], options: CliOptions = {}) {
+    const { env, cwd = this.home, input, node = process.execPath, root = PROJECT_ROOT } = options;
+    return execa(node, [join(root, "dist/cli.js"), ...args], {
       env: { ...this.env, ...env },
       extendEnv: false,
       cwd,

@@ -1,15 +1,25 @@
 import { execFileSync } from "node:child_process";
 import { buildSync } from "esbuild";
 
+const options = {
+  outdir: "test/support/dist",
+  bundle: true,
+  platform: "node",
+  target: "node20",
+  logLevel: "warning",
+};
+
 /** Process-level tests run the bundles, so they must match the source. */
 export default function setup() {
   execFileSync(process.execPath, ["esbuild.mjs"], { stdio: "inherit" });
   buildSync({
     entryPoints: { "scripted-worker": "test/support/scripted-worker/main.ts" },
-    outdir: "test/support/dist",
-    bundle: true,
-    platform: "node",
-    target: "node20",
-    logLevel: "warning",
+    ...options,
+  });
+  buildSync({
+    entryPoints: ["test/support/held-report.ts"],
+    ...options,
+    format: "esm",
+    outExtension: { ".js": ".mjs" },
   });
 }

@@ -8,6 +8,8 @@ export { isRunning, script } from "./scripted-worker/script";
 export type { Behaviour, Entry, Report, Step } from "./scripted-worker/script";
 
 export const SCRIPTED_WORKER = resolve("test/support/dist/scripted-worker.js");
+/** The behaviour of a seat that plays a report, and holds its analysis until `release("analysis")`. */
+export const HELD_REPORT: Behaviour = { module: resolve("test/support/dist/held-report.mjs") };
 
 /**
  * A test's handle on an agent whose workers are real processes on the real harness. They echo a

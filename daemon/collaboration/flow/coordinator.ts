@@ -31,6 +31,7 @@ interface Drive {
 export class Coordinator {
   private readonly drives = new Map<string, Drive>();
   private readonly alarms = new Map<string, () => void>();
+  private draining = false;
   private closed = false;
 
   constructor(
@@ -51,6 +52,7 @@ export class Coordinator {
       this.interruptStale(id, current);
       return;
     }
+    if (this.draining) return;
     const drive: Drive = { work: [], woken: true, finished: Promise.resolve() };
     this.drives.set(id, drive);
     drive.finished = this.drive(id, drive);
@@ -61,17 +63,22 @@ export class Coordinator {
     await this.drives.get(id)?.finished;
   }
 
-  async close(): Promise<void> {
+  /** Lets the work in flight end. A turn is charged when it is planned, so nothing more is planned. */
+  async drain(): Promise<void> {
+    this.draining = true;
+    await Promise.all([...this.drives.values()].map((drive) => drive.finished));
+  }
+
+  close(): Promise<void> {
     this.closed = true;
     for (const cancel of this.alarms.values()) cancel();
-    const drives = [...this.drives.values()];
-    for (const work of drives.flatMap((drive) => drive.work)) work.interrupt();
-    await Promise.all(drives.map((drive) => drive.finished));
+    for (const work of [...this.drives.values()].flatMap((drive) => drive.work)) work.interrupt();
+    return this.drain();
   }
 
   private async drive(id: string, drive: Drive): Promise<void> {
     try {
-      while (drive.woken && !this.closed) {
+      while (drive.woken && !this.draining) {
         drive.woken = false;
         if (await this.doNext(id, drive)) drive.woken = true;
         else await this.rest(id);
