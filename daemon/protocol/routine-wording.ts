@@ -36,7 +36,9 @@ export function slotInWords(epochMs: number, timeZone: string): string {
 
 export function upcomingInWords(plan: Pick<PlannedRoutine, "upcoming" | "schedule">, now: number) {
   return plan.upcoming.map((slot) => {
-    const distance = slot > now ? `in ${duration(Math.max(slot - now, 1000))}` : "due";
+    // Rounded up, so that a routine added with --every 2h is not due "in 1h 59m".
+    const minutes = Math.ceil((slot - now) / 60_000);
+    const distance = minutes > 0 ? `in ${duration(minutes * 60_000)}` : "due";
     return `${slotInWords(slot, plan.schedule.timeZone)} (${distance})`;
   });
 }
