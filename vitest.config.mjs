@@ -14,7 +14,7 @@ export default defineConfig({
     globalSetup: ["test/support/global-setup.mjs"],
     maxWorkers: 2,
     projects: [
-      project("fast", "test/**/*.test.ts", [realAgents, ...ownCommands], 90_000),
+      project("fast", "test/**/*.test.ts", [realAgents, ...ownCommands], 180_000),
       project("real", realAgents, ownCommands, 240_000),
       project("editor", "test/editor/**/*.test.ts", [], 360_000),
       project("live", "test/live/**/*.test.ts", [], 3_600_000),

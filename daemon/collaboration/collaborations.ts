@@ -1,7 +1,6 @@
 import type { codingMethods } from "../protocol/coding-api";
 import { messageSchema, statusSchema, type Summary } from "../protocol/collaboration";
 import type { collaborationMethods } from "../protocol/collaboration-api";
-import { BridgeError } from "../protocol/errors";
 import type { Handlers } from "../protocol/method";
 import { createCodingHandlers } from "./coding/handlers";
 import { type Context, exportDir, worktreesDir } from "./context";
@@ -11,8 +10,8 @@ import { Coordinator } from "./flow/coordinator";
 import { artifactOf, draftOf, messagesOf } from "./reading";
 import { exportFolder, looksExported } from "./receipt/export";
 import { Sites } from "./site";
-import { loadSources } from "./sources";
-import { checkRun, choosePair, createRun, type StartRequest } from "./start";
+import type { StartRequest } from "./start/request";
+import { Starter } from "./start/starter";
 import type { Board } from "./state/board";
 import { Boards } from "./state/boards";
 import { detailOf, summaryOf } from "./views";
@@ -21,16 +20,12 @@ import { detailOf, summaryOf } from "./views";
 export class Collaborations {
   private readonly boards: Boards;
   private readonly coordinator: Coordinator;
-  private readonly startsByKey = new Map<string, Promise<string>>();
+  private readonly starter: Starter;
 
   readonly codingHandlers: Handlers<typeof codingMethods>;
   readonly handlers: Handlers<typeof collaborationMethods> = {
-    start: async (request) => this.summary(await this.startOnce(request)),
-    demo: async (options) => {
-      const id = await createDemoRun(this.context, this.boards, options);
-      this.coordinator.wake(id);
-      return this.summary(id);
-    },
+    start: async (request) => this.begin(await this.starter.start(request)),
+    demo: async (options) => this.begin(await createDemoRun(this.context, this.boards, options)),
     list: async ({ limit, cursor }) => {
       await this.boards.settled();
       const ids = this.boards.page(limit + 1, cursor);
@@ -66,6 +61,7 @@ export class Collaborations {
   constructor(private readonly context: Context) {
     const { store, events, clock } = context;
     this.boards = new Boards(store, events, clock, (board) => this.exportOrLog(board));
+    this.starter = new Starter(context, this.boards);
     const sites = new Sites(context, this.boards);
     this.coordinator = new Coordinator(context, this.boards, sites);
     this.codingHandlers = createCodingHandlers(context, this.boards, sites, this.coordinator);
@@ -87,11 +83,8 @@ export class Collaborations {
   }
 
   /** The agents that `start` would seat. Throws what it would, and starts nothing. */
-  async check(request: StartRequest): Promise<Summary["agents"]> {
-    const pair = choosePair(request, this.context.agents.names());
-    await loadSources(request.sources);
-    await checkRun(this.context, request, pair);
-    return pair;
+  check(request: StartRequest): Promise<Summary["agents"]> {
+    return this.starter.check(request);
   }
 
   async resumeStopped(): Promise<void> {
@@ -118,31 +111,9 @@ export class Collaborations {
     }
   }
 
-  private async startOnce(request: StartRequest): Promise<string> {
-    const key = request.idempotencyKey;
-    if (key === undefined) return this.start(request);
-
-    await this.startsByKey.get(key);
-    const earlier = this.boards.findByKey(key);
-    if (earlier && earlier.goal !== request.goal) {
-      throw new BridgeError(
-        "conflict",
-        `That idempotency key started ${earlier.id}, which has another goal. Use a new key.`,
-      );
-    }
-    if (earlier) return earlier.id;
-
-    const starting = this.startsByKey.get(key) ?? this.start(request);
-    this.startsByKey.set(key, starting);
-    return starting.finally(() => this.startsByKey.delete(key));
-  }
-
-  private async start(request: StartRequest): Promise<string> {
-    const pair = choosePair(request, this.context.agents.names());
-    const sources = await loadSources(request.sources);
-    const id = await createRun(this.context, this.boards, request, pair, sources);
+  private begin(id: string): Promise<Summary> {
     this.coordinator.wake(id);
-    return id;
+    return this.summary(id);
   }
 
   private async checkAgentsOf(prefix: string): Promise<void> {

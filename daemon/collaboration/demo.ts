@@ -5,7 +5,8 @@ import type { ParsedParamsOf } from "../protocol/method";
 import { parseParams } from "../protocol/rpc";
 import { CODING_DEMO_GOAL, createDemoRepository } from "./coding/demo-repository";
 import type { Context } from "./context";
-import { createRun } from "./start";
+import { createRun } from "./start/create-run";
+import { toOrder } from "./start/request";
 import type { Boards } from "./state/boards";
 
 /** The made-up question of the demo. The scripted workers in workers/demo/ play it through. */
@@ -25,14 +26,18 @@ export async function createDemoRun(
   options: ParsedParamsOf<typeof collaborationMethods.demo>,
 ): Promise<string> {
   const pair = { initiator: DEMO_AGENTS[0], peer: DEMO_AGENTS[1] };
-  const request = (fields: object) =>
-    parseParams(collaborationMethods.start, { ...options, ...fields });
+  const order = (fields: object) =>
+    toOrder(parseParams(collaborationMethods.start, { ...options, ...fields }));
   if (options.mode === "report") {
-    const notes = { name: "incident-notes.md", bytes: Buffer.from(INCIDENT_NOTES) };
-    return createRun(context, boards, request({ goal: REPORT_GOAL }), pair, [notes]);
+    const sources = [{ name: "incident-notes.md", bytes: Buffer.from(INCIDENT_NOTES) }];
+    return createRun(context, boards, { order: order({ goal: REPORT_GOAL }), pair, sources });
   }
   const repository = await createDemoRepository(
     join(context.paths.stateDir, "demo", context.newId()),
   );
-  return createRun(context, boards, request({ goal: CODING_DEMO_GOAL, repository }), pair, []);
+  return createRun(context, boards, {
+    order: order({ goal: CODING_DEMO_GOAL, repository }),
+    pair,
+    sources: [],
+  });
 }

@@ -5,12 +5,18 @@ import { type Context, exportDir, worktreesDir } from "./context";
 import type { Board } from "./state/board";
 import type { Boards } from "./state/boards";
 import { type Code, codeOf } from "./coding/code-state";
+import type { Files } from "./coding/files/files";
+import { removeFolder } from "./coding/files/remove";
 import { UserRepository } from "./coding/git/user-repository";
 import { Workspace } from "./coding/git/workspace";
+import { checkOutSnapshot } from "./snapshot/checkout";
 
 /** Where the work of one run happens: its stored state and, for code, its worktrees and grants. */
 export class Site {
   private opened: Promise<Workspace> | undefined;
+
+  /** Set by `layOutSnapshot`, if the run has a snapshot. */
+  snapshotFiles: Files | null = null;
 
   constructor(
     readonly context: Context,
@@ -41,6 +47,22 @@ export class Site {
 
   logFile(run: number): string {
     return join(exportDir(this.context, this.id), "runs", `${run}.log`);
+  }
+
+  async layOutSnapshot(): Promise<void> {
+    if (this.snapshotFiles) return;
+    const [snapshot] = this.board.all("snapshots");
+    if (snapshot) this.snapshotFiles = await checkOutSnapshot(this.snapshotDir, snapshot);
+  }
+
+  /** A run that rests needs no copy on disk. */
+  async removeSnapshot(): Promise<void> {
+    this.snapshotFiles = null;
+    if (this.board.run.repository !== null) await removeFolder(this.snapshotDir);
+  }
+
+  private get snapshotDir(): string {
+    return join(this.context.paths.stateDir, "snapshots", this.id);
   }
 
   workspace(): Promise<Workspace> {

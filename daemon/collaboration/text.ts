@@ -9,9 +9,12 @@ export function hashOf(value: unknown): string {
 }
 
 /** Line wrapping does not change the words, also in scripts that have no spaces. */
+export function withoutSpaces(text: string): string {
+  return text.normalize("NFC").replace(/\s+/g, "");
+}
+
 export function containsWords(text: string, words: string): boolean {
-  const squeeze = (value: string) => value.normalize("NFC").replace(/\s+/g, "");
-  return squeeze(text).includes(squeeze(words));
+  return withoutSpaces(text).includes(withoutSpaces(words));
 }
 
 /** A Markdown code block that the text inside cannot close. */

@@ -4,8 +4,10 @@ import {
   type Summary,
   versionInfoSchema,
 } from "../protocol/collaboration";
+import { snapshotSchema } from "../protocol/review";
 import { codeDetailOf } from "./coding/views";
 import { evaluateGate } from "./gate/gate";
+import { codeFindingsOf } from "./review/findings";
 import type { Board } from "./state/board";
 import { type SeatRecord, SEATS } from "./state/records";
 
@@ -23,6 +25,7 @@ export function summaryOf(board: Board, dir: string): Summary {
     resumeAt: run.resumeAt,
     workspace: run.workspace,
     repository: run.repository,
+    follows: run.follows,
     agents: { initiator: initiator.agent, peer: peer.agent },
     scripted: initiator.scripted || peer.scripted,
     caveats: [initiator, peer].flatMap(caveatsOf),
@@ -48,6 +51,8 @@ export function detailOf(board: Board, dir: string, worktreesDir: string): Detai
     ledger: state.ledger,
     decisions: state.decisions,
     verdicts: state.verdicts,
+    snapshot: state.snapshot && snapshotSchema.parse(state.snapshot),
+    findings: state.run.mode === "review" ? codeFindingsOf(state.ledger) : [],
     code: state.code && codeDetailOf(state.code, worktreesDir),
   };
 }

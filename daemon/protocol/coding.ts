@@ -70,6 +70,10 @@ export const codeCandidateSchema = z.object({
 });
 
 export const codeRecordSchema = codeCandidateSchema.extend({
+  uncommittedOn: z
+    .string()
+    .nullable()
+    .describe("If the base holds changes that were uncommitted: the HEAD that they were on."),
   testCommandFrom: z.string().describe("Where the test command came from, in words."),
   files: z.array(fileChangeSchema).describe("Changed between the base and the commit."),
   conflict: z
@@ -80,7 +84,7 @@ export const codeRecordSchema = codeCandidateSchema.extend({
 });
 
 export const adoptionSchema = z.object({
-  as: z.enum(["commit", "merge", "patch"]),
+  as: z.enum(["commit", "merge", "patch", "apply"]),
   approved: z.boolean(),
   commit: z.string().nullable(),
   branch: z.string().nullable(),

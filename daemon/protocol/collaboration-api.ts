@@ -44,14 +44,40 @@ export const collaborationMethods = {
     "collaboration/start",
     "Start a collaboration, once both agents are known to be installed and logged in.",
     z.strictObject({
-      goal: userText,
-      mode: modeSchema.default("report"),
+      goal: userText
+        .optional()
+        .describe("Needed, except for a review and for fixing its findings."),
+      mode: modeSchema.optional().describe("Default: report, or what follows from `from`."),
+      from: id
+        .optional()
+        .describe("A completed run to follow up. From a review, it starts a coding run."),
+      findings: z
+        .array(z.string())
+        .min(1)
+        .max(100)
+        .optional()
+        .describe("With `from` a review: which to fix. Default: those that both stand behind."),
       initiator: seatChoice.default({}),
       peer: seatChoice.default({}),
       sources: z.array(z.string()).max(MAX_SOURCE_FILES).default([]).describe("Absolute paths."),
       requireEvidence: z.boolean().default(true).describe("For a report."),
-      repository: z.string().optional().describe("For coding: an absolute path."),
-      base: z.string().optional().describe("Default: HEAD, which needs a clean checkout."),
+      repository: z
+        .string()
+        .optional()
+        .describe("An absolute path. Coding and a review need one; a report may have one."),
+      base: z
+        .string()
+        .optional()
+        .describe(
+          "Coding: the commit to start from (default HEAD, if the checkout is clean). Review: where the branch starts. Report: the commit to read.",
+        ),
+      uncommitted: z
+        .boolean()
+        .optional()
+        .describe(
+          "Whether a review covers uncommitted changes. Default: if there are any, and no base is given.",
+        ),
+      web: z.boolean().optional().describe("Web access. Default: only without a repository."),
       testCommand: shellCommand.min(1).optional(),
       setupCommand: shellCommand.optional().describe("Empty for none."),
       budget: budgetSchema.partial().strict().default({}),
@@ -63,7 +89,10 @@ export const collaborationMethods = {
   demo: defineMethod(
     "collaboration/demo",
     "Start a collaboration of two scripted workers, which needs no login.",
-    z.strictObject({ mode: modeSchema.default("report"), workspace: z.string().optional() }),
+    z.strictObject({
+      mode: modeSchema.exclude(["review"]).default("report"),
+      workspace: z.string().optional(),
+    }),
     summarySchema,
   ),
   list: defineMethod(

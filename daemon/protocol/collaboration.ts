@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { codeDetailSchema } from "./coding";
+import { codeFindingSchema, snapshotSchema } from "./review";
 import { tokenUsageSchema } from "./turn";
 
 const time = z.number().describe("Epoch milliseconds.");
@@ -12,7 +13,7 @@ export const actorSchema = z
   .describe("The bridge itself only asks for the user's consent.");
 export type Actor = z.infer<typeof actorSchema>;
 
-export const modeSchema = z.enum(["report", "collaborative_coding"]);
+export const modeSchema = z.enum(["report", "collaborative_coding", "review"]);
 export type Mode = z.infer<typeof modeSchema>;
 
 export const statusSchema = z.enum([
@@ -107,7 +108,9 @@ export const evidenceSchema = z.object({
   addedBy: seatSchema,
   claim: z.string(),
   source: z.string().describe("A URL, a file that the user supplied, or another reference."),
+  file: z.object({ path: z.string(), line: z.int() }).nullable().describe("In the snapshot."),
   quote: z.string(),
+  quoteChecked: z.boolean().describe("The daemon itself found the quotation in the source."),
   researched: z.boolean().describe("That seat fetched or read this very source."),
   searched: z.boolean().describe("That seat had run a web search."),
   check: z
@@ -125,10 +128,12 @@ export const evidenceSchema = z.object({
 export type Evidence = z.infer<typeof evidenceSchema>;
 
 export const ledgerItemSchema = z.object({
-  id: z.string().describe("The kind's initial and a number: F1, D1, U1, T1, C1, Q1."),
+  id: z.string().describe("The kind's initial and a number: F1, D1, U1, T1, C1, Q1, P1."),
   kind: z
-    .enum(["finding", "disagreement", "uncertainty", "task", "comment", "question"])
-    .describe("A question is for the user."),
+    .enum(["finding", "disagreement", "uncertainty", "task", "comment", "question", "problem"])
+    .describe(
+      "A question is for the user. A finding is about the candidate; a problem is a review's finding about code.",
+    ),
   raisedBy: actorSchema,
   text: z.string(),
   blocking: z.boolean(),
@@ -142,6 +147,10 @@ export const ledgerItemSchema = z.object({
     })
     .nullable()
     .describe("A line of that draft version or, with file, of the code."),
+  assessment: codeFindingSchema
+    .pick({ severity: true, standing: true, objection: true })
+    .nullable()
+    .describe("Of a problem."),
   responses: z.array(z.object({ by: actorSchema, text: z.string() })),
   status: z.enum(["open", "closed", "dissent"]),
   resolution: z.string().nullable(),
@@ -190,6 +199,7 @@ export const summarySchema = z.object({
   resumeAt: time.nullable().describe("When a run paused by a usage limit goes on by itself."),
   workspace: z.string().nullable().describe("The folder that it was started from."),
   repository: z.string().nullable(),
+  follows: z.string().nullable().describe("The run that it follows up."),
   agents: z.object({ initiator: z.string(), peer: z.string() }),
   scripted: z.boolean().describe("A scripted worker holds a seat."),
   caveats: z.array(z.string()).describe("Says so if a seat is not confined or cannot search."),
@@ -213,5 +223,9 @@ export const detailSchema = summarySchema.extend({
   decisions: z.array(decisionSchema),
   verdicts: z.array(verdictSchema),
   code: codeDetailSchema.nullable(),
+  snapshot: snapshotSchema.nullable(),
+  findings: z
+    .array(codeFindingSchema)
+    .describe("The list of a review; approved only if it is completed."),
 });
 export type Detail = z.infer<typeof detailSchema>;

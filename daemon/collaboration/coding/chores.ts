@@ -5,7 +5,7 @@ import { type Code, codeOf, lastRun } from "./code-state";
 import { askForConsents, consentState, wantedDependencies } from "./consents";
 
 /** Work of the daemon's own, between turns. Each can be cut off and done again. */
-export type Chore = "create" | "integrate" | "install" | "test_base" | "test";
+export type Chore = "create" | "integrate" | "install" | "test_base" | "carry_over" | "test";
 
 /** Also raises the questions for the user that the code, once it is merged, calls for. */
 export function nextChore(board: Board): Chore | null {
@@ -22,6 +22,7 @@ function dueCommands(code: Code, run: Run): Chore | null {
   if (wanted === null) return null;
   if (code.installed?.dependencies !== wanted) return "install";
   if (!lastRun(code.runs, "base", code.base)) return "test_base";
+  if (code.carryOver !== null) return "carry_over";
 
   const isHandedIn = isDrafting(run.phase) && run.step.parts.every(({ done }) => done);
   const canRun =

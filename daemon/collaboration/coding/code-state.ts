@@ -8,11 +8,16 @@ import type { Instructions } from "./git/instructions";
 /** The dependencies of the base commit, as opposed to the fingerprint of a change to them. */
 export const BASE_DEPENDENCIES = "base";
 
+/** With the draft, a diff must fit in one prompt. */
+export const MAX_DIFF_CHARS = 500_000;
+
 /** What is stored about the code of a coding run. Git holds the rest. */
 export interface CodeRecord extends Omit<z.infer<typeof codeRecordSchema>, "runs"> {
   /** The folder that the user named, from the repository's root. */
   subfolder: string;
   stage: "new" | "ready" | "cleaned";
+  /** The commit of an earlier run, until the worktrees have been brought to it. */
+  carryOver: string | null;
   instructions: Instructions[];
   notices: Notice[];
   /** Of the base and the commit; null if it is too large to review. */

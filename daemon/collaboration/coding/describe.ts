@@ -1,6 +1,7 @@
 import type { Seat } from "../../protocol/collaboration";
 import { bullets, fenced, quoted } from "../text";
 import { type Code, type CommandRunRecord, lastRun, shortCommit } from "./code-state";
+import type { Instructions } from "./git/instructions";
 
 const MAX_LISTED_FILES = 100;
 
@@ -48,6 +49,11 @@ export function describeRun(run: CommandRunRecord): string {
   return run.outcome === "passed" ? line : `${line}\n${fenced(run.tail)}`;
 }
 
+export function describeInstructions({ path, text, truncated }: Instructions): string {
+  const rest = truncated ? " (its start; read the rest with file_read)" : "";
+  return `The repository's guidance for agents, ${quoted(path)}${rest}:\n${fenced(text)}`;
+}
+
 /** What a seat is told once, and again whenever it changes. */
 export function codeNews(code: Code): string[] {
   const runs = [
@@ -56,10 +62,7 @@ export function codeNews(code: Code): string[] {
     lastRun(code.runs, "gate", code.commit),
   ];
   return [
-    ...code.instructions.map(({ path, text, truncated }) => {
-      const rest = truncated ? " (its start; read the rest with file_read)" : "";
-      return `The repository's guidance for agents, ${quoted(path)}${rest}:\n${fenced(text)}`;
-    }),
+    ...code.instructions.map(describeInstructions),
     ...(code.files.length > 0 ? [describeFiles(code)] : []),
     ...runs.filter((run) => run !== undefined).map(describeRun),
   ];

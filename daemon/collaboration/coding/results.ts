@@ -59,11 +59,15 @@ export async function adoptResult(site: Site, request: Params<"adopt">): Result<
       `Collaboration ${id} is ${status}: both agents have not approved its change. To take it as it stands, add --unapproved.`,
     );
   }
-  const { repository, base, commit, stage } = site.code;
+  const { repository, base, commit, stage, uncommittedOn } = site.code;
   if (!approved && stage === "ready") await (await site.workspace()).keep(commit, "unapproved");
 
   const method = methodOf(request, state);
-  const outcome = await adopt(await UserRepository.open(repository), { base, commit }, method);
+  const outcome = await adopt(
+    await UserRepository.open(repository),
+    { base, commit, uncommittedOn },
+    method,
+  );
   return site.change((board) => {
     const file = method.as === "patch" ? method.file : null;
     const adoption: Adoption = { as: method.as, approved, ...outcome, file, at: board.now() };
@@ -72,13 +76,14 @@ export async function adoptResult(site: Site, request: Params<"adopt">): Result<
       "commit",
       "user",
       outcome.commit,
-      `adopted the change: ${outcome.branch ?? file ?? ""}`,
+      `adopted the change: ${outcome.branch ?? file ?? repository}`,
     );
     return adoption;
   });
 }
 
 function methodOf({ as, branch, file, message }: Params<"adopt">, state: State): AdoptionMethod {
+  if (as === "apply") return { as };
   if (as === "patch") {
     if (file !== undefined && isAbsolute(file)) return { as, file };
     throw new BridgeError("invalid_input", "A patch needs a file: give an absolute path.");

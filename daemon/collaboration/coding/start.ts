@@ -40,6 +40,8 @@ export async function planCode(config: Config, request: CodeRequest): Promise<Co
     testCommandFrom,
     setupCommand: setupCommand === "" ? null : setupCommand,
     stage: "new",
+    carryOver: null,
+    uncommittedOn: null,
     instructions: await readInstructions(repository.commits, base, subfolder),
     files: [],
     diff: "",

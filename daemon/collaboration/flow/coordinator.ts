@@ -92,11 +92,12 @@ export class Coordinator {
 
   private async doNext(id: string, drive: Drive): Promise<boolean> {
     const { clock, newId } = this.context;
+    const site = this.sites.of(id);
+    if (site.board.run.status === "running") await site.layOutSnapshot();
     const { turns, chore } = await this.boards.change(id, (board) => plan(board, newId));
     if ((turns.length === 0 && !chore) || this.closed) return false;
 
     const startedMs = clock.awakeMs();
-    const site = this.sites.of(id);
     drive.work = chore ? [startChore(site, chore)] : turns.map((turn) => new SeatTurn(site, turn));
     this.interruptStale(id, drive);
     const endings = await Promise.allSettled(drive.work.map((work) => work.ended));
@@ -124,6 +125,7 @@ export class Coordinator {
     this.context.log.info({ collaboration: id, cause }, `collaboration ${status}`);
     if (resumeAt !== null) this.resumeWhenDue(id, resumeAt);
 
+    await this.sites.of(id).removeSnapshot();
     if (isFinal(status)) this.sites.forget(id);
     const seats = board.seats();
     const { agents } = this.context;

@@ -3,6 +3,7 @@ import { isUnchangedSinceReview } from "../gate/candidate";
 import { dialogueChecks } from "../gate/dialogue-checks";
 import { checksBeforeReview, todosFor } from "../gate/gate";
 import { unseenNews } from "../prompts/news";
+import { nextJudge, writeOutList } from "../review/flow";
 import type { Board } from "../state/board";
 import { otherSeat, SEATS, type State } from "../state/records";
 import { noteDraftingStep } from "./progress";
@@ -13,7 +14,11 @@ const MAX_EXCHANGE_TURNS = 6;
 
 /** Moves on from a step whose parts are all done. */
 export function advance(board: Board): void {
-  const { phase, step, synthesizer } = board.run;
+  const { mode, phase, step, synthesizer } = board.run;
+  if (mode === "review" && phase !== "review") {
+    advanceList(board);
+    return;
+  }
   switch (phase) {
     case "scope":
       if (step.inPhase === 1) beginStep(board, "scope", ["peer"]);
@@ -43,6 +48,18 @@ export function advance(board: Board): void {
     case "done":
       return;
   }
+}
+
+/** A review has no scope to agree on and no draft to write: the seats settle a list. */
+function advanceList(board: Board): void {
+  noteDraftingStep(board);
+  const judge = nextJudge(board.state);
+  if (judge) {
+    beginStep(board, "exchange", [judge]);
+    return;
+  }
+  writeOutList(board);
+  beginReview(board);
 }
 
 function nextSpeaker(state: State): Seat | undefined {

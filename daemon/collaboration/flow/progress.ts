@@ -21,7 +21,10 @@ function progressMark({ draft, code, evidence, messages, ledger }: State): strin
   ];
   const substantial = said.filter((text) => Buffer.byteLength(text) > ACKNOWLEDGEMENT_BYTES);
   const checks = evidence.map((piece) => piece.check?.result);
-  return hashOf([draft?.sha256, code?.diff, checks, countDistinct(substantial)]);
+  const assessments = ledger
+    .filter((item) => item.kind === "problem")
+    .map((item) => [item.status, item.assessment]);
+  return hashOf([draft?.sha256, code?.diff, checks, assessments, countDistinct(substantial)]);
 }
 
 export function noteDraftingStep(board: Board): void {

@@ -10,12 +10,17 @@ export function beginReview(board: Board): void {
   beginStep(board, "review", SEATS, currentCandidateId(board.state));
 }
 
+function beginRevision(board: Board): void {
+  const { mode, synthesizer } = board.run;
+  beginStep(board, mode === "review" ? "exchange" : "revise", [synthesizer]);
+}
+
 /** Drops the review in progress, with any verdict already given, if its candidate has changed. */
 export function voidStaleReview(board: Board): boolean {
-  const { phase, step, synthesizer } = board.run;
+  const { phase, step } = board.run;
   if (phase !== "review" || step.candidateId === currentCandidateId(board.state)) return false;
   board.report("notice", null, null, "The review is void: what it was about has changed.");
-  beginStep(board, "revise", [synthesizer]);
+  beginRevision(board);
   return true;
 }
 
@@ -23,7 +28,7 @@ export function voidStaleReview(board: Board): boolean {
 export function concludeReview(board: Board): void {
   if (voidStaleReview(board)) return;
 
-  const { step, spent, synthesizer } = board.run;
+  const { step, spent } = board.run;
   const blockedBefore = blockingFindings(board.state.ledger);
   for (const { review } of step.parts) if (review) unseal(board, review);
   board.update({ spent: { ...spent, rounds: spent.rounds + 1 } });
@@ -34,7 +39,7 @@ export function concludeReview(board: Board): void {
     return;
   }
   noteReviewRound(board, blockedBefore);
-  beginStep(board, "revise", [synthesizer]);
+  beginRevision(board);
 }
 
 function unseal(board: Board, { verdict, findings, closed }: SealedReview): void {

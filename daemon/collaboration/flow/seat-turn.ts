@@ -35,7 +35,16 @@ export class SeatTurn {
     const { seat, id: turnId, step, candidateId } = planned.record;
     const dir = exportDir(site.context, site.id);
     this.step = step;
-    this.caller = { seat, turnId, step, candidateId, dir, review: null, sentMessage: false };
+    this.caller = {
+      seat,
+      turnId,
+      step,
+      candidateId,
+      dir,
+      snapshotFiles: site.snapshotFiles,
+      review: null,
+      sentMessage: false,
+    };
     this.ended = this.run();
   }
 
@@ -64,7 +73,7 @@ export class SeatTurn {
     const { seat, id: turnId } = this.planned.record;
     const { board, context, id } = this.site;
     const { agent, resume, requestedModel, requestedEffort } = board.seats()[seat];
-    const { budget, spent, mode } = board.run;
+    const { budget, spent, mode, web } = board.run;
     const isCoding = mode === "collaborative_coding";
     const { sessions } = context.config.current();
     const turnLimitMs = isCoding ? sessions.coding_agent_timeout_ms : sessions.agent_timeout_ms;
@@ -81,12 +90,11 @@ export class SeatTurn {
         key: sessionKey(id, seat),
         cwd,
         access: "confined",
-        // Private code must not leave in a query or a URL.
-        web: !isCoding,
+        web,
         instructions: isCoding
           ? `${SESSION_INSTRUCTIONS}\n\n${CODING_INSTRUCTIONS}`
           : SESSION_INSTRUCTIONS,
-        tools: toolSpecs(mode),
+        tools: toolSpecs(board.run),
         model: requestedModel ?? undefined,
         effort: requestedEffort ?? undefined,
         resume: resume ?? undefined,

@@ -8,6 +8,7 @@ import {
   scopeSchema,
   seatSchema,
 } from "../../protocol/collaboration";
+import { snapshotSchema } from "../../protocol/review";
 import type { State } from "../state/records";
 import { hashOf } from "../text";
 
@@ -18,6 +19,8 @@ export const candidateSchema = z.object({
   goal: z.string(),
   draft: z.object({ version: z.int(), sha256: z.string() }).nullable(),
   code: codeCandidateSchema.nullable(),
+  snapshot: snapshotSchema.omit({ files: true }).nullable(),
+  follows: z.string().nullable(),
   scope: scopeSchema.nullable(),
   synthesizer: seatSchema,
   requireEvidence: z.boolean(),
@@ -39,6 +42,8 @@ export function candidateOf(state: State): Candidate {
     goal: run.goal,
     draft: state.draft,
     code: state.code,
+    snapshot: state.snapshot,
+    follows: run.follows,
     scope: run.scope,
     synthesizer: run.synthesizer,
     requireEvidence: run.requireEvidence,

@@ -1,5 +1,6 @@
 import type { Evidence, GateCheck, Seat } from "../../protocol/collaboration";
 import { citationsIn, findSection, sectionsOf, visibleText } from "../draft/outline";
+import { listChecks } from "../review/checks";
 import { otherSeat } from "../state/records";
 import { containsWords, quoted } from "../text";
 import type { Candidate } from "./candidate";
@@ -7,6 +8,7 @@ import { check, type Todo } from "./check";
 
 /** The checks on the text itself. `verify` runs them again, from the receipt alone. */
 export function contentChecks(candidate: Candidate, content: string): GateCheck[] {
+  if (candidate.mode === "review") return listChecks(candidate, content);
   const citations = candidate.requireEvidence
     ? [check("citations", "Cited evidence was cross-checked", citationTodos(candidate, content))]
     : [];

@@ -19,7 +19,7 @@ function who(actor: Actor, reader: Seat): string {
 export function describeScope({ questions, sections, criteria }: Scope): string {
   return [
     `Scope. Questions:\n${bullets(questions.map(quoted))}`,
-    `Required headings: ${sections.map(quoted).join(", ")}`,
+    ...(sections.length > 0 ? [`Required headings: ${sections.map(quoted).join(", ")}`] : []),
     `Quality criteria:\n${bullets(criteria.map(quoted))}`,
   ].join("\n");
 }
@@ -49,6 +49,8 @@ export function describeItem(item: LedgerItem, reader: Seat): string {
   const lines = [
     `${item.id}, ${weight}${item.kind} raised by ${who(item.raisedBy, reader)} (${item.status}): ${quoted(item.text)}`,
   ];
+  if (item.assessment)
+    lines.push(`  a finding on the code: ${item.assessment.severity}, ${item.assessment.standing}`);
   if (item.anchor?.file)
     lines.push(`  in ${quoted(item.anchor.file.path)}, line ${item.anchor.line}`);
   if (item.anchor?.quote) lines.push(`  about: ${quoted(item.anchor.quote)}`);

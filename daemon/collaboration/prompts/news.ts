@@ -1,5 +1,6 @@
 import type { Actor, Decision, LedgerItem, Seat } from "../../protocol/collaboration";
 import { codeNews } from "../coding/describe";
+import { snapshotNews } from "../snapshot/describe";
 import { otherSeat, type State } from "../state/records";
 import { fenced, quoted, sha256 } from "../text";
 import { describeDecision, describeEvidence, describeItem, describeMessage } from "./describe";
@@ -41,6 +42,7 @@ function allNews(state: State, seat: Seat): News[] {
     state.code?.consents.some((consent) => consent.item === item);
   const { messages, evidence, ledger, decisions, verdicts, draft } = visibleTo(state, seat);
   const pieces = [
+    ...(state.snapshot ? snapshotNews(state.snapshot) : []).map((text) => news(text, "bridge")),
     ...(state.code ? codeNews(state.code) : []).map((text) => news(text, "bridge")),
     ...messages.map((message) => {
       const needsTurn = message.author === "user" || message.replyTo !== null;
@@ -49,7 +51,16 @@ function allNews(state: State, seat: Seat): News[] {
     ...evidence.map((piece) =>
       news(describeEvidence(piece, seat), piece.check?.by ?? piece.addedBy),
     ),
-    ...ledger.map((item) => news(describeItem(item, seat), lastActor(item))),
+    ...ledger.map((item) => {
+      // In a review both seats make the list, so each has a turn at what blocks it.
+      const needsTurn =
+        state.run.mode === "review" &&
+        item.kind === "finding" &&
+        item.blocking &&
+        item.status === "open" &&
+        item.responses.length === 0;
+      return news(describeItem(item, seat), lastActor(item), needsTurn);
+    }),
     ...decisions
       .filter(({ by, item }) => by === "user" || item === null)
       .map((decision) =>

@@ -3,6 +3,7 @@ import { CHALLENGE_TASK, CODING_TASKS, DESCRIBE_TASK, SPLIT_TASK } from "../codi
 import { shortId } from "../gate/candidate";
 import { dialogueChecks } from "../gate/dialogue-checks";
 import { evaluateGate, todosFor } from "../gate/gate";
+import { REVIEW_TASKS } from "../review/tasks";
 import { openItems } from "../state/ledger";
 import type { State } from "../state/records";
 import { bullets } from "../text";
@@ -32,7 +33,9 @@ function assignmentOf(state: State, seat: Seat): Assignment {
     case "analysis":
       return analysisAssignment(state);
     case "exchange":
-      return exchangeAssignment(state, seat);
+      return state.run.mode === "review"
+        ? listAssignment(state, seat)
+        : exchangeAssignment(state, seat);
     case "draft":
     case "revise":
       return draftingAssignment(state, seat);
@@ -59,7 +62,8 @@ function scopeAssignment(state: State, seat: Seat): Assignment {
 
 function analysisAssignment(state: State): Assignment {
   const ending = "Call analysis_submit, then end your turn.";
-  return { task: tasksOf(state).analyse, owed: [], ending };
+  const { analyse } = state.run.mode === "review" ? REVIEW_TASKS : tasksOf(state);
+  return { task: analyse, owed: [], ending };
 }
 
 function exchangeAssignment(state: State, seat: Seat): Assignment {
@@ -75,12 +79,23 @@ function exchangeAssignment(state: State, seat: Seat): Assignment {
   };
 }
 
+function owedToGate(state: State, seat: Seat): string[] {
+  return todosFor(
+    seat,
+    evaluateGate(state).filter(({ name }) => name !== "approvals"),
+  );
+}
+
+function listAssignment(state: State, seat: Seat): Assignment {
+  const ending = "Settle all that you owe, then end your turn.";
+  return { task: REVIEW_TASKS.exchange, owed: owedToGate(state, seat), ending };
+}
+
 function draftingAssignment(state: State, seat: Seat): Assignment {
-  const checks = evaluateGate(state).filter(({ name }) => name !== "approvals");
   const editing = `The draft is at version ${state.run.draftVersion}: use that as base_version.`;
   return {
     task: `${draftingTask(state, seat)} ${editing}`,
-    owed: todosFor(seat, checks),
+    owed: owedToGate(state, seat),
     ending: "Call draft_submit, then end your turn.",
   };
 }
@@ -100,9 +115,10 @@ function draftingTask(state: State, seat: Seat): string {
 
 function reviewAssignment(state: State, seat: Seat): Assignment {
   const { run, ledger } = state;
+  const { firstReview } = run.mode === "review" ? REVIEW_TASKS : tasksOf(state);
   const focus =
     run.spent.rounds === 0
-      ? tasksOf(state).firstReview
+      ? firstReview
       : "Look at the open findings and at what has changed. Raise a new blocking finding only for a real error.";
   const own = openItems(ledger, "finding").filter(({ raisedBy }) => raisedBy === seat);
   return {

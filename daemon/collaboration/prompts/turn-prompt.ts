@@ -4,6 +4,7 @@ import { citationsIn } from "../draft/outline";
 import { diffBetween } from "../draft/versions";
 import { partOf } from "../flow/steps";
 import { shortId } from "../gate/candidate";
+import { describeSnapshot } from "../snapshot/describe";
 import type { Board } from "../state/board";
 import { openItems } from "../state/ledger";
 import type { State } from "../state/records";
@@ -29,6 +30,7 @@ export function buildPrompt(board: Board, seat: Seat): Prompt {
 
   const blocks = [
     heading(state, seat),
+    ...earlierWork(state),
     `The user's goal:\n${fenced(goal)}`,
     ...resources(state, seat),
     ...(scope ? [describeScope(scope)] : []),
@@ -56,8 +58,25 @@ function heading({ run }: State, seat: Seat): string {
   ].join("\n");
 }
 
-function resources({ run, seats, code }: State, seat: Seat): string[] {
+function earlierWork({ run, code }: State): string[] {
+  if (run.follows === null) return [];
+  if (run.earlierGoals.length === 0) {
+    return [
+      "This run follows a review. The findings to fix are the items P1, P2 and so on below; check each against the code before you act on it.",
+    ];
+  }
+  const isAdopted = code?.files.length === 0;
+  const rest = isAdopted
+    ? "That change is already in the base, so rewrite the draft to describe only the new one."
+    : "Its result and record are below. Change only what the new goal calls for; where the two conflict, the new goal wins over the scope.";
+  return [
+    `This run follows up on approved work. The earlier goals:\n${run.earlierGoals.map(fenced).join("\n")}\n${rest}`,
+  ];
+}
+
+function resources({ run, seats, code, snapshot }: State, seat: Seat): string[] {
   const blocks = code ? [describeRepository(code, seat)] : [];
+  if (snapshot) blocks.push(describeSnapshot(snapshot));
   if (run.sources.length > 0) {
     const files = run.sources.map(({ name, chars }) => `${quoted(name)} (${chars} characters)`);
     blocks.push(`Files from the user, to read with source_read:\n${bullets(files)}`);
@@ -75,6 +94,7 @@ function candidateBlocks(board: Board, seat: Seat, candidateId: string): string[
   const standing = [
     ...openItems(state.ledger, "finding"),
     ...openItems(state.ledger, "uncertainty"),
+    ...(state.code ? openItems(state.ledger, "problem") : []),
     ...state.ledger.filter(({ status, closedBy }) => status === "dissent" || closedBy === "user"),
   ];
   const citedIds = citationsIn(state.draft?.content ?? "");

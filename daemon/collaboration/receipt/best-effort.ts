@@ -1,17 +1,17 @@
+import { actorName } from "../../protocol/wording";
 import { describeFiles } from "../coding/describe";
 import { evaluateGate } from "../gate/gate";
+import { listOf } from "../review/flow";
 import { SEATS, type State } from "../state/records";
 import { bullets, fenced } from "../text";
 
 /** What a degraded run has to show, headed so that nobody can take it for an approved result. */
 export function bestEffortOf(state: State): string {
   const { run, seats } = state;
+  const agents = { initiator: seats.initiator.agent, peer: seats.peer.agent };
   const unmet = evaluateGate(state)
     .flatMap((check) => check.todos)
-    .map(
-      ({ seat, text }) =>
-        `${seat === "initiator" || seat === "peer" ? `${seats[seat].agent} (${seat})` : "you"}: ${text}`,
-    );
+    .map(({ seat, text }) => `${actorName({ agents }, seat)}: ${text}`);
   const isScripted = SEATS.some((seat) => seats[seat].scripted);
   const blocks = [
     "# Best effort: NOT approved",
@@ -26,7 +26,9 @@ export function bestEffortOf(state: State): string {
   return `${blocks.join("\n\n").trimEnd()}\n`;
 }
 
-function workSoFar({ draft, messages, seats }: State): string {
+function workSoFar(state: State): string {
+  const { draft, messages, seats, run } = state;
+  if (run.mode === "review") return listOf(state);
   if (draft) return draft.content;
   const analyses = SEATS.flatMap((seat) =>
     messages

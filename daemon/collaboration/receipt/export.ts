@@ -42,7 +42,7 @@ export function looksExported(status: Status, dir: string): boolean {
 function recordFiles(board: Board): Map<string, string> {
   const { draft, messages } = board.state;
   // The folder can be moved or shared, so it does not hold its own path.
-  const { dir, evidence, ledger, decisions, code, ...metadata } = detailOf(board, "", "");
+  const { dir, evidence, ledger, decisions, code, findings, ...metadata } = detailOf(board, "", "");
   // Adopting and cleaning come after the receipt, so they are left out.
   const change = code && codeRecordSchema.parse(code);
   const analyses = messages.filter(({ kind }) => kind === "analysis");
@@ -51,6 +51,9 @@ function recordFiles(board: Board): Map<string, string> {
     ["notes/messages.json", toJsonFile(messages.map((message) => messageSchema.parse(message)))],
     ...evidence.map((piece): [string, string] => [`evidence/${piece.id}.json`, toJsonFile(piece)]),
     ["evidence/research.json", toJsonFile(board.all("research"))],
+    ...(metadata.mode === "review"
+      ? [["findings.json", toJsonFile(findings)] as [string, string]]
+      : []),
     ["draft.md", draft?.content ?? ""],
     ["disagreements.json", toJsonFile(ledger)],
     ["decisions.json", toJsonFile(decisions)],

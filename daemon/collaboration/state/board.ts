@@ -41,6 +41,7 @@ export class Board {
       decisions: this.all("decisions"),
       verdicts: this.all("verdicts"),
       code: this.code(),
+      snapshot: this.all("snapshots")[0] ?? null,
     };
     return this.loaded;
   }

@@ -2,7 +2,7 @@ import type { Actor, LedgerItem } from "../../protocol/collaboration";
 import type { Board } from "./board";
 
 type NewItem = Pick<LedgerItem, "kind" | "raisedBy" | "text"> &
-  Partial<Pick<LedgerItem, "blocking" | "assignee" | "anchor">>;
+  Partial<Pick<LedgerItem, "blocking" | "assignee" | "anchor" | "assessment">>;
 
 const ALWAYS_BLOCKING: LedgerItem["kind"][] = ["disagreement", "task", "question"];
 
@@ -27,6 +27,7 @@ export function raiseItem(board: Board, fields: NewItem): LedgerItem {
     blocking: ALWAYS_BLOCKING.includes(fields.kind),
     assignee: null,
     anchor: null,
+    assessment: null,
     responses: [],
     status: "open",
     resolution: null,

@@ -17,6 +17,7 @@ import type {
 } from "../../protocol/collaboration";
 import type { Failure, SessionInfo, TokenUsage } from "../../protocol/turn";
 import type { Code, CodeRecord, CommandRunRecord } from "../coding/code-state";
+import type { SnapshotRecord } from "../snapshot/capture";
 
 export const SEATS = ["initiator", "peer"] as const;
 
@@ -94,6 +95,10 @@ export interface Run {
   repository: string | null;
   idempotencyKey: string | null;
   requireEvidence: boolean;
+  web: boolean;
+  /** The run that this one follows up, and the goals of all that came before. */
+  follows: string | null;
+  earlierGoals: string[];
   sources: SourceFile[];
   scope: Scope | null;
   synthesizer: Seat;
@@ -179,6 +184,7 @@ export interface Rows {
   leases: Lease;
   research: ResearchCall;
   effects: ToolEffect;
+  snapshots: SnapshotRecord;
   coding: CodeRecord;
   runs: CommandRunRecord;
 }
@@ -194,6 +200,7 @@ export interface State {
   decisions: Decision[];
   verdicts: Verdict[];
   code: Code | null;
+  snapshot: SnapshotRecord | null;
 }
 
 export function isFinal(status: Status): boolean {

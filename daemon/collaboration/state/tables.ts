@@ -14,6 +14,8 @@ export function openTables(store: Store): Tables {
     runs: new Table<Run>(store, "collaborations", [
       "cause",
       "requireEvidence",
+      "web",
+      "earlierGoals",
       "sources",
       "scope",
       "step",
@@ -34,8 +36,14 @@ export function openTables(store: Store): Tables {
       turns: new Table(store, "collaboration_turns", ["usage", "failure"]),
       messages: new Table(store, "messages", ["pending"]),
       versions: new Table(store, "draft_versions"),
-      evidence: new Table(store, "evidence", ["researched", "searched", "check"]),
-      ledger: new Table(store, "ledger", ["blocking", "anchor", "responses"]),
+      evidence: new Table(store, "evidence", [
+        "file",
+        "quoteChecked",
+        "researched",
+        "searched",
+        "check",
+      ]),
+      ledger: new Table(store, "ledger", ["blocking", "anchor", "assessment", "responses"]),
       decisions: new Table(store, "decisions"),
       verdicts: new Table(store, "verdicts"),
       leases: new Table(store, "leases"),
@@ -54,6 +62,7 @@ export function openTables(store: Store): Tables {
         "uncommitted",
         "adoptions",
       ]),
+      snapshots: new Table(store, "snapshots", ["files", "instructions"]),
       runs: new Table(store, "command_runs", ["grants"]),
     },
   };

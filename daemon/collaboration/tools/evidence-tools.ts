@@ -1,11 +1,12 @@
 import { z } from "zod";
 import type { Seat } from "../../protocol/collaboration";
 import { Refusal } from "../refusal";
+import { locate } from "../snapshot/quotation";
 import { readSource } from "../sources";
 import type { Board } from "../state/board";
 import { findById } from "../state/ledger";
 import { containsWords, quoted } from "../text";
-import { defineTool, DISCUSSING, offset, page, text } from "./tool";
+import { type Caller, defineTool, DISCUSSING, offset, page, text } from "./tool";
 
 const MAX_EVIDENCE = 300;
 
@@ -28,6 +29,35 @@ function provenance(board: Board, seat: Seat, source: string) {
 
 function findSourceFile(board: Board, name: string) {
   return board.run.sources.find((file) => file.name === name.replace(/^source\//, ""));
+}
+
+/** The daemon checks a quotation itself wherever it has the source. */
+function checkedOrigin(
+  board: Board,
+  { dir, snapshotFiles }: Caller,
+  given: { source: string; line?: number; quote: string },
+) {
+  const { source, line, quote } = given;
+  const supplied = findSourceFile(board, source);
+  if (supplied) {
+    if (containsWords(readSource(dir, supplied), quote))
+      return { source: supplied.name, file: null, quoteChecked: true };
+    throw new Refusal(
+      `That quote is not in ${quoted(supplied.name)}. Copy one continuous passage exactly from source_read.`,
+    );
+  }
+  const { snapshot } = board.state;
+  if (!snapshot || !snapshotFiles || /^https?:\/\//i.test(source))
+    return { source, file: null, quoteChecked: false };
+
+  const [, path = source, lineInSource] = /^(.*?):(\d+)(-\d+)?$/.exec(source) ?? [];
+  const found = locate(snapshot, snapshotFiles, {
+    path,
+    line: line ?? Number(lineInSource ?? 1),
+    quote,
+  });
+  const file = { path: found.path, line: found.line };
+  return { source: `${file.path}:${file.line}`, file, quoteChecked: true };
 }
 
 export const sourceRead = defineTool({
@@ -56,36 +86,38 @@ const evidenceAdd = defineTool({
     claim: text(2000),
     source: text(2000)
       .regex(/^.+$/, "A source is one line.")
-      .describe("A URL, or the name of a file that the user supplied."),
+      .describe("A URL, the name of a file that the user supplied, or a path in the repository."),
+    line: z
+      .int()
+      .min(1)
+      .optional()
+      .describe("For a file of the repository: where the quote starts."),
     quote: text(4000).describe("The words of the source that support the claim, exactly."),
   }),
-  run({ claim, quote, ...input }, board, { seat, dir }) {
+  run({ claim, ...input }, board, caller) {
+    const { seat } = caller;
     const { evidence } = board.state;
     if (evidence.length >= MAX_EVIDENCE) {
       throw new Refusal("There is too much evidence to add more. Cite what there is.");
     }
-    const file = findSourceFile(board, input.source);
-    if (file && !containsWords(readSource(dir, file), quote)) {
-      throw new Refusal(
-        `That quote is not in ${quoted(file.name)}. Copy one continuous passage exactly from source_read.`,
-      );
-    }
+    const { source, file, quoteChecked } = checkedOrigin(board, caller, input);
     const id = `E${evidence.length + 1}`;
-    const source = file?.name ?? input.source;
-    const behind = provenance(board, seat, source);
+    const behind = provenance(board, seat, file?.path ?? source);
     const createdAt = board.now();
     board.add("evidence", {
       id,
       addedBy: seat,
       claim,
       source,
-      quote,
+      file,
+      quote: input.quote,
+      quoteChecked,
       ...behind,
       check: null,
       createdAt,
     });
     board.report("evidence", seat, id, `added ${id}: ${claim}`);
-    return `Recorded as ${id}. Cite it as [${id}].`;
+    return `Recorded as ${id}. Cite it as [${id}], with the source ${quoted(source)}.`;
   },
 });
 
@@ -105,7 +137,7 @@ const evidenceCheck = defineTool({
     if (piece.addedBy === seat) {
       throw new Refusal(`You added ${piece.id}, so only your peer can check it.`);
     }
-    const behind = provenance(board, seat, piece.source);
+    const behind = provenance(board, seat, piece.file?.path ?? piece.source);
     const check = { by: seat, result, note, ...behind, checkedAt: board.now() };
     board.change("evidence", { id: piece.id }, { check });
     board.report("evidence", seat, piece.id, `checked ${piece.id} as ${result}: ${note}`);

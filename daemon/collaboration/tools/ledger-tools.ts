@@ -26,7 +26,7 @@ function findOpenItem(board: Board, id: string): LedgerItem {
   );
 }
 
-const itemRaise = defineTool({
+export const itemRaise = defineTool({
   name: "item_raise",
   description: [
     "Put something on the ledger. Only you, or the user, can close it.",
@@ -62,7 +62,7 @@ const itemRaise = defineTool({
   },
 });
 
-const itemRespond = defineTool({
+export const itemRespond = defineTool({
   name: "item_respond",
   description: "Answer a finding, disagreement, task or comment: what you did, or why you object.",
   phases: DISCUSSING,
@@ -95,7 +95,7 @@ function requireCloser(item: LedgerItem, seat: Seat): void {
   }
 }
 
-const itemClose = defineTool({
+export const itemClose = defineTool({
   name: "item_close",
   description:
     "Close an item that you raised. A disagreement may be closed as dissent: your resolution must then stand in the draft word for word.",
@@ -119,7 +119,7 @@ const itemClose = defineTool({
   },
 });
 
-const collaborationStatus = defineTool({
+export const collaborationStatus = defineTool({
   name: "collaboration_status",
   description: "What you still owe in this turn, with the scope, the ledger and the evidence.",
   input: z.strictObject({ offset }),
@@ -134,5 +134,3 @@ const collaborationStatus = defineTool({
     return page(sections.join("\n\n"), input.offset, "collaboration_status");
   },
 });
-
-export const ledgerTools = [collaborationStatus, itemRaise, itemRespond, itemClose];

@@ -61,7 +61,7 @@ const roleAssign = defineTool({
   },
 });
 
-const analysisSubmit = defineTool({
+export const analysisSubmit = defineTool({
   name: "analysis_submit",
   description: "Hand in your own analysis. It stays sealed until your peer has handed in theirs.",
   phases: ["analysis"],
@@ -75,4 +75,4 @@ const analysisSubmit = defineTool({
   },
 });
 
-export const scopeTools = [scopeSet, scopeAccept, roleAssign, analysisSubmit];
+export const scopeTools = [scopeSet, scopeAccept, roleAssign];

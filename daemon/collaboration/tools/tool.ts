@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Phase, Seat } from "../../protocol/collaboration";
+import type { Files } from "../coding/files/files";
 import { Refusal } from "../refusal";
 import type { Board } from "../state/board";
 import { DRAFTING, type SealedReview } from "../state/records";
@@ -18,6 +19,8 @@ export interface Caller {
   readonly candidateId: string | null;
   /** The collaboration's export folder. */
   readonly dir: string;
+  /** The repository of a report or a review. */
+  readonly snapshotFiles: Files | null;
   /** Counts only if the turn completes. */
   review: SealedReview | null;
   sentMessage: boolean;

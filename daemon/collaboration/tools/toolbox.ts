@@ -1,5 +1,4 @@
 import { z } from "zod";
-import type { Mode } from "../../protocol/collaboration";
 import type { ToolSpec } from "../../protocol/turn";
 import type { CodeTool } from "../coding/tools/code-tool";
 import { commandTools } from "../coding/tools/command-tools";
@@ -8,32 +7,42 @@ import { readTools } from "../coding/tools/read-tools";
 import { workSplit } from "../coding/tools/split-tool";
 import { describeEnding } from "../prompts/phases";
 import { Refusal } from "../refusal";
+import { findingTools } from "../review/tools";
 import type { Board } from "../state/board";
+import type { Run } from "../state/records";
 import { hashOf } from "../text";
+import { type BrowseTool, browseTools } from "./browse-tools";
 import { dialogueTools } from "./dialogue-tools";
 import { draftTools } from "./draft-tools";
 import { evidenceTools, sourceRead } from "./evidence-tools";
-import { ledgerTools } from "./ledger-tools";
+import { collaborationStatus, itemClose, itemRaise, itemRespond } from "./ledger-tools";
 import { reviewSubmit } from "./review-tool";
-import { scopeTools } from "./scope-tools";
+import { analysisSubmit, scopeTools } from "./scope-tools";
 import type { Caller, Tool } from "./tool";
 
-const common = [
-  ...scopeTools,
+const forAll = [
+  analysisSubmit,
   ...dialogueTools,
-  ...ledgerTools,
-  ...draftTools,
+  collaborationStatus,
+  itemRespond,
   sourceRead,
   reviewSubmit,
 ];
+const forWriting = [...forAll, ...scopeTools, itemRaise, itemClose, ...draftTools];
 
-const toolsByMode: Record<Mode, (Tool | CodeTool)[]> = {
-  report: [...common, ...evidenceTools],
-  collaborative_coding: [...common, workSplit, ...readTools, ...editTools, ...commandTools],
-};
+function toolsOf({ mode, repository }: Run): (Tool | CodeTool | BrowseTool)[] {
+  switch (mode) {
+    case "report":
+      return [...forWriting, ...evidenceTools, ...(repository === null ? [] : browseTools)];
+    case "collaborative_coding":
+      return [...forWriting, workSplit, ...readTools, ...editTools, ...commandTools];
+    case "review":
+      return [...forAll, ...findingTools, ...browseTools];
+  }
+}
 
-export function toolSpecs(mode: Mode): ToolSpec[] {
-  return toolsByMode[mode].map(({ name, description, input }) => {
+export function toolSpecs(run: Run): ToolSpec[] {
+  return toolsOf(run).map(({ name, description, input }) => {
     const { $schema, ...inputSchema } = z.toJSONSchema(input, { io: "input" });
     return { name, description, inputSchema };
   });
@@ -41,12 +50,12 @@ export function toolSpecs(mode: Mode): ToolSpec[] {
 
 /** Finds the tool, if this caller may use it now, and parses its arguments. Throws a Refusal. */
 export function admit(board: Board, caller: Caller, name: string, args: unknown) {
-  const { status, step, phase, mode } = board.run;
+  const { status, step, phase } = board.run;
   const [turn] = board.all("turns", { id: caller.turnId });
   if (status !== "running" || step.number !== caller.step || turn?.outcome !== null) {
     throw new Refusal("This turn is over, so nothing was done. End your turn now.");
   }
-  const tools = toolsByMode[mode];
+  const tools = toolsOf(board.run);
   const tool = tools.find((candidate) => candidate.name === name);
   if (!tool) {
     throw new Refusal(

@@ -3,6 +3,7 @@ import type { ToolResult } from "../../protocol/turn";
 import { TurnCommands } from "../coding/tools/turn-commands";
 import type { Site } from "../site";
 import { Refusal } from "../refusal";
+import type { BrowseTool } from "./browse-tools";
 import type { Caller } from "./tool";
 import { admit, runTool } from "./toolbox";
 
@@ -40,12 +41,25 @@ export class TurnTools {
     const { site, caller, commands } = this;
     const { tool, input } = admit(site.board, caller, name, args);
     if ("run" in tool) return site.change((board) => runTool(board, caller, tool, input));
+    if ("browse" in tool) return this.browse(tool, input as Record<string, unknown>);
     return tool.act(input, {
       seat: caller.seat,
       site,
       commands,
       workspace: await site.workspace(),
     });
+  }
+
+  private async browse(tool: BrowseTool, input: Record<string, unknown>): Promise<string> {
+    const { seat, turnId, snapshotFiles: files } = this.caller;
+    if (!files) throw new Refusal("This run has no repository.");
+    const answer = await tool.browse(input, files);
+    const opened = tool.opens?.(input);
+    if (opened !== undefined) {
+      const call = { seat, turnId, kind: "read", target: files.plainPath(opened) } as const;
+      await this.site.change((board) => board.add("research", { ...call, at: board.now() }));
+    }
+    return answer;
   }
 
   private explain(name: string, error: unknown): string {

@@ -11,6 +11,9 @@ CREATE TABLE collaborations (
   repository TEXT,
   idempotency_key TEXT UNIQUE,
   require_evidence TEXT NOT NULL,
+  web TEXT NOT NULL,
+  follows TEXT,
+  earlier_goals TEXT NOT NULL,
   sources TEXT NOT NULL,
   scope TEXT,
   synthesizer TEXT NOT NULL,
@@ -100,7 +103,9 @@ CREATE TABLE evidence (
   added_by TEXT NOT NULL,
   claim TEXT NOT NULL,
   source TEXT NOT NULL,
+  file TEXT,
   quote TEXT NOT NULL,
+  quote_checked TEXT NOT NULL,
   researched TEXT NOT NULL,
   searched TEXT NOT NULL,
   "check" TEXT,
@@ -117,6 +122,7 @@ CREATE TABLE ledger (
   blocking TEXT NOT NULL,
   assignee TEXT,
   anchor TEXT,
+  assessment TEXT,
   responses TEXT NOT NULL,
   status TEXT NOT NULL,
   resolution TEXT,
@@ -174,6 +180,18 @@ CREATE TABLE tool_effects (
   PRIMARY KEY (collaboration_id, hash)
 );
 
+CREATE TABLE snapshots (
+  collaboration_id TEXT PRIMARY KEY REFERENCES collaborations,
+  repository TEXT NOT NULL,
+  subfolder TEXT NOT NULL,
+  "commit" TEXT NOT NULL,
+  uncommitted_on TEXT,
+  base TEXT,
+  files TEXT NOT NULL,
+  instructions TEXT NOT NULL,
+  diff TEXT NOT NULL
+);
+
 CREATE TABLE code_changes (
   collaboration_id TEXT PRIMARY KEY REFERENCES collaborations,
   repository TEXT NOT NULL,
@@ -183,6 +201,8 @@ CREATE TABLE code_changes (
   test_command TEXT NOT NULL,
   test_command_from TEXT NOT NULL,
   setup_command TEXT,
+  uncommitted_on TEXT,
+  carry_over TEXT,
   stage TEXT NOT NULL,
   installed TEXT,
   split TEXT,

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { Output } from "./output";
 
-export const EXIT = { ok: 0, failure: 1, usage: 2, interrupted: 130 };
+export const EXIT = { ok: 0, failure: 1, usage: 2, findings: 3, interrupted: 130 };
 
 export const ID_HELP = "a collaboration's id, or a unique start of it";
 

@@ -5,6 +5,7 @@ import { addAskCommand } from "./commands/ask";
 import { addCodingCommands } from "./commands/coding";
 import { addDaemonCommands } from "./commands/daemon";
 import { addDemoCommand } from "./commands/demo";
+import { addFindingsCommand } from "./commands/findings";
 import { addInspectCommands } from "./commands/inspect";
 import { addMattermostCommands } from "./commands/mattermost";
 import { addMcpCommand } from "./commands/mcp";
@@ -40,6 +41,7 @@ export function createProgram(): { program: Command; current: () => string } {
   addRunCommands(program.commandsGroup("Run a collaboration:"));
   addDemoCommand(program);
   addInspectCommands(program.commandsGroup("Look into one:"));
+  addFindingsCommand(program);
   addVerifyCommand(program);
   addSteerCommands(program.commandsGroup("Steer one:"));
   addCodingCommands(program.commandsGroup("Take its code:"));

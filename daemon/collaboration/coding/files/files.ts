@@ -36,6 +36,14 @@ export class Files {
     return searchFiles(this.root, request);
   }
 
+  plainPath(path: string): string {
+    return confinedPath(this.root, path);
+  }
+
+  text(path: string): string {
+    return this.at(path, (folder, name) => folder.read(name, MAX_FILE_BYTES)).toString();
+  }
+
   /** Lines count from 1, and `endLine` is included. */
   read(path: string, range: { startLine?: number; endLine?: number } = {}): FileContent {
     const bytes = this.at(path, (folder, name) => folder.read(name, MAX_FILE_BYTES));

@@ -1,10 +1,7 @@
 import { existsSync } from "node:fs";
-import { mkdtemp, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { writeFile } from "node:fs/promises";
 import { BridgeError, messageOf } from "../../../protocol/errors";
 import { refusal } from "../files/paths";
-import { removeFolder } from "../files/remove";
 import { requireId } from "./git";
 import { attemptMerge } from "./merge";
 import { PrivateRepository } from "./private-repository";
@@ -22,16 +19,19 @@ const IN_PROGRESS = [
 export type AdoptionMethod =
   | { as: "commit"; branch: string; message: string }
   | { as: "merge"; message: string }
-  | { as: "patch"; file: string };
+  | { as: "patch"; file: string }
+  | { as: "apply" };
 
 /** A result that `Workspace.keep` has put in the user's repository. */
 export interface Result {
   base: string;
   commit: string;
+  /** If the base holds changes that were uncommitted: the HEAD that they were on. */
+  uncommittedOn?: string | null;
 }
 
 export interface Adoption {
-  /** The new commit and the branch that it is on; both null for a patch. */
+  /** The new commit and the branch that it is on; both null if no commit is made. */
   commit: string | null;
   branch: string | null;
   /** Set if the checkout is no longer at the base: the tests did not see its other commits. */
@@ -51,12 +51,15 @@ export async function adopt(
   if ((await git.treeOf(result.base)) === (await git.treeOf(result.commit))) {
     throw refusal("The result changes no file, so there is nothing to adopt.");
   }
-  const baseMoved = await movement(user, result.base);
+  const baseMoved = await movement(user, result.uncommittedOn ?? result.base);
   switch (method.as) {
     case "commit":
       return { ...(await asCommit(user, result, method.branch, method.message)), baseMoved };
     case "merge":
       return { ...(await asMerge(user, result, method.message)), baseMoved };
+    case "apply":
+      await asApplied(user, result);
+      return { commit: null, branch: null, baseMoved };
     case "patch":
       await asPatch(user, result, method.file);
       return { commit: null, branch: null, baseMoved };
@@ -112,7 +115,7 @@ async function asMerge(user: UserRepository, result: Result, message: string) {
   if (await git.isAncestor(result.commit, head)) return { commit: head, branch };
 
   const by = await user.identity();
-  const commit = await withPrivateRepository(user, async (repository) => {
+  const commit = await PrivateRepository.borrowing(user, async (repository) => {
     const { merged, conflicts } = await attemptMerge(repository, head, result.commit);
     if (conflicts.length > 0) {
       throw unchanged(`The result conflicts with ${branch} in: ${nameSome(pathsOf(conflicts))}.`);
@@ -137,20 +140,24 @@ async function asMerge(user: UserRepository, result: Result, message: string) {
 }
 
 async function asPatch(user: UserRepository, { base, commit }: Result, file: string) {
-  const patch = await withPrivateRepository(user, ({ commits }) => commits.patch(base, commit));
+  const patch = await PrivateRepository.borrowing(user, ({ commits }) =>
+    commits.patch(base, commit),
+  );
   await writeFile(file, patch, { flag: "wx" }).catch((error: unknown) => {
     throw new BridgeError("conflict", `${messageOf(error)}. Name a new file for the patch.`);
   });
 }
 
-async function withPrivateRepository<T>(
-  user: UserRepository,
-  use: (repository: PrivateRepository) => Promise<T>,
-): Promise<T> {
-  const dir = await mkdtemp(join(tmpdir(), "agent-bridge-adopt-"));
-  try {
-    return await use(await PrivateRepository.create(dir, user));
-  } finally {
-    await removeFolder(dir);
+/** Git applies all of a patch or none of it, and leaves the index alone. */
+async function asApplied(user: UserRepository, { base, commit }: Result) {
+  const input = await PrivateRepository.borrowing(user, ({ commits }) =>
+    commits.patch(base, commit),
+  );
+  const applied = await user.git.attempt(["apply", "--whitespace=nowarn", "-"], { input });
+  if (applied.exitCode !== 0) {
+    throw new BridgeError(
+      "conflict",
+      `${applied.stderr}\nNothing was changed. You can adopt it as a branch.`,
+    );
   }
 }

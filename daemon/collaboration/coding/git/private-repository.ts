@@ -1,5 +1,5 @@
 import { appendFile, mkdir, mkdtemp, readFile, writeFile } from "node:fs/promises";
-import { homedir } from "node:os";
+import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
 import { removeFolder } from "../files/remove";
 import { CommitReader, type Version } from "./commit-reader";
@@ -42,6 +42,19 @@ export class PrivateRepository {
     const repository = new PrivateRepository(dir);
     await repository.borrowObjects(await user.gitPath("objects"));
     return repository;
+  }
+
+  /** Lends `use` a private repository that is removed afterwards. */
+  static async borrowing<T>(
+    user: UserRepository,
+    use: (repository: PrivateRepository) => Promise<T>,
+  ): Promise<T> {
+    const dir = await mkdtemp(join(tmpdir(), "agent-bridge-git-"));
+    try {
+      return await use(await PrivateRepository.create(dir, user));
+    } finally {
+      await removeFolder(dir);
+    }
   }
 
   borrowObjects(objectsDir: string): Promise<void> {

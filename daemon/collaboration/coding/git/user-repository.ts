@@ -54,9 +54,9 @@ export class UserRepository {
     return (await this.git.ask(["symbolic-ref", "-q", "HEAD"]))?.replace("refs/heads/", "") ?? null;
   }
 
-  /** Staged, changed and untracked files. */
-  async uncommitted(): Promise<string[]> {
-    const options = ["--untracked-files=normal", "--ignore-submodules=dirty", "--no-renames"];
+  /** Staged, changed and untracked files. "normal" names an untracked folder, not its files. */
+  async uncommitted(untracked: "normal" | "all" = "normal"): Promise<string[]> {
+    const options = [`--untracked-files=${untracked}`, "--ignore-submodules=dirty", "--no-renames"];
     const paths: string[] = [];
     for (const entry of await this.git.fields(["status", "--porcelain", "-z", ...options])) {
       const path = entry.slice(3);

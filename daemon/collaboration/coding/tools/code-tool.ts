@@ -24,8 +24,6 @@ export function defineCodeTool<Input extends z.ZodType>(tool: CodeTool<Input>): 
   return tool;
 }
 
-export const path = z.string().describe("From the root of the worktree.");
-
 export const whichTree = z.enum(["mine", "peer"]).default("mine").describe("Whose worktree.");
 
 export function treeToRead({ seat, site, workspace }: Bench, which: "mine" | "peer") {

@@ -1,11 +1,12 @@
 import { z } from "zod";
 import { Refusal } from "../../refusal";
 import { DRAFTING, otherSeat } from "../../state/records";
+import { path } from "../../tools/browse-tools";
 import { offset, page } from "../../tools/tool";
 import { markTouched } from "../code-state";
 import { confinedPath, isWithin } from "../files/paths";
 import { integrate } from "../work/integrate";
-import { type Bench, defineCodeTool, path } from "./code-tool";
+import { type Bench, defineCodeTool } from "./code-tool";
 
 /** The caller's own files, once it is known that none of `paths` is the peer's under a split. */
 function filesToEdit({ seat, site, workspace }: Bench, ...paths: string[]) {

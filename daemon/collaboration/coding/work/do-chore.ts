@@ -21,6 +21,8 @@ function doChore(site: Site, chore: Chore, signal: AbortSignal): Promise<void> {
       return install(site, signal);
     case "test_base":
       return test(site, "base", site.code.base, signal);
+    case "carry_over":
+      return carryOver(site);
     case "test":
       return test(site, "gate", site.code.commit, signal);
   }
@@ -33,6 +35,14 @@ async function create(site: Site): Promise<void> {
     board.report("commit", null, null, `The worktrees are in ${site.dir}`);
     for (const warning of warnings) board.report("notice", null, null, warning);
   });
+}
+
+/** Only after set-up, which may run on the base but not on what agents wrote. */
+async function carryOver(site: Site): Promise<void> {
+  const { carryOver: commit } = site.code;
+  if (commit !== null) await (await site.workspace()).trees.initiator.moveTo(commit);
+  await integrate(site);
+  await site.change((board) => updateCode(board, { carryOver: null }));
 }
 
 async function test(site: Site, purpose: "base" | "gate", commit: string, signal: AbortSignal) {

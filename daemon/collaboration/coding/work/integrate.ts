@@ -4,13 +4,10 @@ import { BridgeError } from "../../../protocol/errors";
 import { excerpt } from "../../../protocol/plain-text";
 import { otherSeat, SEATS } from "../../state/records";
 import { quoted } from "../../text";
-import { type CodeRecord, codeOf, shortCommit, updateCode } from "../code-state";
+import { type CodeRecord, codeOf, MAX_DIFF_CHARS, shortCommit, updateCode } from "../code-state";
 import { reviewChanges } from "../commands/review";
 import type { Workspace } from "../git/workspace";
 import type { Site } from "../../site";
-
-/** With the draft, it must fit in one prompt. */
-const MAX_DIFF_CHARS = 500_000;
 
 /** Commits or undoes what turns have changed, merges, and brings the result back to both seats. */
 export async function integrate(site: Site): Promise<void> {

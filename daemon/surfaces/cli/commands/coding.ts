@@ -8,6 +8,7 @@ import { adoptionLines } from "../render/code";
 interface AdoptOptions extends JsonOption {
   branch?: string;
   merge?: boolean;
+  apply?: boolean;
   patch?: string;
   message?: string;
   unapproved?: boolean;
@@ -28,6 +29,14 @@ export function addCodingCommands(program: Command): void {
     .addOption(
       new Option("--patch <file>", "write a patch").conflicts(["branch", "merge", "message"]),
     )
+    .addOption(
+      new Option("--apply", "change your working files, with no commit").conflicts([
+        "branch",
+        "merge",
+        "patch",
+        "message",
+      ]),
+    )
     .option("--message <text>", "the commit message (default: the agents' description)")
     .option("--unapproved", "take the change although both agents have not approved it")
     .action(adopt);
@@ -47,16 +56,14 @@ export function addCodingCommands(program: Command): void {
     });
 }
 
+function methodOf({ branch, message, patch, merge, apply }: AdoptOptions) {
+  if (patch !== undefined) return { as: "patch", file: resolve(patch) } as const;
+  if (apply) return { as: "apply" } as const;
+  return { as: merge ? "merge" : "commit", branch, message } as const;
+}
+
 async function adopt(id: string, options: AdoptOptions): Promise<void> {
-  const { branch, message, patch, merge, unapproved } = options;
-  const method =
-    patch === undefined
-      ? ({ as: merge ? "merge" : "commit", branch, message } as const)
-      : ({ as: "patch", file: resolve(patch) } as const);
-  const adoption = await callDaemon(codingMethods.adopt, {
-    id,
-    ...method,
-    allowUnapproved: unapproved,
-  });
+  const request = { id, ...methodOf(options), allowUnapproved: options.unapproved };
+  const adoption = await callDaemon(codingMethods.adopt, request);
   outputFor(options).report(adoption, adoptionLines(adoption));
 }

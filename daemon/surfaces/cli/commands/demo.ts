@@ -1,13 +1,13 @@
 import { join } from "node:path";
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { verifyFolder } from "../../../collaboration/receipt/verify";
-import type { Mode } from "../../../protocol/collaboration";
 import { collaborationMethods } from "../../../protocol/collaboration-api";
 import { addCommand, EXIT, type JsonOption, outputFor } from "../command";
 import { callDaemon } from "../daemon";
 import { watch } from "../watch/watch";
-import { modeOption } from "./run";
 import { verificationLines } from "./verify";
+
+const MODES = collaborationMethods.demo.params.shape.mode.unwrap().options;
 
 export function addDemoCommand(program: Command): void {
   addCommand(
@@ -16,11 +16,11 @@ export function addDemoCommand(program: Command): void {
     "Watch two scripted workers write and approve a report, or a fix to a sample repository. It needs no login and calls no model.",
     ["demo", "demo --mode collaborative_coding"],
   )
-    .addOption(modeOption())
+    .addOption(new Option("--mode <mode>", "what kind of result").choices(MODES).default("report"))
     .action(runDemo);
 }
 
-async function runDemo(options: JsonOption & { mode: Mode }): Promise<void> {
+async function runDemo(options: JsonOption & { mode: (typeof MODES)[number] }): Promise<void> {
   const output = outputFor(options);
   const request = { mode: options.mode, workspace: process.cwd() };
   const run = await watch(await callDaemon(collaborationMethods.demo, request), output);

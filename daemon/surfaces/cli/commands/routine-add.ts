@@ -13,7 +13,16 @@ import { routineLines } from "../render/routine";
 import { type NewOptions, startRequest } from "./run";
 
 /** The options of `new` that a routine leaves out, or has in its own words. */
-const NOT_FROM_NEW = ["json", "goal", "watch", "idempotencyKey", "timeout"];
+const NOT_FROM_NEW = [
+  "json",
+  "goal",
+  "watch",
+  "idempotencyKey",
+  "timeout",
+  "failOn",
+  "from",
+  "finding",
+];
 const AGENT_ONLY = ["agent", "model", "cwd", "access", "quiet"];
 
 interface AddOptions extends Omit<NewOptions, "goal"> {

@@ -64,7 +64,7 @@ function showRuns(name: string, options: JsonOption & { limit: number }): Promis
     outputFor(options).report(page, [
       ...routineLines(routine),
       task.kind === "agent" ? "Prompt:" : "Goal:",
-      { quote: task.kind === "agent" ? task.prompt : task.goal },
+      { quote: task.kind === "agent" ? task.prompt : (task.goal ?? "none") },
       "",
       ...page.receipts.flatMap((receipt) => receiptLines(receipt, schedule.timeZone)),
       ...(page.receipts.length === 0 ? ["No runs yet."] : []),

@@ -1,18 +1,28 @@
 import { resolve } from "node:path";
 import { type Command, Option } from "commander";
-import { budgetSchema, type Mode, modeSchema } from "../../../protocol/collaboration";
+import { budgetSchema, type Mode, modeSchema, type Summary } from "../../../protocol/collaboration";
 import { collaborationMethods } from "../../../protocol/collaboration-api";
+import { BridgeError } from "../../../protocol/errors";
 import type { ParamsOf } from "../../../protocol/method";
+import type { Severity } from "../../../protocol/review";
 import { addCommand, ID_HELP, type JsonOption, outputFor } from "../command";
 import { callDaemon } from "../daemon";
+import type { Output } from "../output";
 import { durationMs, repeated, userText, wholeNumber } from "../parsers";
 import { headingLines } from "../render/collaboration";
+import { findingLines } from "../render/findings";
 import { nextStepLines } from "../render/next-step";
 import { watch } from "../watch/watch";
+import { failOnOption, reviewExitCode } from "./findings";
 
 export interface NewOptions extends JsonOption {
-  goal: string;
-  mode: Mode;
+  goal?: string;
+  mode?: Mode;
+  from?: string;
+  finding?: string[];
+  uncommitted?: boolean;
+  web?: boolean;
+  failOn?: Severity;
   initiator?: string;
   initiatorModel?: string;
   initiatorEffort?: string;
@@ -40,19 +50,38 @@ export function addRunCommands(program: Command): void {
     'new --goal "Find the weak points of this plan" --source plan.md --initiator claude --peer codex',
     'new --goal "Draft an on-call policy" --no-evidence --max-turns 20 --timeout 30m',
     'new --mode collaborative_coding --repository . --goal "Fix the rounding of totals" --watch',
+    "new --mode review --fail-on high",
+    'new --from 3f2a --goal "Also rename that flag" --watch',
   ])
-    .requiredOption("--goal <text>", "what the two agents are to produce")
-    .addOption(modeOption())
+    .option("--goal <text>", "what the two agents are to produce; optional for a review")
+    .addOption(
+      new Option("--mode <mode>", "what kind of result (default: report)").choices(
+        modeSchema.options,
+      ),
+    )
+    .option("--from <id>", "follow up a completed run; from a review, fix its findings")
+    .option("--finding <id>", "with --from a review: fix only this finding (repeatable)", repeated)
     .option("--source <file>", "a file for the agents to read (repeatable)", repeated)
     .option("--no-evidence", "do not require citations that the other agent has checked")
+    .option("--web", "allow web research although there is a repository")
+    .option("--no-web", "allow no web research")
     .option("--watch", "follow the run, and exit 0 only if it completes")
     .option("--idempotency-key <key>", "repeating the command with this key starts only one run")
-    .optionsGroup("Coding (--mode collaborative_coding):")
+    .optionsGroup("With a repository:")
     .option(
       "--repository <dir>",
-      "the Git checkout to change; the agents work in worktrees of their own",
+      "the Git checkout to change, review or report on (default for a review: here)",
     )
-    .option("--base <ref>", "the commit to start from, leaving out uncommitted changes")
+    .option(
+      "--base <ref>",
+      "the commit to start from or to read; for a review, where the branch starts",
+    )
+    .option(
+      "--uncommitted",
+      "review uncommitted changes (default: if there are any, and no --base)",
+    )
+    .option("--no-uncommitted", "review only what is committed")
+    .addOption(failOnOption().implies({ watch: true }))
     .option(
       "--test-command <command>",
       "runs the tests (default: from the config, else from the manifest)",
@@ -86,23 +115,34 @@ export function addRunCommands(program: Command): void {
     });
 }
 
-export function modeOption(): Option {
-  return new Option("--mode <mode>", "what kind of result")
-    .choices(modeSchema.options)
-    .default("report");
+async function watchReview(started: Summary, output: Output, failOn?: Severity): Promise<void> {
+  const run = await watch(started, output);
+  if (run.status !== "completed") return output.report(run, []);
+  const detail = await callDaemon(collaborationMethods.get, { id: run.id });
+  process.exitCode = reviewExitCode(detail, failOn);
+  output.report({ ...run, findings: detail.findings }, ["", ...findingLines(detail)]);
 }
 
 async function startCollaboration(options: NewOptions): Promise<void> {
   const output = outputFor(options);
+  if (options.failOn && options.mode !== "review") {
+    throw new BridgeError("invalid_input", "--fail-on is for a review. Add --mode review.");
+  }
   const run = await callDaemon(collaborationMethods.start, startRequest(options));
-  if (options.watch) output.report(await watch(run, output), []);
+  if (options.watch && run.mode === "review") await watchReview(run, output, options.failOn);
+  else if (options.watch) output.report(await watch(run, output), []);
   else output.report(run, [...headingLines(run), `Folder: ${run.dir}`, ...nextStepLines(run)]);
 }
 
 export function startRequest(options: NewOptions): ParamsOf<typeof collaborationMethods.start> {
+  const repository = options.repository ?? (options.mode === "review" ? "." : undefined);
   return {
-    goal: userText("goal", options.goal),
+    goal: options.goal === undefined ? undefined : userText("goal", options.goal),
     mode: options.mode,
+    from: options.from,
+    findings: options.finding,
+    uncommitted: options.uncommitted,
+    web: options.web,
     initiator: {
       agent: options.initiator,
       model: options.initiatorModel,
@@ -111,7 +151,7 @@ export function startRequest(options: NewOptions): ParamsOf<typeof collaboration
     peer: { agent: options.peer, model: options.peerModel, effort: options.peerEffort },
     sources: options.source?.map((file) => resolve(file)),
     requireEvidence: options.evidence,
-    repository: options.repository === undefined ? undefined : resolve(options.repository),
+    repository: repository === undefined ? undefined : resolve(repository),
     base: options.base,
     testCommand: options.testCommand,
     setupCommand: options.setupCommand,

@@ -43,6 +43,7 @@ function runRow(run: CommandRun): string[] {
 }
 
 function adoptionLine({ as, commit, branch, file }: Adoption): string {
+  if (as === "apply") return "Applied the change to your working files, with no commit";
   if (as === "patch") return `Wrote the patch ${file ?? ""}`;
   const verb = as === "merge" ? "Merged into" : "Committed to the new branch";
   return `${verb} ${branch ?? ""} as ${commit?.slice(0, 10) ?? ""}`;

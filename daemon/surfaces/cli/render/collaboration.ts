@@ -42,6 +42,8 @@ export function detailLines(run: Detail): Line[] {
     ["Started", dateAndTime(run.createdAt)],
     ["Spent", spending(run)],
     ["Folder", run.dir],
+    ...(run.follows === null ? [] : [["Follows", run.follows]]),
+    ...(run.snapshot ? [["Snapshot", `${run.snapshot.repository} at ${run.snapshot.commit}`]] : []),
   ];
   return paragraphs([
     headingLines(run),

@@ -18,7 +18,9 @@ export function itemLines(run: Summary, item: LedgerItem): Line[] {
   const notes = [ITEM_STATUS[item.status]];
   if (item.blocking && item.status === "open") notes.push("blocking");
   if (item.assignee) notes.push(`for ${actorName(run, item.assignee)}`);
-  if (item.anchor) notes.push(`on line ${item.anchor.line} of v${item.anchor.version}`);
+  if (item.assessment) notes.push(item.assessment.severity, item.assessment.standing);
+  if (item.anchor?.file) notes.push(`at ${item.anchor.file.path}:${item.anchor.line}`);
+  else if (item.anchor) notes.push(`on line ${item.anchor.line} of v${item.anchor.version}`);
 
   const lines: Line[] = [
     `${item.id} ${item.kind} from ${actorName(run, item.raisedBy)} (${notes.join(", ")})`,

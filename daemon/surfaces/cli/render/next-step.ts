@@ -19,7 +19,7 @@ export function nextStepLines(run: Summary): Line[] {
         : [`Paused until ${dateAndTime(run.resumeAt)}.`, ...cause, `Try now: ${resume}`];
     case "completed":
       return [
-        `Completed: both ${run.scripted ? "seats (scripted)" : "agents"} approved version ${run.draftVersion}.`,
+        `Completed: both ${run.scripted ? "seats (scripted)" : "agents"} approved ${run.mode === "review" ? "the list of findings, not the code" : `version ${run.draftVersion}`}.`,
         `Result: ${join(run.dir, "final.md")}`,
         ...(run.mode === "collaborative_coding"
           ? [`Its tests passed. Take the change as a new branch: agent-bridge adopt ${run.id}`]

@@ -12,7 +12,9 @@ describe.skipIf(lacks("bwrap"))("starting a coding run", () => {
     writeFiles(repo.root, { "unsaved.txt": "Mine" });
     await expect(start()).rejects.toThrow(/uncommitted changes: unsaved.txt/);
     await expect(start({ repository: undefined })).rejects.toThrow(/--repository/);
-    await expect(start({ mode: "report" })).rejects.toThrow(/--mode collaborative_coding/);
+    await expect(start({ mode: "report", testCommand: "make" })).rejects.toThrow(
+      /--mode collaborative_coding/,
+    );
     expect((await rig.call("list")).collaborations).toEqual([]);
 
     await start({ base: "HEAD", budget: { turns: 1 } });
