@@ -49,12 +49,15 @@ describe("an approval does not count", () => {
     expect(await rig.rest()).toMatchObject({ status: "degraded", verdicts: [] });
   });
 
-  test("if the reviewer then tried to take it back", async () => {
+  test.each([
+    [{ verdict: "revise" }, /needs a blocking finding[^]*earlier verdict is withdrawn/],
+    [{ verdict: "reject" }, /at verdict[^]*earlier verdict is withdrawn/],
+  ])("if the reviewer then tried to take it back with %o", async (retraction, refusal) => {
     const rig = await startRun(
       except({
         "peer review": async (turn) => {
           await approve(turn);
-          expect(await approve(turn, { verdict: "revise" })).toMatch(/needs a blocking finding/);
+          expect(await approve(turn, retraction)).toMatch(refusal);
           return prose("");
         },
       }),

@@ -34,8 +34,6 @@ export const reviewSubmit = defineTool({
   }),
   run(input, board, caller) {
     const { seat, turnId, candidateId } = caller;
-    // A later call replaces an earlier one even if it is refused: the reviewer has had second thoughts.
-    caller.review = null;
     if (candidateId === null) throw new Refusal("This turn was not given a candidate to review.");
     if (![candidateId, shortId(candidateId)].includes(input.candidate_id)) {
       throw new Refusal(

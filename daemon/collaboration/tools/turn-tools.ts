@@ -4,6 +4,7 @@ import { TurnCommands } from "../coding/tools/turn-commands";
 import type { Site } from "../site";
 import { Refusal } from "../refusal";
 import type { BrowseTool } from "./browse-tools";
+import { reviewSubmit } from "./review-tool";
 import type { Caller } from "./tool";
 import { admit, runTool } from "./toolbox";
 
@@ -20,12 +21,17 @@ export class TurnTools {
   }
 
   async call(name: string, args: unknown): Promise<ToolResult> {
+    // A second verdict ends the first even if it is refused: the reviewer has had second thoughts.
+    const withdraws = name === reviewSubmit.name && this.caller.review !== null;
+    if (withdraws) this.caller.review = null;
+
     const answer = this.answer(name, args);
     this.inFlight.add(answer);
     try {
       return { text: await answer, isError: false };
     } catch (error) {
-      return { text: this.explain(name, error), isError: true };
+      const note = withdraws ? "\nYour earlier verdict is withdrawn, so you have none now." : "";
+      return { text: this.explain(name, error) + note, isError: true };
     } finally {
       this.inFlight.delete(answer);
     }
