@@ -36,6 +36,8 @@ describe("the checks on the text", () => {
     ["a Chinese heading", withHeading("## 一、结论"), { scope: { sections: ["结论"] } }],
     ["a citation with a link definition", `## Answer\nBlue [E1].\n\n[E1]: ${REPORT_SOURCE}`],
     ["a lint code in backticks", reportText("Blue [E1], not `[E501]`.")],
+    ["a citation that is a link", `## Answer\nBlue [E1](${REPORT_SOURCE}).`],
+    ["brackets that only look like one", reportText("Blue [E1], say the [E2E tests].")],
     ["no citations, when none are required", "## Answer\nBlue.", { requireEvidence: false }],
     [
       "a wrapped uncertainty",
@@ -83,6 +85,25 @@ describe("the checks on the text", () => {
     ["dissent left out", reportText(), { ledger: dissent }, /dissent on D1/],
   ])("fail %s", (_name, content, changes, todo) => {
     expect(todos(content, changes)).toEqual([expect.stringMatching(todo)]);
+  });
+
+  test.each([
+    "[E2](https://example.test/sea)",
+    "[[E2]](https://example.test/sea)",
+    "[E2, p. 3]",
+    "[E1 and E2]",
+    "[E1–E2]",
+    "[E1-2]",
+    "[^E2]",
+    "【E1，E2】",
+  ])("see the citation in %s", (citation) => {
+    expect(todos(reportText(`Blue [E1], and wet ${citation}.`))).toEqual([
+      expect.stringMatching(/\[E2\], which does not exist/),
+    ]);
+  });
+
+  test("see every id within a range", () => {
+    expect(todos(reportText("Blue [E1-E3].")).join()).toMatch(/\[E2\].*\[E3\]/);
   });
 });
 

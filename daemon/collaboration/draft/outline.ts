@@ -3,6 +3,11 @@ import MarkdownIt from "markdown-it";
 // Without the reference rule, "[E1]" stays text even when a "[E1]: url" line defines it.
 const parser = new MarkdownIt({ html: true }).disable("reference");
 
+const LINK_BRACKETS: Record<string, string> = { link_open: "[", link_close: "]" };
+const CITATION = /[[【]\s*\^?E\d+\b[^\]】\n]{0,500}[\]】]/g;
+const ID_OR_RANGE = /\bE(\d+)(?:(?:\s*[-–—~]\s*E|[-–~])(\d+))?\b/g;
+const MAX_RANGE_IDS = 50;
+
 type Token = ReturnType<typeof parser.parse>[number];
 
 export interface Section {
@@ -64,9 +69,21 @@ export function findSection(sections: Section[], title: string): Section | undef
   return matches.find((section) => !section.isEmpty) ?? matches[0];
 }
 
-/** The evidence ids cited as [E1] or [E1, E2], outside code. */
+/** The evidence ids cited outside code: [E1], [E1, E2], [E1-E3], [E1, p. 4], [^E1] or [E1](url). */
 export function citationsIn(markdown: string): string[] {
-  const prose = textOf(parser.parse(markdown, {}), false).normalize("NFKC");
-  const brackets = prose.match(/[[【]\s*E\d+(\s*[,;、]\s*E\d+)*\s*[\]】]/g) ?? [];
-  return [...new Set(brackets.flatMap((bracket) => bracket.match(/E\d+/g) ?? []))];
+  const tokens = parser.parse(markdown, {});
+  for (const child of tokens.flatMap((token) => token.children ?? [])) {
+    const bracket = LINK_BRACKETS[child.type];
+    if (bracket) Object.assign(child, { type: "text", content: bracket });
+  }
+  const citations = textOf(tokens, false).normalize("NFKC").match(CITATION) ?? [];
+  return [...new Set(citations.flatMap(idsIn))];
+}
+
+function idsIn(citation: string): string[] {
+  return [...citation.matchAll(ID_OR_RANGE)].flatMap(([, first, last = first]) => {
+    const length = Math.min(Number(last) - Number(first) - 1, MAX_RANGE_IDS);
+    const between = Array.from({ length }, (_, index) => Number(first) + index + 1);
+    return [first, ...between, last].map((number) => `E${number}`);
+  });
 }
