@@ -102,6 +102,9 @@ describe("the user", () => {
     await latch.reached;
     await rig.call("say", { text: "Be brief.", idempotencyKey: "k" });
     await rig.call("say", { text: "Be brief.", idempotencyKey: "k" });
+    await expect(rig.call("say", { text: "Be kind.", idempotencyKey: "k" })).rejects.toThrow(
+      /another text. Use a new key/,
+    );
     latch.open();
 
     expect((await rig.rest()).status).toBe("completed");

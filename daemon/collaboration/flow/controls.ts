@@ -25,6 +25,12 @@ export function requireUnfinished({ run }: Board): void {
 
 export function say(board: Board, text: string, idempotencyKey: string | null): MessageRecord {
   const [earlier] = idempotencyKey === null ? [] : board.all("messages", { idempotencyKey });
+  if (earlier && earlier.text !== text) {
+    throw new BridgeError(
+      "conflict",
+      `That idempotency key sent ${earlier.id}, which has another text. Use a new key.`,
+    );
+  }
   if (earlier) return earlier;
 
   requireUnfinished(board);
