@@ -72,9 +72,18 @@ function exchangeAssignment(state: State, seat: Seat): Assignment {
   const checks = ids
     ? [`Open the source of each of ${ids}, and record what you find with evidence_check.`]
     : [];
+  const owed = [...todosFor(seat, dialogueChecks(state)), ...checks];
+  const bothHaveSpoken = state.run.step.inPhase > 2;
+  if (bothHaveSpoken) {
+    return {
+      task: "Bring the exchange to an end: drafting is next. Concede what the evidence shows, and hold what it does not. Open a new point only if the result would be wrong without it; you will also review the draft.",
+      owed,
+      ending: "Do what you owe, then end your turn.",
+    };
+  }
   return {
     task: "Compare your peer's work with yours. Where would it lead the user wrong? Send a challenge or a question for each point that could change the result, with your reasons; where you both agree, ask whether you share a blind spot. Concede what the evidence shows, and hold what it does not. Use item_raise for a disagreement that argument has not settled, an uncertainty that the reader must know of, or a task for your peer.",
-    owed: [...todosFor(seat, dialogueChecks(state)), ...checks],
+    owed,
     ending: "Send your points with peer_send, then end your turn.",
   };
 }
@@ -119,7 +128,7 @@ function reviewAssignment(state: State, seat: Seat): Assignment {
   const focus =
     run.spent.rounds === 0
       ? firstReview
-      : "Look at the open findings and at what has changed. Raise a new blocking finding only for a real error.";
+      : "Look at the open findings, at what has changed, and at whether any guidance from the user is followed. Raise a new blocking finding only for a real error.";
   const own = openItems(ledger, "finding").filter(({ raisedBy }) => raisedBy === seat);
   return {
     task: `Review the candidate above; you cannot edit it now. ${focus} Approve only if you would put your name to it as it stands. Ask to revise, with a blocking finding, for anything that would mislead the user; style is never blocking. If you were unable to review it, say could_not_review.`,

@@ -26,7 +26,7 @@ export function reportTasks(requireEvidence: boolean): Tasks {
     testScope: `Test the proposed scope against the goal. What does the user need that it leaves out? What is in it that they did not ask for? Do no research yet. ${ROLES}`,
     analyse: `Work out your own answer to the scope's questions. Your peer is doing the same, and neither of you sees the other's work until both are in. ${evidence} State your conclusions, your reasons, how sure you are, and the strongest case against them.`,
     write: `Write the result in Markdown with draft_write, from both analyses and the exchange. Lead with the answer, use every required heading, and give your peer's points their due.${citing} To have your peer write a part, raise a task.`,
-    revise: `Revise the draft with draft_patch, in the light of what is new. ${ON_FINDINGS}`,
+    revise: `Revise the draft with draft_patch, as far as what is new or owed calls for it. ${ON_FINDINGS}`,
     firstReview:
       "Read all of it as its harshest informed reader would, also if you wrote it. Does it answer each question, meet each criterion and follow the user's guidance? Does the evidence really support what cites it?",
   };

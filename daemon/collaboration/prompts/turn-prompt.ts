@@ -37,7 +37,7 @@ export function buildPrompt(board: Board, seat: Seat): Prompt {
     ...(newsTexts.length > 0 ? ["## New since your last turn", ...newsTexts] : []),
     ...candidate,
     "## Your turn",
-    ...retryNote(state, seat),
+    ...retryNote(board, seat),
     describeDuties(state, seat),
   ];
   return {
@@ -54,7 +54,7 @@ function heading({ run }: State, seat: Seat): string {
     `Phase: ${run.phase}`,
     `Your seat: ${seat}`,
     `Your role: ${role}`,
-    `Turns left for both of you: ${run.budget.turns - run.spent.turns}`,
+    `Turns left after this one, shared by both of you: ${run.budget.turns - run.spent.turns}`,
   ].join("\n");
 }
 
@@ -122,10 +122,16 @@ function changeSinceLastReview(board: Board): string[] {
   return isWorthReading ? [`Changes to the draft since the last review:\n${fenced(diff)}`] : [];
 }
 
-function retryNote({ run }: State, seat: Seat): string[] {
+function retryNote(board: Board, seat: Seat): string[] {
+  const { run } = board;
   const setback = partOf(run, seat).setbacks.at(-1);
+  const lastTurn = board.all("turns", { seat, step: run.step.number }).at(-1);
+  // The session may remember "Verdict received" from a turn that then did not complete.
+  const whatIsLeft =
+    run.phase === "review"
+      ? "No verdict of that turn counts, so give yours in this one."
+      : "What you saved through tools is kept: do not send it again. Do only what is left.";
+  if (lastTurn?.outcome === "interrupted") return [`Your last turn was cut off. ${whatIsLeft}`];
   if (!setback) return [];
-  return [
-    `Your last turn did not finish this step: ${quoted(setback.message)} What you saved through tools is kept. Do only what is left.`,
-  ];
+  return [`Your last turn did not finish this step: ${quoted(setback.message)} ${whatIsLeft}`];
 }

@@ -123,7 +123,7 @@ const draftSubmit = defineTool({
       throw new Refusal(`Not yet. Do this, then call draft_submit again:\n${bullets(todos)}`);
     }
     const goesToReview = !state.code && checks.every(({ passed }) => passed);
-    if (goesToReview && isUnchangedSinceReview(state)) {
+    if (goesToReview && seat === state.run.synthesizer && isUnchangedSinceReview(state)) {
       throw new Refusal(
         "Nothing has changed since the last review. Fix the findings, or dispute them with item_respond.",
       );

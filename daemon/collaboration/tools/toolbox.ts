@@ -20,6 +20,9 @@ import { reviewSubmit } from "./review-tool";
 import { analysisSubmit, scopeTools } from "./scope-tools";
 import type { Caller, Tool } from "./tool";
 
+/** Arguments for which "" means nothing, unlike a text that replaces another. */
+const NEVER_BLANK = ["id", "reply_to", "quote", "file"];
+
 const forAll = [
   analysisSubmit,
   ...dialogueTools,
@@ -42,9 +45,10 @@ function toolsOf({ mode, repository }: Run): (Tool | CodeTool | BrowseTool)[] {
 }
 
 export function toolSpecs(run: Run): ToolSpec[] {
-  return toolsOf(run).map(({ name, description, input }) => {
+  return toolsOf(run).map(({ name, description, input, phases }) => {
     const { $schema, ...inputSchema } = z.toJSONSchema(input, { io: "input" });
-    return { name, description, inputSchema };
+    const when = phases ? `\nPhases: ${phases.join(", ")}.` : "";
+    return { name, description: description + when, inputSchema };
   });
 }
 
@@ -66,7 +70,7 @@ export function admit(board: Board, caller: Caller, name: string, args: unknown)
     const ending = describeEnding(board.state, caller.seat);
     throw new Refusal(`${name} cannot be used in the ${phase} phase. ${ending}`);
   }
-  const parsed = tool.input.safeParse(withoutNulls(args));
+  const parsed = tool.input.safeParse(withoutPlaceholders(args));
   if (!parsed.success) {
     const problems = z.prettifyError(parsed.error);
     throw new Refusal(`Nothing was done. Call ${name} again with these fixed:\n${problems}`);
@@ -86,8 +90,10 @@ export function runTool(board: Board, caller: Caller, tool: Tool, input: unknown
   return result;
 }
 
-/** Some models send null for every optional argument that they leave out. */
-function withoutNulls(args: unknown): unknown {
-  const json = JSON.stringify(args ?? {}, (_key, value: unknown) => value ?? undefined);
+/** Some models send null, or a blank, for every optional argument that they leave out. */
+function withoutPlaceholders(args: unknown): unknown {
+  const json = JSON.stringify(args ?? {}, (key, value: unknown) =>
+    value === "" && NEVER_BLANK.includes(key) ? undefined : (value ?? undefined),
+  );
   return JSON.parse(json);
 }
