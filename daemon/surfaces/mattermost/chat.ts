@@ -11,6 +11,7 @@ import { Intake } from "./inbound/intake";
 import { OldPosts } from "./inbound/old-posts";
 import { People } from "./inbound/people";
 import { Rival } from "./inbound/rival";
+import { routingProblem } from "./inbound/routes";
 import { Talk } from "./inbound/talk";
 import { Sender } from "./outbound/sender";
 import { TurnReplies } from "./outbound/turn-replies";
@@ -77,6 +78,7 @@ export class Chat {
   /** Picks up whatever waits in the store. */
   async onSignedIn(): Promise<void> {
     await this.people.refresh(true);
+    this.context.problems.setCondition("routes", routingProblem(this.context));
     this.sender.wakeAll();
     this.follower.wakeAll();
     this.dispatcher.wakeAll();

@@ -134,7 +134,7 @@ export class Outbox {
 
   end(key: string, outcome: Outcome): void {
     this.items.update({ key }, { ...this.emptied(), ...outcome });
-    this.store.run("DELETE FROM mattermost_outbox WHERE ended_at < ?", [
+    this.store.run("DELETE FROM mattermost_outbox WHERE ended_at < ? AND asks IS NULL", [
       this.clock.now() - KEY_LIFETIME_MS,
     ]);
     for (const observer of this.observers) observer(key, outcome);

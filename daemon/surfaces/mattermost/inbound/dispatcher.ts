@@ -13,7 +13,8 @@ import type { Inbox, OpenItem } from "./inbox";
 import type { OldPosts } from "./old-posts";
 import type { People } from "./people";
 import { type Rival, TAKEN } from "./rival";
-import { routedAgent, type Talk } from "./talk";
+import { routedAgent } from "./routes";
+import type { Talk } from "./talk";
 
 const INTERRUPTED =
   ":warning: The daemon stopped while it acted on this post, so it may or may not have taken effect. Check with `!status`.";
@@ -64,6 +65,8 @@ export class Dispatcher {
     const isOurs = item.content.age === "cleared";
     if (!isOurs && (await rival.leaves(item, this.lanes.signal))) return this.finish(item);
 
+    // A post that has the reaction is never taken in again, so it must be on disk first.
+    await this.context.store.flushed();
     void this.acknowledge(item);
     if (await oldPosts.intercept(item)) return true;
     const reply = await this.act(item).catch(async (error: unknown) => {

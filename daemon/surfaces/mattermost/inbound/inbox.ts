@@ -30,7 +30,6 @@ export type OpenItem = InboxItem & { content: Content };
 /** The posts that are meant for the bot. Methods that change it need `store.write`. */
 export class Inbox {
   private readonly table: Table<InboxItem>;
-  private readonly unsaved = new Set<string>();
 
   constructor(private readonly store: Store) {
     this.table = new Table(store, "mattermost_inbox", ["content"]);
@@ -40,20 +39,13 @@ export class Inbox {
     return this.table.find({ id }) !== undefined;
   }
 
-  add(item: InboxItem, onSaved: () => void): void {
+  add(item: InboxItem): void {
     this.table.insert(item);
-    this.unsaved.add(item.id);
-    this.store.afterCommit(() => {
-      this.unsaved.delete(item.id);
-      onSaved();
-    });
   }
 
-  /** Nothing is acknowledged before it is on disk. */
   next(rootId: string): OpenItem | undefined {
     const first = "WHERE state IN ('new', 'started') AND root_id = ? ORDER BY rowid LIMIT 1";
-    const [item] = this.table.select(first, [rootId]) as OpenItem[];
-    return item && !this.unsaved.has(item.id) ? item : undefined;
+    return (this.table.select(first, [rootId]) as OpenItem[])[0];
   }
 
   held(rootId: string): OpenItem[] {

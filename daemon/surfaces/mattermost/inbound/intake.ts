@@ -76,14 +76,14 @@ export class Intake {
     const matters = (arrival: Arrival) => this.awaitedKey(arrival.post) ?? this.contentOf(arrival);
     if (cursor - stored < CURSOR_STEP_MS && !arrivals.some(matters)) return;
     await store.write(() => {
-      for (const arrival of arrivals) this.store(arrival);
+      for (const arrival of arrivals) this.record(arrival);
       account.moveCursor({ seenUntil: cursor });
       inbox.forgetBefore(cursor - DAY_MS);
     });
   }
 
-  private store(arrival: Arrival): void {
-    const { outbox } = this.context;
+  private record(arrival: Arrival): void {
+    const { store, outbox } = this.context;
     const { inbox, people, rival, wake } = this.parts;
     const { post } = arrival;
     const place = placeOf(post);
@@ -95,10 +95,11 @@ export class Intake {
     const item = { ...place, id: post.id, createdAt: post.create_at };
     const isAllowed = people.allowed(post.user_id) !== undefined;
     if (isAllowed && !rival.isTaken(post.metadata?.reactions ?? [])) {
-      inbox.add({ ...item, state: "new", content }, () => wake(place.rootId));
+      inbox.add({ ...item, state: "new", content });
+      store.afterCommit(() => wake(place.rootId));
       return;
     }
-    inbox.add({ ...item, state: "done", content: null }, () => undefined);
+    inbox.add({ ...item, state: "done", content: null });
     if (isAllowed || rival.standbyReason !== undefined) return;
     // Once a day, so that a script which answers everything cannot keep it going.
     const refusal = `refusal:${post.user_id}:${Math.floor(post.create_at / DAY_MS)}`;

@@ -4,21 +4,10 @@ import { BridgeError } from "../../../protocol/errors";
 import { parseParams } from "../../../protocol/rpc";
 import type { ChatRequest } from "../commands/command";
 import type { Context } from "../context";
-import { isNamed } from "../outbound/destinations";
 import { originOf } from "../outbound/turn-replies";
-import type { ChannelNames } from "../server/wire";
 import type { JoinedThread } from "../threads";
 import type { People } from "./people";
 import { quotations } from "./quotations";
-
-export function routedAgent(
-  { settings, agents }: Context,
-  channel: ChannelNames,
-): string | undefined {
-  const { channels, default_agent } = settings();
-  const route = Object.entries(channels).find(([name]) => isNamed(channel, name));
-  return route?.[1] ?? default_agent ?? agents.names()[0];
-}
 
 /** Ties a Mattermost thread to its conversation. */
 export class Talk {

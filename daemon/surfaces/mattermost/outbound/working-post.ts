@@ -47,7 +47,10 @@ export class WorkingPost {
   }
 
   private render(): string {
-    const parts = splitMarkdown([...this.texts.values()].slice(-20).join("\n\n"), SHOWN_CHARS);
+    const parts = splitMarkdown(
+      [...this.texts.values()].join("\n\n").slice(-KEPT_CHARS),
+      SHOWN_CHARS,
+    );
     const heading = [workingLine(this.agent), this.progress && code(this.progress)].join(" ");
     return paragraphs(heading.trim(), parts.length > 1 && "…", parts.at(-1));
   }

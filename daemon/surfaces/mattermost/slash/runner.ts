@@ -5,7 +5,7 @@ import type { ChatRequest } from "../commands/command";
 import { type CommandTable, errorReply } from "../commands/table";
 import type { Context } from "../context";
 import type { People } from "../inbound/people";
-import { routedAgent } from "../inbound/talk";
+import { routedAgent } from "../inbound/routes";
 import type { Outcome } from "../outbox";
 import { ignoreRefusal } from "../server/errors";
 import { within } from "../server/waiting";

@@ -4,20 +4,28 @@ import { type Fence, structureOf } from "./structure";
 const GAP = "\u200b";
 
 /** The server decodes character references before it looks for mentions. */
-const AT = String.raw`(?:@|&commat;|&#0*64;|&#x0*40;)`;
-const EVERYONE = new RegExp(
-  String.raw`${AT}(?=(?:channel|all|here)(?![a-z0-9])|[a-z]*&#?\w+;)`,
-  "gi",
-);
+const AT = /(?:@|&commat;|&#0*64;|&#x0*40;)/.source;
+const EVERYONE_NAME = /(?:channel|all|here)(?![a-z0-9])|[a-z]*&#?\w+;/.source;
+const EVERYONE = new RegExp(`${AT}(?=${EVERYONE_NAME})`, "gi");
+
+const URL_START = /\\?(?:[a-z][a-z0-9+]{0,30}:\/\/|(?<![a-z0-9])www\d{0,3}\.(?=\S))/.source;
+/** It takes in brackets that pair up, and leaves out the punctuation at its end. */
+const URL_REST =
+  /(?:[^\s<>`()]|\([^\s<>`()]*\))*?(?=[.,;:!?*_~'"\]]{0,20}(?:[\s<>`)]|\((?![^\s<>`()]*\))|$))/
+    .source;
+const NAME_START = /[\w&\\]|[^ -~\s\u200b]/.source;
 
 const ACTIVE_IN_PROSE = new RegExp(
   [
-    "(?<span>(?<ticks>`+)(?!`).*?(?<!`)\\k<ticks>(?!`))",
+    // These two stay as they are.
+    /(?<ticks>`+)(?!`).*?(?<!`)\k<ticks>(?!`)/.source,
+    /\\[\\`]/.source,
     "(?<strayTicks>`+)",
-    "(?<escape>\\\\[\\\\`])",
-    String.raw`(?<url>\\?(?:[a-z][a-z0-9+]{0,30}://|(?<![a-z0-9])www\d{0,3}\.(?=\S))[^\s<>${"`"}]*?(?=[.,;:!?*_~'")\]]{0,20}(?:[\s<>${"`"}]|$)))`,
-    String.raw`(?<link>\](?=\())`,
-    String.raw`(?<opening>(?<![a-z0-9])${AT}(?=[\w&\\]|[^\0-\x7f\u200b])|!(?=\[)|\](?=:)|:(?=//))`,
+    `(?<url>${URL_START}${URL_REST})`,
+    /(?<link>\](?=\())/.source,
+    `(?<mention>(?<![a-z0-9])${AT}(?=${NAME_START}))`,
+    // The start of an image, a link's definition, or a URL with an unusual scheme.
+    /(?<opening>!(?=\[)|\](?=:)|:(?=\/\/))/.source,
   ].join("|"),
   "gi",
 );
@@ -75,5 +83,5 @@ function inertForm(text: string, kind: Record<string, string | undefined>): stri
   if (kind.strayTicks) return text.replaceAll("`", "\\`");
   if (kind.url) return `\`${text}\``;
   if (kind.link) return `${text} `;
-  return kind.opening ? text + GAP : text;
+  return (kind.mention ?? kind.opening) ? text + GAP : text;
 }

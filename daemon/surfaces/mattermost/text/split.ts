@@ -1,7 +1,7 @@
 import { type Fence, structureOf } from "./structure";
 
 const MAX_INFO_CHARS = 30;
-const TABLE_HEAD = /^.*\|.*\n[ |:]*-[ |:-]*\n/;
+const TABLE_HEAD = /^(?=.*\|).*\n[ |:]*-[ |:-]*\n/;
 
 /**
  * Cuts Markdown into parts of at most `limit` characters: between blocks where it can, else between
