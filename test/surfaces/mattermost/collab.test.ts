@@ -1,19 +1,15 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { buildSync } from "esbuild";
-import { beforeAll, beforeEach, expect, test } from "vitest";
+import { beforeEach, expect, test } from "vitest";
 import { collaborationMethods } from "../../../daemon/protocol/collaboration-api";
 import { eventually } from "../../support/daemon";
 import { sharedChat } from "../../support/mattermost/rig";
 import { reportText } from "../../support/report-script";
+import { seatModule } from "./seat-module";
 
 const rig = sharedChat({ settings: { deduplicationMs: 0 } });
-const module = join(rig.bridge.home, "report-seat.mjs");
+const module = seatModule(rig.bridge.home);
 
-beforeAll(() => {
-  const entryPoints = [join(import.meta.dirname, "report-seat.ts")];
-  buildSync({ entryPoints, outfile: module, bundle: true, format: "esm", platform: "node" });
-});
 beforeEach(() => {
   rig.one.behave({ module });
   rig.two.behave({ module });

@@ -1,23 +1,51 @@
 import { expect, test } from "vitest";
 import { eventually } from "../../support/daemon";
-import { ownChat, preparedChat } from "../../support/mattermost/rig";
+import { type ChatRig, ownChat, preparedChat } from "../../support/mattermost/rig";
 import { script } from "../../support/scripted-worker";
 
-test("history is not replayed, and 250 posts sent to a killed daemon are each handled once, in order", async () => {
-  const rig = await preparedChat();
-  const { server } = rig;
-  server.dm(server.ada, "history");
-  await rig.connect();
-  await rig.bridge.kill();
+const THREADS = 10;
 
-  const root = server.dm(server.ada, "n0");
-  const texts = Array.from({ length: 250 }, (_, n) => `n${n}`);
-  for (const text of texts.slice(1)) server.reply(server.ada, root, text);
+/** 250 posts, taking turns between the threads. Gives each thread's root and texts. */
+function postMany({ server }: ChatRig, textOf: (number: number) => string) {
+  const threads = Array.from({ length: THREADS }, (_, n) => ({
+    root: server.dm(server.ada, textOf(n)),
+    texts: [textOf(n)],
+  }));
+  for (let n = THREADS; n < 250; n += 1) {
+    const { root, texts } = threads[n % THREADS];
+    texts.push(server.reply(server.ada, root, textOf(n)).message);
+  }
+  return threads;
+}
+
+test("history is not replayed, and 250 posts to a stopped daemon each run once, in order", async () => {
+  const rig = await preparedChat();
+  rig.server.dm(rig.server.ada, "history");
   await rig.connect();
-  await eventually(() => expect(rig.said(root)).toHaveLength(250), 240_000);
-  expect(rig.prompts()).toEqual(texts);
-  expect(rig.said(root).map(({ message }) => /n\d+/.exec(message)![0])).toEqual(texts);
+  await rig.bridge.stop();
+  const threads = postMany(rig, (n) => `n${n}`);
+  await rig.connect();
+  for (const { root, texts } of threads) {
+    await eventually(() => expect(rig.said(root).map(({ message }) => message)).toEqual(texts), 200_000);
+  }
+  expect(rig.prompts()).toHaveLength(250);
 }, 300_000);
+
+test("250 posts while the socket is down, too many to resume, are each answered once, in order", async () => {
+  const rig = await ownChat();
+  const { server } = rig;
+  server.fault = (route) => route === "GET /websocket" && 502;
+  server.hub.drop();
+  for (let n = 0; n < 10; n += 1) server.post(server.bob, server.town, "chatter");
+  // The answer to an unknown command repeats it, and takes no agent.
+  const threads = postMany(rig, (n) => `!zz${`${n}`.replace(/\d/g, (digit) => "abcdefghij"[+digit])}`);
+  server.fault = () => undefined;
+  for (const { root, texts } of threads) {
+    const answered = () => rig.said(root).map(({ message }) => /!zz\w+/.exec(message)![0]);
+    await eventually(() => expect(answered()).toEqual(texts));
+  }
+  expect(server.hub.counts).toEqual({ hellos: 2, resumes: 0 });
+});
 
 test("after kill -9 a posted answer is not repeated, and a cut-off turn is said and not rerun", async () => {
   const rig = await ownChat({ settings: { deduplicationMs: 0 } });
@@ -50,7 +78,7 @@ test("after kill -9 a posted answer is not repeated, and a cut-off turn is said 
 test("very old posts wait for a yes, across a restart, and their thread waits with them", async () => {
   const rig = await ownChat();
   const { server } = rig;
-  const create_at = Date.now() - 11 * 3_600_000;
+  const create_at = Date.now() - 11.5 * 3_600_000;
   const wanted = server.post(server.ada, server.town, "@bridge old one", { create_at });
   server.reply(server.ada, wanted, "old two", { create_at: create_at + 1 });
   const unwanted = server.dm(server.ada, "old three", { create_at });

@@ -1,4 +1,5 @@
-import { budgetSchema } from "../../../protocol/collaboration";
+import { didYouMean } from "../../../config/suggest";
+import { budgetSchema, modeSchema } from "../../../protocol/collaboration";
 import { collaborationMethods } from "../../../protocol/collaboration-api";
 import { BridgeError } from "../../../protocol/errors";
 import { parseParams } from "../../../protocol/rpc";
@@ -38,8 +39,8 @@ export function collabCommand(
     name: "collab",
     usage: "[OPTIONS] GOAL",
     summary:
-      "Give two agents a goal, with attached files as sources. Options: `--initiator`, `--peer`, " +
-      "`--max-turns`, `--timeout`, `--no-evidence` and others of `agent-bridge new`. In its thread " +
+      "Give two agents a goal, with attached files as sources. Options: `--repository` (to change code), `--initiator`, " +
+      "`--peer`, `--max-turns`, `--timeout`, `--no-evidence` and others of `agent-bridge new`. In its thread " +
       "a reply guides it; also `!collab pause`, `continue`, `cancel` and `decide ITEM TEXT`.",
     repeatable: true,
     async run(request) {
@@ -62,7 +63,11 @@ export function collabOptions(agents: Context["agents"]) {
   const { turns, rounds, tokens } = budgetSchema.shape;
   return {
     goal: String,
-    mode: String,
+    mode: modeNamed,
+    repository: String,
+    base: String,
+    "test-command": String,
+    "setup-command": String,
     initiator: agent,
     "initiator-model": String,
     "initiator-effort": String,
@@ -89,13 +94,24 @@ export function startChoices(options: Values<ReturnType<typeof collabOptions>>, 
     tokens: options["max-tokens"],
     timeMs: options.timeout,
   });
+  const { repository } = options;
+  const owner = options.initiator ?? request.agent ?? "";
   return {
     goal: required([options.goal, text].join(" ").trim(), "!collab compare SQLite and Postgres"),
-    mode: options.mode,
+    mode: options.mode ?? (repository ? "collaborative_coding" : "report"),
+    repository: repository && (await allowedRepository(context, owner, repository)),
+    base: options.base,
+    testCommand: options["test-command"],
+    setupCommand: options["setup-command"],
     initiator: seat("initiator"),
     peer: seat("peer"),
     requireEvidence: !options["no-evidence"],
     // An undefined entry would replace the default.
     budget: Object.fromEntries(budget.filter(([, value]) => value !== undefined)),
   };
+}
+
+function modeNamed(name: string): string {
+  if (modeSchema.safeParse(name).success) return name;
+  throw new Error(didYouMean(name, modeSchema.options));
 }

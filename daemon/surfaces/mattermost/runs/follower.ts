@@ -118,13 +118,13 @@ export class Follower {
     const { collaborations } = this.context;
     const { id, status } = run;
     if (status === "running") return [];
+    const detail = await collaborations.get({ id });
+    // It has moved on meanwhile, and that event brings another look.
+    if (detail.status !== status) return [];
     if (status === "completed" || status === "degraded") {
       const artifact = await collaborations.artifact({ id });
-      // It was continued meanwhile, and that event brings another look.
-      return artifact.status === status ? [{ key, ...resultOf(run, artifact) }] : [];
+      return artifact.status === status ? [{ key, ...resultOf(detail, artifact) }] : [];
     }
-    const detail = await collaborations.get({ id });
-    if (detail.status !== status) return [];
     const questions = detail.ledger.filter(
       (item) => item.kind === "question" && item.status === "open",
     );

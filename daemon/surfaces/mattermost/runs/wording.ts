@@ -3,6 +3,7 @@ import type { Detail, LedgerItem, Summary } from "../../../protocol/collaboratio
 import { excerpt } from "../../../protocol/plain-text";
 import {
   actorName,
+  counted,
   pairName,
   SCRIPTED_NOTICE,
   spending,
@@ -44,7 +45,7 @@ export function haltText(run: Summary): string {
 }
 
 /** The file carries the stored content, so it is the approved text whatever is on disk by then. */
-export function resultOf(run: Summary, artifact: { path: string; content: string }): Announcement {
+export function resultOf(run: Detail, artifact: { path: string; content: string }): Announcement {
   const name = basename(artifact.path);
   const [opening, ...rest] = splitMarkdown(artifact.content, SHOWN_RESULT_CHARS);
   const verdict =
@@ -59,10 +60,20 @@ export function resultOf(run: Summary, artifact: { path: string; content: string
         ];
   const text = paragraphs(
     ...verdict,
+    run.status === "completed" && changeLine(run),
     run.scripted && SCRIPTED_NOTICE,
     rest.length > 0 && `Here is the start of ${code(name)}.`,
     "---",
     opening,
   );
   return { text, files: [{ name, content: artifact.content }] };
+}
+
+function changeLine({ id, code: change }: Detail): string | undefined {
+  if (!change) return undefined;
+  const lines = (kind: "addedLines" | "removedLines") =>
+    change.files.reduce((sum, file) => sum + file[kind], 0);
+  const size = `${counted(change.files.length, "file")} changed, +${lines("addedLines")} −${lines("removedLines")}`;
+  const adopt = code(`agent-bridge adopt ${id}`);
+  return `${size}; ${code(change.testCommand)} passed. Your checkout is untouched: ${adopt} makes it a branch.`;
 }
