@@ -35,7 +35,7 @@ export function createRoutinesArea(
   mattermost.outbox.observe((key, outcome) =>
     routines.delivered(key, { postId: null, ...outcome }),
   );
-  mattermost.commands.push(routineCommand({ routines: routines.handlers, agents, clock }));
+  mattermost.commands.push(routineCommand({ ...host, routines: routines.handlers, agents, clock }));
   events.listen((event) => routines.notice(event));
   return {
     recover: () => routines.start(),

@@ -20,7 +20,10 @@ for (const runtime of [codex, claude, pi]) {
       const { bridge, model } = await realBridge(script);
       const rig = await preparedChat({
         bridge,
-        mattermost: { default_agent: "codex", channels: { "ask-claude": "claude", "ask-pi": "pi" } },
+        mattermost: {
+          default_agent: agent === "codex" ? "claude" : "codex",
+          channels: { "ask-codex": "codex", "ask-claude": "claude", "ask-pi": "pi" },
+        },
         config: { agents: { codex: {}, claude: {}, pi: {} } },
       });
       await rig.connect();

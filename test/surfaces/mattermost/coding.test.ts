@@ -7,22 +7,32 @@ import { ownChat, preparedChat } from "../../support/mattermost/rig";
 import { lacks } from "../../support/needs";
 import { seatModule } from "./seat-module";
 
-test.skipIf(lacks("bwrap"))("a configured repository is changed from chat, with a consent given there", async () => {
-  const failing = { "old.test.mjs": nodeTest("adds one", "assert.equal(add(1, 1), 2)") };
-  const repo = new TestRepository({ ...NODE_PROJECT.files, ...failing });
-  const rig = await ownChat({ config: { repositories: { [repo.root]: { test: "node --test" } } } });
-  const module = seatModule(rig.bridge.home);
-  for (const agent of [rig.one, rig.two]) agent.behave({ module });
+test.skipIf(lacks("bwrap"))(
+  "a configured repository is changed from chat, with a consent given there",
+  async () => {
+    const failing = { "old.test.mjs": nodeTest("adds one", "assert.equal(add(1, 1), 2)") };
+    const repo = new TestRepository({ ...NODE_PROJECT.files, ...failing });
+    const rig = await ownChat({
+      config: { repositories: { [repo.root]: { test: "node --test" } } },
+    });
+    const module = seatModule(rig.bridge.home);
+    for (const agent of [rig.one, rig.two]) agent.behave({ module });
 
-  const root = rig.server.dm(rig.server.ada, `!collab --repository ${basename(repo.root)} Fix add()`);
-  expect((await rig.answerTo(root)).message).toContain("The tests fail before any change");
-  expect(await rig.ask("hmm", root)).toContain('begin with "yes" or "no"');
-  await rig.ask("Yes", root);
+    const root = rig.server.dm(
+      rig.server.ada,
+      `!collab --repository “${basename(repo.root)}” Fix add()`,
+    );
+    expect((await rig.answerTo(root)).message).toContain("The tests fail before any change");
+    expect(await rig.ask("hmm", root)).toContain('begin with "yes" or "no"');
+    await rig.ask("Yes", root);
 
-  const result = await rig.answerTo(root, "Both agents approved");
-  expect(result.message).toMatch(/2 files changed, \+6 −1; `node --test` passed[^]*agent-bridge adopt/);
-  expect(rig.server.filesOf(result)).toEqual({ "final.md": DESCRIPTION });
-});
+    const result = await rig.answerTo(root, "Both agents approved");
+    expect(result.message).toMatch(
+      /2 files changed, \+6 −1; `node --test` passed[^]*agent-bridge adopt/,
+    );
+    expect(rig.server.filesOf(result)).toEqual({ "final.md": DESCRIPTION });
+  },
+);
 
 test("a repository outside the agent's folders is refused, also by a link or through a subfolder", async () => {
   const repo = new TestRepository({ ...NODE_PROJECT.files, "docs/a.md": "a" });
@@ -33,9 +43,11 @@ test("a repository outside the agent's folders is refused, also by a link or thr
   symlinkSync(repo.root, join(workdir, "link"));
   await rig.connect();
 
-  for (const options of [repo.root, "link", ". --initiator two", "missing"]) {
+  for (const options of [`"${repo.root}"`, "link", ". --initiator two", "missing"]) {
     const reply = await rig.ask(`!collab --repository ${options} Fix add()`);
     expect(reply).toContain("is not a repository that chat may use");
   }
+  const routine = `!routine add fix --every 1h --repository link --goal "Fix add()"`;
+  expect(await rig.ask(routine)).toContain("is not a repository that chat may use");
   expect((await rig.bridge.json(["collaborations"])).collaborations).toEqual([]);
 });

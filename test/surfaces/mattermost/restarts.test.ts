@@ -26,7 +26,10 @@ test("history is not replayed, and 250 posts to a stopped daemon each run once, 
   const threads = postMany(rig, (n) => `n${n}`);
   await rig.connect();
   for (const { root, texts } of threads) {
-    await eventually(() => expect(rig.said(root).map(({ message }) => message)).toEqual(texts), 200_000);
+    await eventually(
+      () => expect(rig.said(root).map(({ message }) => message)).toEqual(texts),
+      200_000,
+    );
   }
   expect(rig.prompts()).toHaveLength(250);
 }, 300_000);
@@ -38,7 +41,10 @@ test("250 posts while the socket is down, too many to resume, are each answered 
   server.hub.drop();
   for (let n = 0; n < 10; n += 1) server.post(server.bob, server.town, "chatter");
   // The answer to an unknown command repeats it, and takes no agent.
-  const threads = postMany(rig, (n) => `!zz${`${n}`.replace(/\d/g, (digit) => "abcdefghij"[+digit])}`);
+  const threads = postMany(
+    rig,
+    (n) => `!zz${`${n}`.replace(/\d/g, (digit) => "abcdefghij"[+digit])}`,
+  );
   server.fault = () => undefined;
   for (const { root, texts } of threads) {
     const answered = () => rig.said(root).map(({ message }) => /!zz\w+/.exec(message)![0]);
@@ -81,7 +87,7 @@ test("very old posts wait for a yes, across a restart, and their thread waits wi
   const create_at = Date.now() - 11.5 * 3_600_000;
   const wanted = server.post(server.ada, server.town, "@bridge old one", { create_at });
   server.reply(server.ada, wanted, "old two", { create_at: create_at + 1 });
-  const unwanted = server.dm(server.ada, "old three", { create_at });
+  const unwanted = server.post(server.ada, server.town, "@bridge old three", { create_at });
   const prompt = await rig.answerTo(wanted, "written 11h");
   await rig.answerTo(unwanted, "written 11h");
   expect(await rig.ask("fresh", unwanted)).toContain("This waits");

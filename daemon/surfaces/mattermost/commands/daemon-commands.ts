@@ -6,7 +6,8 @@ import type { Talk } from "../inbound/talk";
 import type { Guidance } from "../runs/guidance";
 import { paragraphs } from "../text/format";
 import type { ChatCommand } from "./command";
-import { agentNamed, required, settingsLine } from "./thread-commands";
+import { agentNamed, required } from "./options";
+import { settingsLine } from "./thread-commands";
 
 export function daemonCommands(
   { agents, account }: Context,

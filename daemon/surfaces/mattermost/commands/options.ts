@@ -51,3 +51,13 @@ export function parsed<Value>(what: string, parse: (value: string) => Value, val
 function refusal(message: string): BridgeError {
   return new BridgeError("invalid_input", message);
 }
+
+/** A phone capitalises words by itself. */
+export function agentNamed(names: string[], written: string): string {
+  return names.find((name) => name.toLowerCase() === written.toLowerCase()) ?? written;
+}
+
+export function required(text: string, example: string): string {
+  if (text) return text;
+  throw new BridgeError("invalid_input", `That needs more words, as in \`${example}\`.`);
+}

@@ -1,31 +1,33 @@
 import { basename } from "node:path";
 import { UserRepository } from "../../../collaboration/coding/git/user-repository";
-import { isInside, realPathIfAny, realPaths } from "../../../conversations/paths";
+import { isInsideAny, realPathIfAny } from "../../../conversations/paths";
 import { BridgeError } from "../../../protocol/errors";
 import { resolveUserPath } from "../../../protocol/paths";
-import type { Context } from "../context";
+import type { Services } from "../context";
+
+export type RepositoryServices = Pick<Services, "agents" | "config" | "paths">;
 
 /**
  * The real path of a repository that may be named from chat: one in the config, where its last
  * segment is name enough, or one that lies wholly within the agent's folders.
  */
 export async function allowedRepository(
-  { agents, config, paths }: Context,
+  { agents, config, paths }: RepositoryServices,
   agent: string,
   written: string,
 ): Promise<string> {
   const { workdir, roots } = agents.settings(agent);
   const configured = Object.keys(config.current().repositories);
   const [named, ...namesakes] = configured.filter((folder) => basename(folder) === written);
-  const path = named && namesakes.length === 0 ? named : resolveUserPath(written, paths.home, workdir);
-  const isWithin = (target: string, folders: string[]) =>
-    realPaths(folders).some((folder) => isInside(target, folder));
+  const path =
+    named && namesakes.length === 0 ? named : resolveUserPath(written, paths.home, workdir);
 
   const folder = realPathIfAny(path);
-  if (folder !== undefined && isWithin(folder, [workdir, ...roots, ...configured])) {
+  if (folder !== undefined && isInsideAny(folder, [workdir, ...roots, ...configured])) {
     // The agents get the whole checkout, which may begin above the folder that was named.
     const root = realPathIfAny((await UserRepository.open(folder)).root) ?? "";
-    if (realPaths(configured).includes(root) || isWithin(root, [workdir, ...roots])) return folder;
+    if (configured.map(realPathIfAny).includes(root) || isInsideAny(root, [workdir, ...roots]))
+      return folder;
   }
   throw new BridgeError(
     "unauthorized",

@@ -11,7 +11,7 @@ import { originOf } from "../outbound/turn-replies";
 import type { Guidance } from "../runs/guidance";
 import { code } from "../text/format";
 import type { ChatCommand, ChatRequest } from "./command";
-import { readOptions } from "./options";
+import { agentNamed, readOptions, required } from "./options";
 
 const DEFAULT_GOAL_TOKENS = 200_000;
 
@@ -119,14 +119,4 @@ export function threadCommands(context: Context, talk: Talk, guidance: Guidance)
       },
     },
   ];
-}
-
-/** A phone capitalises words by itself. */
-export function agentNamed(names: string[], written: string): string {
-  return names.find((name) => name.toLowerCase() === written.toLowerCase()) ?? written;
-}
-
-export function required(text: string, example: string): string {
-  if (text) return text;
-  throw new BridgeError("invalid_input", `That needs more words, as in \`${example}\`.`);
 }

@@ -56,7 +56,7 @@ export class Dispatcher {
   }
 
   private async step(rootId: string): Promise<boolean> {
-    const { inbox, rival, oldPosts } = this.parts;
+    const { inbox, rival, oldPosts, commands } = this.parts;
     const item = inbox.next(rootId);
     if (!item) return false;
     if (item.state === "started") return this.finish(item, INTERRUPTED);
@@ -68,7 +68,8 @@ export class Dispatcher {
     // A post that has the reaction is never taken in again, so it must be on disk first.
     await this.context.store.flushed();
     void this.acknowledge(item);
-    if (await oldPosts.intercept(item)) return true;
+    const isCommand = commands.read(item.content.text) !== undefined;
+    if (await oldPosts.intercept(item, isCommand)) return true;
     const reply = await this.act(item).catch(async (error: unknown) => {
       await this.patience.rethrowUnlessSpent(this.context.client, item.id, error);
       return errorReply(this.context.log, error);

@@ -15,8 +15,8 @@ export class OldPosts {
   ) {}
 
   /** Resolves to true if it held the post, or took it as the answer. */
-  async intercept(item: OpenItem): Promise<boolean> {
-    const { store, client, outbox, settings } = this.context;
+  async intercept(item: OpenItem, isCommand: boolean): Promise<boolean> {
+    const { store, client, outbox, threads, settings } = this.context;
     const { id, channelId, rootId, content } = item;
     const ageMs = client.serverNow() - item.createdAt;
     const isOld = content.age !== "cleared" && ageMs > settings().confirm_after_ms;
@@ -36,6 +36,8 @@ export class OldPosts {
         state: "held",
         content: isOld ? { ...content, age: "old" } : content,
       });
+      // So that what follows is for the bot, even if this post is dropped.
+      if (!isCommand && content.addressed) threads.join(to, item.createdAt);
       if (!prompt) {
         const text = `:hourglass: This was written ${duration(ageMs)} ago, while the bridge was away. Run it now, and whatever followed it here? ${HOW}`;
         const asks = { inquiry: null, choices: [EMOJI.once, EMOJI.no] };

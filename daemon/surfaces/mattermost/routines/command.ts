@@ -1,4 +1,3 @@
-import type { Agents } from "../../../agents/agents";
 import { didYouMean } from "../../../config/suggest";
 import type { Clock } from "../../../host/clock";
 import { BridgeError } from "../../../protocol/errors";
@@ -6,10 +5,10 @@ import type { Handlers } from "../../../protocol/method";
 import { routineMethods } from "../../../protocol/routine-api";
 import { parseParams } from "../../../protocol/rpc";
 import { durationMs, missedRule, routineAccess, routineName } from "../../cli/parsers";
-import { collabOptions, startChoices } from "../commands/collab-command";
+import { collabOptions, startChoices } from "../commands/collab-options";
 import type { ChatCommand, ChatRequest } from "../commands/command";
-import { parsed, readOptions } from "../commands/options";
-import { agentNamed, required } from "../commands/thread-commands";
+import { agentNamed, parsed, readOptions, required } from "../commands/options";
+import type { RepositoryServices } from "../commands/repository";
 import { code, paragraphs } from "../text/format";
 import { receiptText, routineListText, routineText } from "./wording";
 
@@ -25,18 +24,20 @@ const HELP = [
   "- `!routine runs NAME`, `run NAME`, `pause NAME`, `resume NAME`, `remove NAME`",
 ].join("\n");
 
-interface Parts {
+interface Parts extends RepositoryServices {
   routines: Handlers<typeof routineMethods>;
-  agents: Agents;
   clock: Clock;
 }
 
 type Action = (name: string, request: ChatRequest) => Promise<string>;
 
-export function routineCommand({ routines, agents, clock }: Parts): ChatCommand {
+export function routineCommand({ routines, clock, ...services }: Parts): ChatCommand {
   const actions: Record<string, Action> = {
     async add(name, request) {
-      const wanted = parseParams(routineMethods.add, { name, ...readRoutine(agents, request) });
+      const wanted = parseParams(routineMethods.add, {
+        name,
+        ...(await readRoutine(services, request)),
+      });
       return routineText(await routines.add(wanted), request.channel.id, clock.now());
     },
     pause: async (name, { channel }) =>
@@ -85,7 +86,8 @@ export function routineCommand({ routines, agents, clock }: Parts): ChatCommand 
   };
 }
 
-function readRoutine(agents: Agents, request: ChatRequest) {
+async function readRoutine(services: RepositoryServices, request: ChatRequest) {
+  const { agents } = services;
   const forOne = {
     agent: (name: string) => agentNamed(agents.names(), name),
     model: String,
@@ -126,6 +128,6 @@ function readRoutine(agents: Agents, request: ChatRequest) {
     task:
       goal === undefined
         ? { kind: "agent", prompt: required(text, EXAMPLE), ...settings }
-        : { kind: "collaboration", ...startChoices(options, text) },
+        : { kind: "collaboration", ...(await startChoices(services, request, options, text)) },
   };
 }
