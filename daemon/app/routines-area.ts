@@ -17,7 +17,7 @@ interface Parts {
 }
 
 export function createRoutinesArea(
-  { store, events, log }: Host,
+  { store, events, log, config, paths }: Host,
   { agents, threads, pairs, mattermost }: Parts,
 ): Area {
   const runners = {
@@ -35,7 +35,9 @@ export function createRoutinesArea(
   mattermost.outbox.observe((key, outcome) =>
     routines.delivered(key, { postId: null, ...outcome }),
   );
-  mattermost.commands.push(routineCommand({ ...host, routines: routines.handlers, agents, clock }));
+  mattermost.commands.push(
+    routineCommand({ routines: routines.handlers, agents, clock, config, paths }),
+  );
   events.listen((event) => routines.notice(event));
   return {
     recover: () => routines.start(),

@@ -20,7 +20,7 @@ test.skipIf(lacks("bwrap"))(
 
     const root = rig.server.dm(
       rig.server.ada,
-      `!collab --repository “${basename(repo.root)}” Fix add()`,
+      `!collab --mode coding --repository “${basename(repo.root)}” Fix add()`,
     );
     expect((await rig.answerTo(root)).message).toContain("The tests fail before any change");
     expect(await rig.ask("hmm", root)).toContain('begin with "yes" or "no"');

@@ -36,8 +36,9 @@ export function collabCommand(
     name: "collab",
     usage: "[OPTIONS] GOAL",
     summary:
-      "Give two agents a goal, with attached files as sources. Options: `--repository` (to change code), `--initiator`, " +
-      "`--peer`, `--max-turns`, `--timeout`, `--no-evidence` and others of `agent-bridge new`. In its thread " +
+      "Give two agents a goal, with attached files as sources. Options: " +
+      "`--mode coding` or `review`, `--repository`, `--initiator`, `--peer`, " +
+      "`--max-turns`, `--timeout`, `--no-evidence` and others of `agent-bridge new`. In its thread " +
       "a reply guides it; also `!collab pause`, `continue`, `cancel` and `decide ITEM TEXT`.",
     repeatable: true,
     async run(request) {

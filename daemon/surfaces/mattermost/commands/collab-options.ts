@@ -6,6 +6,8 @@ import type { ChatRequest } from "./command";
 import { agentNamed, required, type Values } from "./options";
 import { allowedRepository, type RepositoryServices } from "./repository";
 
+const EXAMPLE = "!collab compare SQLite and Postgres";
+
 export function collabOptions(agents: Agents) {
   const agent = (name: string) => agentNamed(agents.names(), name);
   const { turns, rounds, tokens } = budgetSchema.shape;
@@ -14,6 +16,8 @@ export function collabOptions(agents: Agents) {
     mode: modeNamed,
     repository: String,
     base: String,
+    uncommitted: "flag",
+    web: "flag",
     "test-command": String,
     "setup-command": String,
     initiator: agent,
@@ -47,13 +51,16 @@ export async function startChoices(
     tokens: options["max-tokens"],
     timeMs: options.timeout,
   });
-  const { repository } = options;
+  const { mode, repository } = options;
+  const goal = [options.goal, text].join(" ").trim();
   const owner = options.initiator ?? request.agent ?? "";
   return {
-    goal: required([options.goal, text].join(" ").trim(), "!collab compare SQLite and Postgres"),
-    mode: options.mode ?? (repository ? "collaborative_coding" : "report"),
+    goal: mode === "review" ? goal || undefined : required(goal, EXAMPLE),
+    mode,
     repository: repository && (await allowedRepository(services, owner, repository)),
     base: options.base,
+    uncommitted: options.uncommitted,
+    web: options.web,
     testCommand: options["test-command"],
     setupCommand: options["setup-command"],
     initiator: seat("initiator"),
@@ -64,7 +71,8 @@ export async function startChoices(
   };
 }
 
-function modeNamed(name: string): string {
+function modeNamed(written: string): string {
+  const name = written.toLowerCase().replace(/^coding$/, "collaborative_coding");
   if (modeSchema.safeParse(name).success) return name;
   throw new Error(didYouMean(name, modeSchema.options));
 }

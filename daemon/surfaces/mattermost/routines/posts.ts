@@ -4,7 +4,7 @@ import type { Courier, Report } from "../../../routines/context";
 import type { Context } from "../context";
 import { resolveDestination } from "../outbound/destinations";
 import type { Follower } from "../runs/follower";
-import { reportMessage } from "./wording";
+import { reportMessage } from "./report";
 
 /** Posts what routines have to report, each as the root of a thread that can take it further. */
 export class RoutinePosts implements Courier {

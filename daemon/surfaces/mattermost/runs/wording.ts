@@ -15,6 +15,7 @@ import { splitMarkdown } from "../text/split";
 
 const SHOWN_RESULT_CHARS = 6000;
 
+type EndedRun = Summary & Partial<Pick<Detail, "code">>;
 type Announcement = Pick<OutgoingMessage, "text" | "files">;
 
 export function standingText(run: Summary, activity?: string): string {
@@ -45,7 +46,7 @@ export function haltText(run: Summary): string {
 }
 
 /** The file carries the stored content, so it is the approved text whatever is on disk by then. */
-export function resultOf(run: Detail, artifact: { path: string; content: string }): Announcement {
+export function resultOf(run: EndedRun, artifact: { path: string; content: string }): Announcement {
   const name = basename(artifact.path);
   const [opening, ...rest] = splitMarkdown(artifact.content, SHOWN_RESULT_CHARS);
   const verdict =
@@ -69,8 +70,8 @@ export function resultOf(run: Detail, artifact: { path: string; content: string 
   return { text, files: [{ name, content: artifact.content }] };
 }
 
-function changeLine({ id, code: change }: Detail): string | undefined {
-  if (!change) return undefined;
+function changeLine({ id, mode, code: change }: EndedRun): string | undefined {
+  if (!change || mode !== "collaborative_coding") return undefined;
   const lines = (kind: "addedLines" | "removedLines") =>
     change.files.reduce((sum, file) => sum + file[kind], 0);
   const size = `${counted(change.files.length, "file")} changed, +${lines("addedLines")} −${lines("removedLines")}`;
