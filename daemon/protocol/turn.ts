@@ -9,10 +9,18 @@ export const toolSpecSchema = z.object({
   name: z.string(),
   description: z.string(),
   inputSchema: z.record(z.string(), z.unknown()),
+  annotations: z
+    .object({ readOnlyHint: z.boolean(), destructiveHint: z.boolean(), openWorldHint: z.boolean() })
+    .optional()
+    .describe("As in MCP."),
 });
 export type ToolSpec = z.infer<typeof toolSpecSchema>;
 
-export const toolResultSchema = z.object({ text: z.string(), isError: z.boolean() });
+export const toolResultSchema = z.object({
+  text: z.string(),
+  isError: z.boolean(),
+  nextOffset: z.int().optional().describe("The offset of the next page, as the text also says."),
+});
 export type ToolResult = z.infer<typeof toolResultSchema>;
 
 export const sessionSpecSchema = z.object({

@@ -43,12 +43,9 @@ describe.skipIf(lacks("pi", "python"))("Pi and the Python worker", () => {
 });
 
 describe.skipIf(lacks("gemini"))("an ACP agent", () => {
-  it("is refused a seat before any model call, and still converses about files", async () => {
+  it("converses about files", async () => {
     const config = { agents: { gemini: section(gemini) } };
     const { bridge, model } = await realBridge(() => "Hello.", { config });
-    const refused = await bridge.cli([...NEW, "--initiator", "gemini", "--peer", "gemini"]);
-    expect(refused.stderr).toContain("gemini cannot take a seat");
-    expect(model.requests).toEqual([]);
 
     // One is short enough to go into the prompt, and the other is linked.
     writeFileSync(join(bridge.home, "my notes.txt"), "Buy milk.");

@@ -28,6 +28,7 @@ function withMore(lines: string[], nextOffset: number | null, whenEmpty: string)
 
 const fileList = defineBrowseTool({
   name: "file_list",
+  effect: "reads",
   description: "List the files of the repository.",
   input: z.strictObject(selection),
   async browse({ include_ignored: includeIgnored, ...request }, files) {
@@ -38,6 +39,7 @@ const fileList = defineBrowseTool({
 
 const fileSearch = defineBrowseTool({
   name: "file_search",
+  effect: "reads",
   description: "Find the lines that match a JavaScript regular expression.",
   input: z.strictObject({
     pattern: z.string(),
@@ -61,6 +63,7 @@ const fileSearch = defineBrowseTool({
 
 const fileRead = defineBrowseTool({
   name: "file_read",
+  effect: "reads",
   description:
     "Read a file. Each line is shown after its number and a tab, which are not part of it.",
   input: z.strictObject({

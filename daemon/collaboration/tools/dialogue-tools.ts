@@ -68,6 +68,7 @@ const peerSend = defineTool({
 
 const peerMessages = defineTool({
   name: "peer_messages",
+  effect: "reads",
   description: "Read earlier messages again. New ones are always in your prompt.",
   input: z.strictObject({ id: z.string().optional().describe("Only this message."), offset }),
   run(input, board, { seat }) {

@@ -43,6 +43,7 @@ function save(board: Board, seat: Seat, content: string, reason: string): string
 
 const draftRead = defineTool({
   name: "draft_read",
+  effect: "reads",
   description: "Read the shared draft.",
   input: z.strictObject({ version: z.int().optional().describe("Default: the latest."), offset }),
   run(input, board) {

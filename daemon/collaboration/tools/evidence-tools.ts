@@ -62,6 +62,7 @@ function checkedOrigin(
 
 export const sourceRead = defineTool({
   name: "source_read",
+  effect: "reads",
   description: "Read a file that the user supplied.",
   input: z.strictObject({ name: z.string(), offset }),
   run(input, board, { seat, turnId, dir }) {

@@ -121,6 +121,7 @@ export const itemClose = defineTool({
 
 export const collaborationStatus = defineTool({
   name: "collaboration_status",
+  effect: "reads",
   description: "What you still owe in this turn, with the scope, the ledger and the evidence.",
   input: z.strictObject({ offset }),
   run(input, board, { seat }) {

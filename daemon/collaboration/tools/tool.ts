@@ -32,6 +32,8 @@ export interface ToolHead<Input extends z.ZodType = z.ZodType> {
   input: Input;
   /** Where it may be used; absent for every phase. */
   phases?: Phase[];
+  /** Absent if it only adds to the record, where every earlier version is kept. */
+  effect?: "reads" | "overwrites";
 }
 
 export interface Tool<Input extends z.ZodType = z.ZodType> extends ToolHead<Input> {
@@ -72,4 +74,10 @@ export function page(content: string, start: number, toolName: string): string {
   if (splitsPair) end -= 1;
   const more = `[${content.length - end} more characters: call ${toolName} with offset ${end}]`;
   return `${content.slice(start, end)}\n${more}`;
+}
+
+/** Reads back the last line of a result that has a further page. */
+export function nextOffsetOf(result: string): number | undefined {
+  const next = /\n\[[\w ]+: call \w+ with offset (\d+)\]$/.exec(result)?.[1];
+  return next === undefined ? undefined : Number(next);
 }

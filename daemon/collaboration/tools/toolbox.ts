@@ -45,10 +45,15 @@ function toolsOf({ mode, repository }: Run): (Tool | CodeTool | BrowseTool)[] {
 }
 
 export function toolSpecs(run: Run): ToolSpec[] {
-  return toolsOf(run).map(({ name, description, input, phases }) => {
+  return toolsOf(run).map(({ name, description, input, phases, effect }) => {
     const { $schema, ...inputSchema } = z.toJSONSchema(input, { io: "input" });
     const when = phases ? `\nPhases: ${phases.join(", ")}.` : "";
-    return { name, description: description + when, inputSchema };
+    const annotations = {
+      readOnlyHint: effect === "reads",
+      destructiveHint: effect === "overwrites",
+      openWorldHint: false,
+    };
+    return { name, description: description + when, inputSchema, annotations };
   });
 }
 

@@ -5,7 +5,7 @@ import type { Site } from "../site";
 import { Refusal } from "../refusal";
 import type { BrowseTool } from "./browse-tools";
 import { reviewSubmit } from "./review-tool";
-import type { Caller } from "./tool";
+import { type Caller, nextOffsetOf } from "./tool";
 import { admit, runTool } from "./toolbox";
 
 /** Answers the tool calls of one turn. */
@@ -28,7 +28,8 @@ export class TurnTools {
     const answer = this.answer(name, args);
     this.inFlight.add(answer);
     try {
-      return { text: await answer, isError: false };
+      const text = await answer;
+      return { text, isError: false, nextOffset: nextOffsetOf(text) };
     } catch (error) {
       const note = withdraws ? "\nYour earlier verdict is withdrawn, so you have none now." : "";
       return { text: this.explain(name, error) + note, isError: true };

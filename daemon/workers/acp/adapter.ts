@@ -8,11 +8,13 @@ import { SessionProcesses } from "../harness/session-processes";
 import { AcpConnection } from "./connection";
 import { sessionLost } from "./failures";
 import { AcpSession, choicesFor } from "./session";
+import { ToolSocket } from "./tool-socket";
 import { AcpTurn } from "./turn";
 
 /** Any agent that speaks the Agent Client Protocol on its stdio. */
 export class AcpAdapter implements Adapter {
   private readonly sessions = new SessionProcesses<AcpSession>();
+  private readonly toolSocket = new ToolSocket();
 
   constructor(
     private readonly settings: WorkerSettings,
@@ -26,7 +28,7 @@ export class AcpAdapter implements Adapter {
       runtime: "acp",
       version: probe.greeting.agentInfo?.version ?? "unknown",
       capabilities: {
-        tools: false,
+        tools: true,
         confined: false,
         // It may well search, but ACP neither says so nor reports what was searched for.
         webSearch: false,
@@ -41,7 +43,7 @@ export class AcpAdapter implements Adapter {
   async checkLogin(): Promise<void> {
     const cwd = this.settings.dataDir;
     const spec: SessionSpec = { key: "probe", cwd, access: "read-only", web: false, tools: [] };
-    const probe = await AcpSession.open(this.settings, this.children, spec);
+    const probe = await AcpSession.open(this.settings, this.children, this.toolSocket, spec);
     await probe.stop();
   }
 
@@ -50,18 +52,15 @@ export class AcpAdapter implements Adapter {
     if (request.goal) {
       throw unsupported(`${agent} has no goals. Send the text as an ordinary message.`);
     }
-    if (request.session.access === "confined") {
-      throw unsupported(`${agent} cannot be confined: ACP cannot take away an agent's own tools.`);
-    }
     const attached = this.sessions.attached(request);
     const gatekeeper = new Gatekeeper(protectedPaths, request.session, attached, turn);
     const session = await this.session(request.session);
     try {
       return await new AcpTurn(session, request, turn, gatekeeper).run();
     } catch (error) {
-      // Only a new process finds a new login. For any other failure, the session is worth keeping.
-      const isLoggedOut = error instanceof WorkerFailure && error.failure.code === "logged_out";
-      if (isLoggedOut) await session.stop();
+      // Only a new process finds a new login or setting. Otherwise the session is worth keeping.
+      const code = error instanceof WorkerFailure ? error.failure.code : undefined;
+      if (code === "logged_out" || code === "unsupported") await session.stop();
       throw error;
     }
   }
@@ -80,7 +79,7 @@ export class AcpAdapter implements Adapter {
     return this.sessions.obtain(
       spec.key,
       (warm) => isDeepStrictEqual([warm.info.resume, warm.choices], wanted),
-      () => AcpSession.open(this.settings, this.children, spec),
+      () => AcpSession.open(this.settings, this.children, this.toolSocket, spec),
     );
   }
 }

@@ -47,6 +47,10 @@ export class AcpConnection {
     return !this.connection.signal.aborted;
   }
 
+  get ended(): Promise<unknown> {
+    return this.child.exited;
+  }
+
   /** Makes a request, and rejects with a WorkerFailure. */
   async ask<Reply>(request: (agent: acp.ClientContext) => Promise<Reply>): Promise<Reply> {
     try {

@@ -6,6 +6,8 @@ import { unsupported, WorkerFailure } from "../harness/adapter";
 import type { Children } from "../harness/children";
 import { AcpConnection } from "./connection";
 import { sessionLost } from "./failures";
+import { SessionTools } from "./session-tools";
+import type { ToolSocket } from "./tool-socket";
 
 /** The mode in which agents ask before they act. */
 const ASKING_MODE = "default";
@@ -27,19 +29,30 @@ export class AcpSession {
   isInstructed = false;
   private options: acp.SessionConfigOption[] = [];
 
-  static async open(worker: WorkerSettings, children: Children, spec: SessionSpec) {
+  static async open(
+    worker: WorkerSettings,
+    children: Children,
+    toolSocket: ToolSocket,
+    spec: SessionSpec,
+  ) {
     const resumedId = resumeSchema.safeParse(spec.resume).data?.sessionId;
     if (spec.resume !== undefined && !resumedId) throw sessionLost(worker, "it is not its own");
 
     const connection = await AcpConnection.start(worker, children, spec.cwd);
-    const session = new AcpSession(worker, connection, choicesFor(worker, spec));
-    await connection.stopOnFailure(() => session.begin(resumedId));
+    const tools = new SessionTools(spec.tools);
+    const session = new AcpSession(worker, connection, tools, choicesFor(worker, spec));
+    await connection.stopOnFailure(async () => {
+      const servers = await tools.offer(toolSocket);
+      void connection.ended.then(() => tools.withdraw());
+      await session.begin(resumedId, servers);
+    });
     return session;
   }
 
   private constructor(
     private readonly worker: WorkerSettings,
     readonly connection: AcpConnection,
+    readonly tools: SessionTools,
     readonly choices: ReturnType<typeof choicesFor>,
   ) {}
 
@@ -51,8 +64,8 @@ export class AcpSession {
     return this.connection.stop();
   }
 
-  private async begin(resumedId: string | undefined): Promise<void> {
-    const place: acp.NewSessionRequest = { cwd: this.choices.cwd, mcpServers: [] };
+  private async begin(resumedId: string | undefined, mcpServers: acp.McpServer[]): Promise<void> {
+    const place: acp.NewSessionRequest = { cwd: this.choices.cwd, mcpServers };
     const opened = resumedId
       ? await this.load({ ...place, sessionId: resumedId })
       : await this.connection.ask((agent) => agent.request("session/new", place));

@@ -1,7 +1,7 @@
 import type * as acp from "@agentclientprotocol/sdk";
 import { z } from "zod";
 import type { Failure, TokenUsage, TurnRequest, TurnResult } from "../../protocol/turn";
-import type { TurnContext } from "../harness/adapter";
+import { type TurnContext, unsupported } from "../harness/adapter";
 import { deferred } from "../harness/deferred";
 import type { Gatekeeper } from "../harness/gatekeeper";
 import { superviseTurn } from "../harness/supervise-turn";
@@ -43,7 +43,7 @@ export class AcpTurn implements ConnectionListener {
   }
 
   async run(): Promise<TurnResult> {
-    const { connection, info } = this.session;
+    const { connection, info, tools } = this.session;
     const { narrator, runningTools } = this.translator;
     const prompt = await promptFor(this.request, this.session, narrator);
     this.context.signal.throwIfAborted();
@@ -51,6 +51,7 @@ export class AcpTurn implements ConnectionListener {
     this.context.emit({ type: "turn_started" });
 
     connection.turn = this;
+    tools.turn = this.context;
     const { sessionId } = info;
     const work = connection.ask((agent) => agent.request("session/prompt", { sessionId, prompt }));
     const response = await superviseTurn(work, this.context.signal, {
@@ -62,7 +63,7 @@ export class AcpTurn implements ConnectionListener {
       heartbeat() {
         if (runningTools.size > 0) narrator.busy();
       },
-    }).finally(() => (connection.turn = undefined));
+    }).finally(() => (connection.turn = tools.turn = undefined));
 
     this.translator.finish();
     const usage = usageOf(response);
@@ -79,7 +80,8 @@ export class AcpTurn implements ConnectionListener {
     const { toolCall, options } = request;
     const { runningTools } = this.translator;
     const call = { ...runningTools.get(toolCall.toolCallId), ...toolCall };
-    const judged = this.gatekeeper.refusal(deedOf(call, this.request));
+    const isOurs = this.session.tools.includes(call);
+    const judged = isOurs ? undefined : this.gatekeeper.refusal(deedOf(call, this.request));
     const refusal = await Promise.race([judged, this.interrupted.promise]);
     if (this.context.signal.aborted) return { outcome: "cancelled" };
     // An agent need not report the end of a call that never began.
@@ -95,8 +97,19 @@ export class AcpTurn implements ConnectionListener {
     } else if (stopReason !== "end_turn") {
       return { status: "failed", failure: EARLY_ENDS[stopReason] };
     }
+    this.requireTools();
     this.session.isInstructed = true;
     return { status: "completed", text: answer };
+  }
+
+  /** After the turn, since an agent may start its servers as late as it likes. */
+  private requireTools(): void {
+    const { access, tools, cwd } = this.request.session;
+    const hasNoOthers = access === "confined" && tools.length > 0;
+    if (!hasNoOthers || this.session.tools.wereListed) return;
+    throw unsupported(
+      `The agent did not start the MCP server that has the bridge's tools. Allow it to in ${cwd}: Gemini CLI starts none until that folder is trusted.`,
+    );
   }
 }
 

@@ -58,7 +58,7 @@ export function newThreadSettings({ instructions, tools }: SessionSpec) {
     type: "namespace",
     name: TOOL_NAMESPACE,
     description: "The tools of Agent Bridge.",
-    tools: tools.map((tool) => ({ type: "function", ...tool })),
+    tools: tools.map(({ annotations, ...tool }) => ({ type: "function", ...tool })),
   };
   return { developerInstructions: instructions, dynamicTools: tools.length ? [namespace] : [] };
 }

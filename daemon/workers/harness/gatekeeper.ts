@@ -38,6 +38,7 @@ export class Gatekeeper {
 
     const onlyReads = deed.kind === "read" || deed.kind === "search";
     const isResearch = deed.kind === "fetch" && this.session.web;
+    if (access === "confined" && isResearch) return undefined;
     if (access === "read-only" && (onlyReads || isResearch)) return undefined;
     if (access !== "ask") return `This session's access level is ${access}.`;
 

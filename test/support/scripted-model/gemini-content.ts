@@ -18,14 +18,13 @@ export const geminiContent: Dialect = {
     for (const { role, parts } of body.contents) {
       for (const part of parts) read(role, part, transcript);
     }
-    const tools = (body.tools ?? []).flatMap((group: any) => group.functionDeclarations ?? []);
     return {
       ...transcript,
       // This API has no place for one.
       sessionId: "",
       model: PATH.exec(path)![1],
       effort: undefined,
-      tools: tools.map((tool: any) => tool.name),
+      tools: declaredIn(body).map(bare),
     };
   },
 
@@ -33,7 +32,8 @@ export const geminiContent: Dialect = {
     error: { code, status: statuses[code] ?? "INTERNAL", message: "Scripted failure.", ...error },
   }),
 
-  writer(_request, send) {
+  writer({ body }, send) {
+    const declared = (name: string) => declaredIn(body).find((full) => bare(full) === name) ?? name;
     function chunk(parts: object[], finishReason?: string, usageMetadata?: object): void {
       const candidates = [{ content: { role: "model", parts }, finishReason }];
       // Gemini CLI cannot read this character unless it is escaped.
@@ -48,7 +48,7 @@ export const geminiContent: Dialect = {
       endText: () => undefined,
       // Gemini CLI takes what is in bold for the thought's subject.
       thinking: (text) => chunk([{ text: `**Thinking** ${text}`, thought: true }]),
-      call: (id, name, args) => chunk([{ functionCall: { id, name, args } }]),
+      call: (id, name, args) => chunk([{ functionCall: { id, name: declared(name), args } }]),
       search: unscripted,
       fetch: unscripted,
       structured: unscripted,
@@ -68,10 +68,25 @@ function read(role: string, part: any, transcript: Transcript): void {
   const { functionCall: call, functionResponse: result, inlineData, text } = part;
   // Gemini CLI puts the tool's name in front of a call's id.
   const idOf = ({ id }: any) => id.replace(/^.*__(?=call_)/, "");
-  if (call) transcript.call(idOf(call), call.name, call.args);
-  if (result) transcript.result(idOf(result), result.response.output ?? result.response.error);
+  if (call) transcript.call(idOf(call), bare(call.name), call.args);
+  if (result)
+    transcript.result(idOf(result), unwrap(result.response.output ?? result.response.error));
   if (inlineData) transcript.images.push(inlineData.mimeType);
   if (!text || part.thought) return;
   if (role === "model") transcript.assistant(text);
   else if (!text.startsWith("<session_context>")) transcript.user(text);
+}
+
+function declaredIn(body: any): string[] {
+  const tools = (body.tools ?? []).flatMap((group: any) => group.functionDeclarations ?? []);
+  return tools.map((tool: any) => tool.name);
+}
+
+function bare(name: string): string {
+  return name.replace(/^mcp_[^_]+_/, "");
+}
+
+/** Gemini CLI puts a tag around what an MCP tool returns. */
+function unwrap(text: string): string {
+  return /^<untrusted_context>\n(.*)\n<\/untrusted_context>$/s.exec(text)?.[1] ?? text;
 }

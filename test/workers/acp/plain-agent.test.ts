@@ -2,7 +2,7 @@ import { symlinkSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { describe, expect, it } from "vitest";
 import { sharedBench } from "../support/bench";
-import { onePixelPng } from "../support/fixtures";
+import { draftRead, onePixelPng } from "../support/fixtures";
 import { gemini } from "../support/runtimes";
 
 const args = [resolve("test/workers/acp/plain-agent.mjs")];
@@ -61,7 +61,7 @@ describe("an ACP agent other than Gemini CLI", () => {
   it.for([
     [{ model: "huge" }, "Hi.", "unsupported", /no model "huge".*small, large/],
     [{ effort: "high" }, "Hi.", "unsupported", /no choice of effort/],
-    [{ access: "confined" }, "Hi.", "unsupported", /cannot be confined/],
+    [{ access: "confined", tools: [draftRead] }, "Hi.", "unsupported", /did not start the MCP/],
     [{}, "Refuse.", "model_error", /refused/],
   ] as const)("fails a turn with %j and %s", async ([spec, prompt, code, words]) => {
     const failure = await failureOf(bench.session(spec), prompt);

@@ -127,7 +127,7 @@ export const gemini: Runtime = {
   worker: "acp",
   command: "gemini",
   args: ["--acp"],
-  features: ["program", "images", "read-only", "ask"],
+  features: ["program", "tools", "images", "read-only", "ask"],
   otherModel: "gemini-2.5-pro",
   loginVariables: ["GEMINI_API_KEY"],
   unknownSession: { sessionId: NO_SUCH_ID },

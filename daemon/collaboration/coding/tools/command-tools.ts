@@ -12,6 +12,7 @@ function report(number: number, run: FinishedRun | undefined): string {
 
 const commandRun = defineCodeTool({
   name: "command_run",
+  effect: "overwrites",
   description:
     "Run a Bash command at the root of your worktree, in a sandbox with no network: a test, the compiler, a generator. A long one returns an id to wait for. It is ended when your turn ends.",
   input: z.strictObject({ command: text(20_000) }),

@@ -23,6 +23,7 @@ function filesToEdit({ seat, site, workspace }: Bench, ...paths: string[]) {
 
 const fileWrite = defineCodeTool({
   name: "file_write",
+  effect: "overwrites",
   description: "Create or replace a file in your worktree. For a small change, use file_edit.",
   phases: DRAFTING,
   input: z.strictObject({ path, content: z.string(), executable: z.boolean().optional() }),
@@ -36,6 +37,7 @@ const fileWrite = defineCodeTool({
 
 const fileEdit = defineCodeTool({
   name: "file_edit",
+  effect: "overwrites",
   description: "Replace exact text in a file of your worktree.",
   phases: DRAFTING,
   input: z.strictObject({
@@ -52,6 +54,7 @@ const fileEdit = defineCodeTool({
 
 const fileMove = defineCodeTool({
   name: "file_move",
+  effect: "overwrites",
   description: "Move or rename a file or a folder in your worktree.",
   phases: DRAFTING,
   input: z.strictObject({ from: path, to: path }),
@@ -63,6 +66,7 @@ const fileMove = defineCodeTool({
 
 const fileDelete = defineCodeTool({
   name: "file_delete",
+  effect: "overwrites",
   description: "Delete a file from your worktree.",
   phases: DRAFTING,
   input: z.strictObject({ path }),
@@ -74,6 +78,7 @@ const fileDelete = defineCodeTool({
 
 const conflictRead = defineCodeTool({
   name: "conflict_read",
+  effect: "reads",
   description:
     "Read a file that is in conflict, with its markers: the merged work first, then yours.",
   phases: DRAFTING,
@@ -89,6 +94,7 @@ const SIDES = { merged: "ours", mine: "theirs", delete: "delete" } as const;
 
 const conflictResolve = defineCodeTool({
   name: "conflict_resolve",
+  effect: "overwrites",
   description: "Settle one conflicted file, keeping what both of you meant. Give content or take.",
   phases: DRAFTING,
   input: z.strictObject({

@@ -4,10 +4,11 @@ import { offset, page } from "../../tools/tool";
 import { type CodeTool, defineCodeTool, treeToRead, whichTree } from "./code-tool";
 
 function onEitherTree(tool: BrowseTool): CodeTool {
-  const { name, description } = tool;
+  const { name, description, effect } = tool;
   return defineCodeTool({
     name,
     description,
+    effect,
     input: tool.input.extend({ tree: whichTree }),
     act: ({ tree, ...input }, bench) =>
       tool.browse(input, treeToRead(bench, whichTree.parse(tree)).files),
@@ -16,6 +17,7 @@ function onEitherTree(tool: BrowseTool): CodeTool {
 
 const diffRead = defineCodeTool({
   name: "diff_read",
+  effect: "reads",
   description: "The diff between the base commit and a worktree as it is now.",
   input: z.strictObject({
     tree: whichTree,
