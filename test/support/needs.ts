@@ -36,6 +36,11 @@ const programs = {
     find: () => pinned("@google/gemini-cli/bundle/gemini.js"),
     missing: `the pinned Gemini CLI (${NOT_INSTALLED})`,
   },
+  inspector: {
+    find: () =>
+      locate("node22") && pinned("@modelcontextprotocol/inspector/clients/launcher/build/index.js"),
+    missing: `the pinned MCP Inspector (${NOT_INSTALLED}) and Node 22.19 or later to run it`,
+  },
   node22: {
     find: () => [process.execPath, locate("other-node")].find(isNode22),
     missing: "Node 22.19 or later (run the tests on it, or set AGENT_BRIDGE_TEST_OTHER_NODE)",
