@@ -42,7 +42,7 @@ export function describeRun(run: Summary): z.input<typeof runSchema> {
   return { ...approvalOf(run), next: nextStep(run), ...run, goal };
 }
 
-function nextStep({ status, resumeAt }: Summary): string {
+function nextStep({ id, mode, status, resumeAt }: Summary): string {
   switch (status) {
     case "running":
       return "Call collaboration_wait.";
@@ -53,7 +53,9 @@ function nextStep({ status, resumeAt }: Summary): string {
         ? "Tell the user the cause. Call collaboration_continue only if they ask."
         : `Tell the user that it goes on by itself at ${dateAndTime(resumeAt)}.`;
     case "completed":
-      return "Read it with collaboration_result.";
+      return mode === "collaborative_coding"
+        ? `Read its summary with collaboration_result, and its files and tests with collaboration_status. The user's checkout is unchanged until they run: agent-bridge adopt ${id}`
+        : "Read it with collaboration_result.";
     case "degraded":
       return "Tell the user that it is not approved, and the cause. collaboration_result has the best effort. If they ask, collaboration_continue renews the budget.";
     case "cancelled":

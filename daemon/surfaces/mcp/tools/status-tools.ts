@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { codeDetailSchema, commandRunSchema } from "../../../protocol/coding";
 import { type Detail, detailSchema } from "../../../protocol/collaboration";
 import { collaborationMethods as methods } from "../../../protocol/collaboration-api";
 import { allowingRelativePaths } from "../client-paths";
@@ -16,6 +17,20 @@ export function openItemsOf(run: Detail): Detail["ledger"] {
   const open = run.ledger.filter((item) => item.status === "open");
   const questions = open.filter((item) => item.kind === "question");
   return firstPage([...new Set([...questions, ...open.filter((item) => item.blocking)])]);
+}
+
+const codeSchema = codeDetailSchema.omit({ runs: true, consents: true }).extend({
+  fileCount: z.int().describe("Of all changed files, of which a long list shows the first."),
+  lastTest: commandRunSchema
+    .pick({ commit: true, outcome: true, sandbox: true })
+    .nullable()
+    .describe("The daemon's own latest run of the tests on the change."),
+});
+
+function codeOf({ code }: Detail): z.input<typeof codeSchema> | null {
+  if (!code) return null;
+  const lastTest = code.runs.findLast(({ purpose }) => purpose === "gate") ?? null;
+  return { ...code, files: firstPage(code.files), fileCount: code.files.length, lastTest };
 }
 
 const list = defineTool({
@@ -41,14 +56,20 @@ const status = defineTool({
   name: "collaboration_status",
   title: "Where a collaboration stands",
   description:
-    "Where one run stands: its phase, budget and scope, what is open, and the checks that it has yet to pass.",
+    "Where one run stands: its phase, budget and scope, what is open, and the checks that it has yet to pass. For code, also the commit, the changed files and the tests.",
   annotations: READS,
   input: methods.get.params,
-  output: withAgentText({ ...runSchema.shape, scope, open: openItems, unmetChecks: gate }),
+  output: withAgentText({
+    ...runSchema.shape,
+    scope,
+    open: openItems,
+    unmetChecks: gate,
+    code: codeSchema.nullable(),
+  }),
   async run(input, { daemon }) {
     const run = await daemon.call(methods.get, input);
     const unmetChecks = run.gate.filter((check) => !check.passed);
-    return { ...run, ...describeRun(run), open: openItemsOf(run), unmetChecks };
+    return { ...run, ...describeRun(run), open: openItemsOf(run), unmetChecks, code: codeOf(run) };
   },
 });
 
