@@ -1,0 +1,20 @@
+import { agentMethods } from "./agents-api";
+import { codingMethods } from "./coding-api";
+import { collaborationMethods } from "./collaboration-api";
+import { conversationMethods } from "./conversation-api";
+import { daemonMethods, eventMethods } from "./daemon-api";
+import { mattermostMethods } from "./mattermost-api";
+import type { Method } from "./method";
+import { routineMethods } from "./routine-api";
+
+/** All that the daemon serves, by its heading in the reference. After a change: `npm run schema`. */
+export const methodTables: Record<string, Record<string, Method>> = {
+  Collaborations: collaborationMethods,
+  Coding: codingMethods,
+  Conversations: conversationMethods,
+  Routines: routineMethods,
+  Agents: agentMethods,
+  Mattermost: mattermostMethods,
+  "The daemon": daemonMethods,
+  Subscriptions: eventMethods,
+};
