@@ -9,9 +9,9 @@ export function uriOf(id: string, document: string): string {
 export function readResult(daemon: DaemonAccess, id: string) {
   return daemon.use(async (client) => {
     const artifact = await client.call(methods.artifact, { id });
-    const { scripted, cause } = await client.call(methods.summary, { id });
+    const run = await client.call(methods.summary, { id });
     // By the artifact's own status: the run may have completed since that text was read.
-    return { ...approvalOf({ status: artifact.status, scripted }), cause, ...artifact };
+    return { ...approvalOf({ ...run, status: artifact.status }), cause: run.cause, ...artifact };
   });
 }
 

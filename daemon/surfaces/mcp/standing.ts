@@ -19,11 +19,13 @@ export const approvalSchema = z.object({
   outcome: z.string().describe("The same in words, to pass on to the user."),
 });
 
-export function approvalOf({ status, scripted }: Pick<Summary, "status" | "scripted">) {
-  const outcome =
-    status === "completed"
-      ? "Approved: both agents approved the same version, and every check passed."
-      : `NOT APPROVED: ${NOT_APPROVED[status]}`;
+export function approvalOf(run: Pick<Summary, "status" | "scripted" | "mode">) {
+  const { status, scripted, mode } = run;
+  const approval =
+    mode === "review"
+      ? "Approved: both agents approved this list of findings. That is not an approval of the code."
+      : "Approved: both agents approved the same version, and every check passed.";
+  const outcome = status === "completed" ? approval : `NOT APPROVED: ${NOT_APPROVED[status]}`;
   return {
     approved: status === "completed",
     outcome: scripted ? `${outcome} ${SCRIPTED_NOTICE}` : outcome,

@@ -32,12 +32,12 @@ it("gives a seat the in-band tools, for its own run and while its turn lasts", a
 
   const { tools } = await turn.client.listTools();
   expect(tools.map(({ outputSchema, ...spec }) => spec)).toEqual(toolSpecs(mine as any));
-  expect(tools.filter((tool) => tool.annotations?.readOnlyHint).map(({ name }) => name).sort()).toEqual([
-    "collaboration_status",
-    "draft_read",
-    "peer_messages",
-    "source_read",
-  ]);
+  expect(
+    tools
+      .filter((tool) => tool.annotations?.readOnlyHint)
+      .map(({ name }) => name)
+      .sort(),
+  ).toEqual(["collaboration_status", "draft_read", "peer_messages", "source_read"]);
   const { nextOffset } = await turn.attempt("source_read", { name: "long.txt" });
   expect(await turn.attempt("source_read", { name: "long.txt", offset: nextOffset })).toEqual({
     isError: false,

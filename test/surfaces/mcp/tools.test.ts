@@ -2,6 +2,7 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, it } from "vitest";
 import { collaborationMethods } from "../../../daemon/protocol/collaboration-api";
+import { approvalOf } from "../../../daemon/surfaces/mcp/standing";
 import { TestBridge } from "../../support/daemon";
 import { addAgents } from "../cli/support";
 import { connectMcp } from "./support";
@@ -82,6 +83,11 @@ it("says in every view of a degraded run that it is not approved", async () => {
   }
   expect(await read(result.uri)).toMatch(/^> NOT APPROVED/);
   expect((await client.listResources()).resources[0].description).toMatch(/^NOT APPROVED/);
+});
+
+it("does not let an approved review pass for approved code", () => {
+  const { outcome } = approvalOf({ status: "completed", mode: "review", scripted: false });
+  expect(outcome).toContain("not an approval of the code");
 });
 
 it("brings a question to the user, steers the run, and pages long messages", async () => {

@@ -50,7 +50,7 @@ export const recordTools = [
   listOf(
     "ledger",
     "disagreements",
-    "A run's disagreements, findings, uncertainties, tasks, comments and questions for the user: open, closed, or kept as dissent.",
+    "A run's disagreements, findings, uncertainties, tasks, comments and questions for the user: open, closed, or kept as dissent. What a review found in the code has the kind problem.",
   ),
   listOf(
     "evidence",
