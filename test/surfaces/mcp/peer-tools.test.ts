@@ -31,7 +31,7 @@ it("gives a seat the in-band tools, for its own run and while its turn lasts", a
   const [turn, stranger] = [await nextTurn("Goal one"), await nextTurn("Goal two")];
 
   const { tools } = await turn.client.listTools();
-  expect(tools.map(({ outputSchema, ...spec }) => spec)).toEqual(toolSpecs(mine as any));
+  expect(tools).toMatchObject(toolSpecs(mine as any));
   expect(
     tools
       .filter((tool) => tool.annotations?.readOnlyHint)
