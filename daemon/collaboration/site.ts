@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { repositoryConfig } from "../config/repositories";
 import type { RepositoryConfig } from "../config/schema";
+import type { Seat } from "../protocol/collaboration";
 import { type Context, exportDir, worktreesDir } from "./context";
 import type { Board } from "./state/board";
 import type { Boards } from "./state/boards";
@@ -43,6 +44,11 @@ export class Site {
 
   change<Result>(change: (board: Board) => Result): Promise<Result> {
     return this.boards.change(this.id, change);
+  }
+
+  announceTreeChange(seat: Seat): void {
+    const payload = { type: "tree_changed", seat } as const;
+    this.context.events.broadcast({ topic: "collaboration", subject: this.id, payload });
   }
 
   logFile(run: number): string {

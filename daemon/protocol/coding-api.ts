@@ -25,7 +25,11 @@ export const codingMethods = {
     z.object({
       fromCommit: z.string(),
       toCommit: z.string().describe("With fromCommit, what to give coding/file."),
-      files: z.array(fileChangeSchema),
+      files: z.array(
+        fileChangeSchema.extend({
+          blob: z.string().nullable().describe("The id of its new content; null if deleted."),
+        }),
+      ),
     }),
   ),
   file: defineMethod(

@@ -192,5 +192,8 @@ export const collaborationEventSchema = z.discriminatedUnion("type", [
       event: turnEventSchema,
     })
     .describe("Live text and progress. Never stored."),
+  z
+    .object({ type: z.literal("tree_changed"), seat: seatSchema })
+    .describe("A tool, a command or a merge may have changed that seat's files. Never stored."),
 ]);
 export type CollaborationEvent = z.infer<typeof collaborationEventSchema>;

@@ -1,27 +1,31 @@
 import * as vscode from "vscode";
 import { agentMethods } from "../../daemon/protocol/agents-api";
-import type { Summary } from "../../daemon/protocol/collaboration";
+import type { Mode, Summary } from "../../daemon/protocol/collaboration";
 import { collaborationMethods, MAX_USER_TEXT_CHARS } from "../../daemon/protocol/collaboration-api";
 import { BridgeError } from "../../daemon/protocol/errors";
-import { figure, pairName, standing } from "../../daemon/protocol/wording";
+import { figure } from "../../daemon/protocol/wording";
 import type { Commands } from "../commands";
 import type { DaemonLink } from "../daemon-link";
+import { whileBusy } from "../prompts";
 import { label } from "../text";
 import { openResult, openVersionDiff } from "./documents";
-import { hasResult, type RunNode, runTitle, type VersionNode } from "./rows";
+import { onRun } from "./pick-run";
+import { hasResult, type VersionChoice } from "./rows";
 import type { CollaborationsView } from "./view";
-
-const PICKER_SIZE = 500;
 
 export function collaborationCommands(link: DaemonLink, view: CollaborationsView): Commands {
   // Offered again until a run has started, so that a logged-out agent does not cost the typing.
   let unsentGoal = "";
 
   async function begin(start: () => Promise<Summary>): Promise<void> {
-    const location = { viewId: "agentBridge.collaborations" };
-    const run = await vscode.window.withProgress({ location }, start);
-    await view.reveal(run.id);
+    await view.reveal(await whileBusy("collaborations", start));
   }
+
+  const runDemo = (mode: Exclude<Mode, "review">) =>
+    begin(async () => {
+      await link.ensureRunning();
+      return link.call(collaborationMethods.demo, { mode, workspace: workspaceFolder() });
+    });
 
   return {
     async newCollaboration() {
@@ -39,18 +43,20 @@ export function collaborationCommands(link: DaemonLink, view: CollaborationsView
       });
     },
 
-    runDemo: () =>
-      begin(async () => {
-        await link.ensureRunning();
-        return link.call(collaborationMethods.demo, { workspace: workspaceFolder() });
-      }),
+    runDemo: () => runDemo("report"),
+    runCodingDemo: () => runDemo("collaborative_coding"),
 
-    async openResult(node?: RunNode) {
-      const run = node?.run ?? (await pickRunWithResult(link));
-      if (run) await openResult(link, run.id);
-    },
+    openResult: onRun(
+      link,
+      {
+        title: "Open Result",
+        fits: hasResult,
+        none: "No collaboration has a draft yet. Try Run Demo.",
+      },
+      (run) => openResult(link, run.id),
+    ),
 
-    openVersion: (node: VersionNode) => openVersionDiff(node.run, node.version),
+    openVersion: (node: VersionChoice) => openVersionDiff(node.run, node.version),
     showOlder: () => view.list.loadOlder(),
   };
 }
@@ -97,20 +103,6 @@ function pairChoice(initiator: string, peer: string) {
     description: label(initiator === peer ? "two separate sessions" : `${initiator} goes first`),
     seats: { initiator: { agent: initiator }, peer: { agent: peer } },
   };
-}
-
-async function pickRunWithResult(link: DaemonLink): Promise<Summary | undefined> {
-  const { collaborations } = await link.call(collaborationMethods.list, { limit: PICKER_SIZE });
-  const choices = collaborations.filter(hasResult).map((run) => ({
-    label: label(runTitle(run)),
-    detail: label(`${standing(run)} · ${pairName(run)} · ${run.id}`),
-    run,
-  }));
-  if (choices.length === 0) {
-    throw new BridgeError("not_found", "No collaboration has a draft yet. Try Run Demo.");
-  }
-  const options = { title: "Open Result", matchOnDetail: true };
-  return (await vscode.window.showQuickPick(choices, options))?.run;
 }
 
 function workspaceFolder(): string | undefined {

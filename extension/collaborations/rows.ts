@@ -11,25 +11,17 @@ import {
   statusName,
   whoIsWorking,
 } from "../../daemon/protocol/wording";
-import { icon, row } from "../rows";
+import { icon, type RowSpec } from "../rows";
+import type { TreeNode } from "../tree";
 
-/** A run's node lives as long as its row, because the editor refreshes a row by its node. */
-export interface RunNode {
-  kind: "run";
+export interface RunNode extends TreeNode {
   run: Summary;
 }
 
-export interface VersionNode {
-  kind: "version";
+export interface VersionChoice {
   run: Summary;
   version: VersionInfo;
 }
-
-export type CollaborationNode =
-  | RunNode
-  | VersionNode
-  | { kind: "standing" | "cause" | "result"; run: Summary }
-  | { kind: "older" };
 
 const STATUS_ICONS: Record<Status, vscode.ThemeIcon> = {
   running: icon("loading~spin"),
@@ -49,88 +41,79 @@ export function runTitle(run: Summary): string {
   return run.scripted && !run.goal.startsWith("Scripted ") ? `Scripted: ${run.goal}` : run.goal;
 }
 
-export function rowOf(node: CollaborationNode): vscode.TreeItem {
-  switch (node.kind) {
-    case "run":
-      return runRow(node.run);
-    case "standing":
-      return standingRow(node.run);
-    case "cause":
-      return causeRow(node.run);
-    case "result":
-      return resultRow(node.run);
-    case "version":
-      return versionRow(node);
-    case "older":
-      return row({
-        id: "older",
-        label: "Show older collaborations",
-        icon: icon("ellipsis"),
-        onClick: { command: "agentBridge.showOlder" },
-      });
-  }
-}
-
-function runRow(run: Summary): vscode.TreeItem {
+export function runRow(run: Summary): RowSpec {
   const live = run.status === "running" || run.status === "waiting";
-  return row({
+  const flags = [hasResult(run) && "hasResult", run.mode === "collaborative_coding" && "coding"];
+  return {
     id: run.id,
     label: runTitle(run),
     description: statusName(run),
     tooltip: [
       run.goal,
       run.scripted ? SCRIPTED_NOTICE : null,
-      `${pairName(run)}: ${standing(run)}`,
+      pairName(run),
       run.cause?.message,
       `${run.id}, started ${dateAndTime(run.createdAt)}\n${run.dir}`,
     ],
     icon: STATUS_ICONS[run.status],
-    contextValue: `run.${run.status}${hasResult(run) ? ".hasResult" : ""}`,
+    contextValue: ["run", run.status, ...flags].filter(Boolean).join("."),
     children: live ? "expanded" : "collapsed",
-  });
+  };
 }
 
-function standingRow(run: Summary): vscode.TreeItem {
+/** Where the run stands, and its result. */
+export function headNodes(run: Summary): TreeNode[] {
+  const rows = [standingRow(run)];
+  if (run.cause) rows.push(causeRow(run));
+  if (run.status === "completed" || run.status === "degraded") rows.push(resultRow(run));
+  return rows.map((row) => ({ row }));
+}
+
+export function versionNodes(run: Summary, versions: VersionInfo[]): TreeNode[] {
+  return versions.toReversed().map((version) => ({ row: versionRow({ run, version }) }));
+}
+
+function standingRow(run: Summary): RowSpec {
   const who = whoIsWorking(run) ?? pairName(run);
-  return row({
+  return {
     id: `${run.id}/standing`,
     label: run.phase === "done" ? who : `${run.phase}: ${who}`,
     description: `${run.spent.turns} of ${counted(run.budget.turns, "turn")}`,
     tooltip: [`${pairName(run)}: ${standing(run)}`, `Spent ${spending(run)}`],
     icon: icon("organization"),
-  });
+  };
 }
 
-function causeRow(run: Summary): vscode.TreeItem {
+function causeRow(run: Summary): RowSpec {
   const resumes = run.resumeAt === null ? null : `Goes on at ${dateAndTime(run.resumeAt)}.`;
-  return row({
+  return {
     id: `${run.id}/cause`,
     label: run.cause?.message ?? "",
     tooltip: [run.cause?.message, resumes],
     icon: icon("info", "warning"),
-  });
+  };
 }
 
-function resultRow(run: Summary): vscode.TreeItem {
+function resultRow(run: Summary): RowSpec {
   const approved = run.status === "completed";
-  return row({
+  return {
     id: `${run.id}/result`,
     label: approved ? "final.md" : "best-effort.md",
     description: approved ? `both approved v${run.draftVersion}` : "not approved",
     icon: approved ? icon("verified", "good") : icon("unverified", "warning"),
-    onClick: { command: "agentBridge.openResult", argument: { kind: "run", run } },
-  });
+    onClick: { command: "agentBridge.openResult", argument: { run } },
+  };
 }
 
-function versionRow(node: VersionNode): vscode.TreeItem {
+function versionRow(node: VersionChoice): RowSpec {
   const { version, author, reason, createdAt, sha256 } = node.version;
   const name = actorName(node.run, author);
-  return row({
+  return {
     id: `${node.run.id}/v${version}`,
     label: `v${version}`,
     description: `${name}: ${reason}`,
     tooltip: [reason, `${name}, ${dateAndTime(createdAt)}\nSHA-256 ${sha256}`],
     icon: icon("diff"),
     onClick: { command: "agentBridge.openVersion", argument: node },
-  });
+  };
 }

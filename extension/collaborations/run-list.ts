@@ -1,5 +1,6 @@
 import type { Summary } from "../../daemon/protocol/collaboration";
 import { collaborationMethods } from "../../daemon/protocol/collaboration-api";
+import { messageOf } from "../../daemon/protocol/errors";
 import type { Caller } from "../daemon-link";
 
 export const PAGE_SIZE = 50;
@@ -12,6 +13,8 @@ export interface RunListListener {
 
 /** The newest collaborations, kept current. Reads go one at a time, so an old answer never wins. */
 export class RunList {
+  /** Why a read has failed since the last reset. */
+  problem: string | undefined;
   private readonly byId = new Map<string, Summary>();
   private readonly stale = new Set<string>();
   private cursor: string | null = null;
@@ -36,12 +39,15 @@ export class RunList {
     return this.inTurn(async () => {
       this.byId.clear();
       this.cursor = null;
-      try {
-        if (connected) await this.readPage();
-      } finally {
-        this.listener.listChanged();
-      }
+      this.problem = undefined;
+      if (connected) await this.readPage();
+      this.listener.listChanged();
     });
+  }
+
+  /** Resolves when what has been asked for so far is read. */
+  settled(): Promise<void> {
+    return this.reads;
   }
 
   loadOlder(): Promise<void> {
@@ -75,8 +81,10 @@ export class RunList {
   }
 
   private inTurn(read: () => Promise<void>): Promise<void> {
-    const done = this.reads.then(read);
-    this.reads = done.catch(() => undefined);
-    return done;
+    this.reads = this.reads.then(read).catch((error: unknown) => {
+      this.problem = messageOf(error);
+      this.listener.listChanged();
+    });
+    return this.reads;
   }
 }

@@ -1,109 +1,86 @@
 import * as vscode from "vscode";
 import type { Summary } from "../../daemon/protocol/collaboration";
-import { collaborationMethods } from "../../daemon/protocol/collaboration-api";
-import { messageOf } from "../../daemon/protocol/errors";
-import { setContext } from "../commands";
+import type { Comparisons } from "../coding/comparisons";
+import { codeNodes } from "../coding/rows";
 import type { DaemonLink } from "../daemon-link";
-import { notice } from "../text";
-import { type CollaborationNode, rowOf, type RunNode } from "./rows";
+import { icon } from "../rows";
+import { Tree, type TreeNode } from "../tree";
+import { changesRecord, type Details } from "./details";
+import { headNodes, type RunNode, runRow, versionNodes } from "./rows";
 import { RunList } from "./run-list";
 
 /** The Collaborations tree. */
-export class CollaborationsView implements vscode.TreeDataProvider<CollaborationNode> {
-  private readonly changed = new vscode.EventEmitter<CollaborationNode | undefined>();
-  readonly onDidChangeTreeData = this.changed.event;
-
+export class CollaborationsView {
   readonly list: RunList;
-  private nodes = new Map<string, RunNode>();
-  private readonly view: vscode.TreeView<CollaborationNode>;
+  private readonly tree: Tree;
   private readonly disposables: { dispose(): unknown }[];
 
-  constructor(private readonly link: DaemonLink) {
+  constructor(
+    link: DaemonLink,
+    private readonly details: Details,
+    private readonly comparisons: Comparisons,
+  ) {
     this.list = new RunList(link, {
-      listChanged: () => this.redrawList(),
-      runChanged: (run) => this.changed.fire(this.nodeOf(run)),
+      listChanged: () => this.tree.reload(),
+      runChanged: (run) => this.tree.update(this.nodeOf(run)),
     });
-    this.view = vscode.window.createTreeView("agentBridge.collaborations", {
-      treeDataProvider: this,
-    });
+    this.tree = new Tree("collaborations", link, () => this.roots());
+    const redrawRun = (id: string) => {
+      const run = this.list.runs.find((each) => each.id === id);
+      if (run) this.tree.update(this.nodeOf(run));
+    };
     this.disposables = [
-      this.view,
-      this.changed,
-      link.onDidChangeState(() => this.reportFailure(this.reload())),
+      this.tree,
+      details.onDidChange(redrawRun),
+      comparisons.onDidChange(redrawRun),
+      link.onDidChangeState((state) => void this.list.reset(state === "connected")),
       link.onEvent(({ topic, subject, payload }) => {
-        if (topic !== "collaboration" || payload.type === "stream") return;
-        this.reportFailure(this.list.refresh(subject));
+        if (topic === "collaboration" && changesRecord(payload)) void this.list.refresh(subject);
       }),
     ];
   }
 
-  getTreeItem(node: CollaborationNode): vscode.TreeItem {
-    return rowOf(node);
-  }
-
-  async getChildren(node?: CollaborationNode): Promise<CollaborationNode[]> {
-    if (!node) {
-      const runs = [...this.nodes.values()];
-      return this.list.hasOlder ? [...runs, { kind: "older" }] : runs;
-    }
-    return node.kind === "run" ? this.childrenOf(node.run) : [];
-  }
-
-  getParent(node: CollaborationNode): CollaborationNode | undefined {
-    return node.kind === "run" || node.kind === "older" ? undefined : this.nodes.get(node.run.id);
-  }
-
-  async reveal(id: string): Promise<void> {
-    await this.list.refresh(id);
-    const node = this.nodes.get(id);
-    if (node) await this.view.reveal(node, { expand: true });
+  async reveal(run: Summary): Promise<void> {
+    await this.list.refresh(run.id);
+    await this.tree.reveal(this.nodeOf(this.list.runs.find(({ id }) => id === run.id) ?? run));
   }
 
   dispose(): void {
     vscode.Disposable.from(...this.disposables).dispose();
   }
 
-  private async childrenOf(run: Summary): Promise<CollaborationNode[]> {
-    const children: CollaborationNode[] = [{ kind: "standing", run }];
-    if (run.cause) children.push({ kind: "cause", run });
-    if (run.status === "completed" || run.status === "degraded") {
-      children.push({ kind: "result", run });
-    }
-    if (run.draftVersion === 0) return children;
-    try {
-      const { versions } = await this.link.call(collaborationMethods.get, { id: run.id });
-      const newestFirst = versions.toSorted((a, b) => b.version - a.version);
-      children.push(...newestFirst.map((version) => ({ kind: "version" as const, run, version })));
-    } catch (error) {
-      this.showFailure(error);
-    }
-    return children;
-  }
-
-  private async reload(): Promise<void> {
-    const connected = this.link.state === "connected";
-    this.view.message = undefined;
-    setContext("collaborationsLoaded", false);
-    await this.list.reset(connected);
-    setContext("collaborationsLoaded", connected);
-  }
-
-  private redrawList(): void {
-    this.nodes = new Map(this.list.runs.map((run) => [run.id, this.nodeOf(run)]));
-    this.changed.fire(undefined);
+  private async roots(): Promise<TreeNode[]> {
+    await this.list.settled();
+    const { problem } = this.list;
+    const warning = {
+      id: "problem",
+      label: `This list may be out of date: ${problem ?? ""}`,
+      icon: icon("warning", "warning"),
+    };
+    const older = {
+      id: "older",
+      label: "Show older collaborations",
+      icon: icon("ellipsis"),
+      onClick: { command: "agentBridge.showOlder" },
+    };
+    const runs = this.list.runs.map((run) => this.nodeOf(run));
+    return [
+      ...(problem ? [{ row: warning }] : []),
+      ...runs,
+      ...(this.list.hasOlder ? [{ row: older }] : []),
+    ];
   }
 
   private nodeOf(run: Summary): RunNode {
-    return Object.assign(this.nodes.get(run.id) ?? { kind: "run" as const }, { run });
+    return { run, row: runRow(run), load: () => this.childrenOf(run) };
   }
 
-  private reportFailure(read: Promise<void>): void {
-    read.catch((error: unknown) => this.showFailure(error));
-  }
-
-  /** A lost connection needs no message: the welcome content says so. */
-  private showFailure(error: unknown): void {
-    if (this.link.state !== "connected") return;
-    this.view.message = notice(`This list may be out of date: ${messageOf(error)}`);
+  private async childrenOf(run: Summary): Promise<TreeNode[]> {
+    const { code, versions } = await this.details.of(run.id);
+    return [
+      ...headNodes(run),
+      ...(code ? codeNodes(run, code, this.comparisons) : []),
+      ...versionNodes(run, versions),
+    ];
   }
 }

@@ -37,7 +37,8 @@ it("reads a run once for a burst of events, and redraws only its row", async () 
 it("keeps working after a failed read", async () => {
   const { call, list } = listOf(1);
   call.mockRejectedValueOnce(new Error("lost"));
-  await expect(list.reset(true)).rejects.toThrow("lost");
   await list.reset(true);
-  expect(list.runs).toHaveLength(1);
+  expect(list.problem).toBe("lost");
+  await list.reset(true);
+  expect([list.runs.length, list.problem]).toEqual([1, undefined]);
 });

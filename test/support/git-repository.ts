@@ -35,9 +35,10 @@ export function folderState(root: string, skip = /^$/): Record<string, string> {
 
 /** A user's repository, on `main`, that owes nothing to this machine's Git settings. */
 export class TestRepository {
-  readonly root = join(scratchFolder(), "my project");
+  readonly root: string;
 
-  constructor(files?: FileMap, initOptions: string[] = []) {
+  constructor(files?: FileMap, initOptions: string[] = [], parent = scratchFolder()) {
+    this.root = join(parent, "my project");
     fs.mkdirSync(this.root);
     this.git("init", "-q", "-b", "main", "--template=", ...initOptions);
     writeFiles(this.root, {

@@ -33,7 +33,11 @@ export async function changesOf(site: Site, { from, to }: Params<"changes">): Re
   }
   const [fromCommit, toCommit] = [await commitOf(from), await commitOf(to)];
   const changes = await (await commitsOf(site)).changes(fromCommit, toCommit);
-  return { fromCommit, toCommit, files: changes.map((file) => fileChangeSchema.parse(file)) };
+  const files = changes.map((file) => ({
+    ...fileChangeSchema.parse(file),
+    blob: file.after?.id ?? null,
+  }));
+  return { fromCommit, toCommit, files };
 }
 
 export async function fileOf(site: Site, { commit, path }: Params<"file">): Result<"file"> {

@@ -1,5 +1,6 @@
 import { BridgeError, messageOf } from "../../protocol/errors";
 import type { ToolResult } from "../../protocol/turn";
+import { readTools } from "../coding/tools/read-tools";
 import { TurnCommands } from "../coding/tools/turn-commands";
 import type { Site } from "../site";
 import { Refusal } from "../refusal";
@@ -49,12 +50,15 @@ export class TurnTools {
     const { tool, input } = admit(site.board, caller, name, args);
     if ("run" in tool) return site.change((board) => runTool(board, caller, tool, input));
     if ("browse" in tool) return this.browse(tool, input as Record<string, unknown>);
-    return tool.act(input, {
-      seat: caller.seat,
+    const { seat } = caller;
+    const answer = await tool.act(input, {
+      seat,
       site,
       commands,
       workspace: await site.workspace(),
     });
+    if (!readTools.includes(tool)) site.announceTreeChange(seat);
+    return answer;
   }
 
   private async browse(tool: BrowseTool, input: Record<string, unknown>): Promise<string> {

@@ -33,6 +33,24 @@ export class EditorWindow {
     return this.view(view).getByRole("treeitem", { name });
   }
 
+  /** Clicks one of the buttons that a row shows under the pointer. */
+  async rowAction(view: string, name: string | RegExp, action: string): Promise<void> {
+    const row = this.row(view, name);
+    await retry(async () => {
+      await row.hover();
+      await row.getByRole("button", { name: action }).click({ timeout: ATTEMPT_MS });
+    });
+  }
+
+  /** Folds an unfolded view, or the reverse. */
+  async fold(view: string): Promise<void> {
+    await this.view(view).locator(".pane-header .title").click();
+  }
+
+  dialog(text: string): Locator {
+    return this.page.locator(".monaco-dialog-box", { hasText: text });
+  }
+
   /** A tree draws only the rows in sight, so this scrolls down until the row exists. */
   async scrollTo(view: string, row: Locator): Promise<void> {
     await eventually(async () => {

@@ -40,7 +40,10 @@ export class TurnCommands {
     }
     const stop = new AbortController();
     this.running += 1;
-    const finished = this.run(command, root, stop.signal).finally(() => (this.running -= 1));
+    const finished = this.run(command, root, stop.signal).finally(() => {
+      this.running -= 1;
+      this.site.announceTreeChange(this.seat);
+    });
     // Whoever waits for it hears of a failure; if nobody does, there is nobody to tell.
     finished.catch(() => undefined);
     return this.started.push({ finished, stop });

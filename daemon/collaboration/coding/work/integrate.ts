@@ -47,6 +47,7 @@ export async function integrate(site: Site): Promise<void> {
       );
     }
   });
+  for (const seat of SEATS) site.announceTreeChange(seat);
 }
 
 async function commitSeat(

@@ -1,4 +1,5 @@
 import type { Adoption, ChangedFile, CodeDetail, CommandRun } from "../../../protocol/coding";
+import { adoptionInWords, adoptionWarnings } from "../../../protocol/coding-wording";
 import { counted, duration } from "../../../protocol/wording";
 import type { Line } from "../output";
 import { table } from "./table";
@@ -22,7 +23,7 @@ export function codeLines(code: CodeDetail): Line[] {
     ...table(code.runs.filter(({ purpose }) => purpose !== "agent").map(runRow), "  "),
     ...code.notices.map(({ path, detail }) => `  Note: ${path}: ${detail}`),
     ...code.warnings.map((warning) => `  Missing: ${warning}`),
-    ...code.adoptions.map((adoption) => `  ${adoptionLine(adoption)}`),
+    ...code.adoptions.map((adoption) => `  ${adoptionInWords(adoption)}`),
   ];
 }
 
@@ -42,25 +43,9 @@ function runRow(run: CommandRun): string[] {
   ];
 }
 
-function adoptionLine({ as, commit, branch, file }: Adoption): string {
-  if (as === "apply") return "Applied the change to your working files, with no commit";
-  if (as === "patch") return `Wrote the patch ${file ?? ""}`;
-  const verb = as === "merge" ? "Merged into" : "Committed to the new branch";
-  return `${verb} ${branch ?? ""} as ${commit?.slice(0, 10) ?? ""}`;
-}
-
 export function adoptionLines(adoption: Adoption): Line[] {
-  const { as, approved, baseMoved, branch, file } = adoption;
-  const lines = [adoptionLine(adoption)];
-  if (!approved) lines.push("This change was NOT approved by both agents.");
-  if (baseMoved) {
-    const how = baseMoved.containsBase
-      ? `is ${counted(baseMoved.newCommits, "commit")} past the base`
-      : "no longer contains the base";
-    lines.push(
-      `The base has moved: your checkout ${how}. The tests ran on the base, so run them again.`,
-    );
-  }
+  const { as, branch, file } = adoption;
+  const lines = [adoptionInWords(adoption), ...adoptionWarnings(adoption)];
   if (as === "commit")
     lines.push(`Your checkout is as it was. To look: git switch ${branch ?? ""}`);
   if (as === "patch") lines.push(`To apply it: git apply ${file ?? ""}`);

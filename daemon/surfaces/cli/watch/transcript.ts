@@ -94,6 +94,8 @@ function describe(
       const text = excerpt(event.text, 300);
       return event.actor ? `${actorName(run, event.actor)}: ${text}` : text;
     }
+    case "tree_changed":
+      return undefined;
     case "stream": {
       if (event.event.type !== "research") return undefined;
       const verb = event.event.kind === "search" ? "searches for" : "reads";

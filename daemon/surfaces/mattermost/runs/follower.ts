@@ -79,7 +79,8 @@ export class Follower {
   }
 
   private onEvent({ topic, subject, payload }: BridgeEvent): void {
-    if (topic !== "collaboration" || payload.type === "stream" || this.lanes.signal.aborted) return;
+    if (topic !== "collaboration" || this.lanes.signal.aborted) return;
+    if (payload.type === "stream" || payload.type === "tree_changed") return;
     const followed = this.runs.find({ collaboration: subject, finished: false });
     if (!followed) return;
     if (payload.type === "activity") this.previewOf(followed).activity = payload.text;

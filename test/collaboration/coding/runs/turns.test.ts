@@ -115,6 +115,7 @@ describe.skipIf(lacks("bwrap"))("a turn of a coding run", () => {
       }),
     );
     await latch.reached;
+    expect(rig.events.at(-1)).toEqual({ type: "tree_changed", seat: "initiator" });
     const live = await rig.callCoding("changes", { to: "initiator" });
     expect(live.files).toMatchObject([
       { status: "renamed", oldPath: "NOTES.md", path: "docs/NOTES.md" },

@@ -1,0 +1,82 @@
+import { join } from "node:path";
+import * as vscode from "vscode";
+import { codingMethods } from "../../daemon/protocol/coding-api";
+import { adoptionInWords, adoptionWarnings } from "../../daemon/protocol/coding-wording";
+import type { Summary } from "../../daemon/protocol/collaboration";
+import { collaborationMethods } from "../../daemon/protocol/collaboration-api";
+import { BridgeError } from "../../daemon/protocol/errors";
+import { statusName } from "../../daemon/protocol/wording";
+import type { Caller } from "../daemon-link";
+import { confirm, whileBusy } from "../prompts";
+import { notice } from "../text";
+
+const WAYS = [
+  {
+    as: "commit",
+    label: "New branch",
+    detail: "One commit of yours on the base. Your checkout is not touched.",
+  },
+  {
+    as: "merge",
+    label: "Merge into the current branch",
+    detail: "The agents' commits. On a conflict, or with local work in the way, nothing changes.",
+  },
+  { as: "apply", label: "Apply to the working files", detail: "With no commit." },
+  { as: "patch", label: "Patch file", detail: "For git apply." },
+] as const;
+
+export async function adopt(daemon: Caller, { id }: Summary): Promise<void> {
+  const run = await daemon.call(collaborationMethods.summary, { id });
+  const allowUnapproved = run.status !== "completed";
+  if (allowUnapproved) {
+    const detail = `The collaboration is ${statusName(run)}. Its tests may not have run or passed. The commit message will say that it was not approved.`;
+    const question = "Both agents have not approved this change. Adopt it anyway?";
+    if (!(await confirm(question, detail, "Adopt Unapproved"))) return;
+  }
+  const way = await askHow(run);
+  if (!way) return;
+
+  const request = { id, allowUnapproved, ...way };
+  const adoption = await whileBusy("collaborations", () =>
+    daemon.call(codingMethods.adopt, request),
+  );
+  const warnings = adoptionWarnings(adoption);
+  const message = notice([`${adoptionInWords(adoption)}.`, ...warnings].join(" "));
+  // With a button the editor shows the whole message.
+  if (warnings.length > 0) void vscode.window.showWarningMessage(message, "OK");
+  else void vscode.window.showInformationMessage(message, "OK");
+}
+
+async function askHow({ id, repository }: Summary) {
+  const options = { title: "Adopt Change", placeHolder: "How should it reach your repository?" };
+  const { as } = (await vscode.window.showQuickPick(WAYS, options)) ?? {};
+  if (as === "commit") {
+    const branch = await vscode.window.showInputBox({
+      title: "Name the New Branch",
+      value: `agent-bridge/${id}`,
+      validateInput: (name) => (name.trim() === "" ? "Type a name." : undefined),
+    });
+    return branch === undefined ? undefined : { as, branch: branch.trim() };
+  }
+  if (as === "patch") {
+    const defaultUri = vscode.Uri.file(join(repository ?? "", `agent-bridge-${id}.patch`));
+    const file = await vscode.window.showSaveDialog({ title: "Save Patch", defaultUri });
+    return file && { as, file: file.fsPath };
+  }
+  return as && { as };
+}
+
+/** For a run that is over. It asks only if something would be lost. */
+export async function clean(daemon: Caller, { id }: Summary): Promise<void> {
+  const remove = (force: boolean) =>
+    whileBusy("collaborations", () => daemon.call(codingMethods.clean, { id, force }));
+  const cleaned = await remove(false).catch(async (error: unknown) => {
+    if (!(error instanceof BridgeError) || error.code !== "conflict") throw error;
+    const question = "Remove the worktrees, and lose what cannot be kept?";
+    return (await confirm(question, error.message, "Remove Anyway")) ? remove(true) : undefined;
+  });
+  if (!cleaned) return;
+  const refs = cleaned.kept.map(({ ref }) => ref).join(", ");
+  const kept = refs && ` The work is kept in your repository as ${refs}.`;
+  void vscode.window.showInformationMessage(notice(`The worktrees are removed.${kept}`));
+}
