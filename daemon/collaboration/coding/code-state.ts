@@ -22,8 +22,8 @@ export interface CodeRecord extends Omit<z.infer<typeof codeRecordSchema>, "runs
   notices: Notice[];
   /** Of the base and the commit; null if it is too large to review. */
   diff: string | null;
-  /** The last set-up: for which dependencies, and the run that failed, if one did. */
-  installed: { dependencies: string; failedRun: number | null } | null;
+  /** The last set-up: for which dependencies, after which question, and the run that failed. */
+  installed: { dependencies: string; question: string | null; failedRun: number | null } | null;
   /** The files and folders that each seat has to itself in the first draft. */
   split: Record<Seat, string[]> | null;
   /** Worktrees that a turn may have changed, and whether to commit that or to undo it. */

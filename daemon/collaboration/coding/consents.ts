@@ -7,6 +7,8 @@ import { BASE_DEPENDENCIES, type Code, codeOf, lastRun, updateCode } from "./cod
 import { consentFingerprint } from "./commands/review";
 
 const MAX_SHOWN_CHARS = 3000;
+/** Matches nothing that can be wanted, so set-up runs again whichever way the user answers. */
+const UNKNOWN_DEPENDENCIES = "unknown";
 
 type Kind = Consent["kind"];
 
@@ -27,7 +29,11 @@ export function consentState(code: Code, kind: Kind) {
   const latest = code.consents.findLast((consent) => consent.kind === kind);
   if (latest?.fingerprint !== fingerprint) return "not_asked";
   if (latest.granted === null) return "asked";
-  return latest.granted ? "granted" : "declined";
+  if (!latest.granted) return "declined";
+  // A yes is good for one set-up: dependencies that are undone and redone come with other code.
+  const { installed } = code;
+  const isSpent = installed?.question === latest.item && installed.dependencies !== fingerprint;
+  return isSpent ? "not_asked" : "granted";
 }
 
 /** Which dependencies the worktrees should have; null while that is for the user to say. */
@@ -40,12 +46,43 @@ export function wantedDependencies(code: Code): string | null {
 export function askForConsents(board: Board): void {
   for (const kind of ["failing_base", "dependencies", "test_script"] as const) {
     const code = codeOf(board);
-    const fingerprint = fingerprintOf(code, kind);
-    if (fingerprint === null || consentState(code, kind) !== "not_asked") continue;
-    const text = questionFor(code, kind);
-    const { id: item } = raiseItem(board, { kind: "question", raisedBy: "bridge", text });
-    updateCode(board, { consents: [...code.consents, { item, kind, fingerprint, granted: null }] });
+    // Set-up runs in the seats' worktrees, so they must hold no manifest but the one that is shown.
+    if (kind === "dependencies" && hasUnmergedWork(code)) continue;
+    if (consentState(code, kind) === "not_asked") ask(board, kind, questionFor(code, kind));
+    else if (kind === "dependencies") offerSetUpAgain(board);
   }
+}
+
+function hasUnmergedWork({ conflict, uncommitted }: Code): boolean {
+  return conflict !== null || uncommitted.some(({ blocking }) => blocking);
+}
+
+function ask(board: Board, kind: Kind, text: string): void {
+  const code = codeOf(board);
+  const fingerprint = fingerprintOf(code, kind);
+  if (fingerprint === null) return;
+  const { id: item } = raiseItem(board, { kind: "question", raisedBy: "bridge", text });
+  updateCode(board, { consents: [...code.consents, { item, kind, fingerprint, granted: null }] });
+}
+
+/**
+ * Set-up failed, and the implementer has left the manifests as they were: the cause may be in
+ * another file, the network or a grant. Their code may have changed, so another try needs a yes.
+ */
+function offerSetUpAgain(board: Board): void {
+  const code = codeOf(board);
+  const { step, synthesizer } = board.run;
+  const failed = code.runs.find(({ id }) => id === code.installed?.failedRun);
+  const hasHadATurn = step.parts.some(({ seat, done }) => seat === synthesizer && done);
+  if (!failed || failed.step === step.number || !hasHadATurn) return;
+  if (consentState(code, "dependencies") !== "granted") return;
+
+  const output = fenced(failed.tail.slice(-MAX_SHOWN_CHARS));
+  const news = `Set-up failed (run ${failed.id}), and the agents have kept their dependencies.`;
+  ask(board, "dependencies", `${news} ${questionFor(code, "dependencies")}\n\n${output}`);
+  updateCode(board, {
+    installed: { dependencies: UNKNOWN_DEPENDENCIES, question: null, failedRun: null },
+  });
 }
 
 function questionFor(code: Code, kind: Kind): string {
@@ -55,7 +92,7 @@ function questionFor(code: Code, kind: Kind): string {
   }
   const question =
     kind === "dependencies"
-      ? `The agents changed the dependencies. Run the set-up on their code, with the network (yes), or keep what is installed (no)?\n\n${fenced(code.setupCommand ?? "")}`
+      ? `The agents changed the dependencies. Run the set-up on their code, with the network (yes), or test with the base's dependencies (no)?\n\n${fenced(code.setupCommand ?? "")}`
       : "The agents changed what the test command runs. Accept that (yes), or have them undo it (no)?";
   const notices = code.notices.filter((notice) => notice.kind === kind);
   const list = bullets(notices.map(({ path, detail }) => `${path}: ${detail}`));

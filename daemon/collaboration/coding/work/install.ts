@@ -27,8 +27,10 @@ export async function install(site: Site, signal: AbortSignal): Promise<void> {
     failedRun = error.run.id;
   }
   await site.change((board) => {
-    const dependencies = wantedDependencies(codeOf(board)) ?? BASE_DEPENDENCIES;
-    updateCode(board, { installed: { dependencies, failedRun } });
+    const code = codeOf(board);
+    const dependencies = wantedDependencies(code) ?? BASE_DEPENDENCIES;
+    const question = code.consents.findLast(({ kind }) => kind === "dependencies")?.item ?? null;
+    updateCode(board, { installed: { dependencies, question, failedRun } });
   });
 }
 

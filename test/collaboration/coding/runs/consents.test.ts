@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
-import { NODE_PROJECT, nodeTest } from "../../../support/coding-script";
+import { NODE_PROJECT, nodeTest, playCoding } from "../../../support/coding-script";
 import { readText } from "../../../support/git-repository";
 import { lacks } from "../../../support/needs";
-import { except, type Turn } from "../../fake-agents";
+import { except, prose, type Turn } from "../../fake-agents";
 import { codingRig, outcomes, paths, startCoding } from "./coding-run";
 
 const manifest = (fields: object) =>
@@ -139,6 +139,68 @@ describe.skipIf(lacks("bwrap"))("set-up", () => {
     expect(rig.agents.turn("initiator draft 2").prompt).toMatch(
       /broken[^]*Set-up failed with your dependencies/,
     );
+  });
+
+  test("that fails for a reason outside the manifest can be tried again, with consent", async () => {
+    const setup = '! grep pad package.json || test -n "$REGISTRY"';
+    const { rig, repo } = await startCoding(addDependency, {
+      ...options,
+      section: { test: "node --test", setup },
+    });
+    await rig.rest();
+    await rig.call("decide", { item: "Q1", text: "yes" });
+    const waiting = await rig.rest();
+    expect(waiting.status).toBe("waiting");
+    expect(waiting.ledger[1].text).toMatch(/Set-up failed .*with the network/);
+    expect(outcomes(waiting, "setup").slice(4)).toEqual(["failed"]);
+
+    rig.config = { repositories: { [repo.root]: { env: ["REGISTRY=up"] } } };
+    await rig.call("decide", { item: "Q2", text: "yes" });
+    expect((await rig.rest()).status).toBe("completed");
+  });
+
+  test("needs a new consent if the same dependencies are undone and come back", async () => {
+    const { rig } = await startCoding(
+      except({
+        "initiator draft 1": writeManifest({ dependencies: { pad: "1" } }),
+        "peer draft 1": async (turn) => {
+          await writeManifest({})(turn);
+          await turn.call("file_write", { path: "bad.test.mjs", content: "throw 1;\n" });
+        },
+        "initiator draft 2": writeManifest({ dependencies: { pad: "1" } }),
+      }),
+      { ...options, section: { test: "node --test", setup: "true" } },
+    );
+    await rig.rest();
+    await rig.call("decide", { item: "Q1", text: "yes" });
+
+    const { status, code } = await rig.rest();
+    expect(status).toBe("waiting");
+    expect(code.consents).toMatchObject([{ granted: true }, { granted: null }]);
+    expect(code.runs.findLast(({ purpose }) => purpose === "setup").commit).toBe(code.base);
+  });
+
+  test("is not offered while a conflict keeps one seat's manifest from the user", async () => {
+    const dependencies = { pad: "1", trim: "1" };
+    const { rig } = await startCoding(async (turn) => {
+      const { name, call } = turn;
+      if (name === "initiator scope 1") {
+        await call("work_split", { initiator: ["add.mjs"], peer: ["two.test.mjs"] });
+      }
+      if (name === "initiator draft 1") await writeManifest({ dependencies: { pad: "1" } })(turn);
+      if (name === "peer draft 1") await writeManifest({ dependencies: { trim: "1" } })(turn);
+      if (name === "peer draft 2") {
+        await call("conflict_resolve", {
+          path: "package.json",
+          content: manifest({ dependencies }),
+        });
+      }
+      return prose(await playCoding(turn));
+    }, options);
+
+    const { ledger, code } = await rig.rest();
+    expect(code.conflict).toBeNull();
+    expect(ledger).toMatchObject([{ text: expect.stringMatching(/pad[^]*trim/) }]);
   });
 
   test("that fails on the base stops the run, which a grant can mend; its value stays secret", async () => {
