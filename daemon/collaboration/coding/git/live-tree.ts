@@ -21,20 +21,18 @@ export class LiveTree {
   }
 
   async scan(commit: string): Promise<Scan> {
-    const { extras, setUpPaths } = this.state.current;
-    const filled = extras.lfs.map((f) => [f.pointerId, { size: f.size, mtimeMs: LFS_MTIME_MS }]);
-    return this.scanner.scan({
-      entries: await this.entries(commit),
-      ignoreFiles: (this.ignoreFiles ??= await this.baseIgnoreFiles()),
-      heldOut: [...setUpPaths, ...extras.copies],
-      lfs: Object.fromEntries(filled) as Baseline["lfs"],
-    });
+    return this.scanner.scan(await this.baseline(commit));
   }
 
   /** The paths at which the folder is not what `commit` holds. */
   async differing(commit: string): Promise<Set<string>> {
-    const { edits, leftOut } = await this.scan(commit);
-    return new Set(pathsOf([...edits, ...leftOut]));
+    const { edited, leftOut } = await this.scanner.changedPaths(await this.baseline(commit));
+    return new Set([...edited, ...leftOut]);
+  }
+
+  /** Those of them that a commit would take. */
+  async edited(commit: string): Promise<string[]> {
+    return (await this.scanner.changedPaths(await this.baseline(commit))).edited;
   }
 
   /** The topmost files and folders that hold nothing of `commit`. */
@@ -47,6 +45,17 @@ export class LiveTree {
     });
     for await (const { path } of files) found.push(path);
     return found;
+  }
+
+  private async baseline(commit: string): Promise<Baseline> {
+    const { extras, setUpPaths } = this.state.current;
+    const filled = extras.lfs.map((f) => [f.pointerId, { size: f.size, mtimeMs: LFS_MTIME_MS }]);
+    return {
+      entries: await this.entries(commit),
+      ignoreFiles: (this.ignoreFiles ??= await this.baseIgnoreFiles()),
+      heldOut: [...setUpPaths, ...extras.copies],
+      lfs: Object.fromEntries(filled) as Baseline["lfs"],
+    };
   }
 
   private async entries(commit: string): Promise<TreeEntry[]> {

@@ -49,23 +49,38 @@ export class Scanner {
   constructor(private readonly root: string) {}
 
   async scan(baseline: Baseline): Promise<Scan> {
+    const edits: Edit[] = [];
+    let changedBytes = 0;
+    const rest = await this.compare(baseline, (edit) => {
+      edits.push(edit);
+      changedBytes += "content" in edit ? edit.content.length : 0;
+      requireModestChange(edits.length, changedBytes, edit.path);
+    });
+    return { edits, ...rest };
+  }
+
+  /** Keeps no content, and so has no limit: it works where too much has changed for a commit. */
+  async changedPaths(baseline: Baseline): Promise<{ edited: string[]; leftOut: string[] }> {
+    const edited: string[] = [];
+    const { leftOut } = await this.compare(baseline, ({ path }) => edited.push(path));
+    return { edited, leftOut: pathsOf(leftOut) };
+  }
+
+  private async compare(baseline: Baseline, onEdit: (edit: Edit) => void) {
     const submodules = new Set(pathsOf(baseline.entries.filter(isSubmodule)));
     // A name that is not UTF-8 cannot be found again on disk, so such a file stays as it is.
     const files = baseline.entries.filter((e) => !isSubmodule(e) && !e.path.includes("\ufffd"));
     const unseen = new Map(files.map((entry) => [entry.path, entry]));
     const trackedFolders = new Set(pathsOf(baseline.entries).flatMap(foldersAbove));
     const isKeptOut = keptOutBy(baseline);
-    const scan: Scan = { edits: [], leftOut: [], ignored: [] };
-    let changedBytes = 0;
+    const scan: Omit<Scan, "edits"> = { leftOut: [], ignored: [] };
 
     const record = (edit: Edit | LeftOut) => {
       if ("reason" in edit) scan.leftOut.push(edit);
       else if (foldersAbove(edit.path).some((folder) => submodules.has(folder))) {
         scan.leftOut.push({ path: edit.path, reason: "it is inside a submodule" });
       } else {
-        scan.edits.push(edit);
-        changedBytes += "content" in edit ? edit.content.length : 0;
-        requireModestChange(scan.edits.length, changedBytes, edit.path);
+        onEdit(edit);
       }
     };
 

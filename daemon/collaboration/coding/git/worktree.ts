@@ -109,6 +109,21 @@ export class Worktree {
     }
   }
 
+  /** Drops whatever a commit would take, however much it is. */
+  discardChanges(): Promise<void> {
+    return this.exclusively(async () => {
+      const { commits } = this.repository;
+      const head = await this.head();
+      const committed = new Map((await commits.entries(head)).map((entry) => [entry.path, entry]));
+      const targets = (await this.live.edited(head)).map((path) => ({
+        path,
+        version: committed.get(path) ?? null,
+        unsaved: false,
+      }));
+      await applyVersions(this.location, commits, targets);
+    });
+  }
+
   /** Makes every tracked file match the branch again, dropping changes to them. */
   async restoreTracked(): Promise<void> {
     const head = await this.head();

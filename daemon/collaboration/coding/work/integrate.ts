@@ -18,7 +18,7 @@ export async function integrate(site: Site): Promise<void> {
     if (touched[seat] === "commit") uncommitted.push(...(await commitSeat(site, workspace, seat)));
     // What could not be committed is still the seat's work, and no experiment.
     const holdsWork = uncommitted.some((entry) => entry.seat === seat && entry.blocking);
-    if (touched[seat] === "undo" && !holdsWork) await undoSeat(workspace, seat);
+    if (touched[seat] === "undo" && !holdsWork) await workspace.trees[seat].discardChanges();
   }
 
   const { run, seats } = site.board.state;
@@ -70,12 +70,6 @@ async function commitSeat(
     if (!(error instanceof BridgeError) || error.code !== "too_large") throw error;
     return [{ seat, blocking: true, text: `Your work could not be committed. ${error.message}` }];
   }
-}
-
-async function undoSeat(workspace: Workspace, seat: Seat): Promise<void> {
-  const tree = workspace.trees[seat];
-  const { commit, head } = await tree.snapshot();
-  if (commit !== head) await tree.overwrite(commit, head);
 }
 
 async function readChange(site: Site, { commits }: Workspace, commit: string) {

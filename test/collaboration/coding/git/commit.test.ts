@@ -143,3 +143,19 @@ test("the gate gets the commit and what set-up made, and nothing that anyone lef
   await expect(gate.prepare(commit, () => Promise.reject(new Error("no")))).rejects.toThrow("no");
   expect(gate.preparedOn).toBeNull();
 });
+
+test("a worktree that holds too much for a commit still takes a merge, and can be undone", async () => {
+  const { workspace, peer } = await start({ "a.txt": "1\n", "b.txt": "1\n" });
+  writeFiles(peer.root, { "b.txt": null });
+  for (let index = 0; index < 11; index += 1) {
+    writeFiles(peer.root, { [`out/${index}.bin`]: "" });
+    fs.truncateSync(join(peer.root, `out/${index}.bin`), 10_000_000);
+  }
+  await expect(peer.commit("peer", "Too much")).rejects.toMatchObject({ code: "too_large" });
+
+  await contribute(workspace, "initiator", { "a.txt": "2\n" });
+  await workspace.integration.bringBack("peer");
+  await peer.discardChanges();
+  expect(fs.readdirSync(peer.root).sort()).toEqual([".git", "a.txt", "b.txt"]);
+  expect(readText(peer.root, "a.txt")).toBe("2\n");
+});
