@@ -28,7 +28,7 @@ export function summaryOf(board: Board, dir: string): Summary {
     follows: run.follows,
     agents: { initiator: initiator.agent, peer: peer.agent },
     scripted: initiator.scripted || peer.scripted,
-    caveats: [initiator, peer].flatMap(caveatsOf),
+    caveats: [initiator, peer].flatMap((seat) => caveatsOf(seat, run.web)),
     working: board.all("turns", { outcome: null }).map((turn) => turn.seat),
     draftVersion: run.draftVersion,
     budget: run.budget,
@@ -57,10 +57,13 @@ export function detailOf(board: Board, dir: string, worktreesDir: string): Detai
   };
 }
 
-function caveatsOf({ seat, agent, confined, webSearch, scripted }: SeatRecord): string[] {
+function caveatsOf(
+  { seat, agent, confined, webSearch, scripted }: SeatRecord,
+  web: boolean,
+): string[] {
   const caveats = [];
   if (!confined) caveats.push("is not confined: it may reach your files and run commands");
-  if (!webSearch && !scripted)
+  if (web && !webSearch && !scripted)
     caveats.push("has no web search: it may be unable to check a web source");
   return caveats.map((caveat) => `The ${seat}, ${agent}, ${caveat}.`);
 }

@@ -77,6 +77,7 @@ describe.skipIf(lacks("bwrap"))("a turn of a coding run", () => {
     const run = await rig.rest();
 
     expect([run.status, ...outcomes(run, "agent")]).toEqual(["completed", "passed", "passed"]);
+    expect(run.caveats, "a run without the web misses no search").toEqual([]);
     expect(paths(run.code.files)).toEqual(["add.mjs", "two.test.mjs"]);
     expect(
       (await rig.callCoding("changes", { from: "initiator", to: "integration" })).files,
