@@ -104,16 +104,32 @@ describe("ask", () => {
     expect(await asking).toMatchObject({ exitCode: 0, stdout: "allowed" });
   });
 
-  it("says where to look if the daemon dies", async () => {
+  it("outlasts a crash: a running turn is reported cut off, and a queued one is answered", async () => {
     const own = await ownRig();
-    const asking = own.bridge.cli(["ask", "--thread", "dies", script({ hold: "dies" })]);
-    await reader(asking.stderr)("Thread dies");
+    const running = own.bridge.cli(["ask", "--thread", "dies", script({ hold: "dies" })]);
+    await reader(running.stderr)("Thread dies");
     await own.one.holding("dies");
+    const queued = own.bridge.cli(["ask", "--thread", "dies", script({ say: "still here" })]);
+    await reader(queued.stderr)("Waiting for");
     await own.bridge.kill();
-    const { exitCode, stderr } = await asking;
-    expect(exitCode).toBe(1);
-    expect(stderr).toContain("agent-bridge thread show dies");
-    expect((await own.bridge.cli(["thread", "show", "dies"])).stdout).toContain("cut off");
+
+    const cutOff = await running;
+    expect(cutOff.exitCode).toBe(1);
+    expect(cutOff.stderr).toMatch(/partly done[^]*agent-bridge thread retry dies/);
+    expect(await queued).toMatchObject({ exitCode: 0, stdout: "still here" });
+  });
+
+  it("leaves a stopped daemon stopped, and says where to look", async () => {
+    const own = await ownRig();
+    const running = own.bridge.cli(["ask", "--thread", "stops", script({ hold: "stops" })]);
+    await own.one.holding("stops");
+    const queued = own.bridge.cli(["ask", "--thread", "stops", "later"]);
+    await reader(queued.stderr)("Waiting for");
+    await own.bridge.stop();
+
+    expect((await running).exitCode).toBe(1);
+    expect((await queued).stderr).toContain("agent-bridge thread show stops");
+    expect(own.bridge.daemonPid()).toBeUndefined();
   });
 });
 

@@ -2,7 +2,10 @@ import type { DaemonClient } from "../../../protocol/client";
 import { hasEnded, type ThreadTurn } from "../../../protocol/conversation";
 import { conversationMethods } from "../../../protocol/conversation-api";
 import { BridgeError } from "../../../protocol/errors";
+import { ensureDaemon, wasStoppedDeliberately } from "../../../protocol/launcher";
+import { resolvePaths } from "../../../protocol/paths";
 import { excerpt } from "../../../protocol/plain-text";
+import { RestartBudget } from "../../../protocol/restart-budget";
 import type { TurnEvent } from "../../../protocol/turn";
 import { EXIT } from "../command";
 import type { Output } from "../output";
@@ -11,7 +14,7 @@ import { Prompter } from "./prompter";
 
 const MAX_PROGRESS_CHARACTERS = 200;
 
-/** Queues a turn with `send`, stays with it until it ends, and prints its outcome. */
+/** Queues a turn with `send`, stays with it until it ends, also across a crash, and prints its outcome. */
 export async function followTurn(
   client: DaemonClient,
   output: Output,
@@ -19,22 +22,26 @@ export async function followTurn(
   send: () => Promise<ThreadTurn>,
 ): Promise<void> {
   const subject = threadName.trim().normalize();
+  const subscribeToProgress = (daemon: DaemonClient) =>
+    daemon.subscribe({ topic: "thread", subject }, (event) => {
+      if (event.topic !== "thread" || event.payload.type !== "stream") return;
+      const { turnId, event: streamed } = event.payload;
+      const showIfOurs = ({ id }: ThreadTurn) => {
+        if (id === turnId) showProgress(streamed, output);
+      };
+      sent.then(showIfOurs, () => undefined);
+    });
   // Asked for first, since a warm agent makes progress before the turn's id is known here.
-  const subscribed = client.subscribe({ topic: "thread", subject }, (event) => {
-    if (event.topic !== "thread" || event.payload.type !== "stream") return;
-    const { turnId, event: streamed } = event.payload;
-    const showIfOurs = ({ id }: ThreadTurn) => {
-      if (id === turnId) showProgress(streamed, output);
-    };
-    sent.then(showIfOurs, () => undefined);
-  });
-  const sent = subscribed.then(send);
+  const sent: Promise<ThreadTurn> = subscribeToProgress(client).then(send);
+  let connected = Promise.resolve(client);
   // Only once, so that a second Ctrl-C ends this process as usual.
   const stop = () => {
     process.exitCode = EXIT.interrupted;
     output.warn(["Stopping the turn. Press Ctrl-C again to leave without waiting."]);
-    sent
-      .then(({ thread, id }) => client.call(conversationMethods.stop, { thread, turn: id }))
+    Promise.all([connected, sent])
+      .then(([daemon, { thread, id }]) =>
+        daemon.call(conversationMethods.stop, { thread, turn: id }),
+      )
       // Whatever makes this fail also ends the wait below, which reports it.
       .catch(() => undefined);
   };
@@ -42,14 +49,37 @@ export async function followTurn(
   try {
     const turn = await sent;
     output.warn([`Thread ${turn.thread}: ${turn.agent} in ${turn.cwd}`]);
-    printOutcome(await untilEnded(client, output, turn).catch(() => lostContact(turn)), output);
+    const paths = resolvePaths();
+    const restarts = new RestartBudget();
+    const shown = { notices: 0, queued: false };
+    for (;;) {
+      try {
+        printOutcome(await untilEnded(await connected, output, turn, shown), output);
+        return;
+      } catch (error) {
+        if (!(error instanceof BridgeError) || error.code !== "daemon_unavailable") throw error;
+        if (wasStoppedDeliberately(paths) || process.exitCode === EXIT.interrupted)
+          lostContact(turn);
+      }
+      output.warn(["The daemon has ended. Starting it again."]);
+      restarts.spend();
+      connected = ensureDaemon(paths);
+      // If this daemon is lost too, the next wait says so.
+      await subscribeToProgress(await connected).catch(() => undefined);
+    }
   } finally {
     process.off("SIGINT", stop);
+    (await connected.catch(() => undefined))?.close();
   }
 }
 
 /** Events only say when to look: what is shown comes from the stored turn, and so appears once. */
-async function untilEnded(client: DaemonClient, output: Output, { id, thread }: ThreadTurn) {
+async function untilEnded(
+  client: DaemonClient,
+  output: Output,
+  { id, thread }: ThreadTurn,
+  shown: { notices: number; queued: boolean },
+) {
   const prompter = new Prompter(client, output);
   let lookAgain = (): void => undefined;
   client.onClose(() => lookAgain());
@@ -57,18 +87,16 @@ async function untilEnded(client: DaemonClient, output: Output, { id, thread }: 
     if (event.id !== null) lookAgain();
   });
 
-  let noticesShown = 0;
-  let saidQueued = false;
   try {
     for (;;) {
       const changed = new Promise<void>((resolve) => (lookAgain = resolve));
       const turn = await client.call(conversationMethods.turn, { turn: id });
-      output.warn(turn.notices.slice(noticesShown));
-      noticesShown = turn.notices.length;
+      output.warn(turn.notices.slice(shown.notices));
+      shown.notices = turn.notices.length;
       if (hasEnded(turn.status)) return turn;
-      if (turn.status === "queued" && !saidQueued) {
+      if (turn.status === "queued" && !shown.queued) {
         output.warn(["Waiting for the thread's earlier turns."]);
-        saidQueued = true;
+        shown.queued = true;
       }
       const { inquiries } = await client.call(conversationMethods.get, { thread, limit: 0 });
       prompter.update(inquiries.filter(({ turnId }) => turnId === id));
