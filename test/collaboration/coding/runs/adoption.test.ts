@@ -21,7 +21,13 @@ describe.skipIf(lacks("bwrap"))("adopt and clean", () => {
     });
     expect(readText(code.repository, "median.mjs")).not.toContain("a - b");
 
-    expect((await bridge.json(["clean", demo.id])).kept).toMatchObject([{ commit: code.commit }]);
+    expect((await bridge.cli(["clean", "--force"])).stderr).toContain("name the run");
+    expect(await bridge.json(["clean"])).toMatchObject({
+      cleaned: [{ id: demo.id, kept: [{ commit: code.commit }] }],
+      refused: [],
+    });
+    expect((await bridge.json(["clean"])).cleaned).toEqual([]);
+    expect((await bridge.json(["clean", demo.id])).kept).toEqual([]);
     expect(existsSync(code.worktrees[0].path)).toBe(false);
     await bridge.json(["adopt", demo.id, "--patch", "fix.patch"]);
     expect(readText(bridge.home, "fix.patch")).toContain("+  const sorted");
