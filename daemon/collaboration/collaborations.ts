@@ -7,8 +7,10 @@ import { type Context, exportDir, worktreesDir } from "./context";
 import { createDemoRun } from "./demo";
 import * as controls from "./flow/controls";
 import { Coordinator } from "./flow/coordinator";
+import { comment } from "./flow/user-comments";
 import { artifactOf, draftOf, messagesOf } from "./reading";
 import { exportFolder, looksExported } from "./receipt/export";
+import { verifyFolder } from "./receipt/verify";
 import { Sites } from "./site";
 import type { StartRequest } from "./start/request";
 import { Starter } from "./start/starter";
@@ -26,9 +28,13 @@ export class Collaborations {
   readonly handlers: Handlers<typeof collaborationMethods> = {
     start: async (request) => this.begin(await this.starter.start(request)),
     demo: async (options) => this.begin(await createDemoRun(this.context, this.boards, options)),
-    list: async ({ limit, cursor }) => {
+    list: async ({ limit, cursor, workspace, elsewhere }) => {
       await this.boards.settled();
-      const ids = this.boards.page(limit + 1, cursor);
+      const ids = this.boards.page(
+        limit + 1,
+        cursor,
+        workspace === undefined ? undefined : { folders: [workspace].flat(), elsewhere },
+      );
       const shown = ids.slice(0, limit);
       return {
         collaborations: shown.map((id) => summaryOf(this.boards.read(id), this.dirOf(id))),
@@ -45,6 +51,8 @@ export class Collaborations {
         exportFolder(board, dir);
         return artifactOf(board, dir);
       }),
+    verify: ({ id }) => this.read(id, (_board, dir) => dir).then((dir) => verifyFolder(dir)),
+    comment: (request) => this.control(request.id, (board) => comment(board, request)),
     say: async ({ id, text, idempotencyKey = null }) =>
       messageSchema.parse(
         await this.control(id, (board) => controls.say(board, text, idempotencyKey)),

@@ -20,7 +20,7 @@ export const codingMethods = {
   ),
   changes: defineMethod(
     "coding/changes",
-    "The files that differ between two sides. A worktree is taken as it is now, uncommitted work included.",
+    "The files that differ between two sides. A worktree is taken as it is now, uncommitted work included. In a review, the integration is the change under review.",
     z.strictObject({ id, from: side.default("base"), to: side.default("integration") }),
     z.object({
       fromCommit: z.string(),

@@ -3,6 +3,7 @@ import {
   actorSchema,
   budgetSchema,
   detailSchema,
+  ledgerItemSchema,
   messageSchema,
   modeSchema,
   phaseSchema,
@@ -16,6 +17,7 @@ import { turnEventSchema } from "./turn";
 
 export const MAX_USER_TEXT_CHARS = 50_000;
 export const MAX_SOURCE_FILES = 100;
+export const MAX_QUOTE_CHARS = 1000;
 
 export const collaborationIdSchema = z
   .string()
@@ -24,6 +26,7 @@ export const collaborationIdSchema = z
   .describe("A collaboration's id, or a unique start of it.");
 const id = collaborationIdSchema;
 const shellCommand = z.string().trim().max(10_000);
+const folder = z.string().min(1).describe("An absolute path.");
 const byId = z.strictObject({ id });
 const userText = z.string().trim().min(1).max(MAX_USER_TEXT_CHARS);
 const idempotencyKey = z
@@ -37,6 +40,19 @@ const seatChoice = z.strictObject({
   agent: z.string().optional(),
   model: z.string().optional(),
   effort: z.string().optional(),
+});
+
+const commentAnchor = z.strictObject({
+  line: z.int().min(1),
+  version: z.int().min(1).optional().describe("Of the draft. Default: the latest."),
+  quote: z.string().max(MAX_QUOTE_CHARS).optional().describe("In the draft, by default the line."),
+  file: z
+    .strictObject({
+      path: z.string().min(1).max(4096),
+      commit: z.string().regex(/^[0-9a-f]{40,64}$/),
+    })
+    .optional()
+    .describe("For a line of the code. The commit is one that coding/changes gave."),
 });
 
 export const collaborationMethods = {
@@ -101,6 +117,11 @@ export const collaborationMethods = {
     z.strictObject({
       limit: z.int().min(1).max(500).default(50),
       cursor: z.string().optional().describe("nextCursor of the page before."),
+      workspace: z
+        .union([folder, z.array(folder).max(200)])
+        .optional()
+        .describe("Only runs that were started in, or whose repository is in, these folders."),
+      elsewhere: z.boolean().default(false).describe("With workspace: all the other runs."),
     }),
     z.object({ collaborations: z.array(summarySchema), nextCursor: z.string().nullable() }),
   ),
@@ -134,11 +155,38 @@ export const collaborationMethods = {
       content: z.string(),
     }),
   ),
+  verify: defineMethod(
+    "collaboration/verify",
+    "Check a completed run's folder, as it is on disk, against its receipt.",
+    byId,
+    z.object({
+      ok: z.boolean(),
+      checks: z.array(z.object({ name: z.string(), passed: z.boolean(), detail: z.string() })),
+      scripted: z.boolean(),
+      note: z.string(),
+    }),
+  ),
   say: defineMethod(
     "collaboration/say",
     "Guide both agents. It voids a review in progress.",
     z.strictObject({ id, text: userText, idempotencyKey }),
     messageSchema,
+  ),
+  comment: defineMethod(
+    "collaboration/comment",
+    "Comment on a line, or reply to a ledger item. It voids a review in progress, and blocks the gate until an agent answers.",
+    z
+      .strictObject({
+        id,
+        text: userText,
+        anchor: commentAnchor.optional(),
+        replyTo: z.string().trim().min(1).optional().describe("A ledger item, such as F1."),
+      })
+      .refine(
+        ({ anchor, replyTo }) => !anchor || replyTo === undefined,
+        "Give anchor or replyTo, not both.",
+      ),
+    ledgerItemSchema,
   ),
   decide: defineMethod(
     "collaboration/decide",

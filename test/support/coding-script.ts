@@ -1,5 +1,5 @@
 import { type CallTool, readPrompt } from "../../daemon/workers/demo/reading";
-import { playCleanReport, type SeatView } from "./report-script";
+import { answerComments, playCleanReport, type SeatView } from "./report-script";
 
 /** A repository whose `add` subtracts, with a test too weak to notice. */
 export interface BuggyProject {
@@ -86,6 +86,7 @@ export async function playCoding(view: SeatView, project = NODE_PROJECT): Promis
       if (draftVersion === 0)
         await call("draft_write", { base_version: 0, content, reason: "Fix" });
     }
+    await answerComments(view);
     await call("draft_submit", {});
   }
   return "Done.";

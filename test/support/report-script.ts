@@ -13,9 +13,16 @@ export interface SeatView {
   call: CallTool;
 }
 
+export async function answerComments({ prompt, call }: SeatView): Promise<void> {
+  for (const id of readPrompt(prompt).commentsToAnswer) {
+    await call("item_respond", { id, text: "As you ask." });
+  }
+}
+
 /** Plays either seat of a report as a well-behaved model would, with no revision: nine turns. */
 export async function playCleanReport({ prompt, call }: SeatView): Promise<string> {
   const { phase, isInitiator, draftVersion, candidateId, ...owed } = readPrompt(prompt);
+  await answerComments({ prompt, call });
   const toCheck = [...owed.evidenceToCheck, ...idsAfter(prompt, /^- Check (E\d+),/gm)];
   for (const id of toCheck) {
     await call("evidence_check", { id, result: "supported", note: "The page says so." });

@@ -1,5 +1,5 @@
 import { idsAfter, readPrompt } from "../../daemon/workers/demo/reading";
-import { playCleanReport, type SeatView } from "./report-script";
+import { answerComments, playCleanReport, type SeatView } from "./report-script";
 
 export const PLANTED_BUG = {
   file: "add.mjs",
@@ -14,6 +14,7 @@ export async function playReview(view: SeatView): Promise<string> {
   const { prompt, call } = view;
   const { phase, isInitiator } = readPrompt(prompt);
   if (phase === "review") return playCleanReport(view);
+  await answerComments(view);
   if (phase === "analysis") {
     if (isInitiator && prompt.includes(PLANTED_BUG.quote)) await call("finding_add", PLANTED_BUG);
     await call("analysis_submit", { text: "I read every changed file." });

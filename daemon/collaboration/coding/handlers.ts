@@ -1,4 +1,5 @@
 import type { codingMethods } from "../../protocol/coding-api";
+import type { Mode } from "../../protocol/collaboration";
 import { BridgeError } from "../../protocol/errors";
 import type { Handlers } from "../../protocol/method";
 import type { Context } from "../context";
@@ -8,16 +9,18 @@ import { adoptResult, changesOf, clean, fileOf, logOf, requireCleanable } from "
 import { planCode } from "./start";
 import type { Site, Sites } from "../site";
 
+const WITH_A_CHANGE: Mode[] = ["collaborative_coding", "review"];
+
 export function createCodingHandlers(
   context: Context,
   boards: Boards,
   sites: Sites,
   coordinator: Coordinator,
 ): Handlers<typeof codingMethods> {
-  async function siteOf(prefix: string): Promise<Site> {
+  async function siteOf(prefix: string, modes: Mode[] = ["collaborative_coding"]): Promise<Site> {
     await boards.settled();
     const { id, mode } = boards.read(boards.resolve(prefix)).run;
-    if (mode === "collaborative_coding") return sites.of(id);
+    if (modes.includes(mode)) return sites.of(id);
     throw new BridgeError("invalid_input", `Collaboration ${id} is a ${mode}: it has no code.`);
   }
 
@@ -27,8 +30,8 @@ export function createCodingHandlers(
       const { repository, base, testCommand, testCommandFrom, setupCommand } = code;
       return { repository, base, testCommand, testCommandFrom, setupCommand };
     },
-    changes: async (request) => changesOf(await siteOf(request.id), request),
-    file: async (request) => fileOf(await siteOf(request.id), request),
+    changes: async (request) => changesOf(await siteOf(request.id, WITH_A_CHANGE), request),
+    file: async (request) => fileOf(await siteOf(request.id, WITH_A_CHANGE), request),
     log: async (request) => logOf(await siteOf(request.id), request),
     adopt: async (request) => adoptResult(await siteOf(request.id), request),
     clean: async (request) => {

@@ -17,14 +17,20 @@ const LOG_TAIL_BYTES = 100_000;
 type Params<Name extends keyof typeof methods> = ParsedParamsOf<(typeof methods)[Name]>;
 type Result<Name extends keyof typeof methods> = Promise<ResultOf<(typeof methods)[Name]>>;
 
+/** The change under review stands where a coding run has its integration. */
+function changeOf(site: Site) {
+  const { snapshot } = site.board.state;
+  return snapshot?.base ? { ...snapshot, base: snapshot.base, stage: null } : site.code;
+}
+
 /** Without worktrees, the user's repository has the base and the result. */
 async function commitsOf(site: Site) {
-  const { stage, repository } = site.code;
+  const { stage, repository } = changeOf(site);
   return (await (stage === "ready" ? site.workspace() : UserRepository.open(repository))).commits;
 }
 
 export async function changesOf(site: Site, { from, to }: Params<"changes">): Result<"changes"> {
-  const { stage, base, commit } = site.code;
+  const { stage, base, commit } = changeOf(site);
   async function commitOf(side: Params<"changes">["from"]): Promise<string> {
     if (side === "base") return base;
     if (side === "integration") return commit;

@@ -62,7 +62,7 @@ export function decide(board: Board, itemId: string, text: string): void {
   }
 }
 
-function afterUserInput(board: Board): void {
+export function afterUserInput(board: Board): void {
   board.update({ stalls: NO_STALLS });
   voidStaleReview(board);
 }

@@ -42,6 +42,7 @@ export class SeatTurn {
       candidateId,
       dir,
       snapshotFiles: site.snapshotFiles,
+      shown: new Set(planned.prompt.newsKeys),
       review: null,
       sentMessage: false,
     };

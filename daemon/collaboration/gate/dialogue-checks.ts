@@ -1,12 +1,17 @@
-import type { GateCheck, LedgerItem, Seat } from "../../protocol/collaboration";
+import {
+  awaitsAnswer,
+  type GateCheck,
+  type LedgerItem,
+  type Seat,
+} from "../../protocol/collaboration";
 import { excerpt } from "../../protocol/plain-text";
-import { openItems } from "../state/ledger";
+import { openItems, wordsOfUser } from "../state/ledger";
 import { otherSeat, type State } from "../state/records";
 import { quoted } from "../text";
 import { check, type Todo } from "./check";
 
 /** After this many responses, whoever raised an item must settle it. */
-export const MAX_RESPONSES = 3;
+const MAX_RESPONSES = 3;
 
 /** The checks that nothing between the agents, or for the user, is left hanging. */
 export function dialogueChecks(state: State): GateCheck[] {
@@ -16,6 +21,7 @@ export function dialogueChecks(state: State): GateCheck[] {
     check("questions", "Every question is answered", questionTodos(state)),
     check("tasks", "Every task is closed", tasks),
     check("disagreements", "Every disagreement is settled", disagreements),
+    check("comments", "Every comment of yours is answered", commentTodos(state)),
   ];
 }
 
@@ -37,12 +43,33 @@ function questionTodos({ messages, ledger }: State): Todo[] {
   return [...forPeers, ...forUser];
 }
 
+/** The user spoke to the agent that spoke last. A new comment goes to the synthesizer. */
+function commentTodos({ ledger, run }: State): Todo[] {
+  return ledger.filter(awaitsAnswer).map((item) => {
+    const speakers = [item.raisedBy, ...item.responses.map(({ by }) => by)];
+    const words = label({ id: item.id, text: wordsOfUser(item).at(-1) ?? "" });
+    return {
+      seat: speakers.findLast((speaker) => speaker !== "user") ?? run.synthesizer,
+      text: `Answer the user on ${words} with item_respond: what you changed, or why not.`,
+    };
+  });
+}
+
+/** The responses less the user's, and less what the raiser said in answer to those. */
+function argumentOn({ raisedBy, responses }: LedgerItem): LedgerItem["responses"] {
+  return responses.filter(
+    ({ by }, index) => by !== "user" && !(by === raisedBy && responses[index - 1]?.by === "user"),
+  );
+}
+
+export function isArguedOut(item: LedgerItem): boolean {
+  return argumentOn(item).length >= MAX_RESPONSES;
+}
+
 /** Whether the seat that did not raise the item has had the last word on it. */
 function isAnswered(item: LedgerItem): boolean {
-  const last = item.responses.at(-1);
-  return (
-    item.responses.length >= MAX_RESPONSES || (last !== undefined && last.by !== item.raisedBy)
-  );
+  const last = argumentOn(item).at(-1);
+  return isArguedOut(item) || (last !== undefined && last.by !== item.raisedBy);
 }
 
 function taskTodo(task: LedgerItem): Todo {

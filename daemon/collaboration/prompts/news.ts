@@ -1,6 +1,7 @@
 import type { Actor, Decision, LedgerItem, Seat } from "../../protocol/collaboration";
 import { codeNews } from "../coding/describe";
 import { snapshotNews } from "../snapshot/describe";
+import { wordsOfUser } from "../state/ledger";
 import { otherSeat, type State } from "../state/records";
 import { fenced, quoted, sha256 } from "../text";
 import { describeDecision, describeEvidence, describeItem, describeMessage } from "./describe";
@@ -36,6 +37,18 @@ function lastActor(item: LedgerItem): Actor {
   return item.closedBy ?? item.responses.at(-1)?.by ?? item.raisedBy;
 }
 
+export function itemNews({ run }: State, item: LedgerItem, seat: Seat): News {
+  // In a review both seats make the list, so each has a turn at what blocks it.
+  const blocksList =
+    run.mode === "review" &&
+    item.kind === "finding" &&
+    item.blocking &&
+    item.status === "open" &&
+    item.responses.length === 0;
+  const needsTurn = blocksList || wordsOfUser(item).length > 0;
+  return news(describeItem(item, seat), lastActor(item), needsTurn);
+}
+
 function allNews(state: State, seat: Seat): News[] {
   // What a consent calls for comes as a to-do of the gate.
   const isConsent = ({ item }: Decision) =>
@@ -51,16 +64,7 @@ function allNews(state: State, seat: Seat): News[] {
     ...evidence.map((piece) =>
       news(describeEvidence(piece, seat), piece.check?.by ?? piece.addedBy),
     ),
-    ...ledger.map((item) => {
-      // In a review both seats make the list, so each has a turn at what blocks it.
-      const needsTurn =
-        state.run.mode === "review" &&
-        item.kind === "finding" &&
-        item.blocking &&
-        item.status === "open" &&
-        item.responses.length === 0;
-      return news(describeItem(item, seat), lastActor(item), needsTurn);
-    }),
+    ...ledger.map((item) => itemNews(state, item, seat)),
     ...decisions
       .filter(({ by, item }) => by === "user" || item === null)
       .map((decision) =>

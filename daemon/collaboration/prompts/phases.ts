@@ -50,7 +50,11 @@ function tasksOf({ run }: State): Tasks {
 }
 
 function scopeAssignment(state: State, seat: Seat): Assignment {
-  const owed = todosFor(seat, dialogueChecks(state));
+  // A comment is answered once there is something to discuss.
+  const owed = todosFor(
+    seat,
+    dialogueChecks(state).filter(({ name }) => name !== "comments"),
+  );
   const { proposeScope, testScope } = tasksOf(state);
   if (seat === "initiator") {
     return { task: proposeScope, owed, ending: "Call scope_set, then end your turn." };

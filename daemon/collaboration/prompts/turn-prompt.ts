@@ -6,7 +6,7 @@ import { partOf } from "../flow/steps";
 import { shortId } from "../gate/candidate";
 import { describeSnapshot } from "../snapshot/describe";
 import type { Board } from "../state/board";
-import { openItems } from "../state/ledger";
+import { openItems, wordsOfUser } from "../state/ledger";
 import type { State } from "../state/records";
 import { bullets, fenced, quoted } from "../text";
 import { describeEvidence, describeItem, describeMessage, describeScope } from "./describe";
@@ -91,18 +91,19 @@ function resources({ run, seats, code, snapshot }: State, seat: Seat): string[] 
 function candidateBlocks(board: Board, seat: Seat, candidateId: string): string[] {
   const { state } = board;
   const guidance = state.messages.filter(({ kind }) => kind === "guidance");
-  const standing = [
+  const standing = new Set([
     ...openItems(state.ledger, "finding"),
     ...openItems(state.ledger, "uncertainty"),
     ...(state.code ? openItems(state.ledger, "problem") : []),
     ...state.ledger.filter(({ status, closedBy }) => status === "dissent" || closedBy === "user"),
-  ];
+    ...state.ledger.filter((item) => wordsOfUser(item).length > 0),
+  ]);
   const citedIds = citationsIn(state.draft?.content ?? "");
   const cited = state.evidence.filter(({ id }) => citedIds.includes(id));
   return [
     `## Candidate ${shortId(candidateId)}`,
     ...guidance.map((message) => describeMessage(message, seat)),
-    ...standing.map((item) => describeItem(item, seat)),
+    ...[...standing].map((item) => describeItem(item, seat)),
     ...cited.map((piece) => describeEvidence(piece, seat)),
     ...(state.code ? describeCandidateCode(state.code) : []),
     ...changeSinceLastReview(board),

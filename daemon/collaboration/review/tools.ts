@@ -5,6 +5,7 @@ import { Refusal } from "../refusal";
 import { locate } from "../snapshot/quotation";
 import type { Board } from "../state/board";
 import { closeItem, findById, openItems, raiseItem } from "../state/ledger";
+import { requireUserAnswered } from "../tools/ledger-tools";
 import { defineTool, text } from "../tools/tool";
 
 /** With their texts and quotations, they must fit in one document. */
@@ -15,6 +16,7 @@ const JUDGING: Phase[] = ["exchange"];
 function findListed(board: Board, id: string) {
   const listed = openItems(board.state.ledger, "problem");
   const item = findById(listed, id);
+  if (item) requireUserAnswered(item);
   if (item?.assessment) return { item, assessment: item.assessment };
   throw new Refusal(
     `That is not on the list, which has: ${listed.map((each) => each.id).join(", ") || "nothing"}.`,

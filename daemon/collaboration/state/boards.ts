@@ -3,6 +3,7 @@ import { BridgeError } from "../../protocol/errors";
 import type { EventSink } from "../../store/event-sink";
 import type { Store } from "../../store/store";
 import { Board } from "./board";
+import { type Place, placeCondition } from "./place";
 import type { Run } from "./records";
 import { openTables, type Tables } from "./tables";
 
@@ -95,11 +96,16 @@ export class Boards {
   }
 
   /** Newest first, starting after the collaboration `before`. */
-  page(limit: number, before: string | undefined): string[] {
-    const older = "WHERE rowid < (SELECT rowid FROM collaborations WHERE id = ?)";
+  page(limit: number, before: string | undefined, place?: Place): string[] {
+    const conditions = place ? [placeCondition(place)] : [];
+    if (before !== undefined) {
+      const sql = "rowid < (SELECT rowid FROM collaborations WHERE id = ?)";
+      conditions.push({ sql, values: [before] });
+    }
+    const where = conditions.map(({ sql }) => sql).join(" AND ") || "TRUE";
     const rows = this.store.all(
-      `SELECT id FROM collaborations ${before === undefined ? "" : older} ORDER BY rowid DESC LIMIT ?`,
-      before === undefined ? [limit] : [before, limit],
+      `SELECT id FROM collaborations WHERE ${where} ORDER BY rowid DESC LIMIT ?`,
+      [...conditions.flatMap(({ values }) => values), limit],
     );
     return rows.map((row) => String(row.id));
   }

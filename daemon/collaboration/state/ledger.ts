@@ -40,6 +40,23 @@ export function raiseItem(board: Board, fields: NewItem): LedgerItem {
   return item;
 }
 
+export function addResponse(
+  board: Board,
+  item: LedgerItem,
+  response: LedgerItem["responses"][number],
+): LedgerItem {
+  const responses = [...item.responses, response];
+  board.change("ledger", { id: item.id }, { responses });
+  board.report("ledger", response.by, item.id, `responded to ${item.id}: ${response.text}`);
+  return { ...item, responses };
+}
+
+/** The user's comment and replies on an item, oldest first. */
+export function wordsOfUser({ raisedBy, text, responses }: LedgerItem): string[] {
+  const all = [{ by: raisedBy, text }, ...responses];
+  return all.filter(({ by }) => by === "user").map((said) => said.text);
+}
+
 export function closeItem(
   board: Board,
   item: LedgerItem,

@@ -1,15 +1,22 @@
 import { z } from "zod";
-import type { LedgerItem, Seat } from "../../protocol/collaboration";
+import { awaitsAnswer, type LedgerItem, type Seat } from "../../protocol/collaboration";
 import { anchorIn } from "../draft/patch";
-import { MAX_RESPONSES } from "../gate/dialogue-checks";
+import { isArguedOut } from "../gate/dialogue-checks";
 import { describeEvidence, describeItem, describeScope } from "../prompts/describe";
-import { visibleTo } from "../prompts/news";
+import { itemNews, visibleTo } from "../prompts/news";
 import { describeDuties } from "../prompts/phases";
 import { Refusal } from "../refusal";
 import type { Board } from "../state/board";
-import { closeItem, findById, raiseItem, recordDecision } from "../state/ledger";
+import {
+  addResponse,
+  closeItem,
+  findById,
+  raiseItem,
+  recordDecision,
+  wordsOfUser,
+} from "../state/ledger";
 import { otherSeat } from "../state/records";
-import { defineTool, DISCUSSING, offset, page, text } from "./tool";
+import { type Caller, defineTool, DISCUSSING, offset, page, text } from "./tool";
 
 export const MAX_ITEM_CHARS = 4000;
 const MAX_ITEMS_PER_SEAT = 200;
@@ -68,21 +75,44 @@ export const itemRespond = defineTool({
   phases: DISCUSSING,
   oncePerStep: true,
   input: z.strictObject({ id: itemId, text: text(MAX_ITEM_CHARS) }),
-  run(input, board, { seat }) {
+  // The same words, such as "Done.", may well answer the user's next reply too.
+  occasion({ id }, board) {
+    const item = findById(board.state.ledger, id);
+    return item ? wordsOfUser(item).length : 0;
+  },
+  run(input, board, caller) {
     const item = findOpenItem(board, input.id);
-    if (item.kind !== "finding" && item.responses.length >= MAX_RESPONSES) {
+    if (awaitsAnswer(item)) {
+      requireShown(item, board, caller);
+    } else if (item.kind !== "finding" && isArguedOut(item)) {
       throw new Refusal(
         `${item.id} has been argued enough. Whoever raised it now closes it with item_close, or asks the user with ask_user.`,
       );
     }
-    const responses = [...item.responses, { by: seat, text: input.text }];
-    board.change("ledger", { id: item.id }, { responses });
-    board.report("ledger", seat, item.id, `responded to ${item.id}: ${input.text}`);
+    addResponse(board, item, { by: caller.seat, text: input.text });
     return `Response to ${item.id} recorded.`;
   },
 });
 
+/** What was written before the user's words were read is no answer to them. */
+function requireShown(item: LedgerItem, board: Board, { seat, shown }: Caller): void {
+  const { key, text: description } = itemNews(board.state, item, seat);
+  if (shown.has(key) || board.state.seats[seat].seen.includes(key)) return;
+  shown.add(key);
+  throw new Refusal(
+    `Not recorded: the user has written on ${item.id} since your turn began. Take that in, then call item_respond again.\n${description}`,
+  );
+}
+
+/** Nothing but item_respond may take the place of an answer to the user. */
+export function requireUserAnswered(item: LedgerItem): void {
+  if (awaitsAnswer(item)) {
+    throw new Refusal(`The user awaits an answer on ${item.id}. Give it with item_respond first.`);
+  }
+}
+
 function requireCloser(item: LedgerItem, seat: Seat): void {
+  requireUserAnswered(item);
   if (item.raisedBy !== seat) {
     throw new Refusal(
       `Only whoever raised ${item.id}, or the user, can close it. Make your case with item_respond.`,

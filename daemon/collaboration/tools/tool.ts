@@ -21,6 +21,8 @@ export interface Caller {
   readonly dir: string;
   /** The repository of a report or a review. */
   readonly snapshotFiles: Files | null;
+  /** The keys of the news that this turn has been shown. */
+  readonly shown: Set<string>;
   /** Counts only if the turn completes. */
   review: SealedReview | null;
   sentMessage: boolean;
@@ -39,6 +41,8 @@ export interface ToolHead<Input extends z.ZodType = z.ZodType> {
 export interface Tool<Input extends z.ZodType = z.ZodType> extends ToolHead<Input> {
   /** It adds something, so the same call in the same step (a turn run again) must not add it twice. */
   oncePerStep?: boolean;
+  /** With oncePerStep: when this has changed, the same call is no repeat. */
+  occasion?(input: z.output<Input>, board: Board): number;
   /** Runs in a transaction, and returns the text that the model sees. Throws a Refusal. */
   run(input: z.output<Input>, board: Board, caller: Caller): string;
 }

@@ -87,7 +87,7 @@ export function admit(board: Board, caller: Caller, name: string, args: unknown)
 export function runTool(board: Board, caller: Caller, tool: Tool, input: unknown): string {
   if (!tool.oncePerStep) return tool.run(input, board, caller);
 
-  const hash = hashOf([caller.seat, tool.name, input]);
+  const hash = hashOf([caller.seat, tool.name, input, tool.occasion?.(input, board)]);
   const [earlier] = board.all("effects", { hash });
   if (earlier) return `Already done, and not repeated. ${earlier.result}`;
   const result = tool.run(input, board, caller);

@@ -27,6 +27,8 @@ CREATE TABLE collaborations (
   updated_at INTEGER NOT NULL
 );
 CREATE INDEX collaborations_by_status ON collaborations (status, id);
+CREATE INDEX collaborations_by_workspace ON collaborations (workspace);
+CREATE INDEX collaborations_by_repository ON collaborations (repository);
 
 CREATE TABLE seats (
   collaboration_id TEXT NOT NULL REFERENCES collaborations,

@@ -3,11 +3,12 @@ import type { SessionInfo, SessionSpec, TurnRequest, TurnResult } from "../../pr
 import type { RuntimeInfo } from "../../protocol/worker";
 import type { Adapter, TurnContext } from "../harness/adapter";
 import { codingScript } from "./coding-script";
-import { readPrompt } from "./reading";
+import { type CallTool, readPrompt } from "./reading";
 import { reportScript } from "./report-script";
 
 /** Slow enough for a person to follow. */
 const PACE_MS = 60;
+const STOCK_ANSWER = "I follow a script, so I cannot act on this. A real agent would answer here.";
 
 function sessionOf({ key }: SessionSpec): SessionInfo {
   return { resume: key, sessionId: `scripted-${key}`, model: "none (scripted)" };
@@ -45,11 +46,14 @@ export class DemoAdapter implements Adapter {
     if (!play)
       return { status: "completed", text: "I am a scripted worker, and only know the demo." };
 
-    const text = await play(briefing, async (name, args) => {
+    const call: CallTool = async (name, args) => {
       await delay(PACE_MS, undefined, { signal: turn.signal });
       turn.emit({ type: "progress", kind: "tool", text: name });
       return (await turn.callTool(name, args)).text;
-    });
+    };
+    for (const id of briefing.commentsToAnswer)
+      await call("item_respond", { id, text: STOCK_ANSWER });
+    const text = await play(briefing, call);
     turn.emit({ type: "text", itemId: "answer", delta: text });
     return { status: "completed", text };
   }

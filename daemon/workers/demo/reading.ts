@@ -14,6 +14,7 @@ export function readPrompt(prompt: string) {
     candidateId: /candidate_id "(\w+)"/.exec(duties)?.[1],
     messagesToAnswer: idsAfter(duties, /reply_to "(M\d+)"/g),
     evidenceToCheck: idsAfter(/Open the source of each of .*/.exec(duties)?.[0] ?? "", /(E\d+)/g),
+    commentsToAnswer: idsAfter(duties, /^- Answer the user on ([A-Z]\d+)/gm),
     ownFindings: idsAfter(duties, /Your finding (F\d+)/g),
     findingsToAddress: idsAfter(duties, /Address finding (F\d+)/g),
   };
