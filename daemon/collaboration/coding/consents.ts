@@ -118,9 +118,13 @@ export function answerConsent(board: Board, item: string, answer: string): void 
   const consent = consents.find((candidate) => candidate.item === item);
   if (!consent) return;
 
-  const word = /^(yes|y|no|n)\b/i.exec(answer)?.[0];
+  // Only a word that stands alone: "no problem" is not a no.
+  const word = /^(yes|y|no|n)(?=\s*($|\p{P}))/iu.exec(answer)?.[0];
   if (word === undefined) {
-    throw new BridgeError("invalid_input", `${item} asks for consent: begin with "yes" or "no".`);
+    throw new BridgeError(
+      "invalid_input",
+      `${item} asks for consent: answer "yes" or "no". A reason may follow after a comma.`,
+    );
   }
   const granted = /^y/i.test(word);
   updateCode(board, {

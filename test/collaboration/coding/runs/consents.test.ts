@@ -19,7 +19,7 @@ describe.skipIf(lacks("bwrap"))("a base whose tests fail", () => {
     expect(waiting).toMatchObject({ status: "waiting", spent: { turns: 0 } });
     expect(waiting.ledger[0].text).toMatch(/fail before any change[^]*adds two/);
 
-    await expect(rig.call("decide", { item: "Q1", text: "Not sure" })).rejects.toThrow(
+    await expect(rig.call("decide", { item: "Q1", text: "No problem" })).rejects.toThrow(
       /"yes" or "no"/,
     );
     await rig.call("decide", { item: "Q1", text: "Yes, that is the bug." });
