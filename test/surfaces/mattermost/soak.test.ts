@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { conversationMethods } from "../../../daemon/protocol/conversation-api";
@@ -44,10 +45,12 @@ test(
           ? server.reply(server.ada, root, text)
           : server.post(server.ada, channel, `@bridge ${text}`),
       );
-      if (roll(15) === 0) {
+      if (roll(10) === 0 && rig.bridge.daemonPid()) {
+        await rig.reaches("connected");
         tally.drops += 1;
         server.hub.drop({ restart: roll(2) === 0 });
       }
+      await setImmediate();
       if (sent % POSTS_PER_KILL === POSTS_PER_KILL / 2) {
         // In the middle of the backlog, with turns running and replies under way.
         const target = sent - 1 - roll(10);
