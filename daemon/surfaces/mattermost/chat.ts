@@ -92,7 +92,7 @@ export class Chat {
       case "posted": {
         const { post, channel_type: type, channel_name: name, channel_display_name } = data;
         const channel = { id: post.channel_id, type, name, display_name: channel_display_name };
-        return this.intake.take([{ post, channel }], post.create_at);
+        return this.intake.takeLive({ post, channel });
       }
       case "reaction_added":
         return this.answers.onReaction(data.reaction);

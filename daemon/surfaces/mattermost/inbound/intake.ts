@@ -62,14 +62,18 @@ export class Intake {
     }
     arrivals.reverse().sort((a, b) => a.post.create_at - b.post.create_at);
     // Not the newest post read: another channel may have had a later one since it was read.
-    await this.take(arrivals, latest);
+    await this.take(arrivals, latest, false);
   }
 
-  async take(arrivals: Arrival[], seenUntil: number): Promise<void> {
+  takeLive(arrival: Arrival): Promise<void> {
+    return this.take([arrival], arrival.post.create_at, true);
+  }
+
+  private async take(arrivals: Arrival[], seenUntil: number, isLive: boolean): Promise<void> {
     const { store, account } = this.context;
     const { inbox, people, rival } = this.parts;
     await people.refresh();
-    for (const { post } of arrivals) await rival.notice(post);
+    for (const { post } of arrivals) await rival.notice(post, isLive);
 
     const stored = account.cursor().seenUntil;
     const cursor = Math.max(stored, this.notInFuture(seenUntil));

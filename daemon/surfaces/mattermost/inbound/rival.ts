@@ -20,13 +20,14 @@ export class Rival {
     return `Another daemon, on ${this.serving.host}, serves this bot. Stop one of the two, or give each a bot of its own.`;
   }
 
-  async notice(post: Post): Promise<void> {
+  /** A post found while catching up does not show that its daemon still runs. */
+  async notice(post: Post, isLive: boolean): Promise<void> {
     const { account, problems, store, outbox } = this.context;
     const marker = account.markerOf(post);
     if (!marker || (account.isOwn(marker) && marker.host === account.host)) return;
     const { host, servingSince: since } = marker;
     if (since < account.servingSince) {
-      if (post.create_at <= account.servingSince + 1000) return;
+      if (!isLive) return;
       problems.report(
         `Another daemon, on ${host}, also answered as this bot. It stands by when it sees this one's posts.`,
       );
