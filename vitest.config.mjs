@@ -1,7 +1,7 @@
 import { defineConfig } from "vitest/config";
 
 const realAgents = "test/**/*.real.test.ts";
-const ownCommands = ["test/editor/**", "test/live/**", "**/node_modules/**"];
+const ownCommands = ["test/editor/**", "test/live/**", "test/package/**", "**/node_modules/**"];
 
 // Time limits only catch a hang: they are far above what a busy machine needs.
 function project(name, include, exclude, timeoutMs) {
@@ -17,6 +17,7 @@ export default defineConfig({
       project("fast", "test/**/*.test.ts", [realAgents, ...ownCommands], 180_000),
       project("real", realAgents, ownCommands, 240_000),
       project("editor", "test/editor/**/*.test.ts", [], 360_000),
+      project("package", "test/package/**/*.test.ts", [], 600_000),
       project("live", "test/live/**/*.test.ts", [], 3_600_000),
     ],
   },

@@ -3,7 +3,9 @@ import { delimiter, dirname, isAbsolute, join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import type { AgentConfig } from "../config/schema";
 import { isInstalled, searchPath } from "../config/search-path";
+import { ownRuntime } from "../protocol/kept-program";
 import type { Environment, Paths } from "../protocol/paths";
+import { shellWord } from "../protocol/shell-word";
 
 const WITHHELD = [
   // The bridge's secrets.
@@ -19,7 +21,7 @@ const WITHHELD = [
 
 /** The daemon's environment, less what is not an agent's business, plus the agent's own `env`. */
 export function agentEnvironment(
-  agent: AgentConfig,
+  agent: Pick<AgentConfig, "command" | "env">,
   daemonEnv: Environment,
   home: string,
 ): Environment & { PATH: string } {
@@ -42,13 +44,13 @@ export function agentEnvironment(
 }
 
 /** A `#!/usr/bin/env node` launcher needs a `node`. If the PATH has none, lends it the daemon's. */
-export async function withNode(path: string, { stateDir }: Paths): Promise<string> {
+export async function withNode(path: string, paths: Paths): Promise<string> {
   if (process.platform === "win32" || isInstalled("node", path)) return path;
 
-  const program = `'${process.execPath.replaceAll("'", `'\\''`)}'`;
+  const program = shellWord(ownRuntime(paths));
   const unset = "'data:text/javascript,delete process.env.ELECTRON_RUN_AS_NODE'";
   const script = `#!/bin/sh\nELECTRON_RUN_AS_NODE=1 exec ${program} --import ${unset} "$@"\n`;
-  const folder = join(stateDir, "bin");
+  const folder = join(paths.stateDir, "bin");
   await mkdir(folder, { recursive: true, mode: 0o700 });
   await writeFileAtomic(join(folder, "node"), script, { mode: 0o700 });
   return [path, folder].filter(Boolean).join(delimiter);

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { AgentConfig } from "../config/schema";
+import { ownRuntime } from "../protocol/kept-program";
 import type { Failure } from "../protocol/turn";
 import { WORKER_PROTOCOL_VERSION } from "../protocol/worker";
 import { DEMO_AGENTS } from "./agents";
@@ -50,7 +51,7 @@ export async function launch(
   const family = await context.processes.open(`${name} generation ${number}`);
   const env = { ...inherited, PATH, ...family.env };
   const toRun = bundle
-    ? { program: process.execPath, args: [bundle], cwd: dataDir, env: { ...env, ...AS_NODE } }
+    ? { program: ownRuntime(paths), args: [bundle], cwd: dataDir, env: { ...env, ...AS_NODE } }
     : { program: command, args, cwd: dirname(paths.configFile), env };
   const log = context.log.child({ agent: name, generation: number });
   const settings = {

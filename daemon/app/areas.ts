@@ -5,6 +5,7 @@ import { createAgentsArea } from "./agents-area";
 import type { Area, Host } from "./area";
 import { createCollaborationArea } from "./collaboration-area";
 import { createConversationsArea } from "./conversations-area";
+import { createDoctorArea } from "./doctor-area";
 import { createMattermostArea } from "./mattermost-area";
 import { createRoutinesArea } from "./routines-area";
 
@@ -31,9 +32,23 @@ export function createAreas(host: Host): Areas {
     pairs: collaborations.collaborations,
     mattermost,
   });
+  const mattermostStatus = () => mattermost.status();
+  const doctor = createDoctorArea(host, {
+    agents: registry.agents,
+    sandbox: collaborations.sandbox,
+    mattermostStatus,
+  });
   return {
-    inOrder: [registry, mattermost.replies, threads, collaborations, routines, mattermost.requests],
-    mattermostStatus: () => mattermost.status(),
+    inOrder: [
+      registry,
+      mattermost.replies,
+      threads,
+      collaborations,
+      routines,
+      mattermost.requests,
+      doctor,
+    ],
+    mattermostStatus,
     agentStatus: () => registry.agents.status(),
   };
 }

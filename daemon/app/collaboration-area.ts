@@ -11,7 +11,7 @@ import type { Area, Host } from "./area";
 export function createCollaborationArea(
   host: Host,
   { agents, processes }: AgentsArea,
-): Area & { collaborations: Collaborations } {
+): Area & { collaborations: Collaborations; sandbox: Sandbox } {
   const newId = () => randomBytes(6).toString("hex");
   const sandbox = new Sandbox(processes, { home: host.paths.home, env: host.env });
   const collaborations = new Collaborations({
@@ -23,6 +23,7 @@ export function createCollaborationArea(
   });
   return {
     collaborations,
+    sandbox,
     recover: () => collaborations.recover(),
     serve(connection) {
       serve(connection, collaborationMethods, collaborations.handlers);

@@ -7,6 +7,7 @@ import { type LogFile, openLog } from "../host/log-file";
 import { secretValues } from "../host/secrets";
 import { acquireLock, hasLostLock, lockHolder } from "../protocol/daemon-lock";
 import { BridgeError } from "../protocol/errors";
+import { offerToLauncher } from "../protocol/kept-program";
 import type { Paths } from "../protocol/paths";
 import { pruneProgramCopies } from "../protocol/program-copy";
 import { RESTART_EXIT_CODE, spawnDaemon, type StartMode } from "../protocol/spawn-daemon";
@@ -101,7 +102,8 @@ export class DaemonProcess {
     this.ready = true;
     void this.daemon.restart.whenDue.then(() => this.handOver());
 
-    pruneProgramCopies(paths, programDir).catch((err: unknown) => {
+    void offerToLauncher(paths, env);
+    pruneProgramCopies(paths.versionsDir, programDir).catch((err: unknown) => {
       log.warn({ err }, "Old copies of the program were not removed");
     });
   }

@@ -1,8 +1,9 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, realpathSync } from "node:fs";
+import { dirname, join } from "node:path";
 import gt from "semver/functions/gt";
 import valid from "semver/functions/valid";
 import { z } from "zod";
+import { keptPaths, launcherServes } from "./kept-paths";
 import { type Environment, type Paths, resolveUserPath } from "./paths";
 import { readIfPresent, readRecord, writePrivateFile } from "./state-folder";
 
@@ -20,14 +21,28 @@ export function isNewer(version: string | undefined, than: string | undefined): 
 
 /**
  * Where a starter takes the daemon from: its own installation, unless a newer one has served this
- * state folder and is still there. So a window that has not been reloaded never undoes an update.
+ * state folder and is still there, or is kept for the launcher. So a window that has not been
+ * reloaded never undoes an update.
  */
 export function chooseInstallation(paths: Paths, env: Environment): string {
   if (env.AGENT_BRIDGE_ROOT) return resolveUserPath(env.AGENT_BRIDGE_ROOT, paths.home, ".");
   // This file is bundled into a program in dist/.
   const own = join(__dirname, "..");
   const remembered = readIfPresent(paths.installationFile);
-  return remembered && isNewer(versionOf(remembered), versionOf(own)) ? remembered : own;
+  const { folder, current } = keptPaths(paths.home);
+  const kept = launcherServes(paths) && existsSync(current) ? realpathSync(current) : undefined;
+
+  // A copy of ours yields to what may have been rebuilt since under the same version.
+  let preferred = [own, remembered, kept];
+  if (isIn(folder, own)) preferred = [kept, remembered, own];
+  if (isIn(paths.versionsDir, own)) preferred = [remembered, kept, own];
+  const newer = (best?: string, next?: string) =>
+    isNewer(versionOf(next), versionOf(best)) ? next : best;
+  return preferred.reduce(newer, undefined) ?? own;
+}
+
+export function isIn(folder: string, root: string): boolean {
+  return existsSync(folder) && dirname(root) === realpathSync(folder);
 }
 
 export function rememberInstallation(paths: Paths, installation: string): void {

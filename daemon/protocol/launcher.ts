@@ -4,6 +4,7 @@ import { connectToDaemon, type DaemonClient } from "./client";
 import { daemonMethods } from "./daemon-api";
 import { lockHolder } from "./daemon-lock";
 import { BridgeError } from "./errors";
+import { offerToLauncher } from "./kept-program";
 import type { Environment, Paths } from "./paths";
 import { isSameProcess } from "./process-identity";
 import { RESTART_EXIT_CODE, spawnDaemon, type StartMode } from "./spawn-daemon";
@@ -26,6 +27,7 @@ export async function ensureDaemon(
   env: Environment = process.env,
   mode: "background" | "supervised" = "background",
 ): Promise<DaemonClient> {
+  await offerToLauncher(paths, env);
   const deadline = AbortSignal.timeout(START_TIMEOUT_MS);
   while (!deadline.aborted) {
     if (readyDaemon(paths)) {

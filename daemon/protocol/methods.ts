@@ -6,6 +6,7 @@ import { daemonMethods, eventMethods } from "./daemon-api";
 import { mattermostMethods } from "./mattermost-api";
 import type { Method } from "./method";
 import { routineMethods } from "./routine-api";
+import { setupMethods } from "./setup-api";
 
 /** All that the daemon serves, by its heading in the reference. After a change: `npm run schema`. */
 export const methodTables: Record<string, Record<string, Method>> = {
@@ -15,6 +16,6 @@ export const methodTables: Record<string, Record<string, Method>> = {
   Routines: routineMethods,
   Agents: agentMethods,
   Mattermost: mattermostMethods,
-  "The daemon": daemonMethods,
+  "The daemon": { ...daemonMethods, ...setupMethods },
   Subscriptions: eventMethods,
 };

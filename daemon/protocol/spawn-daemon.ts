@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { z } from "zod";
 import { BridgeError, errorCodeSchema } from "./errors";
 import { chooseInstallation } from "./installation";
+import { ownRuntime } from "./kept-program";
 import type { Environment, Paths } from "./paths";
 import { copyProgram } from "./program-copy";
 import { prepareStateFolder, readIfPresent } from "./state-folder";
@@ -38,7 +39,7 @@ export async function spawnDaemon(
 ): Promise<SpawnedDaemon> {
   prepareStateFolder(paths);
   const installation = chooseInstallation(paths, env);
-  const copy = await copyProgram(paths, installation);
+  const copy = await copyProgram(paths.versionsDir, installation);
 
   const args = ["--disable-warning=ExperimentalWarning", join(copy, "dist", "daemon.js")];
   args.push("--installation", installation, "--mode", mode);
@@ -67,9 +68,9 @@ export async function spawnDaemon(
 
 /** sql.js cannot read what node:sqlite leaves after a crash, so a folder stays with that Node. */
 function chooseNode(paths: Paths): string {
-  if (isBuiltin("node:sqlite")) return process.execPath;
+  if (isBuiltin("node:sqlite")) return ownRuntime(paths);
   const remembered = readIfPresent(paths.nodeFile)?.trim();
-  return remembered && existsSync(remembered) ? remembered : process.execPath;
+  return remembered && existsSync(remembered) ? remembered : ownRuntime(paths);
 }
 
 function readiness(child: ChildProcess, output: () => string): Promise<void> {

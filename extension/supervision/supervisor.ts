@@ -5,6 +5,7 @@ import { lockHolder } from "../../daemon/protocol/daemon-lock";
 import { BridgeError, messageOf } from "../../daemon/protocol/errors";
 import type { BridgeEvent } from "../../daemon/protocol/events";
 import { chooseInstallation, isNewer, versionOf } from "../../daemon/protocol/installation";
+import { offerToLauncher } from "../../daemon/protocol/kept-program";
 import { ensureDaemon, stopDaemon, wasStoppedDeliberately } from "../../daemon/protocol/launcher";
 import type { Environment, Paths } from "../../daemon/protocol/paths";
 import { RestartBudget } from "../../daemon/protocol/restart-budget";
@@ -126,7 +127,8 @@ export class Supervisor {
 
   private async open(mode: "background" | "supervised"): Promise<DaemonClient> {
     const { paths, env } = this.options;
-    if (!readyDaemon(paths)) (await ensureDaemon(paths, env, mode)).close();
+    if (readyDaemon(paths)) await offerToLauncher(paths, env);
+    else (await ensureDaemon(paths, env, mode)).close();
     return this.join();
   }
 

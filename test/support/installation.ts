@@ -9,9 +9,10 @@ export function installationOf(home: string, version: string): string {
   const root = join(home, `installed-${version}`);
   cpSync(join(PROJECT_ROOT, "dist"), join(root, "dist"), { recursive: true });
   writeFileSync(join(root, "package.json"), JSON.stringify({ version }));
-  const bundle = join(root, "dist", "daemon.js");
-  const pieces = readFileSync(bundle, "utf8").split(`= "${VERSION}";`);
-  expect(pieces).toHaveLength(2);
-  writeFileSync(bundle, pieces.join(`= "${version}";`));
+  for (const bundle of ["daemon.js", "cli.js"].map((name) => join(root, "dist", name))) {
+    const pieces = readFileSync(bundle, "utf8").split(`= "${VERSION}";`);
+    expect(pieces).toHaveLength(2);
+    writeFileSync(bundle, pieces.join(`= "${version}";`));
+  }
   return root;
 }

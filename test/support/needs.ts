@@ -66,6 +66,17 @@ const programs = {
     missing: "bubblewrap (bwrap on the PATH, allowed to create namespaces)",
   },
   curl: { find: () => onPath("curl"), missing: "curl on the PATH" },
+  "systemd-analyze": {
+    find: () => onPath("systemd-analyze"),
+    missing: "systemd-analyze on the PATH",
+  },
+  node20: {
+    find: () =>
+      [process.execPath, locate("other-node")].find(
+        (node) => node && output(node, "--version")?.startsWith("v20."),
+      ),
+    missing: "Node 20 (run the tests on it, or set AGENT_BRIDGE_TEST_OTHER_NODE)",
+  },
   openssl: { find: () => onPath("openssl"), missing: "openssl on the PATH" },
   script: {
     find: () =>

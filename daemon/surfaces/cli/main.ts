@@ -1,3 +1,4 @@
+#!/usr/bin/env node
 import { CommanderError } from "commander";
 import { BridgeError, messageOf } from "../../protocol/errors";
 import { EXIT } from "./command";

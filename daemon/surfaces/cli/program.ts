@@ -11,6 +11,7 @@ import { addMattermostCommands } from "./commands/mattermost";
 import { addMcpCommand } from "./commands/mcp";
 import { addRoutineCommands } from "./commands/routines";
 import { addRunCommands } from "./commands/run";
+import { addSetupCommands } from "./commands/setup";
 import { addSteerCommands } from "./commands/steer";
 import { addVerifyCommand } from "./commands/verify";
 import { addThreadCommands } from "./commands/threads";
@@ -51,6 +52,7 @@ export function createProgram(): { program: Command; current: () => string } {
   addAgentCommands(program.commandsGroup("Agents:"));
   addDaemonCommands(program.commandsGroup("The daemon:"));
   addMattermostCommands(program);
+  addSetupCommands(program.commandsGroup("Set up:"));
   addMcpCommand(program);
   program.commandsGroup("Help:").helpCommand(true);
 

@@ -125,12 +125,14 @@ export function nameSome(paths: string[]): string {
   return paths.slice(0, NAMED_FILES).join(", ") + more;
 }
 
-async function requireRecentGit(git: Git): Promise<void> {
+/** Resolves to its version. */
+export async function requireRecentGit(git: Git): Promise<string> {
   const version = /\d+\.\d+/.exec((await git.ask(["--version"])) ?? "")?.[0];
   if (!version || version.localeCompare(OLDEST_GIT, "en", { numeric: true }) < 0) {
     const found = version ? `Git ${version}` : "none";
     throw refusal(`This needs Git ${OLDEST_GIT} or later, and the PATH has ${found}. Install it.`);
   }
+  return version;
 }
 
 /** A .gitattributes can only choose among the filters that the user has defined. */
