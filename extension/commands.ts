@@ -4,16 +4,16 @@ import { plainText } from "../daemon/protocol/plain-text";
 import { notice } from "./text";
 
 /** Handlers by the command's name in the manifest, less "agentBridge.". */
-export type Commands = Record<string, (argument: never) => unknown>;
+export type Commands = Record<string, (...given: never[]) => unknown>;
 
 export function registerCommands(
   commands: Commands,
   log: vscode.LogOutputChannel,
 ): vscode.Disposable[] {
   return Object.entries(commands).map(([name, handler]) =>
-    vscode.commands.registerCommand(`agentBridge.${name}`, async (argument: unknown) => {
+    vscode.commands.registerCommand(`agentBridge.${name}`, async (...given: unknown[]) => {
       try {
-        await handler(argument as never);
+        await handler(...(given as never[]));
       } catch (error) {
         log.error(`${name}: ${plainText(messageOf(error))}`);
         void showError(messageOf(error), log);

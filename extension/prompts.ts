@@ -1,4 +1,6 @@
 import * as vscode from "vscode";
+import { MAX_USER_TEXT_CHARS } from "../daemon/protocol/collaboration-api";
+import { figure } from "../daemon/protocol/wording";
 import { tooltip } from "./text";
 
 /** For a step that cannot be undone. */
@@ -13,4 +15,17 @@ export async function whileBusy<Result>(
   work: () => Promise<Result>,
 ): Promise<Result> {
   return vscode.window.withProgress({ location: { viewId: `agentBridge.${view}` } }, work);
+}
+
+/** For a text that cannot be left empty. */
+export function askForText(options: vscode.InputBoxOptions): Thenable<string | undefined> {
+  return vscode.window.showInputBox({
+    ...options,
+    ignoreFocusOut: true,
+    validateInput(text) {
+      if (text.trim() === "") return "Type something, or press Escape to leave.";
+      if (text.length <= MAX_USER_TEXT_CHARS) return undefined;
+      return `It can have at most ${figure(MAX_USER_TEXT_CHARS)} characters.`;
+    },
+  });
 }

@@ -43,7 +43,7 @@ export class RunCache<Value> {
   private async expire(id: string): Promise<void> {
     if (this.expiring.has(id)) return;
     this.expiring.add(id);
-    await Promise.allSettled(this.runs.get(id)?.values() ?? []);
+    await Promise.allSettled([...(this.runs.get(id)?.values() ?? [])]);
     this.expiring.delete(id);
     if (this.runs.delete(id)) this.changed.fire(id);
   }

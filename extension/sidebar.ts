@@ -1,29 +1,49 @@
+import type * as vscode from "vscode";
+import { mattermostMethods } from "../daemon/protocol/mattermost-api";
 import { agentCommands } from "./agents/commands";
-import { AgentsView } from "./agents/view";
+import { openTranscript, provideTranscripts } from "./agents/threads";
+import { showAgents } from "./agents/view";
 import { codingCommands } from "./coding/commands";
 import { Comparisons } from "./coding/comparisons";
 import { MultiDiffs } from "./coding/diffs";
 import { CodeFiles } from "./coding/files";
 import { provideLogs } from "./coding/logs";
-import { collaborationCommands } from "./collaborations/commands";
+import { controlCommands, readingCommands, startCommands } from "./collaborations/commands";
 import { Details } from "./collaborations/details";
 import { registerDocuments } from "./collaborations/documents";
+import { notifyOfRuns } from "./collaborations/notifications";
 import { CollaborationsView } from "./collaborations/view";
 import type { Commands } from "./commands";
 import type { DaemonLink } from "./daemon-link";
+import { showMattermost } from "./mattermost-view";
+import { whileBusy } from "./prompts";
+import { reviewCommands } from "./review/commands";
+import { provideItems } from "./review/item-documents";
+import { ReviewThreads } from "./review/threads";
+import { routineCommands } from "./routines/commands";
+import { showRoutines } from "./routines/view";
 
 /** The trees, and the documents and commands that their rows lead to. */
-export function createSidebar(link: DaemonLink) {
+export function createSidebar(link: DaemonLink, log: vscode.LogOutputChannel) {
   const details = new Details(link);
   const comparisons = new Comparisons(link);
   const multiDiffs = new MultiDiffs(comparisons);
   const codeFiles = new CodeFiles(link, comparisons);
+  const threads = new ReviewThreads(link, details, log);
   const collaborations = new CollaborationsView(link, details, comparisons);
 
   const commands: Commands = {
-    ...collaborationCommands(link, collaborations),
+    ...startCommands(link, collaborations),
+    ...controlCommands(link),
+    ...readingCommands(link, details),
+    ...reviewCommands({ link, details, comparisons, codeFiles, threads }),
     ...codingCommands({ link, details, comparisons, multiDiffs }),
     ...agentCommands(link),
+    ...routineCommands(link),
+    openTranscript,
+    reconnectMattermost: () =>
+      whileBusy("mattermost", () => link.call(mattermostMethods.reconnect, {})),
+    showOlder: (showMore: () => unknown) => showMore(),
   };
   const disposables = [
     details,
@@ -31,7 +51,13 @@ export function createSidebar(link: DaemonLink) {
     multiDiffs,
     codeFiles,
     collaborations,
-    new AgentsView(link),
+    threads,
+    showAgents(link),
+    showRoutines(link),
+    showMattermost(link),
+    notifyOfRuns(link, collaborations.list),
+    provideItems(details),
+    provideTranscripts(link),
     registerDocuments(link),
     provideLogs(link, details),
   ];

@@ -13,6 +13,14 @@ export function group(spec: RowSpec, members: TreeNode[]): TreeNode[] {
   return [{ row: { children: "collapsed", ...spec }, load: () => members }];
 }
 
+/** The last row of a paged list. */
+export function moreNode(listId: string, things: string, showMore: () => unknown): TreeNode {
+  const onClick = { command: "agentBridge.showOlder", argument: showMore };
+  return {
+    row: { id: `${listId}/older`, label: `Show older ${things}`, icon: icon("ellipsis"), onClick },
+  };
+}
+
 /** For a command that needs its row. The editor gives it none if that row is just being redrawn. */
 export function onRow<Node>(act: (node: Node) => unknown): (node?: Node) => unknown {
   return (node) => {

@@ -1,13 +1,10 @@
 import * as vscode from "vscode";
 import { agentMethods, type AgentStatus } from "../../daemon/protocol/agents-api";
-import { messageOf } from "../../daemon/protocol/errors";
 import { agentStanding, drainingState, rateLimitState } from "../../daemon/protocol/wording";
-import { setContext } from "../commands";
 import type { DaemonLink } from "../daemon-link";
-import { icon, row, type RowSpec } from "../rows";
-import { notice } from "../text";
-
-type AgentNode = AgentStatus | RowSpec;
+import { icon, type RowSpec } from "../rows";
+import { Tree, type TreeNode } from "../tree";
+import { ThreadRows } from "./threads";
 
 const HEALTH_ICONS: Record<AgentStatus["health"], vscode.ThemeIcon> = {
   idle: icon("circle-large-outline"),
@@ -17,56 +14,31 @@ const HEALTH_ICONS: Record<AgentStatus["health"], vscode.ThemeIcon> = {
   failed: icon("error", "bad"),
 };
 
-/** The Agents tree. */
-export class AgentsView implements vscode.TreeDataProvider<AgentNode> {
-  private readonly changed = new vscode.EventEmitter<undefined>();
-  readonly onDidChangeTreeData = this.changed.event;
+/** The Agents tree. An agent's node is its status too, which is what its commands take. */
+export function showAgents(link: DaemonLink): vscode.Disposable {
+  const threads = new ThreadRows(link, () => tree.reload());
 
-  private readonly view: vscode.TreeView<AgentNode>;
-  private readonly disposables: { dispose(): unknown }[];
-
-  constructor(private readonly link: DaemonLink) {
-    this.view = vscode.window.createTreeView("agentBridge.agents", { treeDataProvider: this });
-    this.disposables = [
-      this.view,
-      this.changed,
-      link.onDidChangeState(() => this.changed.fire(undefined)),
-      link.onEvent(({ topic }) => {
-        if (topic === "agent") this.changed.fire(undefined);
-      }),
+  async function agentNode(agent: AgentStatus): Promise<TreeNode & AgentStatus> {
+    const children = [
+      ...detailRows(agent).map((row) => ({ row })),
+      ...(await threads.of(agent.name)),
     ];
+    return { ...agent, row: agentRow(agent, children.length > 0), load: () => children };
   }
 
-  getTreeItem(node: AgentNode): vscode.TreeItem {
-    return row("health" in node ? agentRow(node) : node);
-  }
-
-  async getChildren(node?: AgentNode): Promise<AgentNode[]> {
-    if (node) return "health" in node ? detailRows(node) : [];
-    const agents = await this.readAgents();
-    setContext("agentsLoaded", agents !== undefined);
-    return agents ?? [];
-  }
-
-  dispose(): void {
-    vscode.Disposable.from(...this.disposables).dispose();
-  }
-
-  private async readAgents(): Promise<AgentStatus[] | undefined> {
-    this.view.message = undefined;
-    if (this.link.state !== "connected") return undefined;
-    try {
-      return (await this.link.call(agentMethods.list, {})).agents;
-    } catch (error) {
-      this.view.message = notice(`The agents could not be listed: ${messageOf(error)}`);
-      return undefined;
-    }
-  }
+  const tree: Tree = new Tree("agents", link, async () =>
+    Promise.all((await link.call(agentMethods.list, {})).agents.map(agentNode)),
+  );
+  return vscode.Disposable.from(
+    tree,
+    link.onEvent(({ topic, payload }) => {
+      if (topic === "agent" || (topic === "thread" && payload.type !== "stream")) tree.reload();
+    }),
+  );
 }
 
-function agentRow(agent: AgentStatus): RowSpec {
+function agentRow(agent: AgentStatus, hasDetails: boolean): RowSpec {
   const runtime = agent.info ? `${agent.info.runtime} ${agent.info.version}` : agent.runtime;
-  const hasDetails = detailRows(agent).length > 0;
   return {
     // A new id when details appear, or the row would stay folded as it was without them.
     id: `${agent.name}/${hasDetails ? "details" : "plain"}`,

@@ -78,5 +78,5 @@ export async function clean(daemon: Caller, { id }: Summary): Promise<void> {
   if (!cleaned) return;
   const refs = cleaned.kept.map(({ ref }) => ref).join(", ");
   const kept = refs && ` The work is kept in your repository as ${refs}.`;
-  void vscode.window.showInformationMessage(notice(`The worktrees are removed.${kept}`));
+  void vscode.window.showInformationMessage(notice(`The worktrees are removed.${kept}`), "OK");
 }

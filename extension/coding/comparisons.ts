@@ -15,6 +15,7 @@ export interface Comparison {
 }
 
 export function sideName(run: Summary, side: Side): string {
+  if (side === "integration" && run.mode === "review") return "under review";
   return side === "base" || side === "integration" ? side : actorName(run, side);
 }
 

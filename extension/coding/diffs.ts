@@ -58,6 +58,8 @@ export class MultiDiffs {
     this.listeners = [
       comparisons.onDidChange(check),
       vscode.window.tabGroups.onDidChangeTabs(check),
+      vscode.workspace.onDidChangeTextDocument(({ document }) => isCommentBox(document) && check()),
+      vscode.workspace.onDidCloseTextDocument((document) => isCommentBox(document) && check()),
     ];
   }
 
@@ -98,8 +100,8 @@ export class MultiDiffs {
     const [, shown] = [...this.byTitle].find(([title]) => tab?.label.startsWith(title)) ?? [];
     if (!shown) return;
     const files = await this.filesOf(shown.comparison);
-    if (front() === tab && listingOf(files) !== shown.listing)
-      await this.show(shown.comparison, files);
+    if (front() !== tab || listingOf(files) === shown.listing || isWritingComment()) return;
+    await this.show(shown.comparison, files);
   }
 
   private async filesOf({ run, from, to }: Comparison): Promise<ChangedFile[]> {
@@ -112,6 +114,14 @@ export class MultiDiffs {
     this.lastWork = done.catch(() => undefined);
     return done;
   }
+}
+
+function isCommentBox({ uri }: vscode.TextDocument): boolean {
+  return uri.scheme === "comment";
+}
+
+function isWritingComment(): boolean {
+  return vscode.workspace.textDocuments.some((box) => isCommentBox(box) && box.getText() !== "");
 }
 
 function listingOf(files: ChangedFile[]): string {

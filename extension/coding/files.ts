@@ -37,7 +37,7 @@ export class CodeFiles implements vscode.FileSystemProvider {
   readonly onDidChangeFile = this.changed.event;
 
   private readonly readings = new Map<string, Reading>();
-  private readonly disposables: vscode.Disposable[];
+  private readonly disposables: { dispose(): unknown }[];
 
   constructor(
     private readonly daemon: Caller,

@@ -38,6 +38,18 @@ export function codeNodes(run: Summary, code: CodeDetail, comparisons: Compariso
   ];
 }
 
+export function reviewedChangeNodes(run: Summary, files: ChangedFile[]): TreeNode[] {
+  const row = {
+    id: `${run.id}/reviewed`,
+    label: "Change under review",
+    description: counted(files.length, "file"),
+    icon: icon("git-pull-request"),
+    contextValue: "reviewed",
+  };
+  const members = files.map((file) => fileNode({ run, from: "base", to: "integration" }, file));
+  return group(row, members).map((node) => ({ ...node, run }));
+}
+
 function worktreesNode(run: Summary, code: CodeDetail, comparisons: Comparisons) {
   const hasTrees = code.worktrees.length > 0;
   const isOver = run.status === "completed" || run.status === "cancelled";

@@ -1,110 +1,119 @@
 import * as vscode from "vscode";
-import { agentMethods } from "../../daemon/protocol/agents-api";
-import type { Mode, Summary } from "../../daemon/protocol/collaboration";
-import { collaborationMethods, MAX_USER_TEXT_CHARS } from "../../daemon/protocol/collaboration-api";
+import type { Mode, Status, Summary } from "../../daemon/protocol/collaboration";
+import { collaborationMethods } from "../../daemon/protocol/collaboration-api";
 import { BridgeError } from "../../daemon/protocol/errors";
-import { figure } from "../../daemon/protocol/wording";
+import { actorName, counted, SCRIPTED_NOTICE } from "../../daemon/protocol/wording";
 import type { Commands } from "../commands";
 import type { DaemonLink } from "../daemon-link";
-import { whileBusy } from "../prompts";
-import { label } from "../text";
+import { confirm, whileBusy } from "../prompts";
+import { label, notice } from "../text";
+import { onRow } from "../tree";
+import { workspaceFolders } from "../workspace";
+import type { Details } from "./details";
 import { openResult, openVersionDiff } from "./documents";
+import { NewRun } from "./new-run";
 import { onRun } from "./pick-run";
-import { hasResult, type VersionChoice } from "./rows";
+import type { EvidenceNode, VersionNode } from "./record-rows";
+import { hasResult, runTitle } from "./rows";
+import { fileSource, selectionSource, type Source } from "./sources";
 import type { CollaborationsView } from "./view";
 
-export function collaborationCommands(link: DaemonLink, view: CollaborationsView): Commands {
-  // Offered again until a run has started, so that a logged-out agent does not cost the typing.
-  let unsentGoal = "";
+export function startCommands(link: DaemonLink, view: CollaborationsView): Commands {
+  const newRun = new NewRun(link);
 
-  async function begin(start: () => Promise<Summary>): Promise<void> {
-    await view.reveal(await whileBusy("collaborations", start));
+  async function start(sources?: Source[]): Promise<void> {
+    const run = await newRun.start(sources);
+    if (run) await view.reveal(run);
   }
 
-  const runDemo = (mode: Exclude<Mode, "review">) =>
-    begin(async () => {
+  async function runDemo(mode: Exclude<Mode, "review">): Promise<void> {
+    const run = await whileBusy("collaborations", async () => {
       await link.ensureRunning();
-      return link.call(collaborationMethods.demo, { mode, workspace: workspaceFolder() });
+      return link.call(collaborationMethods.demo, { mode, workspace: workspaceFolders()[0] });
     });
+    await view.reveal(run);
+  }
 
   return {
-    async newCollaboration() {
-      const goal = await askForGoal(unsentGoal);
-      if (goal === undefined) return;
-      unsentGoal = goal;
-      await link.ensureRunning();
-      const pair = await pickPair(link);
-      if (!pair) return;
-      const request = { goal, ...pair, workspace: workspaceFolder() };
-      await begin(async () => {
-        const run = await link.call(collaborationMethods.start, request);
-        unsentGoal = "";
-        return run;
-      });
+    newCollaboration: () => start(),
+    newCollaborationWithSelection() {
+      const selection = selectionSource();
+      return start(selection && [selection]);
     },
-
+    newCollaborationWithFiles: (clicked: vscode.Uri, selected?: vscode.Uri[]) =>
+      start((Array.isArray(selected) ? selected : [clicked]).map(fileSource)),
     runDemo: () => runDemo("report"),
     runCodingDemo: () => runDemo("collaborative_coding"),
-
-    openResult: onRun(
-      link,
-      {
-        title: "Open Result",
-        fits: hasResult,
-        none: "No collaboration has a draft yet. Try Run Demo.",
-      },
-      (run) => openResult(link, run.id),
-    ),
-
-    openVersion: (node: VersionChoice) => openVersionDiff(node.run, node.version),
-    showOlder: () => view.list.loadOlder(),
   };
 }
 
-function askForGoal(value: string): Thenable<string | undefined> {
-  return vscode.window.showInputBox({
-    title: "New Collaboration (1/2)",
-    prompt: "What should the two agents research and write a report on?",
-    placeHolder: "Compare SQLite and Postgres for a single-server app with 50 writers",
-    value,
-    ignoreFocusOut: true,
-    validateInput(goal) {
-      if (goal.trim() === "") return "Type a goal.";
-      if (goal.length <= MAX_USER_TEXT_CHARS) return undefined;
-      return `A goal can have at most ${figure(MAX_USER_TEXT_CHARS)} characters.`;
-    },
-  });
-}
-
-async function pickPair(link: DaemonLink) {
-  const { agents } = await link.call(agentMethods.list, {});
-  const names = agents.map((agent) => agent.name);
-  if (names.length === 0) {
-    throw new BridgeError(
-      "agent_unavailable",
-      "No agent was found. Install Codex, Claude Code or Pi and log in to it. Run Demo needs none.",
-    );
+export function controlCommands(link: DaemonLink): Commands {
+  function inStatus(title: string, statuses: Status[], act: (run: Summary) => unknown) {
+    const none = `No collaboration is ${new Intl.ListFormat("en", { type: "disjunction" }).format(statuses)}.`;
+    return onRun(link, { title, none, fits: ({ status }) => statuses.includes(status) }, act);
   }
-  const mixed = names.flatMap((first) =>
-    names.filter((second) => second !== first).map((second) => pairChoice(first, second)),
-  );
-  const doubled = names.map((name) => pairChoice(name, name));
-  const picked = await vscode.window.showQuickPick([...mixed, ...doubled], {
-    title: "New Collaboration (2/2)",
-    placeHolder: "Which agents? They use your own logins.",
-    ignoreFocusOut: true,
-  });
-  return picked?.seats;
-}
 
-function pairChoice(initiator: string, peer: string) {
+  async function cancel(run: Summary): Promise<void> {
+    const detail = `${runTitle(run)}\n\nIt cannot be continued afterwards. What it has produced is kept.`;
+    if (await confirm("Cancel this collaboration?", detail, "Cancel Collaboration")) {
+      await link.call(collaborationMethods.cancel, { id: run.id });
+    }
+  }
+
+  async function verify({ id }: Summary): Promise<void> {
+    const { ok, checks, note, scripted } = await whileBusy("collaborations", () =>
+      link.call(collaborationMethods.verify, { id }),
+    );
+    if (!ok) {
+      const failures = checks.filter(({ passed }) => !passed).map(({ detail }) => detail);
+      throw new BridgeError("conflict", `NOT VERIFIED. ${failures.join(" ")}`);
+    }
+    const parts = [
+      `Verified: ${counted(checks.length, "check")} passed.`,
+      note,
+      scripted && SCRIPTED_NOTICE,
+    ];
+    void vscode.window.showInformationMessage(notice(parts.filter(Boolean).join(" ")), "OK");
+  }
+
   return {
-    label: label(`${initiator} + ${peer}`),
-    description: label(initiator === peer ? "two separate sessions" : `${initiator} goes first`),
-    seats: { initiator: { agent: initiator }, peer: { agent: peer } },
+    pause: inStatus("Pause", ["running", "waiting"], ({ id }) =>
+      link.call(collaborationMethods.pause, { id }),
+    ),
+    continue: inStatus("Continue", ["paused", "degraded"], ({ id }) =>
+      whileBusy("collaborations", () => link.call(collaborationMethods.continue, { id })),
+    ),
+    cancel: inStatus("Cancel", ["running", "waiting", "paused", "degraded"], cancel),
+    verify: inStatus("Verify", ["completed"], verify),
   };
 }
 
-function workspaceFolder(): string | undefined {
-  return vscode.workspace.workspaceFolders?.[0]?.uri.fsPath;
+export function readingCommands(link: DaemonLink, details: Details): Commands {
+  async function compareVersion({ run, version }: VersionNode): Promise<void> {
+    const choices = (await details.of(run.id)).versions
+      .filter((other) => other.version !== version)
+      .map((other) => ({
+        label: `v${other.version}`,
+        description: label(`${actorName(run, other.author)}: ${other.reason}`),
+        version: other.version,
+      }));
+    const other = await vscode.window.showQuickPick(choices.toReversed(), {
+      title: `Compare v${version} With`,
+    });
+    if (!other) return;
+    await openVersionDiff(run, Math.min(version, other.version), Math.max(version, other.version));
+  }
+
+  const none = "No collaboration has a draft yet. Try Run Demo.";
+  return {
+    openResult: onRun(link, { title: "Open Result", fits: hasResult, none }, ({ id }) =>
+      openResult(link, id),
+    ),
+    openVersion: async ({ id, version }: { id: string; version: number }) =>
+      openVersionDiff(await details.of(id), version - 1, version),
+    compareVersion: onRow(compareVersion),
+    openSource: onRow(({ source }: EvidenceNode) =>
+      vscode.env.openExternal(vscode.Uri.parse(source, true)),
+    ),
+  };
 }

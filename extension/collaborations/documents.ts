@@ -1,29 +1,28 @@
 import * as vscode from "vscode";
-import type { Summary, VersionInfo } from "../../daemon/protocol/collaboration";
+import type { Summary } from "../../daemon/protocol/collaboration";
 import { collaborationMethods } from "../../daemon/protocol/collaboration-api";
 import { BridgeError } from "../../daemon/protocol/errors";
 import { excerpt } from "../../daemon/protocol/plain-text";
-import { actorName } from "../../daemon/protocol/wording";
 import type { Caller } from "../daemon-link";
 import { label } from "../text";
+import { uriOf } from "../text-documents";
 
-const SCHEME = "agent-bridge";
+export const DRAFT_SCHEME = "agent-bridge";
 
 /** Drafts and results as read-only documents, so that a stray key cannot spoil a receipt. */
 export function registerDocuments(daemon: Caller): vscode.Disposable {
-  return vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
+  return vscode.workspace.registerTextDocumentContentProvider(DRAFT_SCHEME, {
     provideTextDocumentContent: (uri) => read(daemon, new URLSearchParams(uri.query)),
   });
 }
 
-export async function openVersionDiff(run: Summary, info: VersionInfo): Promise<void> {
-  const { version, author } = info;
-  const before = documentUri(run, `v${version - 1}.md`, { version: String(version - 1) });
-  const after = documentUri(run, `v${version}.md`, { version: String(version) });
+/** Version 0 is the empty text before the first. */
+export async function openVersionDiff(run: Summary, from: number, to: number): Promise<void> {
+  const before = documentUri(run, `v${from}.md`, { version: String(from), as: "before" });
+  const after = documentUri(run, `v${to}.md`, { version: String(to) });
   // Read both first: a failure is then one plain error instead of half a diff.
   await Promise.all([before, after].map(async (uri) => vscode.workspace.openTextDocument(uri)));
-  const left = version === 1 ? "empty" : `v${version - 1}`;
-  const title = `${left} ↔ v${version} by ${actorName(run, author)} · ${excerpt(run.goal, 30)}`;
+  const title = `${from === 0 ? "empty" : `v${from}`} ↔ v${to} · ${excerpt(run.goal, 30)}`;
   await vscode.commands.executeCommand("vscode.diff", before, after, label(title));
 }
 
@@ -46,8 +45,7 @@ function resultUri(run: Summary): vscode.Uri {
 }
 
 function documentUri(run: Summary, name: string, address: Record<string, string>): vscode.Uri {
-  const query = new URLSearchParams({ id: run.id, ...address }).toString();
-  return vscode.Uri.from({ scheme: SCHEME, path: `/${run.id}/${name}`, query });
+  return uriOf(DRAFT_SCHEME, `${run.id}/${name}`, { id: run.id, ...address });
 }
 
 async function read(daemon: Caller, address: URLSearchParams): Promise<string> {

@@ -1,7 +1,6 @@
 import type * as vscode from "vscode";
-import type { Status, Summary, VersionInfo } from "../../daemon/protocol/collaboration";
+import type { Status, Summary } from "../../daemon/protocol/collaboration";
 import {
-  actorName,
   counted,
   dateAndTime,
   pairName,
@@ -16,11 +15,6 @@ import type { TreeNode } from "../tree";
 
 export interface RunNode extends TreeNode {
   run: Summary;
-}
-
-export interface VersionChoice {
-  run: Summary;
-  version: VersionInfo;
 }
 
 const STATUS_ICONS: Record<Status, vscode.ThemeIcon> = {
@@ -64,13 +58,10 @@ export function runRow(run: Summary): RowSpec {
 /** Where the run stands, and its result. */
 export function headNodes(run: Summary): TreeNode[] {
   const rows = [standingRow(run)];
-  if (run.cause) rows.push(causeRow(run));
+  // A question has a row of its own.
+  if (run.cause && run.status !== "waiting") rows.push(causeRow(run));
   if (run.status === "completed" || run.status === "degraded") rows.push(resultRow(run));
   return rows.map((row) => ({ row }));
-}
-
-export function versionNodes(run: Summary, versions: VersionInfo[]): TreeNode[] {
-  return versions.toReversed().map((version) => ({ row: versionRow({ run, version }) }));
 }
 
 function standingRow(run: Summary): RowSpec {
@@ -102,18 +93,5 @@ function resultRow(run: Summary): RowSpec {
     description: approved ? `both approved v${run.draftVersion}` : "not approved",
     icon: approved ? icon("verified", "good") : icon("unverified", "warning"),
     onClick: { command: "agentBridge.openResult", argument: { run } },
-  };
-}
-
-function versionRow(node: VersionChoice): RowSpec {
-  const { version, author, reason, createdAt, sha256 } = node.version;
-  const name = actorName(node.run, author);
-  return {
-    id: `${node.run.id}/v${version}`,
-    label: `v${version}`,
-    description: `${name}: ${reason}`,
-    tooltip: [reason, `${name}, ${dateAndTime(createdAt)}\nSHA-256 ${sha256}`],
-    icon: icon("diff"),
-    onClick: { command: "agentBridge.openVersion", argument: node },
   };
 }

@@ -1,9 +1,12 @@
+import { isAbsolute, relative, sep } from "node:path";
 import type { Summary } from "../../daemon/protocol/collaboration";
 import { collaborationMethods } from "../../daemon/protocol/collaboration-api";
 import { messageOf } from "../../daemon/protocol/errors";
 import type { Caller } from "../daemon-link";
 
 export const PAGE_SIZE = 50;
+
+export type Section = "here" | "elsewhere";
 
 export interface RunListListener {
   /** Runs were added or removed. */
@@ -17,7 +20,8 @@ export class RunList {
   problem: string | undefined;
   private readonly byId = new Map<string, Summary>();
   private readonly stale = new Set<string>();
-  private cursor: string | null = null;
+  private readonly cursors = new Map<Section, string | null>();
+  private folders: string[] = [];
   private reads = Promise.resolve();
 
   constructor(
@@ -25,22 +29,36 @@ export class RunList {
     private readonly listener: RunListListener,
   ) {}
 
+  find(id: string): Summary | undefined {
+    return this.byId.get(id);
+  }
+
+  /** With no folder open, every run is this window's. */
+  isHere({ workspace, repository }: Summary): boolean {
+    const { folders } = this;
+    return folders.length === 0 || isWithin(workspace, folders) || isWithin(repository, folders);
+  }
+
   /** Newest first. */
-  get runs(): Summary[] {
-    return [...this.byId.values()].sort((a, b) => b.createdAt - a.createdAt);
+  runsIn(section: Section): Summary[] {
+    return [...this.byId.values()]
+      .filter((run) => this.isHere(run) === (section === "here"))
+      .sort((a, b) => b.createdAt - a.createdAt);
   }
 
-  get hasOlder(): boolean {
-    return this.cursor !== null;
+  hasOlder(section: Section): boolean {
+    return Boolean(this.cursors.get(section));
   }
 
-  /** Forgets what is loaded, then reads the first page if there is a daemon to ask. */
-  reset(connected: boolean): Promise<void> {
+  /** Forgets what is loaded, then reads the first pages if there is a daemon to ask. */
+  reset(connected: boolean, folders: string[]): Promise<void> {
     return this.inTurn(async () => {
       this.byId.clear();
-      this.cursor = null;
+      this.cursors.clear();
+      this.folders = folders;
       this.problem = undefined;
-      if (connected) await this.readPage();
+      if (connected) await this.readPage("here");
+      if (connected && folders.length > 0) await this.readPage("elsewhere");
       this.listener.listChanged();
     });
   }
@@ -50,10 +68,10 @@ export class RunList {
     return this.reads;
   }
 
-  loadOlder(): Promise<void> {
+  loadOlder(section: Section): Promise<void> {
     return this.inTurn(async () => {
-      if (this.cursor === null) return;
-      await this.readPage();
+      if (!this.hasOlder(section)) return;
+      await this.readPage(section);
       this.listener.listChanged();
     });
   }
@@ -71,13 +89,15 @@ export class RunList {
     });
   }
 
-  private async readPage(): Promise<void> {
+  private async readPage(section: Section): Promise<void> {
     const page = await this.daemon.call(collaborationMethods.list, {
       limit: PAGE_SIZE,
-      cursor: this.cursor ?? undefined,
+      cursor: this.cursors.get(section) ?? undefined,
+      workspace: this.folders.length > 0 ? this.folders : undefined,
+      elsewhere: section === "elsewhere",
     });
     for (const run of page.collaborations) this.byId.set(run.id, run);
-    this.cursor = page.nextCursor;
+    this.cursors.set(section, page.nextCursor);
   }
 
   private inTurn(read: () => Promise<void>): Promise<void> {
@@ -87,4 +107,11 @@ export class RunList {
     });
     return this.reads;
   }
+}
+
+function isWithin(path: string | null, folders: string[]): boolean {
+  return folders.some((folder) => {
+    const way = path === null ? ".." : relative(folder, path);
+    return way.split(sep)[0] !== ".." && !isAbsolute(way);
+  });
 }

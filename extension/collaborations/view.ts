@@ -1,13 +1,15 @@
 import * as vscode from "vscode";
 import type { Summary } from "../../daemon/protocol/collaboration";
 import type { Comparisons } from "../coding/comparisons";
-import { codeNodes } from "../coding/rows";
+import { codeNodes, reviewedChangeNodes } from "../coding/rows";
 import type { DaemonLink } from "../daemon-link";
 import { icon } from "../rows";
-import { Tree, type TreeNode } from "../tree";
+import { group, moreNode, Tree, type TreeNode } from "../tree";
+import { workspacePaths } from "../workspace";
 import { changesRecord, type Details } from "./details";
-import { headNodes, type RunNode, runRow, versionNodes } from "./rows";
-import { RunList } from "./run-list";
+import { evidenceNodes, gateNodes, ledgerNodes, questionNodes, versionNodes } from "./record-rows";
+import { headNodes, type RunNode, runRow } from "./rows";
+import { RunList, type Section } from "./run-list";
 
 /** The Collaborations tree. */
 export class CollaborationsView {
@@ -22,31 +24,35 @@ export class CollaborationsView {
   ) {
     this.list = new RunList(link, {
       listChanged: () => this.tree.reload(),
-      runChanged: (run) => this.tree.update(this.nodeOf(run)),
+      runChanged: ({ id }) => this.update(id),
     });
     this.tree = new Tree("collaborations", link, () => this.roots());
-    const redrawRun = (id: string) => {
-      const run = this.list.runs.find((each) => each.id === id);
-      if (run) this.tree.update(this.nodeOf(run));
-    };
+    const reset = () => void this.list.reset(link.state === "connected", workspacePaths());
     this.disposables = [
       this.tree,
-      details.onDidChange(redrawRun),
-      comparisons.onDidChange(redrawRun),
-      link.onDidChangeState((state) => void this.list.reset(state === "connected")),
+      details.onDidChange((id) => this.update(id)),
+      comparisons.onDidChange((id) => this.update(id)),
+      link.onDidChangeState(reset),
+      vscode.workspace.onDidChangeWorkspaceFolders(reset),
       link.onEvent(({ topic, subject, payload }) => {
         if (topic === "collaboration" && changesRecord(payload)) void this.list.refresh(subject);
       }),
     ];
   }
 
+  /** For a run of this workspace. */
   async reveal(run: Summary): Promise<void> {
     await this.list.refresh(run.id);
-    await this.tree.reveal(this.nodeOf(this.list.runs.find(({ id }) => id === run.id) ?? run));
+    await this.tree.reveal(this.nodeOf(run));
   }
 
   dispose(): void {
     vscode.Disposable.from(...this.disposables).dispose();
+  }
+
+  private update(id: string): void {
+    const run = this.list.find(id);
+    if (run) this.tree.update(this.nodeOf(run));
   }
 
   private async roots(): Promise<TreeNode[]> {
@@ -57,18 +63,24 @@ export class CollaborationsView {
       label: `This list may be out of date: ${problem ?? ""}`,
       icon: icon("warning", "warning"),
     };
-    const older = {
-      id: "older",
-      label: "Show older collaborations",
-      icon: icon("ellipsis"),
-      onClick: { command: "agentBridge.showOlder" },
+    const elsewhere = {
+      id: "elsewhere",
+      label: "Started elsewhere",
+      tooltip: ["From other folders, from chat and by routines."],
+      icon: icon("folder-library"),
+      children: "expanded" as const,
     };
-    const runs = this.list.runs.map((run) => this.nodeOf(run));
     return [
       ...(problem ? [{ row: warning }] : []),
-      ...runs,
-      ...(this.list.hasOlder ? [{ row: older }] : []),
+      ...this.nodesIn("here"),
+      ...group(elsewhere, this.nodesIn("elsewhere")),
     ];
+  }
+
+  private nodesIn(section: Section): TreeNode[] {
+    const runs = this.list.runsIn(section).map((run) => this.nodeOf(run));
+    if (!this.list.hasOlder(section)) return runs;
+    return [...runs, moreNode(section, "collaborations", () => this.list.loadOlder(section))];
   }
 
   private nodeOf(run: Summary): RunNode {
@@ -76,11 +88,17 @@ export class CollaborationsView {
   }
 
   private async childrenOf(run: Summary): Promise<TreeNode[]> {
-    const { code, versions } = await this.details.of(run.id);
+    const detail = await this.details.of(run.id);
+    const { code, snapshot } = detail;
     return [
+      ...questionNodes(detail),
       ...headNodes(run),
+      ...gateNodes(detail),
       ...(code ? codeNodes(run, code, this.comparisons) : []),
-      ...versionNodes(run, versions),
+      ...(snapshot?.base ? reviewedChangeNodes(run, snapshot.files) : []),
+      ...versionNodes(detail),
+      ...ledgerNodes(detail),
+      ...evidenceNodes(detail),
     ];
   }
 }

@@ -1,30 +1,32 @@
 // One window and one coding run: each test goes on from where the last one ended.
 import { existsSync } from "node:fs";
-import { afterAll, afterEach, beforeAll, describe, expect, it } from "vitest";
+import { describe, expect, it } from "vitest";
 import { readPrompt } from "../../daemon/workers/demo/reading";
 import { Latch } from "../collaboration/rig";
-import { fixBug, NODE_PROJECT, playCoding, runCommand } from "../support/coding-script";
-import { eventually, TestBridge } from "../support/daemon";
+import { fixBug, NODE_PROJECT, nodeTest, playCoding, runCommand } from "../support/coding-script";
+import { eventually, type TestBridge } from "../support/daemon";
 import { TestRepository } from "../support/git-repository";
 import { lacks } from "../support/needs";
-import { setUpRealAgents } from "../support/real-agents";
-import {
-  type ScriptedModel,
-  type ScriptedTurn,
-  startScriptedModel,
-  turns,
-} from "../support/scripted-model";
-import { type Editor, type EditorWindow, startEditor } from "./rig";
+import { type ScriptedTurn, turns } from "../support/scripted-model";
+import type { EditorWindow } from "./rig";
+import { shareWindow } from "./rig/story";
 
 const RUNS = "Collaborations";
-const FILES = { ...NODE_PROJECT.files, "old.txt": "Nobody reads this.\n", "data.bin": "\0one" };
+const FILES = {
+  ...NODE_PROJECT.files,
+  "one.test.mjs": nodeTest("adds one", "assert.equal(add(1, 1), 2)"),
+  "old.txt": "Nobody reads this.\n",
+  "data.bin": "\0one",
+};
 
 const afterFirstEdit = new Latch();
 const afterSecondEdit = new Latch();
 const afterCommand = new Latch();
+const prompts: string[] = [];
 
 async function play(turn: ScriptedTurn): Promise<string> {
   const { phase, isInitiator, draftVersion } = readPrompt(turn.prompt);
+  prompts.push(turn.prompt);
   if (phase === "draft" && isInitiator && draftVersion === 0) {
     await turn.call("file_edit", { path: "add.mjs", old_text: ";\n", new_text: "; // wrong\n" });
     await afterFirstEdit.wait();
@@ -44,52 +46,38 @@ describe.skipIf(lacks("code-server", "chromium", "codex", "claude", "bwrap"))(
   "a coding run",
   () => {
     let bridge: TestBridge;
-    let model: ScriptedModel;
-    let editor: Editor;
     let window: EditorWindow;
     let repo: TestRepository;
-    let id: string;
 
     const entries = () => window.page.locator(".multiDiffEntry:visible .header");
-    const expectText = (side: "original" | "modified", text: string) =>
+    const expectText = (side: "original" | "modified" | undefined, text: string) =>
       eventually(async () => expect(await window.editorText(side)).toContain(text));
 
-    beforeAll(async () => {
-      model = await startScriptedModel(turns(play));
-      bridge = new TestBridge();
-      const { env } = setUpRealAgents({ home: bridge.home, modelUrl: model.url });
-      Object.assign(bridge.env, env, { PATH: bridge.env.PATH });
-      repo = new TestRepository(FILES, [], bridge.home);
-      editor = await startEditor(bridge);
-      window = await editor.openWindow(repo.root);
-      await window.openSidebar();
-      await window.fold("Agents");
-    });
+    shareWindow(
+      turns(play),
+      (story) => {
+        ({ bridge, window } = story);
+        return window.fold("Agents");
+      },
+      ({ home }) => (repo = new TestRepository(FILES, [], home)).root,
+    );
 
-    afterEach(async ({ task }) => {
-      if (task.result?.state === "fail")
-        await window.screenshot(`failed ${task.name.slice(0, 40)}`);
-    });
+    it("starts with the proposed test command, and asks in place about a failing base", async () => {
+      await window.startCollaboration("Code change", "Fix add()");
+      await window.prompt("New Collaboration: Test Command").waitFor();
+      expect(await window.input.inputValue()).toBe("node --test");
+      await window.input.press("Enter");
 
-    afterAll(async () => {
-      try {
-        await editor?.close();
-      } finally {
-        await bridge.dispose().finally(() => model.close());
-      }
+      await window.row(RUNS, /^Q1: The tests fail before any change/).click();
+      await expectText(undefined, "$ node --test");
+      await window.thread("Q1 consent").waitFor();
+      await window.screenshots("consent");
+      expect(prompts).toEqual([]);
+      await window.thread("Q1 consent").getByRole("button", { name: "Yes" }).click();
+      await window.command("Notifications: Clear All Notifications");
     });
 
     it("shows a worktree's diff, and keeps it current while the agent edits", async () => {
-      const request = [
-        "--mode",
-        "collaborative_coding",
-        "--repository",
-        ".",
-        "--goal",
-        "Fix add()",
-      ];
-      ({ id } = await bridge.json(["new", ...request], { cwd: repo.root }));
-
       await window.row(RUNS, "codex, 1 file changed · working").click();
       await window.row(RUNS, "add.mjs, modified · +1 −1").click();
       await window.activeTab("add.mjs (base ↔ codex)").waitFor();
@@ -100,10 +88,25 @@ describe.skipIf(lacks("code-server", "chromium", "codex", "claude", "bwrap"))(
       await expectText("modified", "a + b;");
     });
 
+    it("takes a comment on a line of that diff", async () => {
+      await window.page.locator(".editor.modified .view-line", { hasText: "export" }).click();
+      await window.command("Comments: Add Comment on Current Selection");
+      await window.typeInThread("Start discussion", "Is this right for strings?");
+      await window.page.getByRole("button", { name: "Send to Agents" }).click();
+      await window.thread("C1 comment · awaiting the agents").waitFor();
+    });
+
     it("takes added, deleted, renamed and binary files into an open multi-file diff", async () => {
       await window.rowAction(RUNS, /^codex, 1 file/, "Open All Changes");
       await window.activeTab(/base ↔ codex.*1 file/).waitFor();
+      await window.typeInThread("C1 comment", "Or for arrays?");
       afterSecondEdit.open();
+      await window.row(RUNS, /^codex, 5 files/).waitFor();
+      // The tab is not replaced under a reply that is being written.
+      await window
+        .thread("Or for arrays?")
+        .getByRole("button", { name: /^Reply/ })
+        .click();
       await window.activeTab(/base ↔ codex.*5 files/).waitFor();
 
       await entries()
@@ -120,7 +123,7 @@ describe.skipIf(lacks("code-server", "chromium", "codex", "claude", "bwrap"))(
       await window.row(RUNS, "HISTORY.md, renamed from NOTES.md").waitFor();
       await window.row(RUNS, "data.bin, modified · binary").waitFor();
       await window.row(RUNS, "integration, no change").waitFor();
-      await window.screenshot("coding-all-changes");
+      await window.screenshots("coding-all-changes");
     });
 
     it("compares one agent's worktree with the other's", async () => {
@@ -139,9 +142,19 @@ describe.skipIf(lacks("code-server", "chromium", "codex", "claude", "bwrap"))(
       expect(repo.git("branch", "--list", "agent-bridge/*")).toBe("");
     });
 
-    it("opens the log of the daemon's test run", async () => {
+    it("gives the comment to the agents, and shows their answer in the integration", async () => {
       afterCommand.open();
       await window.row(RUNS, "Fix add(), completed").waitFor();
+      const asked = prompts.find((prompt) => prompt.includes("Answer the user on C1"));
+      expect(asked).toMatch(/for strings[^]*in "add.mjs", line 1[^]*a \+ b[^]*for arrays/);
+
+      await window.row(RUNS, /^C1: Is this right.*answered/).click();
+      await window.activeTab("add.mjs (base ↔ integration)").waitFor();
+      await window.thread("As you ask.").waitFor();
+      await window.screenshots("coding-comment");
+    });
+
+    it("opens the log of the daemon's test run", async () => {
       await window.row(RUNS, /^Test runs/).click();
       await window.row(RUNS, /^Commit \w+, passed/).click();
       await eventually(async () => expect(await window.editorText()).toContain("adds two"));
@@ -156,6 +169,7 @@ describe.skipIf(lacks("code-server", "chromium", "codex", "claude", "bwrap"))(
       await window.notification("The base has moved").waitFor();
       expect(repo.git("show", "fix-add:add.mjs")).toContain("a + b");
 
+      const [{ id }] = (await bridge.json(["collaborations"])).collaborations;
       const { code } = await bridge.json(["collaboration", id]);
       await window.rowAction(RUNS, /^Worktrees/, "Clean Worktrees");
       await window.row(RUNS, "Worktrees, removed").waitFor();

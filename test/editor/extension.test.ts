@@ -74,11 +74,7 @@ describe.skipIf(lacks("code-server", "chromium", "codex", "claude"))("the instal
   });
 
   it("starts a typed goal on Codex and Claude Code, and shows who is working", async () => {
-    await window.command("Agent Bridge: New Collaboration");
-    await window.answer("New Collaboration (1/2)", GOAL);
-    await window.prompt("New Collaboration (2/2)").waitFor();
-    await window.screenshot("3-pair");
-    await window.pick("New Collaboration (2/2)", "codex + claude");
+    await window.startCollaboration("Report", GOAL);
 
     await window.row(RUNS, /^analysis: codex and claude are working/).waitFor();
     await window.row(AGENTS, "codex, generation 1 · ready · 1 turn in flight").waitFor();
@@ -137,8 +133,9 @@ describe.skipIf(lacks("code-server", "chromium", "codex", "claude"))("the instal
 
   it("restarts a killed daemon, and pages its list", async () => {
     const daemon = await bridge.connect();
-    for (let count = 0; count < 48; count++) {
-      const { id } = await daemon.call(collaborationMethods.demo, {});
+    const { workspace } = (await bridge.json(["collaborations"])).collaborations.at(-1);
+    for (let count = 0; count < 49; count++) {
+      const { id } = await daemon.call(collaborationMethods.demo, { workspace });
       await daemon.call(collaborationMethods.cancel, { id });
     }
     await bridge.kill();

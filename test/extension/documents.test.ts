@@ -12,14 +12,13 @@ vi.mock("vscode", () => ({
 }));
 
 const run: any = { id: "abc", goal: "Goal", agents: { initiator: "ant", peer: "bee" } };
-const version = (number: number): any => ({ version: number, author: "peer" });
 beforeEach(() => void editor.executeCommand.mockClear());
 
 it("compares the first version with an empty text", async () => {
   registerDocuments({
     call: async (_, params: any): Promise<any> => ({ content: `v${params.version}` }),
   });
-  await openVersionDiff(run, version(1));
+  await openVersionDiff(run, 0, 1);
   const [, before, after] = editor.executeCommand.mock.calls[0];
   expect(await editor.provider.provideTextDocumentContent(before)).toBe("");
   expect(await editor.provider.provideTextDocumentContent(after)).toBe("v1");
@@ -27,6 +26,6 @@ it("compares the first version with an empty text", async () => {
 
 it("opens no diff when a version cannot be read", async () => {
   registerDocuments({ call: () => Promise.reject(new Error("The connection was lost.")) });
-  await expect(openVersionDiff(run, version(2))).rejects.toThrow("The connection was lost.");
+  await expect(openVersionDiff(run, 1, 2)).rejects.toThrow("The connection was lost.");
   expect(editor.executeCommand).not.toHaveBeenCalled();
 });

@@ -16,18 +16,18 @@ function listOf(count: number) {
 
 it("loads a page at a time, with no repeat when a run starts in between", async () => {
   const { stored, list } = listOf(PAGE_SIZE + 3);
-  await list.reset(true);
-  expect([list.runs.length, list.hasOlder]).toEqual([PAGE_SIZE, true]);
+  await list.reset(true, []);
+  expect([list.runsIn("here").length, list.hasOlder("here")]).toEqual([PAGE_SIZE, true]);
 
   stored.unshift({ id: "new", createdAt: 1 });
-  await Promise.all([list.refresh("new"), list.loadOlder(), list.loadOlder()]);
-  expect(list.runs).toEqual(stored);
-  expect(list.hasOlder).toBe(false);
+  await Promise.all([list.refresh("new"), list.loadOlder("here"), list.loadOlder("here")]);
+  expect(list.runsIn("here")).toEqual(stored);
+  expect(list.hasOlder("here")).toBe(false);
 });
 
 it("reads a run once for a burst of events, and redraws only its row", async () => {
   const { call, listener, list } = listOf(2);
-  await list.reset(true);
+  await list.reset(true, []);
   await Promise.all(Array.from({ length: 100 }, () => list.refresh("r1")));
   expect(call).toHaveBeenCalledTimes(2);
   expect(listener.runChanged).toHaveBeenCalledTimes(1);
@@ -37,8 +37,23 @@ it("reads a run once for a burst of events, and redraws only its row", async () 
 it("keeps working after a failed read", async () => {
   const { call, list } = listOf(1);
   call.mockRejectedValueOnce(new Error("lost"));
-  await list.reset(true);
+  await list.reset(true, []);
   expect(list.problem).toBe("lost");
-  await list.reset(true);
-  expect([list.runs.length, list.problem]).toEqual([1, undefined]);
+  await list.reset(true, []);
+  expect([list.runsIn("here").length, list.problem]).toEqual([1, undefined]);
+});
+
+it("puts a run that it hears of with its workspace's, or with the others", async () => {
+  const { stored, list } = listOf(0);
+  await list.reset(true, ["/code/shop"]);
+  const places = [
+    { id: "below", workspace: "/code/shop/..api", repository: null },
+    { id: "beside", workspace: "/code/shop-2", repository: null },
+    { id: "chat", workspace: null, repository: null },
+    { id: "aimed", workspace: "/", repository: "/code/shop" },
+  ];
+  stored.push(...places.map((run, age) => ({ ...run, createdAt: -age })));
+  await Promise.all(places.map(({ id }) => list.refresh(id)));
+  expect(list.runsIn("here").map(({ id }) => id)).toEqual(["below", "aimed"]);
+  expect(list.runsIn("elsewhere").map(({ id }) => id)).toEqual(["beside", "chat"]);
 });

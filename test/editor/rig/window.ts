@@ -85,6 +85,37 @@ export class EditorWindow {
     await this.choice(label).click();
   }
 
+  /** New Collaboration, on Codex and Claude Code and with the sources that it proposes. */
+  async startCollaboration(kind: string, goal: string): Promise<void> {
+    await this.command("Agent Bridge: New Collaboration");
+    await this.pick("New Collaboration: Kind", kind);
+    await this.answer("New Collaboration: Goal", goal);
+    await this.pick("New Collaboration: Agents", "codex + claude");
+    await this.answer("New Collaboration: Sources", "");
+  }
+
+  async openFile(name: string): Promise<void> {
+    await retry(async () => {
+      await this.page.keyboard.press("F1");
+      await this.input.fill(name, { timeout: ATTEMPT_MS });
+      await this.choice(name).click({ timeout: ATTEMPT_MS });
+    });
+    await this.page.locator(".editor-instance .monaco-editor.focused").waitFor();
+  }
+
+  /** A comment thread, by any of its text. */
+  thread(text: string): Locator {
+    return this.page.locator(".review-widget:visible", { hasText: text });
+  }
+
+  async typeInThread(thread: string, text: string): Promise<void> {
+    const closedBox = this.thread(thread).locator(".review-thread-reply-button:visible");
+    const box = this.thread(thread).locator(".comment-form .monaco-editor:visible");
+    await closedBox.or(box).first().click();
+    await box.click();
+    await this.page.keyboard.insertText(text);
+  }
+
   get input(): Locator {
     return this.page.locator(".quick-input-box input");
   }
@@ -110,6 +141,18 @@ export class EditorWindow {
 
   async screenshot(name: string): Promise<void> {
     await this.page.screenshot({ path: join(OUTPUT_DIR, `${name}.png`) });
+  }
+
+  /** In a dark and a light theme. It needs the setting window.autoDetectColorScheme. */
+  async screenshots(name: string): Promise<void> {
+    for (const [colorScheme, theme] of [
+      ["dark", "vs-dark"],
+      ["light", "vs"],
+    ] as const) {
+      await this.page.emulateMedia({ colorScheme });
+      await this.page.locator(`.monaco-workbench.${theme}`).waitFor();
+      await this.screenshot(`${name}-${colorScheme}`);
+    }
   }
 
   private choice(label: string | RegExp): Locator {

@@ -1,0 +1,30 @@
+import { awaitsAnswer, type Detail, type LedgerItem } from "../../daemon/protocol/collaboration";
+import { actorName } from "../../daemon/protocol/wording";
+
+/** What the user can do about an item. The manifest's menus match on it. */
+export type ItemRole = "consent" | "question" | "comment" | "dispute" | "settled";
+
+export function isOver({ status }: Pick<Detail, "status">): boolean {
+  return status === "completed" || status === "cancelled";
+}
+
+export function roleOf(run: Detail, item: LedgerItem): ItemRole {
+  if (item.status !== "open" || isOver(run)) return "settled";
+  if (item.kind === "question") return item.raisedBy === "bridge" ? "consent" : "question";
+  return item.kind === "comment" ? "comment" : "dispute";
+}
+
+/** Such as "blocking" or "closed by codex". */
+export function itemStanding(run: Detail, item: LedgerItem): string {
+  if (item.status === "dissent") return "recorded as dissent";
+  if (item.closedBy !== null) return `closed by ${actorName(run, item.closedBy)}`;
+  if (awaitsAnswer(item)) return isOver(run) ? "not answered" : "awaiting the agents";
+  if (item.assessment) return `${item.assessment.severity}, ${item.assessment.standing}`;
+  if (item.kind === "question") return isOver(run) ? "not answered" : "waiting for you";
+  if (item.raisedBy === "user") return "answered";
+  return item.blocking ? "blocking" : "not blocking";
+}
+
+export function kindName({ kind, raisedBy }: LedgerItem): string {
+  return raisedBy === "bridge" ? "consent" : kind;
+}

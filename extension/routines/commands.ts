@@ -1,0 +1,127 @@
+import * as vscode from "vscode";
+import { daemonMethods } from "../../daemon/protocol/daemon-api";
+import { messageOf } from "../../daemon/protocol/errors";
+import {
+  routineMethods,
+  routineNameSchema,
+  type ScheduleRequest,
+} from "../../daemon/protocol/routine-api";
+import { upcomingInWords } from "../../daemon/protocol/routine-wording";
+import { agentNames, pairChoices } from "../agent-choices";
+import type { Commands } from "../commands";
+import type { DaemonLink } from "../daemon-link";
+import { askForText, confirm, whileBusy } from "../prompts";
+import { label, notice } from "../text";
+import { onRow } from "../tree";
+import { workspaceFolders } from "../workspace";
+import { readSchedule } from "./schedule-text";
+import type { RoutineNode } from "./view";
+
+const titled = (step: string) => `New Routine: ${step}`;
+
+export function routineCommands(link: DaemonLink): Commands {
+  // Offered again until a routine has been added, so that a refusal does not cost the typing.
+  let unsentPrompt = "";
+
+  async function newRoutine(): Promise<void> {
+    const prompt = await askForText({
+      title: titled("Task"),
+      prompt: "What should be done each time?",
+      placeHolder: "Sum up the TODOs that were added yesterday",
+      value: unsentPrompt,
+    });
+    if (prompt === undefined) return;
+    unsentPrompt = prompt;
+    await link.ensureRunning();
+    const task = await pickWorker(link, prompt);
+    const schedule = task && (await askForSchedule(link));
+    const name = schedule && (await askForName());
+    if (!task || !schedule || !name) return;
+    const destination = await askForDestination(link);
+    if (destination === undefined) return;
+
+    const request = { name, schedule, task, destination: destination.trim() || null };
+    await whileBusy("routines", () => link.call(routineMethods.add, request));
+    unsentPrompt = "";
+    await vscode.commands.executeCommand("agentBridge.routines.focus");
+  }
+
+  const onRoutine = (act: (name: string) => unknown) =>
+    onRow(({ routine }: RoutineNode) => act(routine.name));
+  return {
+    newRoutine,
+    runRoutine: onRoutine((name) =>
+      whileBusy("routines", () => link.call(routineMethods.run, { name })),
+    ),
+    pauseRoutine: onRoutine((name) => link.call(routineMethods.pause, { name })),
+    resumeRoutine: onRoutine((name) => link.call(routineMethods.resume, { name })),
+    removeRoutine: onRoutine(async (name) => {
+      const detail = "Its receipts go with it, and a run under way is stopped. Its results stay.";
+      if (await confirm(`Remove the routine ${name}?`, detail, "Remove"))
+        await link.call(routineMethods.remove, { name });
+    }),
+  };
+}
+
+async function pickWorker(link: DaemonLink, prompt: string) {
+  const names = await agentNames(link);
+  const alone = names.map((agent) => ({
+    label: label(agent),
+    description: "read-only, in its configured workdir",
+    task: { kind: "agent" as const, agent, prompt },
+  }));
+  const pairs = pairChoices(names).map((pair) => ({
+    label: pair.label,
+    description: "a report that both approve",
+    task: {
+      kind: "collaboration" as const,
+      goal: prompt,
+      workspace: workspaceFolders()[0],
+      ...pair.seats,
+    },
+  }));
+  const options = { title: titled("Agent"), ignoreFocusOut: true };
+  return (await vscode.window.showQuickPick([...alone, ...pairs], options))?.task;
+}
+
+async function askForSchedule(link: DaemonLink): Promise<ScheduleRequest | undefined> {
+  const { timeZone } = new Intl.DateTimeFormat().resolvedOptions();
+  const examples =
+    "Type a cron pattern (0 9 * * 1-5), an interval (every 2h) or a time (2027-01-05 09:00).";
+  const typed = await vscode.window.showInputBox({
+    title: titled("Schedule"),
+    prompt: examples,
+    ignoreFocusOut: true,
+    async validateInput(text) {
+      if (text.trim() === "") return examples;
+      try {
+        const plan = await link.call(routineMethods.preview, readSchedule(text, timeZone));
+        const [next = "never"] = upcomingInWords(plan, Date.now());
+        const message = notice(`${plan.scheduleInWords}. Next: ${next}.`);
+        return { message, severity: vscode.InputBoxValidationSeverity.Info };
+      } catch (error) {
+        return notice(messageOf(error));
+      }
+    },
+  });
+  return typed === undefined ? undefined : readSchedule(typed, timeZone);
+}
+
+function askForName(): Thenable<string | undefined> {
+  return vscode.window.showInputBox({
+    title: titled("Name"),
+    placeHolder: "morning-triage",
+    ignoreFocusOut: true,
+    validateInput: (name) => routineNameSchema.safeParse(name).error?.issues[0]?.message,
+  });
+}
+
+/** Empty for the history alone, which is all there is without Mattermost. */
+async function askForDestination(link: DaemonLink): Promise<string | undefined> {
+  if ((await link.call(daemonMethods.status, {})).mattermost === null) return "";
+  return vscode.window.showInputBox({
+    title: titled("Destination"),
+    prompt: "A Mattermost channel or @user for its results. Leave it empty to keep them here only.",
+    ignoreFocusOut: true,
+  });
+}

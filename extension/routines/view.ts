@@ -1,0 +1,119 @@
+import * as vscode from "vscode";
+import { isOpen, isSuccess, type Receipt, type Routine } from "../../daemon/protocol/routine";
+import { routineMethods } from "../../daemon/protocol/routine-api";
+import {
+  destinationInWords,
+  missedRuleInWords,
+  receiptInWords,
+  routineStanding,
+  slotInWords,
+  taskInWords,
+} from "../../daemon/protocol/routine-wording";
+import type { DaemonLink } from "../daemon-link";
+import { icon, type RowSpec } from "../rows";
+import { moreNode, Tree, type TreeNode } from "../tree";
+
+const PAGE_SIZE = 10;
+const MAX_RECEIPTS = 500;
+
+export interface RoutineNode extends TreeNode {
+  routine: Routine;
+}
+
+/** The Routines tree. */
+export function showRoutines(link: DaemonLink): vscode.Disposable {
+  const limits = new Map<string, number>();
+
+  async function receiptNodes(routine: Routine): Promise<TreeNode[]> {
+    const { name } = routine;
+    const limit = limits.get(name) ?? PAGE_SIZE;
+    const { receipts, more } = await link.call(routineMethods.runs, { name, limit });
+    const showMore = () => {
+      limits.set(name, Math.min(limit * 2, MAX_RECEIPTS));
+      tree.reload();
+    };
+    return [
+      { row: scheduleRow(routine) },
+      ...receipts.map((receipt) => ({ row: receiptRow(routine, receipt) })),
+      ...(more && limit < MAX_RECEIPTS ? [moreNode(name, "runs", showMore)] : []),
+    ];
+  }
+
+  const tree = new Tree("routines", link, async (): Promise<RoutineNode[]> => {
+    const { routines } = await link.call(routineMethods.list, {});
+    return routines.map((routine) => ({
+      routine,
+      row: routineRow(routine),
+      load: () => receiptNodes(routine),
+    }));
+  });
+  return vscode.Disposable.from(
+    tree,
+    link.onEvent(({ topic }) => {
+      if (topic === "routine") tree.reload();
+    }),
+  );
+}
+
+function routineRow(routine: Routine): RowSpec {
+  const { name, status, task, pausedBecause, destination } = routine;
+  return {
+    id: name,
+    label: name,
+    description: status === "held" ? "held until Start Daemon" : routineStanding(routine),
+    tooltip: [
+      pausedBecause,
+      task.kind === "agent" ? task.prompt : task.goal,
+      taskInWords(task),
+      destination && `Results go to ${destinationInWords(destination)}.`,
+    ],
+    icon: routineIcon(routine),
+    contextValue: `routine.${status}`,
+    children: "collapsed",
+  };
+}
+
+function routineIcon({ status, lastRun, pausedBecause }: Routine): vscode.ThemeIcon {
+  if (lastRun?.outcome === "running") return icon("loading~spin");
+  if (pausedBecause !== null) return icon("error", "bad");
+  if (status === "paused" || status === "held") return icon("debug-pause");
+  const hasFailed = lastRun && !isOpen(lastRun.outcome) && !isSuccess(lastRun.outcome);
+  return hasFailed ? icon("warning", "warning") : icon("calendar");
+}
+
+function scheduleRow(routine: Routine): RowSpec {
+  return {
+    id: `${routine.name}/schedule`,
+    label: routine.scheduleInWords,
+    description: routine.lastRun ? undefined : "no runs yet",
+    tooltip: [routine.scheduleInWords, missedRuleInWords(routine)],
+    icon: icon("clock"),
+  };
+}
+
+function receiptRow({ name, schedule }: Routine, receipt: Receipt): RowSpec {
+  const { id, slot, summary, delivery, thread, collaboration } = receipt;
+  const label = slotInWords(slot, schedule.timeZone);
+  const description = receiptInWords(receipt, schedule.timeZone);
+  const openThread =
+    thread === null ? undefined : { command: "agentBridge.openTranscript", argument: thread };
+  return {
+    id: `${name}/${id}`,
+    label,
+    description,
+    tooltip: [`${label}\n${description}`, summary, delivery.problem],
+    icon: receiptIcon(receipt),
+    onClick:
+      collaboration === null
+        ? openThread
+        : { command: "agentBridge.openResult", argument: { run: { id: collaboration } } },
+  };
+}
+
+function receiptIcon({ outcome, delivery }: Receipt): vscode.ThemeIcon {
+  if (outcome === "running") return icon("loading~spin");
+  if (outcome === "skipped") return icon("debug-step-over");
+  return isSuccess(outcome) && delivery.state !== "failed"
+    ? icon("pass", "good")
+    : icon("warning", "warning");
+}
