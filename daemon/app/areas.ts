@@ -25,6 +25,7 @@ export function createAreas(host: Host): Areas {
     agents: registry.agents,
     conversations: threads.conversations,
     collaborations: collaborations.collaborations.handlers,
+    runs: collaborations.collaborations,
   });
   const routines = createRoutinesArea(host, {
     agents: registry.agents,

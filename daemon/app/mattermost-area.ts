@@ -20,17 +20,20 @@ export interface MattermostArea {
   courier: Courier;
   /** Other areas add their chat commands here, before the daemon starts. */
   commands: ChatCommand[];
+  /** An area that posts the news of some collaborations itself says here which. */
+  reporters: Services["reporters"];
   status(): MattermostStatus | null;
 }
 
 /** Unless it is configured, none of the code behind the outbox is even loaded. */
 export function createMattermostArea(
   host: Host,
-  areas: Pick<Services, "agents" | "conversations" | "collaborations">,
+  areas: Pick<Services, "agents" | "conversations" | "collaborations" | "runs">,
 ): MattermostArea {
   const { store, config } = host;
   const outbox = new Outbox(store, systemClock, () => mattermost !== undefined);
   const commands: ChatCommand[] = [];
+  const reporters: Services["reporters"] = [];
   let mattermost: Mattermost | undefined;
   let lastReconnect: Promise<unknown> = Promise.resolve();
 
@@ -38,7 +41,14 @@ export function createMattermostArea(
     const settings = config.current().mattermost;
     if (!settings || mattermost) return;
     const { Mattermost } = await import("../surfaces/mattermost/mattermost");
-    const services = { ...host, ...areas, clock: systemClock, outbox, extraCommands: commands };
+    const services = {
+      ...host,
+      ...areas,
+      clock: systemClock,
+      outbox,
+      reporters,
+      extraCommands: commands,
+    };
     mattermost = new Mattermost(services, settings);
   }
 
@@ -70,6 +80,7 @@ export function createMattermostArea(
       },
     },
     commands,
+    reporters,
     status: () => mattermost?.status() ?? null,
     replies: { recover: load, stop: async () => mattermost?.close() },
     requests: {

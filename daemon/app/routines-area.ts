@@ -38,6 +38,7 @@ export function createRoutinesArea(
   mattermost.commands.push(
     routineCommand({ routines: routines.handlers, agents, clock, config, paths }),
   );
+  mattermost.reporters.push((collaboration) => routines.reportsOn(collaboration));
   events.listen((event) => routines.notice(event));
   return {
     recover: () => routines.start(),

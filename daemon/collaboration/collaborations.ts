@@ -95,6 +95,14 @@ export class Collaborations {
     return this.starter.check(request);
   }
 
+  runningIds(): string[] {
+    return this.boards.idsWithStatus("running");
+  }
+
+  idempotencyKeyOf(id: string): string | null {
+    return this.boards.read(id).run.idempotencyKey;
+  }
+
   async resumeStopped(): Promise<void> {
     for (const id of this.boards.idsWithStatus("paused")) {
       await this.control(id, (board) => {

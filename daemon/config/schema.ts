@@ -76,6 +76,12 @@ export const mattermostSectionSchema = z.strictObject({
     .array(z.string())
     .default([])
     .describe("User names or ids. Each of them can run code on this machine."),
+  notify: z
+    .string()
+    .trim()
+    .min(1)
+    .optional()
+    .describe("An allowed user, who gets a direct message when a run ends or needs them."),
   default_agent: z.string().optional().describe("Defaults to the first agent."),
   channels: z.record(z.string(), z.string()).default({}).describe("The agent of each channel."),
   confirm_after_ms: duration(60 * MINUTE_MS, "A post found later than this runs only after a yes."),

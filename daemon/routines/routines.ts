@@ -77,6 +77,13 @@ export class Routines {
     this.runs.notice(event);
   }
 
+  /** Whether a routine with a destination started this collaboration. */
+  reportsOn(collaboration: string): boolean {
+    const { records } = this.context;
+    const receipt = records.receipts.find({ collaboration });
+    return receipt !== undefined && records.routine(receipt.routine).destination !== null;
+  }
+
   /** Only inside `store.write`. A key that is not a report's is ignored. */
   delivered(key: string, delivery: Delivery): void {
     recordDelivery(this.context.records, key, delivery);

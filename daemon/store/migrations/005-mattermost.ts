@@ -58,6 +58,12 @@ CREATE TABLE mattermost_runs (
 );
 CREATE INDEX mattermost_runs_by_root ON mattermost_runs (root_id);
 
+CREATE TABLE mattermost_watched_runs (
+  collaboration TEXT PRIMARY KEY,
+  opening_key TEXT UNIQUE,
+  announced TEXT NOT NULL
+);
+
 CREATE TABLE mattermost_slash_commands (
   id TEXT PRIMARY KEY,
   team_id TEXT NOT NULL,

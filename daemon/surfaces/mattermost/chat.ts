@@ -18,6 +18,7 @@ import { TurnReplies } from "./outbound/turn-replies";
 import { RoutinePosts } from "./routines/posts";
 import { Follower } from "./runs/follower";
 import { Guidance } from "./runs/guidance";
+import { Notifier } from "./runs/notifier";
 import type { ServerEvent } from "./server/wire";
 
 /** The parts between the server's events and the outbox, given to each other. */
@@ -28,6 +29,7 @@ export class Chat {
   readonly follower: Follower;
   readonly routinePosts: RoutinePosts;
   readonly commands: CommandTable;
+  private readonly notifier: Notifier;
   private readonly answers: Answers;
   private readonly intake: Intake;
   private readonly dispatcher: Dispatcher;
@@ -70,6 +72,7 @@ export class Chat {
     this.people = people;
     this.rival = rival;
     this.follower = follower;
+    this.notifier = new Notifier(context, people, follower);
     this.routinePosts = new RoutinePosts(context, follower);
     this.commands = commands;
     this.answers = answers;
@@ -81,6 +84,7 @@ export class Chat {
     this.context.problems.setCondition("routes", routingProblem(this.context));
     this.sender.wakeAll();
     this.follower.wakeAll();
+    this.notifier.wakeAll();
     this.dispatcher.wakeAll();
   }
 
@@ -109,6 +113,7 @@ export class Chat {
   stopTaking(): void {
     this.dispatcher.close();
     this.follower.close();
+    this.notifier.close();
   }
 
   /** Nobody could see or stop a turn in a thread that is gone. */

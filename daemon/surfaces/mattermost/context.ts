@@ -1,4 +1,5 @@
 import type { Agents } from "../../agents/agents";
+import type { Collaborations } from "../../collaboration/collaborations";
 import type { ConfigSource, MattermostConfig } from "../../config/schema";
 import type { Conversations } from "../../conversations/conversations";
 import type { Clock } from "../../host/clock";
@@ -27,6 +28,9 @@ export interface Services {
   agents: Agents;
   conversations: Conversations;
   collaborations: Handlers<typeof collaborationMethods>;
+  runs: Pick<Collaborations, "runningIds" | "idempotencyKeyOf" | "codingHandlers">;
+  /** Each says whether another area posts the news of that collaboration itself. */
+  reporters: ((collaboration: string) => boolean)[];
   outbox: Outbox;
   /** The chat commands that other areas add. */
   extraCommands: ChatCommand[];

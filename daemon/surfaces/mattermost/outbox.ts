@@ -70,6 +70,7 @@ export class Outbox {
   readonly items: Table<OutboxItem>;
   private readonly threads: JoinedThreads;
   private readonly observers: OutcomeObserver[] = [];
+  private readonly postObservers: ((key: string, place: Place) => void)[] = [];
   private wake: ((lane: string) => void) | undefined;
 
   constructor(
@@ -102,6 +103,11 @@ export class Outbox {
     this.observers.push(observer);
   }
 
+  /** Called inside the transaction that learns of a message's first post. */
+  observePosts(observer: (key: string, place: Place) => void): void {
+    this.postObservers.push(observer);
+  }
+
   /** Undefined while it waits. */
   outcome(key: string): Outcome | undefined {
     const { state, postId = null, problem = null } = this.items.find({ key }) ?? {};
@@ -130,6 +136,7 @@ export class Outbox {
     if (!item || item.postId !== null) return;
     this.items.update({ key }, { postId, postedAt });
     if (item.thread !== null) this.threads.join(place, postedAt, item.thread);
+    for (const observer of this.postObservers) observer(key, place);
   }
 
   end(key: string, outcome: Outcome): void {

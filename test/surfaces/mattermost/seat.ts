@@ -1,10 +1,12 @@
 import { playCoding } from "../../support/coding-script";
 import { playCleanReport } from "../../support/report-script";
+import { playReview } from "../../support/review-script";
 
-/** For a scripted worker's `module`: it plays either seat, of a report or of a coding run. */
+/** For a scripted worker's `module`: it plays either seat, in any mode. */
 export default async function play({ prompt, session }: any, turn: any) {
   const call = async (name: string, args: unknown) => (await turn.callTool(name, args)).text;
-  const isCoding = session.tools.some(({ name }) => name === "file_edit");
-  const text = await (isCoding ? playCoding : playCleanReport)({ prompt, call });
+  const has = (tool: string) => session.tools.some(({ name }) => name === tool);
+  const script = has("file_edit") ? playCoding : has("finding_add") ? playReview : playCleanReport;
+  const text = await script({ prompt, call });
   return { status: "completed", text };
 }

@@ -39,6 +39,13 @@ export class People {
     return user && this.entries().some((entry) => isEntryOf(user, entry)) ? user : undefined;
   }
 
+  allowedByName(written: string): User | undefined {
+    const user = this.users.find((each) =>
+      isEntryOf(each, written.replace(/^@/, "").toLowerCase()),
+    );
+    return user && this.allowed(user.id);
+  }
+
   private entries(): string[] {
     const written = this.context.settings().allowed_users;
     return written.map((entry) => entry.trim().replace(/^@/, "").toLowerCase());

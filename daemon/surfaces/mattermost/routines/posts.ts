@@ -4,6 +4,7 @@ import type { Courier, Report } from "../../../routines/context";
 import type { Context } from "../context";
 import { resolveDestination } from "../outbound/destinations";
 import type { Follower } from "../runs/follower";
+import { standingOf } from "../runs/news";
 import { reportMessage } from "./report";
 
 /** Posts what routines have to report, each as the root of a thread that can take it further. */
@@ -14,7 +15,7 @@ export class RoutinePosts implements Courier {
   ) {
     context.events.listen(({ topic, payload }) => {
       if (topic !== "routine" || payload.type !== "receipt") return;
-      this.followIfUnfinished(payload.receipt).catch((err: unknown) => {
+      this.follow(payload.receipt).catch((err: unknown) => {
         context.log.error({ err }, "Cannot follow a routine's collaboration in its thread");
       });
     });
@@ -49,14 +50,17 @@ export class RoutinePosts implements Courier {
     });
   }
 
-  /** Lets replies answer, guide or continue a collaboration that cannot go on by itself. */
-  private async followIfUnfinished({ id, outcome, collaboration, delivery }: Receipt) {
+  /** Lets replies answer, guide, continue or follow up a collaboration. */
+  private async follow({ id, outcome, collaboration, delivery }: Receipt) {
     const { store, threads, collaborations } = this.context;
-    if (collaboration === null || (outcome !== "waiting" && outcome !== "degraded")) return;
+    if (collaboration === null || !["waiting", "degraded", "approved"].includes(outcome)) return;
     const place = delivery.postId === null ? undefined : threads.find(delivery.postId);
     if (!place) return;
     const run = await collaborations.summary({ id: collaboration });
-    const isTold = outcome === "degraded" && run.status === "degraded";
-    await store.write(() => this.follower.follow(run, place, `routine:${id}`, isTold));
+    const isTold = outcome === "approved" || (outcome === "degraded" && run.status === "degraded");
+    await store.write(() => {
+      if (isTold) this.follower.takeOver(run.id, place, `routine:${id}`, standingOf(run));
+      else this.follower.follow(run, place, `routine:${id}`);
+    });
   }
 }

@@ -2,7 +2,7 @@ import { outcomeInWords, slotInWords } from "../../../protocol/routine-wording";
 import type { Report } from "../../../routines/context";
 import { endingText } from "../outbound/turn-wording";
 import type { OutgoingMessage } from "../outbox";
-import { resultOf } from "../runs/wording";
+import { resultOf } from "../runs/result";
 import { code, paragraphs, quoted } from "../text/format";
 import { selfPauseText } from "./wording";
 

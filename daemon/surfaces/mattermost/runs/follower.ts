@@ -6,7 +6,8 @@ import { Lanes } from "../lanes";
 import type { Sender } from "../outbound/sender";
 import { EditThrottle } from "../outbound/throttle";
 import type { Place } from "../threads";
-import { haltText, questionText, resultOf, standingText } from "./wording";
+import { newsOf, standingOf } from "./news";
+import { standingText } from "./wording";
 
 export interface FollowedRun extends Place {
   collaboration: string;
@@ -21,10 +22,6 @@ interface Preview {
   throttle: EditThrottle;
   activity?: string;
   text?: string;
-}
-
-export function questionKey(collaboration: string, item: string): string {
-  return `collaboration:${collaboration}:${item}`;
 }
 
 /**
@@ -45,19 +42,27 @@ export class Follower {
     context.events.listen((event) => this.onEvent(event));
   }
 
-  /** Only inside `store.write`. `isTold`: the thread already says how the run stands. */
-  follow(run: Summary, { channelId, rootId }: Place, requestKey: string, isTold = false): void {
-    const { store, outbox } = this.context;
-    if (this.runs.find({ collaboration: run.id })) return;
-    const to = { channelId, rootId };
-    const progress = {
-      announced: isTold ? standingOf(run) : "",
-      announcements: 0,
-      finished: false,
-    };
-    this.runs.insert({ ...to, ...progress, collaboration: run.id, requestKey });
-    outbox.queue({ key: standingKey(run.id), to, text: standingText(run) }, { kind: "working" });
-    store.afterCommit(() => this.lanes.wake(run.id));
+  /** Only inside `store.write`, like the next. */
+  follow(run: Summary, { channelId, rootId }: Place, requestKey: string): void {
+    if (this.placeOf(run.id)) return;
+    this.takeOver(run.id, { channelId, rootId }, requestKey, "");
+    this.showStanding(run, { channelId, rootId });
+  }
+
+  /** For a thread that already tells of the standing `announced`. */
+  takeOver(collaboration: string, place: Place, requestKey: string, announced: string): void {
+    if (this.placeOf(collaboration)) return;
+    const { channelId, rootId } = place;
+    const progress = { announced, announcements: 0, finished: isOver(announced) };
+    this.runs.insert({ channelId, rootId, ...progress, collaboration, requestKey });
+    this.context.store.afterCommit(() => this.lanes.wake(collaboration));
+  }
+
+  /** The latest run that completed in this thread. */
+  completedIn(rootId: string | undefined): string | undefined {
+    if (rootId === undefined) return undefined;
+    return this.runs.all({ rootId }).findLast(({ announced }) => announced.startsWith("completed:"))
+      ?.collaboration;
   }
 
   followedIn(rootId: string | undefined): FollowedRun | undefined {
@@ -93,15 +98,16 @@ export class Follower {
     if (!followed) return;
     const run = await collaborations.summary({ id });
     const announced = standingOf(run);
-    const finished = run.status === "completed" || run.status === "cancelled";
+    const finished = isOver(announced);
     const preview = this.previewOf(followed);
 
     if (announced !== followed.announced || run.status === "waiting") {
       const announcements = followed.announcements + Number(announced !== followed.announced);
-      const messages = await this.messagesAbout(run, `collaboration:${id}:${announcements}`);
+      const messages = await newsOf(this.context, run, `collaboration:${id}:${announcements}`);
       const to = { channelId: followed.channelId, rootId: followed.rootId };
       await store.write(() => {
         for (const message of messages) outbox.queue({ ...message, to });
+        if (run.status === "running") this.showStanding(run, to);
         if (finished) outbox.conclude(standingKey(id), standingText(run));
         this.runs.update({ collaboration: id }, { announced, announcements, finished });
       });
@@ -115,25 +121,9 @@ export class Follower {
     }
   }
 
-  private async messagesAbout(run: Summary, key: string) {
-    const { collaborations } = this.context;
-    const { id, status } = run;
-    if (status === "running") return [];
-    const detail = await collaborations.get({ id });
-    // It has moved on meanwhile, and that event brings another look.
-    if (detail.status !== status) return [];
-    if (status === "completed" || status === "degraded") {
-      const artifact = await collaborations.artifact({ id });
-      return artifact.status === status ? [{ key, ...resultOf(detail, artifact) }] : [];
-    }
-    const questions = detail.ledger.filter(
-      (item) => item.kind === "question" && item.status === "open",
-    );
-    if (status !== "waiting" || questions.length === 0) return [{ key, text: haltText(run) }];
-    return questions.map((item) => ({
-      key: questionKey(id, item.id),
-      text: questionText(detail, item, questions.length === 1),
-    }));
+  private showStanding(run: Summary, to: Place): void {
+    const message = { key: standingKey(run.id), to, text: standingText(run) };
+    this.context.outbox.queue(message, { kind: "working" });
   }
 
   private previewOf({ collaboration, rootId }: FollowedRun): Preview {
@@ -146,8 +136,8 @@ export class Follower {
   }
 }
 
-function standingOf(run: Summary): string {
-  return `${run.status}:${run.cause?.code ?? ""}`;
+function isOver(announced: string): boolean {
+  return /^(completed|cancelled):/.test(announced);
 }
 
 function standingKey(collaboration: string): string {

@@ -4,8 +4,9 @@ import { parseParams } from "../../../protocol/rpc";
 import type { ChatRequest } from "../commands/command";
 import type { Context } from "../context";
 import { paragraphs } from "../text/format";
-import { type Follower, questionKey } from "./follower";
-import { standingText } from "./wording";
+import type { Follower } from "./follower";
+import { questionKey } from "./news";
+import { haltText, standingText } from "./wording";
 
 /** What the user says to the collaboration that a thread follows. Each method gives the reply. */
 export class Guidance {
@@ -63,11 +64,12 @@ export class Guidance {
     return `Recorded as your decision on ${item.toUpperCase()}.`;
   }
 
-  /** The follower announces a pause or a cancellation, whoever asked for it. */
+  /** The follower announces a cancellation, whoever asked for it. */
   async control(request: ChatRequest, action: "pause" | "continue" | "cancel") {
     const id = this.idFor(request);
     await request.commit();
-    await this.context.collaborations[action]({ id });
+    const run = await this.context.collaborations[action]({ id });
+    if (action === "pause") return haltText(run);
     return action === "continue" ? "It goes on." : undefined;
   }
 
