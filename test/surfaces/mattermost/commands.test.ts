@@ -131,6 +131,21 @@ describe("a permission request", () => {
     expect((await rig.answerTo(request)).message).toBe("allowed");
   });
 
+  test("beside old posts that wait, takes no bare yes, and its turn can still be stopped", async () => {
+    const { server } = rig;
+    const root = server.dm(server.ada, script({ hold: "asleep" }, MAKE));
+    await rig.one.holding("asleep");
+    server.reply(server.ada, root, "stale", { create_at: Date.now() - 2 * 3_600_000 });
+    await rig.answerTo(root, "Run it now");
+    rig.one.release("asleep");
+    await rig.answerTo(root, "asks for permission");
+
+    expect(await rig.ask("yes", root)).toContain("React to the one that you mean");
+    expect(await rig.ask("!stop", root)).toContain("was stopped");
+    expect(rig.prompts()).not.toContain("stale");
+    expect(await rig.ask("yes", root)).toContain("stale");
+  });
+
   test("that is long comes whole as a file", async () => {
     const detail = `${"echo a; ".repeat(500)}rm -r b`;
     const { root, request } = await asked({ permission: { detail } });

@@ -4,7 +4,7 @@ import type { Context } from "../context";
 import type { OutboxItem } from "../outbox";
 import { ignoreRefusal } from "../server/errors";
 import type { Reaction } from "../server/wire";
-import { decisionIn } from "./decisions";
+import { decisionIn, WHICH_REQUEST } from "./decisions";
 import type { OpenItem } from "./inbox";
 import type { OldPosts } from "./old-posts";
 import type { People } from "./people";
@@ -63,8 +63,7 @@ export class Answers {
       return inquiry && answer ? [{ inquiry: inquiry.id, answer, kind: inquiry.request.kind }] : [];
     });
     if (answers.length > 1 && answers.some(({ kind }) => kind === "permission")) {
-      const advice = "Several requests wait here. React to the one that you mean.";
-      throw new BridgeError("conflict", advice);
+      throw new BridgeError("conflict", WHICH_REQUEST);
     }
     return answers[0];
   }

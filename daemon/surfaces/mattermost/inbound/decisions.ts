@@ -6,6 +6,8 @@ export const EMOJI: Record<Decision, string> = {
   no: "x",
 };
 
+export const WHICH_REQUEST = "Several requests wait here. React to the one that you mean.";
+
 const SPELLINGS: [Decision, string[]][] = [
   ["once", [EMOJI.once, "heavy_check_mark", "+1", "thumbsup", "✅", "👍"]],
   ["once", ["yes", "y", "once", "ok", "okay", "allow", "approve"]],

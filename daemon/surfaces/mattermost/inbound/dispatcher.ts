@@ -68,8 +68,8 @@ export class Dispatcher {
     // A post that has the reaction is never taken in again, so it must be on disk first.
     await this.context.store.flushed();
     void this.acknowledge(item);
-    const isCommand = commands.read(item.content.text) !== undefined;
-    if (await oldPosts.intercept(item, isCommand)) return true;
+    const command = commands.read(item.content.text)?.command.name;
+    if (await oldPosts.intercept(item, command)) return true;
     const reply = await this.act(item).catch(async (error: unknown) => {
       await this.patience.rethrowUnlessSpent(this.context.client, item.id, error);
       return errorReply(this.context.log, error);

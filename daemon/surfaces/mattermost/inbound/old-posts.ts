@@ -1,10 +1,12 @@
 import { duration } from "../../../protocol/wording";
 import type { Context } from "../context";
 import type { OutboxItem } from "../outbox";
-import { decisionIn, EMOJI } from "./decisions";
+import { decisionIn, EMOJI, WHICH_REQUEST } from "./decisions";
 import type { Inbox, OpenItem } from "./inbox";
 
 const HOW = "React or reply: :white_check_mark: `yes` or :x: `no`.";
+/** These start nothing, and a turn that is running must stay within reach. */
+const NEVER_WAIT = ["stop", "status", "help"];
 
 /** A post that is found long after it was written waits for a yes, and its thread waits with it. */
 export class OldPosts {
@@ -15,13 +17,13 @@ export class OldPosts {
   ) {}
 
   /** Resolves to true if it held the post, or took it as the answer. */
-  async intercept(item: OpenItem, isCommand: boolean): Promise<boolean> {
+  async intercept(item: OpenItem, command: string | undefined): Promise<boolean> {
     const { store, client, outbox, threads, settings } = this.context;
     const { id, channelId, rootId, content } = item;
     const ageMs = client.serverNow() - item.createdAt;
     const isOld = content.age !== "cleared" && ageMs > settings().confirm_after_ms;
     const prompt = this.promptIn(rootId);
-    if (!prompt && !isOld) return false;
+    if (!isOld && (!prompt || NEVER_WAIT.includes(command ?? ""))) return false;
 
     const to = { channelId, rootId };
     const sawPrompt = item.createdAt >= (prompt?.postedAt ?? Infinity);
@@ -29,7 +31,10 @@ export class OldPosts {
     await store.write(() => {
       if (decision) {
         this.inbox.finish(id);
-        this.release(rootId, decision !== "no");
+        // A turn that outlived the outage may be asking too, and the word may be meant for it.
+        const asking = outbox.openPrompts().filter(({ lane }) => lane === rootId);
+        if (asking.length > 1) outbox.queue({ key: `post:${id}:reply`, to, text: WHICH_REQUEST });
+        else this.release(rootId, decision !== "no");
         return;
       }
       this.inbox.change(id, {
@@ -37,7 +42,7 @@ export class OldPosts {
         content: isOld ? { ...content, age: "old" } : content,
       });
       // So that what follows is for the bot, even if this post is dropped.
-      if (!isCommand && content.addressed) threads.join(to, item.createdAt);
+      if (command === undefined && content.addressed) threads.join(to, item.createdAt);
       if (!prompt) {
         const text = `:hourglass: This was written ${duration(ageMs)} ago, while the bridge was away. Run it now, and whatever followed it here? ${HOW}`;
         const asks = { inquiry: null, choices: [EMOJI.once, EMOJI.no] };
