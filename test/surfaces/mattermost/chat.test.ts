@@ -133,6 +133,23 @@ describe("files", () => {
     expect(dirname(attachments[0].path)).toContain(rig.bridge.paths.attachmentsDir);
   });
 
+  test("one that comes with a command or an answer reaches the agent, or is said not to", async () => {
+    const { server } = rig;
+    const files = { "shot.txt": "red" };
+    const root = server.dm(server.ada, script({ question: "Which one?" }));
+    await rig.answerTo(root, "Which one?");
+    for (const text of ["!status", "This one"]) {
+      await rig.answerTo(server.reply(server.ada, root, text, { files }), "was not passed on");
+    }
+    for (const text of ["!steer like this", "!new"]) {
+      const before = rig.one.journal("turn").length;
+      server.reply(server.ada, root, text, { files });
+      await eventually(() =>
+        expect(JSON.stringify(rig.one.journal("turn")[before].request)).toContain("shot.txt"),
+      );
+    }
+  });
+
   test("twelve artifacts come out over two posts", async () => {
     const steps = Array.from({ length: 12 }, (_, n) => ({
       artifact: `f${n}.txt`,

@@ -41,6 +41,7 @@ export function collabCommand(
       "`--max-turns`, `--timeout`, `--no-evidence` and others of `agent-bridge new`. In its thread " +
       "a reply guides it; also `!collab pause`, `continue`, `cancel` and `decide ITEM TEXT`.",
     repeatable: true,
+    takesFiles: true,
     async run(request) {
       const word = request.args.toLowerCase().replace(/\.$/, "");
       const control = CONTROLS.find((name) => name === word);

@@ -33,6 +33,8 @@ export interface ChatCommand {
   summary: string;
   /** Safe to run again after a crash. Any other command is committed before it runs. */
   repeatable?: boolean;
+  /** It deals with a post's attachments. For any other, the sender is told that they were left. */
+  takesFiles?: boolean;
   /** Resolves to the reply, in Markdown. A BridgeError's message becomes the reply too. */
   run(request: ChatRequest): Promise<string | undefined> | string | undefined;
 }

@@ -60,10 +60,11 @@ export function threadCommands(context: Context, talk: Talk, guidance: Guidance)
       name: "new",
       usage: "[TEXT]",
       summary: "Start a fresh session in this thread.",
+      takesFiles: true,
       async run(request) {
         const thread = talk.conversation(request)?.name;
         if (thread !== undefined) await conversations.newSession({ thread });
-        if (!request.args) return "The next post starts a fresh session.";
+        if (!request.args && !request.hasFiles) return "The next post starts a fresh session.";
         await talk.send({ ...request, isReply: false }, request.args);
         return undefined;
       },
@@ -84,10 +85,15 @@ export function threadCommands(context: Context, talk: Talk, guidance: Guidance)
       name: "steer",
       usage: "TEXT",
       summary: "Add to the running turn, instead of waiting behind it.",
+      takesFiles: true,
       repeatable: true,
       async run(request) {
         const text = required(request.args, "!steer leave the tests alone");
         if (guidance.isFollowedIn(request.place?.rootId)) return guidance.say(request);
+        if (request.hasFiles) {
+          await talk.send(request, text);
+          return "A running turn cannot take a file, so that runs next.";
+        }
         const turn = await conversations.steer({ ...existing(request), text });
         return turn.status === "merged"
           ? undefined
@@ -108,6 +114,7 @@ export function threadCommands(context: Context, talk: Talk, guidance: Guidance)
       name: "goal",
       usage: "[--budget TOKENS] TEXT",
       summary: "Have the agent work on until the goal is met or the budget is spent.",
+      takesFiles: true,
       repeatable: true,
       async run(request) {
         const { options, text } = readOptions(request.args, {

@@ -7,6 +7,7 @@ import type { Guidance } from "../runs/guidance";
 import { isTransient } from "../server/errors";
 import { Patience } from "../server/patience";
 import { backoffMs, pause } from "../server/waiting";
+import { paragraphs } from "../text/format";
 import type { Answers } from "./answers";
 import { withAttachments } from "./attachments";
 import type { Inbox, OpenItem } from "./inbox";
@@ -18,6 +19,7 @@ import type { Talk } from "./talk";
 
 const INTERRUPTED =
   ":warning: The daemon stopped while it acted on this post, so it may or may not have taken effect. Check with `!status`.";
+const FILES_LEFT = ":warning: The attachment was not passed on. Send it in a post of its own.";
 const MAX_ACKNOWLEDGE_ATTEMPTS = 10;
 
 interface Parts {
@@ -91,13 +93,14 @@ export class Dispatcher {
     const call = commands.read(text);
     if (call) {
       if (!call.command.repeatable) await request.commit();
-      return call.command.run({ ...request, args: call.args });
+      const reply = await call.command.run({ ...request, args: call.args });
+      return paragraphs(reply, request.hasFiles && !call.command.takesFiles && FILES_LEFT);
     }
     const answer = answers.answerIn(item);
     if (answer) {
       await request.commit();
       await this.context.conversations.answer(answer);
-      return undefined;
+      return request.hasFiles ? FILES_LEFT : undefined;
     }
     const mistyped = commands.adviceOn(text);
     if (mistyped) throw new BridgeError("invalid_input", mistyped);

@@ -8,6 +8,9 @@ import type { Follower } from "./follower";
 import { questionKey } from "./news";
 import { haltText, standingText } from "./wording";
 
+const NO_FILES =
+  "A collaboration takes files only when it starts, so the attachment was not passed on.";
+
 /** What the user says to the collaboration that a thread follows. Each method gives the reply. */
 export class Guidance {
   constructor(
@@ -42,9 +45,7 @@ export class Guidance {
   async say(request: ChatRequest): Promise<string | undefined> {
     const { collaborations } = this.context;
     const id = this.idFor(request);
-    const noFiles =
-      "A collaboration takes files only when it starts, so the attachment was not passed on.";
-    if (!request.args) return request.hasFiles ? noFiles : undefined;
+    if (!request.args) return request.hasFiles ? NO_FILES : undefined;
     const guidance = { id, text: request.args, idempotencyKey: request.key };
     await collaborations.say(parseParams(collaborationMethods.say, guidance));
     const { status } = await collaborations.summary({ id });
@@ -54,14 +55,17 @@ export class Guidance {
         : "They will read it after `!collab continue`.";
     return paragraphs(
       status === "running" ? "Passed on to both agents." : `Kept for both agents. ${next}`,
-      request.hasFiles && noFiles,
+      request.hasFiles && NO_FILES,
     );
   }
 
   async decide(request: ChatRequest, item: string, text: string): Promise<string> {
     const decision = { id: this.idFor(request), item, text };
     await this.context.collaborations.decide(parseParams(collaborationMethods.decide, decision));
-    return `Recorded as your decision on ${item.toUpperCase()}.`;
+    return paragraphs(
+      `Recorded as your decision on ${item.toUpperCase()}.`,
+      request.hasFiles && NO_FILES,
+    );
   }
 
   /** The follower announces a cancellation, whoever asked for it. */
