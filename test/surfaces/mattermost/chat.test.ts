@@ -180,6 +180,15 @@ describe("files", () => {
     },
   );
 
+  test("a download that fails for !new is not taken for a crash", async () => {
+    const { server } = rig;
+    server.fault = (route) => route === "GET /files/:id" && 502;
+    const post = server.dm(server.ada, "!new read it", { files: { "a.txt": "a" } });
+    const { message } = await rig.answerTo(post);
+    server.fault = () => undefined;
+    expect(message).toMatch(/Nothing was run.*Send it again/);
+  });
+
   test("an attachment that is gone is said, and nothing runs", async () => {
     const post = rig.server.dm(rig.server.ada, "read the lost file", { files: { "a.txt": "a" } });
     rig.server.files.delete(post.file_ids[0]);

@@ -73,7 +73,9 @@ export class Dispatcher {
     const command = commands.read(item.content.text)?.command.name;
     if (await oldPosts.intercept(item, command)) return true;
     const reply = await this.act(item).catch(async (error: unknown) => {
-      await this.patience.rethrowUnlessSpent(this.context.client, item.id, error);
+      // One that is committed is never repeated, and would be reported as cut off by a crash.
+      if (inbox.next(rootId)?.state !== "started")
+        await this.patience.rethrowUnlessSpent(this.context.client, item.id, error);
       return errorReply(this.context.log, error);
     });
     return this.finish(item, reply);
