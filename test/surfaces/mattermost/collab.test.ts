@@ -102,3 +102,9 @@ test("bad options are refused with the fix", async () => {
   expect(await rig.ask("!collab --timeout 30 x")).toContain("--timeout: Give a length of time");
   expect(await rig.ask("!collab --source /etc/hosts x")).toContain("no option --source");
 });
+
+test("a word that asks for help or a control is not taken for a goal", async () => {
+  expect(await rig.ask("!collab help")).toContain("`!collab [OPTIONS] GOAL`");
+  expect(await rig.ask("!collab stop")).toContain("No collaboration runs here");
+  expect(await rig.ask("!collab Resume")).toContain("No collaboration runs here");
+});

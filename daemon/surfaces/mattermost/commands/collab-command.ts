@@ -9,7 +9,14 @@ import { collabOptions, startChoices } from "./collab-options";
 import type { ChatCommand, ChatRequest } from "./command";
 import { readOptions, required } from "./options";
 
-const CONTROLS = ["pause", "continue", "cancel"] as const;
+/** With the words that `!stop` and `!routine` teach, which would otherwise be taken for a goal. */
+const CONTROLS = new Map<string, "pause" | "continue" | "cancel">([
+  ["pause", "pause"],
+  ["stop", "pause"],
+  ["continue", "continue"],
+  ["resume", "continue"],
+  ["cancel", "cancel"],
+]);
 
 export function collabCommand(
   context: Context,
@@ -44,8 +51,9 @@ export function collabCommand(
     takesFiles: true,
     async run(request) {
       const word = request.args.toLowerCase().replace(/\.$/, "");
-      const control = CONTROLS.find((name) => name === word);
+      const control = CONTROLS.get(word);
       if (control) return guidance.control(request, control);
+      if (word === "help") return `\`!collab ${this.usage}\` ${this.summary}`;
       if (word === "status") {
         return (await guidance.standingIn(request.place?.rootId)) ?? "No collaboration runs here.";
       }
