@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { buildSync } from "esbuild";
 import { describe, expect, test } from "vitest";
+import { conversationMethods } from "../../daemon/protocol/conversation-api";
 import { eventually } from "../support/daemon";
 import { sharedChat } from "../support/mattermost/rig";
 import { script } from "../support/scripted-worker";
@@ -76,6 +77,16 @@ test("a quiet run posts nothing, and the third failure says that the routine is 
   ]);
   expect(posts[2].message).toContain("Overloaded.");
   expect(posts[2].channel_id).toBe(server.direct(server.ada, server.bot).id);
+});
+
+test("a reply to a run whose conversation is gone gives the agent that run's post", async () => {
+  const task = { prompt: script({ say: "Three tests fail." }) };
+  await addRoutine(rig.client, "pruned", task, { destination: "@ada" });
+  const post = await deliveredPost("pruned", "completed");
+  const [{ thread }] = await receiptsOf(rig.client, "pruned");
+  await rig.client.call(conversationMethods.remove, { thread: thread! });
+  await rig.ask("Which?", post);
+  expect(rig.prompts().at(-1)).toMatch(/quotations[^]*Three tests fail[^]*Which\?$/);
 });
 
 test("a channel that was archived shows in the receipt", async () => {

@@ -12,13 +12,17 @@ export async function quotations(
   people: People,
   thread: JoinedThread,
   until: number,
+  hasConversation: boolean,
 ): Promise<string> {
   const posts: Post[] = [];
   let room = MAX_QUOTED_CHARS;
   let isComplete = true;
   for await (const post of context.client.threadPosts(thread.rootId)) {
     if (post.create_at < thread.quotedUntil) break;
-    if (post.create_at >= until || !isNews(context, people, thread, post)) continue;
+    // A routine's run may never have started, or its conversation may have been pruned since.
+    const isForgotten = !hasConversation && keyOf(context, post).startsWith("routine:");
+    if (post.create_at >= until) continue;
+    if (!isForgotten && !isNews(context, people, thread, post)) continue;
     room -= post.message.length;
     isComplete = room >= 0 && posts.length < MAX_QUOTED_POSTS;
     if (!isComplete) break;
@@ -47,10 +51,14 @@ export async function quotations(
   ].join("\n");
 }
 
-function isNews({ account }: Context, people: People, thread: JoinedThread, post: Post): boolean {
+function isNews(context: Context, people: People, thread: JoinedThread, post: Post): boolean {
   if (post.type.startsWith("system_") || post.type === "burn_on_read") return false;
   if (post.create_at < thread.joinedAt) return true;
-  if (post.user_id !== account.bot.id)
+  if (post.user_id !== context.account.bot.id)
     return !isTypedByAPerson(post) || !people.allowed(post.user_id);
-  return /^(routine:)?collaboration:/.test(account.markerOf(post)?.key ?? "");
+  return /^(routine:)?collaboration:/.test(keyOf(context, post));
+}
+
+function keyOf({ account }: Context, post: Post): string {
+  return account.markerOf(post)?.key ?? "";
 }

@@ -39,8 +39,9 @@ export class Talk {
   async send(request: ChatRequest, text: string, goalBudget?: number): Promise<void> {
     const { store, threads, conversations } = this.context;
     const joined = await this.join(request);
+    const hasConversation = this.conversation(request) !== undefined;
     const quoted = request.isReply
-      ? await quotations(this.context, this.people, joined, request.sentAt)
+      ? await quotations(this.context, this.people, joined, request.sentAt, hasConversation)
       : "";
     if (!quoted && !text && !request.hasFiles) {
       const advice = "There is no request in this post. Reply with one, or with `!help`.";
