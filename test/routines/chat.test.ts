@@ -63,7 +63,8 @@ test.each([
 
 test("a quiet run posts nothing, and the third failure says that the routine is paused", async () => {
   const { server } = rig;
-  await rig.ask("!routine add disk --every 2h --quiet --agent two Check the disk.");
+  const added = await rig.ask("!routine add disk --every 2h --quiet Check the disk. --agent two");
+  expect(added).toContain("\n> Check the disk.\n");
   rig.two.behave({ steps: [{ say: "NOTHING_TO_REPORT" }] });
   await runUntil(rig.client, "disk", { outcome: "quiet", delivery: { state: "none" } });
   rig.two.behave({ steps: [{ fail: "model_error", message: "Overloaded." }] });

@@ -13,6 +13,8 @@ import {
 } from "../../../protocol/routine-wording";
 import { code, paragraphs, quoted } from "../text/format";
 
+const SHOWN_TASK_CHARS = 1000;
+
 export function selfPauseText({ name, pausedBecause }: Routine): string | false {
   return (
     pausedBecause !== null &&
@@ -24,7 +26,8 @@ export function selfPauseText({ name, pausedBecause }: Routine): string | false 
 }
 
 export function routineText(routine: PlannedRoutine, channelId: string, now: number): string {
-  const { name, destination, status } = routine;
+  const { name, destination, status, task } = routine;
+  const words = task.kind === "agent" ? task.prompt : task.goal;
   const upcoming = status === "active" ? upcomingInWords(routine, now) : [];
   const results =
     destination === null
@@ -32,7 +35,8 @@ export function routineText(routine: PlannedRoutine, channelId: string, now: num
       : `Results go to ${destination === channelId ? "this channel" : code(destinationInWords(destination))}.`;
   return paragraphs(
     `**Routine** ${code(name)}: ${routine.scheduleInWords}`,
-    code(taskInWords(routine.task)),
+    words && quoted(excerpt(words, SHOWN_TASK_CHARS)),
+    code(taskInWords(task)),
     `${missedRuleInWords(routine)} ${results}`,
     upcoming.length > 0
       ? ["Next:", ...upcoming.map((slot) => `- ${slot}`)].join("\n")
