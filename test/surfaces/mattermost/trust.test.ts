@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { eventually } from "../../support/daemon";
-import { ownChat, sharedChat } from "../../support/mattermost/rig";
+import { ownChat, preparedChat, sharedChat } from "../../support/mattermost/rig";
 import { processesOf } from "../../support/processes";
 import { script } from "../../support/scripted-worker";
 
@@ -133,4 +133,21 @@ test("of two daemons on one bot, one stands by, and it takes over when the other
   await serving.connect();
   await serving.settle();
   expect([runs("second"), runs("third")]).toEqual([["second"], ["third"]]);
+});
+
+test("with an allowed person's token, the choices under a request do not answer it", async () => {
+  const own = await preparedChat({ mattermost: { allowed_users: ["ada", "bridge"] } });
+  const { server } = own;
+  server.bot.is_bot = false;
+  await own.connect();
+  const root = server.dm(server.ada, script({ permission: { detail: "make clean" } }));
+  const request = await own.answerTo(root, "asks for permission");
+  await eventually(() => expect(server.reactions.get(request.id)).toHaveLength(3));
+  server.reactTo(server.ada, request, "x");
+  expect((await own.answerTo(request)).message).toBe("denied");
+  await own.reports("The token belongs to bridge");
+
+  server.dm(server.ada, "another bridge's answer", { props: request.props });
+  await own.settle();
+  expect(own.prompts()).toHaveLength(1);
 });

@@ -1,8 +1,14 @@
 import type { Context } from "../context";
 import { idSchema, type Post, type User } from "../server/wire";
 
-/** An incoming webhook, and a slash command's reply, post under a person's id with one of these. */
-const NOT_TYPED_BY_THE_AUTHOR = ["from_bot", "from_webhook", "from_oauth_app", "from_plugin"];
+/** A webhook, a slash command's reply and a bridge with a person's token post under that person's id. */
+const NOT_TYPED_BY_THE_AUTHOR = [
+  "from_bot",
+  "from_webhook",
+  "from_oauth_app",
+  "from_plugin",
+  "agent_bridge",
+];
 
 /** Props can be forged, so they only ever count against a post. */
 export function isTypedByAPerson(post: Post): boolean {
@@ -19,7 +25,7 @@ export class People {
 
   /** Looks the names up if the list has changed, or in any case. */
   async refresh(always = false): Promise<void> {
-    const { client, problems } = this.context;
+    const { client, problems, account } = this.context;
     const entries = this.entries();
     if (!always && this.lookedUp === entries.join()) return;
     const isId = (entry: string) => idSchema.safeParse(entry).success;
@@ -28,7 +34,8 @@ export class People {
       ...(await client.users("ids", entries.filter(isId))),
       ...(await client.users("usernames", names)),
     ];
-    this.users = found.filter((user) => !user.is_bot);
+    // With a person's token, the choices that the bridge puts under a request would answer it.
+    this.users = found.filter((user) => !user.is_bot && user.id !== account.bot.id);
     this.lookedUp = entries.join();
     problems.setCondition("people", this.problemWith(entries));
   }
@@ -54,6 +61,10 @@ export class People {
   private problemWith(entries: string[]): string | undefined {
     if (entries.length === 0) {
       return "Nobody may use the bot yet. Add your user name to mattermost.allowed_users.";
+    }
+    const { bot } = this.context.account;
+    if (entries.some((entry) => isEntryOf(bot, entry))) {
+      return `The token belongs to ${bot.username}, whose posts and reactions therefore never count. Use a bot's token, and keep that bot out of mattermost.allowed_users.`;
     }
     const unknown = entries.filter((entry) => !this.users.some((user) => isEntryOf(user, entry)));
     if (unknown.length === 0) return undefined;
