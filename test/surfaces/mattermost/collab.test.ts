@@ -97,6 +97,15 @@ test("stop pauses a run, and cancel ends it", async () => {
   expect(await rig.ask("!collab continue", root)).toContain("No collaboration runs here");
 });
 
+test("a run that is cancelled during a turn leaves nobody shown as working", async () => {
+  rig.one.behave({ steps: [{ hold: "cancelled" }] });
+  const root = rig.server.dm(rig.server.ada, "!collab What colour is the grass?");
+  await rig.one.holding("cancelled");
+  await rig.ask("!collab cancel", root);
+  const [standing] = rig.server.botPosts(root);
+  await eventually(() => expect(standing.message).toMatch(/· cancelled · `/));
+});
+
 test("bad options are refused with the fix", async () => {
   expect(await rig.ask("!collab")).toContain("needs more words");
   expect(await rig.ask("!collab --timeout 30 x")).toContain("--timeout: Give a length of time");

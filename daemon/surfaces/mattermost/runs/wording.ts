@@ -35,8 +35,10 @@ export function noticeHeading(run: Summary): string {
 
 export function standingText(run: Summary, activity?: string): string {
   const isOver = run.status === "completed" || run.status === "cancelled";
+  // The last edit stays, though a cancelled run's turn is still ending as it is made.
+  const state = isOver ? statusName(run) : standing(run);
   return paragraphs(
-    `**${pairName(run)}** · ${standing(run)} · ${code(run.id)}`,
+    `**${pairName(run)}** · ${state} · ${code(run.id)}`,
     quoted(excerpt(run.goal, 300)),
     warningsOf(run),
     activity && `Latest: ${code(excerpt(activity, 200))}`,
