@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, rmdirSync, rmSync } from "node:fs";
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import { connectToDaemon } from "../../protocol/client";
 import { daemonMethods } from "../../protocol/daemon-api";
 import { isIn } from "../../protocol/installation";
@@ -9,7 +9,7 @@ import type { SetupReport } from "../../protocol/setup-api";
 import { readyDaemon } from "../../protocol/state-folder";
 import { type Client, findClients } from "./clients";
 import { removeCommandLink } from "./command-link";
-import { lstatIfPresent } from "./own-file";
+import { lstatIfPresent, ownershipOf } from "./own-file";
 import { readInstallRecord } from "./record";
 import { removeService } from "./service/steps";
 import { type Done, Setup } from "./setup";
@@ -86,10 +86,14 @@ async function stopOwnDaemon(setup: Setup): Promise<Done> {
 }
 
 async function removeProgram(setup: Setup): Promise<Done> {
-  const { folder, record } = setup.kept;
+  const { folder, record, launcher } = setup.kept;
   if (!existsSync(record)) return { outcome: "unchanged", detail: "Nothing is installed." };
+  const isEdited = ownershipOf(launcher) === "theirs";
+  if (isEdited) setup.notes.push(`${launcher} stays, because you have edited it.`);
   await setup.change(() => {
-    rmSync(folder, { recursive: true });
+    const entries = readdirSync(folder).map((name) => join(folder, name));
+    const ours = isEdited ? entries.filter((path) => path !== launcher) : [folder];
+    for (const path of ours) rmSync(path, { recursive: true });
     const deepestFirst = setup.record.createdFolders.toSorted((a, b) => b.length - a.length);
     for (const made of deepestFirst) {
       if (lstatIfPresent(made)?.isDirectory() && readdirSync(made).length === 0) rmdirSync(made);

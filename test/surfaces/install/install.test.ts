@@ -57,6 +57,17 @@ test("another program's link and a daemon that was already running are left alon
   expect([snapshot(home), bridge.daemonPid()]).toEqual([before, pid]);
 });
 
+test("uninstall leaves a launcher that the user has edited", async () => {
+  const { bridge, kept } = newUser();
+  await bridge.json(["install"]);
+  const edited = read(kept.launcher).replace("\n", "\nexport HTTPS_PROXY=mine\n");
+  writeFile(kept.launcher, edited);
+
+  const { notes } = await bridge.json(["uninstall"]);
+  expect(notes).toContain(`${kept.launcher} stays, because you have edited it.`);
+  expect([readdirSync(kept.folder), read(kept.launcher)]).toEqual([["launcher"], edited]);
+});
+
 test("a folder of the user's in our place is neither filled nor removed", async () => {
   const { bridge, kept } = newUser();
   writeFile(join(kept.folder, "README.md"), "A clone");
