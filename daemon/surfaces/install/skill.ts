@@ -29,8 +29,9 @@ approval, and never ask a run to do them:
 ## Start and wait
 
 1. Call \`collaboration_start\`. Put all that the agents need into \`goal\` and \`sources\`. For a code
-   change, give the mode \`collaborative_coding\` and the \`repository\`. Give a test or set-up command
-   only if the user named or confirmed it. Tell the user the run's id.
+   change, give the mode \`collaborative_coding\` and the \`repository\`. To have a change that exists
+   reviewed, give the mode \`review\` instead. Give a test or set-up command only if the user named or
+   confirmed it. Tell the user the run's id.
 2. Call \`collaboration_wait\`, again and again while the status is \`running\`. A wait that ends is no
    failure: do not start a second run, and do not cancel. The run goes on if this chat ends.
 3. If it is \`waiting\`, put its questions to the user and pass their answers to \`collaboration_decide\`.
@@ -41,7 +42,8 @@ approval, and never ask a run to do them:
 Read \`collaboration_result\` to its last page, and hand over the text as it is.
 
 - Say "both agents approved" only if \`approved\` is true. That means agreed, not correct. Mention any
-  recorded dissent.
+  recorded dissent, and the \`caveats\`.
+- An approved review means that both stand by its list of findings. Never say that they approved the code.
 - Never call a degraded, cancelled or unfinished result approved. Say first that it is NOT approved,
   then why, and what is still open.
 - If you change the text, say that your version is not the approved one.

@@ -13,7 +13,7 @@ const start = defineTool({
   name: "collaboration_start",
   title: "Start a collaboration",
   description:
-    "Have two agents work on a goal until both approve the same result. It returns at once: follow it with collaboration_wait. They cannot see this chat, so put all that they need into the goal or the source files. It spends the user's quota with both agents. A test or set-up command counts as authorised by the user and is run without asking again, so give only one that the user named or confirmed.",
+    "Have two agents work on a goal until both approve the same result: a report, a change to a repository (collaborative_coding), or a list of findings about a change that exists (review). It returns at once: follow it with collaboration_wait. They cannot see this chat, so put all that they need into the goal or the source files. It spends the user's quota with both agents. A test or set-up command counts as authorised by the user and is run without asking again, so give only one that the user named or confirmed.",
   annotations: { ...CHANGES, idempotentHint: false, openWorldHint: true },
   input: allowingRelativePaths(methods.start.params),
   output: runOutput,
