@@ -1,7 +1,8 @@
-import { sep } from "node:path";
+import { isAbsolute, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { z } from "zod";
+import { BridgeError, messageOf } from "../../protocol/errors";
 import { resolveUserPath } from "../../protocol/paths";
 
 const ROOTS_TIMEOUT_MS = 5000;
@@ -31,7 +32,11 @@ export async function withAbsolutePaths<Args extends object>(
   const paths = Object.entries(args).filter(([name]) => name in PATH_FIELDS);
   if (paths.length === 0) return args;
 
-  const workspace = resolveUserPath(named, home, await clientFolder(mcp));
+  const workspace = resolveUserPath(
+    named,
+    home,
+    isAbsolute(named) ? named : await clientFolder(mcp),
+  );
   const absolute = (path: string) => resolveUserPath(path, home, workspace);
   const resolved = paths.map(([name, value]: [string, string | string[]]) => {
     if (name === "workspace") return [name, workspace] as const;
@@ -44,8 +49,19 @@ export async function withAbsolutePaths<Args extends object>(
 async function clientFolder({ server }: McpServer): Promise<string> {
   const cwd = process.cwd();
   if (!server.getClientCapabilities()?.roots) return cwd;
-  const { roots } = await server.listRoots(undefined, { timeout: ROOTS_TIMEOUT_MS });
-  const folders = roots.map(({ uri }) => fileURLToPath(uri.replace(/\/?$/, "/")));
+  const folders = await rootFolders(server);
   const isInside = folders.some((folder) => (cwd + sep).startsWith(folder));
   return isInside ? cwd : (folders[0] ?? cwd);
+}
+
+async function rootFolders(server: McpServer["server"]): Promise<string[]> {
+  try {
+    const { roots } = await server.listRoots(undefined, { timeout: ROOTS_TIMEOUT_MS });
+    return roots.map(({ uri }) => fileURLToPath(uri.replace(/\/?$/, "/")));
+  } catch (error) {
+    throw new BridgeError(
+      "invalid_input",
+      `The client did not name its folders on this machine (${messageOf(error)}). Give "workspace" as an absolute path.`,
+    );
+  }
 }

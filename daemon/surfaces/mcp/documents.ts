@@ -11,7 +11,8 @@ export function readResult(daemon: DaemonAccess, id: string) {
     const artifact = await client.call(methods.artifact, { id });
     const run = await client.call(methods.summary, { id });
     // By the artifact's own status: the run may have completed since that text was read.
-    return { ...approvalOf({ ...run, status: artifact.status }), cause: run.cause, ...artifact };
+    const approval = approvalOf({ ...run, status: artifact.status });
+    return { ...approval, cause: run.cause, caveats: run.caveats, ...artifact };
   });
 }
 

@@ -29,6 +29,18 @@ export function pageOfText(text: string, start: number) {
   return { nextOffset: end < text.length ? end : null, content: text.slice(start, end) };
 }
 
+/** Else the start of an earlier text could be joined to the end of the approved one. */
+export function requireSameText(asked: { offset: number; sha256?: string }, sha256: string): void {
+  if (asked.offset === 0 || asked.sha256 === sha256) return;
+  if (asked.sha256 === undefined) {
+    throw new BridgeError("invalid_input", "With an offset, give the sha256 of the page before.");
+  }
+  throw new BridgeError(
+    "conflict",
+    "The text has changed since the page before. Discard the pages that you have, and start from offset 0.",
+  );
+}
+
 function requireWithin(length: number, start: number): void {
   if (start <= length) return;
   throw new BridgeError("invalid_input", `The offset is past the end (${length}). Start from 0.`);

@@ -1,5 +1,6 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { ListRootsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { afterAll, expect, it } from "vitest";
 import { collaborationMethods } from "../../../daemon/protocol/collaboration-api";
 import { approvalOf } from "../../../daemon/surfaces/mcp/standing";
@@ -40,7 +41,7 @@ it("describes every control, and opening it does not start the daemon", async ()
 });
 
 it("waits for a run, and gives its approved result, records and resources", async () => {
-  const { call, untilStopped, read, client } = await connectMcp(bridge);
+  const { call, refusal, untilStopped, read, client } = await connectMcp(bridge);
   const { id, dir } = await (await bridge.connect()).call(collaborationMethods.demo, {});
   expect(await untilStopped(id)).toMatchObject({
     approved: true,
@@ -62,7 +63,16 @@ it("waits for a run, and gives its approved result, records and resources", asyn
     code: -32002,
   });
 
+  // A reader who began while version 1 was the latest must not go on in the approved text.
+  for (const tool of ["result", "draft"]) {
+    const rest = await call(tool, { id, offset: 10, sha256: result.sha256 });
+    expect(rest.content).toBe(final.slice(10));
+    expect(await refusal(tool, { id, offset: 10, sha256: first.sha256 })).toContain("has changed");
+    expect(await refusal(tool, { id, offset: 10 })).toContain("give the sha256");
+  }
+
   const run = await bridge.json(["collaboration", id]);
+  expect(result.caveats).toEqual(run.caveats);
   expect(await call("status", { id })).toMatchObject({ scope: run.scope, unmetChecks: [] });
   expect((await call("evidence", { id })).items).toEqual(run.evidence);
   expect((await call("disagreements", { id })).items).toEqual(run.ledger);
@@ -140,4 +150,16 @@ it("finds relative paths in the client's folder, or in its root if it runs elsew
     expect(readFileSync(join(run.dir, "source", "plan.md"), "utf8")).toBe("The plan.");
     await call("cancel", { id: run.id });
   }
+});
+
+it("asks for an absolute workspace when the client's roots are not on this machine", async () => {
+  const { call, refusal, client } = await connectMcp(bridge, { roots: [] });
+  const roots = [{ uri: "vscode-vfs://github/some/repository" }];
+  client.setRequestHandler(ListRootsRequestSchema, () => ({ roots }));
+  expect(await refusal("start", { goal: "x" })).toContain('Give "workspace" as an absolute path');
+
+  ant.behave({ steps: [{ hold: "roots" }] });
+  const { id, workspace } = await call("start", { goal: "x", workspace: bridge.home });
+  expect(workspace).toBe(bridge.home);
+  await call("cancel", { id });
 });

@@ -1,10 +1,16 @@
+import { createHash } from "node:crypto";
 import { z } from "zod";
 import { summarySchema, versionInfoSchema } from "../../../protocol/collaboration";
 import { collaborationMethods as methods } from "../../../protocol/collaboration-api";
 import { readDraft, readResult, uriOf } from "../documents";
-import { nextOffset, offset, pageOfText } from "../paging";
+import { nextOffset, offset, pageOfText, requireSameText } from "../paging";
 import { approvalSchema } from "../standing";
 import { defineTool, READS, withAgentText } from "./tool";
+
+const place = {
+  offset,
+  sha256: z.string().optional().describe("That of the page before. Needed with an offset."),
+};
 
 const page = {
   uri: z.string().describe("The whole of it, as a resource."),
@@ -17,10 +23,11 @@ const draft = defineTool({
   title: "Read the draft",
   description: `${methods.draft.description} For a further page, give the same version.`,
   annotations: READS,
-  input: methods.draft.params.extend({ offset }),
+  input: methods.draft.params.extend(place),
   output: withAgentText({ ...approvalSchema.shape, ...versionInfoSchema.shape, ...page }),
   async run(input, { daemon }) {
     const found = await readDraft(daemon, input.id, input.version);
+    requireSameText(input, found.sha256);
     const uri = uriOf(found.id, `draft/${found.version}`);
     return { ...found, uri, ...pageOfText(found.content, input.offset) };
   },
@@ -31,17 +38,21 @@ const result = defineTool({
   title: "Read the result",
   description: `${methods.artifact.description} Unless "approved" is true, tell the user that it is not approved. Read on until nextOffset is null.`,
   annotations: READS,
-  input: methods.artifact.params.extend({ offset }),
+  input: methods.artifact.params.extend(place),
   output: withAgentText({
     ...approvalSchema.shape,
     cause: summarySchema.shape.cause,
+    caveats: summarySchema.shape.caveats,
     ...methods.artifact.result.omit({ content: true }).shape,
+    sha256: z.string().describe("Of the whole text."),
     ...page,
   }),
   async run(input, { daemon }) {
     const found = await readResult(daemon, input.id);
+    const sha256 = createHash("sha256").update(found.content).digest("hex");
+    requireSameText(input, sha256);
     const uri = uriOf(found.id, "result");
-    return { ...found, uri, ...pageOfText(found.content, input.offset) };
+    return { ...found, sha256, uri, ...pageOfText(found.content, input.offset) };
   },
 });
 
