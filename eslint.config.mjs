@@ -16,7 +16,8 @@ const allowedImports = {
   conversations: core,
   collaboration: core,
   routines: core,
-  surfaces: [...core, "conversations", "collaboration", "routines"],
+  upkeep: [...core, "conversations"],
+  surfaces: [...core, "conversations", "collaboration", "routines", "upkeep"],
   workers: ["protocol"],
 };
 const areas = [...Object.keys(allowedImports), "app", "extension"];

@@ -78,3 +78,8 @@ export class ProcessLedger {
     }
   }
 }
+
+/** Only inside `store.write`, on a copy: its processes belong to the daemon that it was taken from. */
+export function forgetProcesses(store: Store): void {
+  store.run("DELETE FROM process_families");
+}

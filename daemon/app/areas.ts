@@ -8,6 +8,7 @@ import { createConversationsArea } from "./conversations-area";
 import { createDoctorArea } from "./doctor-area";
 import { createMattermostArea } from "./mattermost-area";
 import { createRoutinesArea } from "./routines-area";
+import { createUpkeepArea } from "./upkeep-area";
 
 export interface Areas {
   /** Each after those that it uses. */
@@ -39,6 +40,7 @@ export function createAreas(host: Host): Areas {
     sandbox: collaborations.sandbox,
     mattermostStatus,
   });
+  const upkeep = createUpkeepArea(host, collaborations.collaborations.cleaner);
   return {
     inOrder: [
       registry,
@@ -46,6 +48,7 @@ export function createAreas(host: Host): Areas {
       threads,
       collaborations,
       routines,
+      upkeep,
       mattermost.requests,
       doctor,
     ],

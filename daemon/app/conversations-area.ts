@@ -1,4 +1,6 @@
 import type { Agents } from "../agents/agents";
+import { removeFolder } from "../collaboration/coding/files/remove";
+import { holdsWork, layOutRef, resolveRef } from "../collaboration/snapshot/ref-checkout";
 import { Conversations } from "../conversations/conversations";
 import { systemClock } from "../host/clock";
 import { conversationMethods } from "../protocol/conversation-api";
@@ -18,6 +20,8 @@ export function createConversationsArea(
     clock: systemClock,
     attachmentsDir: paths.attachmentsDir,
     artifactsDir: paths.threadFilesDir,
+    checkoutsDir: paths.checkoutsDir,
+    checkoutMaker: { resolve: resolveRef, layOut: layOutRef, holdsWork, remove: removeFolder },
     protectedPaths: [paths.stateDir, paths.configFile, paths.envFile],
   });
 

@@ -2,12 +2,14 @@ import type { codingMethods } from "../protocol/coding-api";
 import { messageSchema, statusSchema, type Summary } from "../protocol/collaboration";
 import type { collaborationMethods } from "../protocol/collaboration-api";
 import type { Handlers } from "../protocol/method";
+import { Cleaner } from "./coding/cleaner";
 import { createCodingHandlers } from "./coding/handlers";
 import { type Context, exportDir, worktreesDir } from "./context";
 import { createDemoRun } from "./demo";
 import * as controls from "./flow/controls";
 import { Coordinator } from "./flow/coordinator";
 import { comment } from "./flow/user-comments";
+import { filterOf } from "./listing";
 import { artifactOf, draftOf, messagesOf } from "./reading";
 import { exportFolder, looksExported } from "./receipt/export";
 import { verifyFolder } from "./receipt/verify";
@@ -24,17 +26,16 @@ export class Collaborations {
   private readonly coordinator: Coordinator;
   private readonly starter: Starter;
 
+  readonly cleaner: Cleaner;
   readonly codingHandlers: Handlers<typeof codingMethods>;
   readonly handlers: Handlers<typeof collaborationMethods> = {
     start: async (request) => this.begin(await this.starter.start(request)),
     demo: async (options) => this.begin(await createDemoRun(this.context, this.boards, options)),
-    list: async ({ limit, cursor, workspace, elsewhere }) => {
+    list: async (request) => {
+      const { limit, cursor } = request;
+      const filter = await filterOf(request);
       await this.boards.settled();
-      const ids = this.boards.page(
-        limit + 1,
-        cursor,
-        workspace === undefined ? undefined : { folders: [workspace].flat(), elsewhere },
-      );
+      const ids = this.boards.page(limit + 1, cursor, filter);
       const shown = ids.slice(0, limit);
       return {
         collaborations: shown.map((id) => summaryOf(this.boards.read(id), this.dirOf(id))),
@@ -72,7 +73,8 @@ export class Collaborations {
     this.starter = new Starter(context, this.boards);
     const sites = new Sites(context, this.boards);
     this.coordinator = new Coordinator(context, this.boards, sites);
-    this.codingHandlers = createCodingHandlers(context, this.boards, sites, this.coordinator);
+    this.cleaner = new Cleaner(context, this.boards, sites, this.coordinator);
+    this.codingHandlers = createCodingHandlers(context, this.boards, sites, this.cleaner);
   }
 
   /** Call once the last daemon's agent processes are gone. */

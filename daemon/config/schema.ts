@@ -98,6 +98,13 @@ export const mattermostSectionSchema = z.strictObject({
 });
 export type MattermostConfig = z.output<typeof mattermostSectionSchema>;
 
+const days = z.int().min(1).max(3650).optional();
+
+const retentionSectionSchema = z.strictObject({
+  adopted_days: days.describe("Remove a finished run's worktrees this long after it was adopted."),
+  finished_days: days.describe("Remove them this long after it ended, adopted or not."),
+});
+
 export const configFileSchema = z.strictObject({
   agents: z.record(agentNameSchema, agentSectionSchema).optional(),
   sessions: sessionsSectionSchema.prefault({}),
@@ -105,6 +112,7 @@ export const configFileSchema = z.strictObject({
     .record(z.string(), repositorySectionSchema)
     .default({})
     .describe("Commands and grants for coding mode, by the repository's folder."),
+  retention: retentionSectionSchema.prefault({}),
   mattermost: mattermostSectionSchema.optional(),
 });
 

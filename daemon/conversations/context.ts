@@ -6,6 +6,7 @@ import type { conversationMethods } from "../protocol/conversation-api";
 import type { ParsedParamsOf } from "../protocol/method";
 import type { EventSink } from "../store/event-sink";
 import type { Store } from "../store/store";
+import type { CheckoutMaker } from "./checkouts";
 import type { Records } from "./records";
 
 export interface ConversationOptions {
@@ -19,6 +20,9 @@ export interface ConversationOptions {
   attachmentsDir: string;
   /** For copies of the files that come out. Agents must not be able to change it. */
   artifactsDir: string;
+  /** For throwaway checkouts. Agents must be able to work in it. */
+  checkoutsDir: string;
+  checkoutMaker: CheckoutMaker;
   /** The bridge's own files, which are never handed over even from inside a workspace. */
   protectedPaths: string[];
 }

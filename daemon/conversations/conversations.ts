@@ -1,8 +1,9 @@
 import path from "node:path";
-import type { Inquiry, Thread, ThreadTurn } from "../protocol/conversation";
+import type { CheckoutRequest, Inquiry, Thread, ThreadTurn } from "../protocol/conversation";
 import type { conversationMethods } from "../protocol/conversation-api";
 import { BridgeError } from "../protocol/errors";
 import type { ResultOf } from "../protocol/method";
+import { recoverCheckouts } from "./checkouts";
 import type { Context, ConversationOptions, Params } from "./context";
 import { removeFolder } from "./files";
 import { Inquiries } from "./inquiries";
@@ -34,8 +35,9 @@ export class Conversations {
     this.context.records.observers.add(observer);
   }
 
-  start(): Promise<void> {
-    return this.queues.start();
+  async start(): Promise<void> {
+    await recoverCheckouts(this.context);
+    await this.queues.start();
   }
 
   drain(): Promise<void> {
@@ -65,6 +67,19 @@ export class Conversations {
 
   send(request: Params<"send">): Promise<ThreadTurn> {
     return this.inOrder(request.thread, () => this.intake.send(request)).then(turnView);
+  }
+
+  /** Opens a thread in a checkout of the commit that the ref names now. A repeat gives the same. */
+  sendInCheckout(request: Params<"send">, wanted: CheckoutRequest) {
+    return this.inOrder(request.thread, async () => {
+      const turn = turnView(await this.intake.send(request, wanted));
+      return { turn, commit: this.context.records.thread(turn.thread).checkout?.commit ?? null };
+    });
+  }
+
+  /** Throws what `sendInCheckout` would about the ref. */
+  async checkRef(cwd: string, ref: string): Promise<void> {
+    await this.context.checkoutMaker.resolve(cwd, ref);
   }
 
   retry(request: Params<"retry">): Promise<ThreadTurn> {

@@ -1,6 +1,8 @@
 import path from "node:path";
+import type { CheckoutRequest } from "../protocol/conversation";
 import { MAX_QUEUED_TURNS } from "../protocol/conversation-api";
 import { BridgeError } from "../protocol/errors";
+import { planCheckout } from "./checkouts";
 import type { Context, Params } from "./context";
 import { copyAttachments, removeFolder } from "./files";
 import type { Queues } from "./queues";
@@ -18,13 +20,17 @@ export class Intake {
     private readonly queues: Queues,
   ) {}
 
-  async send(request: Params<"send">): Promise<TurnRecord> {
+  async send(request: Params<"send">, wanted?: CheckoutRequest): Promise<TurnRecord> {
     const repeated = this.repeated(request);
     if (repeated) return repeated;
     if (request.text.trim() === "" && request.attachments.length === 0) {
       throw new BridgeError("invalid_input", "The request is empty. Give it text or a file.");
     }
-    const thread = withSettings(this.context, request.thread, request);
+    let thread = withSettings(this.context, request.thread, request);
+    if (wanted) {
+      const checkout = await planCheckout(this.context, thread, wanted);
+      thread = { ...thread, checkout, cwd: checkout.cwd, cwdChosen: true };
+    }
     const access = allowedAccess(this.context.agents.settings(thread.agent), request.access);
     if (request.goalBudget !== undefined) await this.checkGoals(thread.agent);
 

@@ -7,6 +7,7 @@ import type { SessionInfo } from "../protocol/turn";
 import type { EventSink } from "../store/event-sink";
 import type { Store } from "../store/store";
 import { Table } from "../store/table";
+import type { Checkout } from "./checkouts";
 
 export interface SessionRecord {
   key: string;
@@ -26,6 +27,7 @@ export interface ThreadRecord {
   cwd: string;
   /** Whether a request named `cwd`. If not, it is an agent's default. */
   cwdChosen: boolean;
+  checkout: Checkout | null;
   /** Rises with each "new session". A handover reaches back to the start of its chapter. */
   chapter: number;
   session: SessionRecord | null;
@@ -63,7 +65,13 @@ export class Records {
     private readonly events: EventSink,
     private readonly log: Logger,
   ) {
-    this.threads = new Table(store, "threads", ["cwdChosen", "session", "grants", "held"]);
+    this.threads = new Table(store, "threads", [
+      "cwdChosen",
+      "checkout",
+      "session",
+      "grants",
+      "held",
+    ]);
     this.turns = new Table(store, "thread_turns", [
       "attachments",
       "failure",

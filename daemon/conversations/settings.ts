@@ -4,6 +4,7 @@ import type { AgentConfig } from "../config/schema";
 import { type ThreadAccess, threadAccessSchema } from "../protocol/conversation";
 import { BridgeError, messageOf } from "../protocol/errors";
 import { resolveUserPath } from "../protocol/paths";
+import { checkoutAt } from "./checkouts";
 import type { Context } from "./context";
 import { isInsideAny, realPathIfAny } from "./paths";
 import { newId, type ThreadRecord } from "./records";
@@ -26,6 +27,7 @@ export function withSettings(context: Context, name: string, settings: Settings)
     model: null,
     cwd: workdirOf(agent),
     cwdChosen: false,
+    checkout: null,
     chapter: 1,
     session: null,
     grants: [],
@@ -61,6 +63,11 @@ function firstAgent({ agents, config }: Context): string {
 }
 
 function chooseDirectory(thread: ThreadRecord, agent: AgentConfig, requested?: string): string {
+  const checkout = checkoutAt(thread, requested ?? thread.cwd);
+  if (checkout) {
+    allowedDirectory(agent, checkout.source);
+    return checkout.cwd;
+  }
   if (requested !== undefined) {
     const base = thread.agent === agent.name || thread.cwdChosen ? thread.cwd : workdirOf(agent);
     return allowedDirectory(agent, resolveUserPath(requested, homedir(), base));

@@ -3,6 +3,7 @@ import type { ThreadAccess } from "../protocol/conversation";
 import { messageOf } from "../protocol/errors";
 import type { TokenUsage, TurnEvent, TurnResult } from "../protocol/turn";
 import { Artifacts, shareFileTool } from "./artifacts";
+import { checkoutAt, closeCheckout, openCheckout } from "./checkouts";
 import type { Context } from "./context";
 import type { Inquiries } from "./inquiries";
 import { earlierTurns, promptFor } from "./prompt";
@@ -47,6 +48,7 @@ export class TurnRun {
     });
     this.attempt = undefined;
     await this.artifacts.settled();
+    await closeCheckout(this.context, this.turn);
     await this.storeEnding(result);
   }
 
@@ -95,13 +97,15 @@ export class TurnRun {
   }
 
   private async execute(session: SessionRecord): Promise<TurnResult> {
-    if (this.interruption) return { status: "interrupted" };
     const { turn } = this;
     const { agents, records } = this.context;
     // The configuration, or a link on the way to the directory, may have changed while it waited.
     const agent = agents.settings(turn.agent);
     const access = lowerAccess(turn.access, agent.access);
-    const cwd = allowedDirectory(agent, turn.cwd);
+    const checkout = checkoutAt(records.thread(turn.thread), turn.cwd);
+    const allowed = allowedDirectory(agent, checkout?.source ?? turn.cwd);
+    if (checkout) await openCheckout(this.context, turn, checkout);
+    if (this.interruption) return { status: "interrupted" };
     this.attempt = agents.executeTurn(
       {
         agent: turn.agent,
@@ -112,7 +116,7 @@ export class TurnRun {
         timeoutMs: turn.timeoutMs ?? undefined,
         session: {
           key: session.key,
-          cwd,
+          cwd: checkout?.cwd ?? allowed,
           access,
           web: true,
           tools: [shareFileTool],

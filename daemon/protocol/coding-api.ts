@@ -4,6 +4,7 @@ import { collaborationIdSchema as id } from "./collaboration-api";
 import { defineMethod } from "./method";
 
 const side = z.enum(["base", ...treeNameSchema.options]);
+const kept = z.array(z.object({ ref: z.string(), commit: z.string() }));
 
 export const codingMethods = {
   propose: defineMethod(
@@ -64,6 +65,32 @@ export const codingMethods = {
       id,
       force: z.boolean().default(false).describe("Also remove what no commit can hold."),
     }),
-    z.object({ kept: z.array(z.object({ ref: z.string(), commit: z.string() })) }),
+    z.object({ kept }),
+  ),
+  cleanMany: defineMethod(
+    "coding/cleanMany",
+    "Remove the worktrees of the finished runs that match all that is given: at least one of id, adopted and olderThanMs. Results and unmerged work are kept as refs, and a refusal does not stop the rest.",
+    z.strictObject({
+      id: id.optional(),
+      adopted: z.boolean().default(false).describe("Only runs whose change was adopted."),
+      olderThanMs: z
+        .int()
+        .positive()
+        .optional()
+        .describe("Only runs that have not changed or been adopted for this long."),
+      dryRun: z.boolean().default(false).describe("Say what would happen, and remove nothing."),
+    }),
+    z.object({
+      dryRun: z.boolean(),
+      runs: z.array(
+        z.object({
+          id: z.string(),
+          goal: z.string().describe("Its start."),
+          outcome: z.enum(["removed", "removable", "refused", "unfinished"]),
+          kept,
+          problem: z.string().nullable().describe("Why its worktrees stay."),
+        }),
+      ),
+    }),
   ),
 };

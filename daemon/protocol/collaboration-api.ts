@@ -113,7 +113,7 @@ export const collaborationMethods = {
   ),
   list: defineMethod(
     "collaboration/list",
-    "List collaborations, newest first.",
+    "List collaborations, newest first. A run must meet every filter that is given.",
     z.strictObject({
       limit: z.int().min(1).max(500).default(50),
       cursor: z.string().optional().describe("nextCursor of the page before."),
@@ -122,6 +122,16 @@ export const collaborationMethods = {
         .optional()
         .describe("Only runs that were started in, or whose repository is in, these folders."),
       elsewhere: z.boolean().default(false).describe("With workspace: all the other runs."),
+      text: z
+        .string()
+        .max(1000)
+        .optional()
+        .describe("Words that the goal has all of, in any letter case."),
+      status: z
+        .union([statusSchema, z.array(statusSchema).min(1)])
+        .optional()
+        .describe("Any of these."),
+      repository: folder.optional().describe("Only runs on the checkout that holds this folder."),
     }),
     z.object({ collaborations: z.array(summarySchema), nextCursor: z.string().nullable() }),
   ),

@@ -93,3 +93,13 @@ export const threadSchema = z.object({
   updatedAt: z.number(),
 });
 export type Thread = z.infer<typeof threadSchema>;
+
+/** For a new thread that works in a throwaway checkout of a ref, in place of its directory. */
+export interface CheckoutRequest {
+  ref: string;
+  /** A folder's name. The checkouts of one group share a limit. */
+  group: string;
+}
+
+/** How a turn's notice begins if its checkout was not removed. */
+export const KEPT_CHECKOUT_NOTICE = "The throwaway checkout was kept";

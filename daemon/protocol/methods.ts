@@ -7,6 +7,7 @@ import { mattermostMethods } from "./mattermost-api";
 import type { Method } from "./method";
 import { routineMethods } from "./routine-api";
 import { setupMethods } from "./setup-api";
+import { upkeepMethods } from "./upkeep-api";
 
 /** All that the daemon serves, by its heading in the reference. After a change: `npm run schema`. */
 export const methodTables: Record<string, Record<string, Method>> = {
@@ -17,5 +18,6 @@ export const methodTables: Record<string, Record<string, Method>> = {
   Agents: agentMethods,
   Mattermost: mattermostMethods,
   "The daemon": { ...daemonMethods, ...setupMethods },
+  Upkeep: upkeepMethods,
   Subscriptions: eventMethods,
 };

@@ -16,6 +16,8 @@ export interface Paths {
   workspacesDir: string;
   /** Files sent to a thread. Like the workspaces, they lie where agents can read them. */
   attachmentsDir: string;
+  /** The throwaway checkouts of routines, also where agents can reach them. */
+  checkoutsDir: string;
   stateDir: string;
   database: string;
   artifactsDir: string;
@@ -57,6 +59,7 @@ export function resolvePaths(env: Environment = process.env, platform = process.
     envFile: join(dirname(configFile), ".env"),
     workspacesDir: join(dataDir, "workspaces"),
     attachmentsDir: join(dataDir, "attachments"),
+    checkoutsDir: join(dataDir, "checkouts"),
     stateDir,
     database: join(stateDir, "bridge.sqlite"),
     artifactsDir: join(stateDir, "artifacts"),

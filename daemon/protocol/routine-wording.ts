@@ -59,6 +59,7 @@ export function taskInWords(task: Task): string {
   }
   return [
     [task.agent, task.model && `(${task.model})`, "in", task.cwd].filter(Boolean).join(" "),
+    ...(task.ref === undefined ? [] : [`on a throwaway checkout of ${task.ref}`]),
     task.access,
     `at most ${duration(task.timeoutMs)}`,
     ...(task.quiet ? ["quiet if there is nothing to report"] : []),
@@ -83,6 +84,7 @@ export function receiptInWords(receipt: Receipt, timeZone: string): string {
   if (skipped) return skipInWords(skipped, timeZone);
   const parts = [OUTCOMES[outcome]];
   if (trigger !== "schedule") parts.push(trigger === "manual" ? "run by hand" : "catch-up");
+  if (receipt.commit !== null) parts.push(commitInWords(receipt.commit));
   if (startedAt !== null && endedAt !== null)
     parts.push(duration(Math.max(endedAt - startedAt, 0)));
   if (generation !== null) parts.push(`generation ${generation}`);
@@ -90,6 +92,10 @@ export function receiptInWords(receipt: Receipt, timeZone: string): string {
   if (delivery.state === "pending") parts.push("not delivered yet");
   if (delivery.state === "failed") parts.push("NOT delivered");
   return parts.join(" · ");
+}
+
+export function commitInWords(commit: string): string {
+  return `commit ${commit.slice(0, 10)}`;
 }
 
 function skipInWords({ reason, count, lastSlot }: Skip, timeZone: string): string {

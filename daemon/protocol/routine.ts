@@ -26,6 +26,12 @@ export const taskSchema = z.discriminatedUnion("kind", [
     agent: z.string().trim().min(1).optional().describe("Filled in when the routine is added."),
     model: z.string().trim().min(1).max(200).optional(),
     cwd: z.string().min(1).optional().describe("Filled in too: by default the agent's workdir."),
+    ref: z
+      .string()
+      .trim()
+      .regex(/^\P{Cc}{1,250}$/u, "A ref is a branch, a tag or a commit id.")
+      .optional()
+      .describe("Each run works in a throwaway checkout of this ref of the repository at cwd."),
     access: routineAccessSchema.default("read-only"),
     timeoutMs: z
       .int()
@@ -100,6 +106,7 @@ export const receiptSchema = z.object({
   thread: z.string().nullable().describe("Holds the answer, and continues the session."),
   turn: z.string().nullable(),
   collaboration: z.string().nullable(),
+  commit: z.string().nullable().describe("What the routine's ref named as this run began."),
   generation: z.int().nullable().describe("Of a collaboration: the initiator's, as it began."),
   delivery: deliverySchema,
   startedAt: time.nullable(),

@@ -1,5 +1,10 @@
 import type { Agents } from "../agents/agents";
-import type { Thread, ThreadTurn } from "../protocol/conversation";
+import {
+  type CheckoutRequest,
+  KEPT_CHECKOUT_NOTICE,
+  type Thread,
+  type ThreadTurn,
+} from "../protocol/conversation";
 import type { conversationMethods } from "../protocol/conversation-api";
 import { BridgeError } from "../protocol/errors";
 import type { ParsedParamsOf } from "../protocol/method";
@@ -15,11 +20,17 @@ const QUIET_WORD = "NOTHING_TO_REPORT";
 const QUIET_ANSWER = /^[\s*_`"'.]*(nothing[\s_\\]+to[\s_\\]+report[\s*_`"'.]*)?$/i;
 
 type AgentTask = Extract<Task, { kind: "agent" }>;
+type Request = ParsedParamsOf<typeof conversationMethods.send>;
 
 /** What a run needs from conversations. */
 export interface Threads {
   check(settings: Pick<AgentTask, "agent" | "cwd" | "access">): Pick<Thread, "agent" | "cwd">;
-  send(request: ParsedParamsOf<typeof conversationMethods.send>): Promise<ThreadTurn>;
+  checkRef(cwd: string, ref: string): Promise<void>;
+  send(request: Request): Promise<ThreadTurn>;
+  sendInCheckout(
+    request: Request,
+    wanted: CheckoutRequest,
+  ): Promise<{ turn: ThreadTurn; commit: string | null }>;
   turn(request: { turn: string }): ThreadTurn;
   get(request: { thread: string; limit: number }): Thread & { more: boolean };
   stop(request: { thread: string; turn?: string }): Promise<unknown>;
@@ -31,25 +42,34 @@ export function agentRunner(threads: Threads, agents: Pick<Agents, "check">): Ru
   return {
     async check(task) {
       const { agent, cwd } = threads.check(task);
+      if (task.ref !== undefined) await threads.checkRef(cwd, task.ref);
       await agents.check(agent);
       return { ...task, agent, cwd };
     },
 
     async start(task, receipt, timeZone) {
-      const { agent, model, cwd, access, timeoutMs } = task;
-      const { thread, id } = await threads.send({
+      const { agent, model, cwd, ref, access, timeoutMs } = task;
+      const request = {
         thread: `routine-${receipt.routine}-${receipt.id}`,
         text: promptFor(task, receipt, timeZone),
         attachments: [],
         idempotencyKey: receipt.id,
         ...{ agent, model, cwd, access, timeoutMs },
-      });
-      return { thread, turn: id };
+      };
+      const { turn, commit } =
+        ref === undefined
+          ? { turn: await threads.send(request), commit: null }
+          : await threads.sendInCheckout(request, { ref, group: receipt.routine });
+      return { thread: turn.thread, turn: turn.id, commit };
     },
 
     look(task, receipt) {
       const turn = threads.turn({ turn: receipt.turn ?? "" });
-      return { ...outcomeOf(task, turn), generation: turn.generation, result: { turn } };
+      return {
+        ...withKeptCheckout(outcomeOf(task, turn), turn),
+        generation: turn.generation,
+        result: { turn },
+      };
     },
 
     async stop({ thread, turn }) {
@@ -69,17 +89,28 @@ export function agentRunner(threads: Threads, agents: Pick<Agents, "check">): Ru
   };
 }
 
-function promptFor({ prompt, quiet }: AgentTask, receipt: Receipt, timeZone: string): string {
+function promptFor({ prompt, quiet, ref }: AgentTask, receipt: Receipt, timeZone: string): string {
   const note = [
     `This is a run of the routine "${receipt.routine}", due ${slotInWords(receipt.slot, timeZone)}.`,
     "Nobody is there to answer a question, and your final message is the report.",
     "The schedule is kept for you: do this once, and do not wait or schedule anything.",
+    ...(ref === undefined ? [] : [`You are in a throwaway checkout of ${ref}, with no remote.`]),
     ...(quiet ? [`If there is nothing to report, answer with only ${QUIET_WORD}.`] : []),
   ];
   return `${prompt}\n\n(${note.join(" ")})`;
 }
 
-function outcomeOf(task: AgentTask, turn: ThreadTurn): Pick<Standing, "outcome" | "summary"> {
+/** Changes that were left in a checkout are always something to report. */
+function withKeptCheckout({ outcome, summary }: Standing, { notices }: ThreadTurn): Standing {
+  const kept = notices.find((notice) => notice.startsWith(KEPT_CHECKOUT_NOTICE));
+  if (kept === undefined) return { outcome, summary };
+  return {
+    outcome: outcome === "quiet" ? "completed" : outcome,
+    summary: [summary, kept].filter(Boolean).join("\n"),
+  };
+}
+
+function outcomeOf(task: AgentTask, turn: ThreadTurn): Standing {
   switch (turn.status) {
     case "queued":
     case "running":

@@ -21,7 +21,9 @@ export interface Standing {
 }
 
 /** What ties a receipt to its work. */
-export type Work = Partial<Pick<Receipt, "thread" | "turn" | "collaboration" | "generation">>;
+export type Work = Partial<
+  Pick<Receipt, "thread" | "turn" | "collaboration" | "commit" | "generation">
+>;
 
 /** Does one kind of task. */
 export interface Runner<Kind extends Task = Task> {

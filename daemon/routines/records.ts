@@ -113,6 +113,7 @@ export class Records {
       thread: null,
       turn: null,
       collaboration: null,
+      commit: null,
       generation: null,
       delivery: { state: "none", postId: null, problem: null },
       deliveryKey: null,

@@ -15,5 +15,7 @@ export interface Engine {
    * Before it rejects, the engine goes back to what the disk holds.
    */
   flush(): Promise<void>;
+  /** Writes all commits so far to a file that does not exist, which either engine can open. */
+  copyTo(file: string): Promise<void>;
   close(): void;
 }

@@ -42,6 +42,11 @@ export function openNodeSqlite(file: string): Engine {
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON",
       ),
     flush: () => Promise.resolve(),
+    copyTo: (copy) => {
+      closeSync(openSync(copy, "wx", 0o600));
+      database.prepare("VACUUM INTO ?").all(copy);
+      return Promise.resolve();
+    },
     close: () => database.close(),
   };
 }

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
-import { open, rename, rm } from "node:fs/promises";
+import { open, rename, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import initSqlJs, { type Database, type SqlJsStatic } from "sql.js";
 import { BridgeError } from "../protocol/errors";
@@ -64,6 +64,10 @@ class SqlJsEngine implements Engine {
       this.saving = true;
       queueMicrotask(() => void this.saveWaiting());
     });
+  }
+
+  copyTo(file: string): Promise<void> {
+    return writeFile(file, this.image(), { flag: "wx", mode: 0o600 });
   }
 
   close(): void {

@@ -42,6 +42,10 @@ export class SqliteStore implements Store {
     return Promise.allSettled([this.lastFlush]);
   }
 
+  copyTo(file: string): Promise<void> {
+    return this.sqlite.copyTo(file);
+  }
+
   close(): Promise<void> {
     this.closing ??= this.flushed().then(() => this.sqlite.close());
     return this.closing;

@@ -17,5 +17,7 @@ export interface Store {
   afterCommit(callback: () => void): void;
   /** Reads see a change before it is on disk. This resolves once no earlier write is under way. */
   flushed(): Promise<unknown>;
+  /** Writes the database, as it stands at this call, to a new private file. */
+  copyTo(file: string): Promise<void>;
   close(): Promise<void>;
 }

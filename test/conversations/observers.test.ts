@@ -51,6 +51,7 @@ async function start(...observers: ThreadObserver[]): Promise<Conversations> {
     log: pino({ enabled: false }),
     attachmentsDir: join(dir, "in"),
     artifactsDir: join(dir, "out"),
+    checkoutsDir: join(dir, "checkouts"),
     protectedPaths: [],
   });
   services.push(conversations);

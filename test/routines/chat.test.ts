@@ -56,6 +56,7 @@ test.each([
   ["add x --every 2h", "needs more words"],
   ["add --every 2h Go", "name is one word"],
   ["add x --every 2h --peer two Go", "--peer is for a collaboration"],
+  ["add x --every 2h --ref main Go", "is not in a Git repository"],
   ["puase x", 'Did you mean "pause"?'],
 ])("`!routine %s` says what is wrong", async (args, message) => {
   expect(await rig.ask(`!routine ${args}`)).toContain(message);

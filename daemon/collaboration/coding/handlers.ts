@@ -3,9 +3,9 @@ import type { Mode } from "../../protocol/collaboration";
 import { BridgeError } from "../../protocol/errors";
 import type { Handlers } from "../../protocol/method";
 import type { Context } from "../context";
-import type { Coordinator } from "../flow/coordinator";
 import type { Boards } from "../state/boards";
-import { adoptResult, changesOf, clean, fileOf, logOf, requireCleanable } from "./results";
+import type { Cleaner } from "./cleaner";
+import { adoptResult, changesOf, fileOf, logOf } from "./results";
 import { planCode } from "./start";
 import type { Site, Sites } from "../site";
 
@@ -15,7 +15,7 @@ export function createCodingHandlers(
   context: Context,
   boards: Boards,
   sites: Sites,
-  coordinator: Coordinator,
+  cleaner: Cleaner,
 ): Handlers<typeof codingMethods> {
   async function siteOf(prefix: string, modes: Mode[] = ["collaborative_coding"]): Promise<Site> {
     await boards.settled();
@@ -34,13 +34,11 @@ export function createCodingHandlers(
     file: async (request) => fileOf(await siteOf(request.id, WITH_A_CHANGE), request),
     log: async (request) => logOf(await siteOf(request.id), request),
     adopt: async (request) => adoptResult(await siteOf(request.id), request),
-    clean: async (request) => {
-      const site = await siteOf(request.id);
-      requireCleanable(site);
-      await coordinator.resting(site.id);
-      const cleaned = await clean(site, request);
-      sites.forget(site.id);
-      return cleaned;
+    clean: async ({ id, force }) =>
+      cleaner.cleanOne((await siteOf(id)).id, { force, dryRun: false, by: "user" }),
+    cleanMany: async (request) => {
+      const id = request.id === undefined ? undefined : (await siteOf(request.id)).id;
+      return { dryRun: request.dryRun, runs: await cleaner.cleanMany({ ...request, id }, "user") };
     },
   };
 }

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { isAbsolute } from "node:path";
 import { type Adoption, fileChangeSchema } from "../../protocol/coding";
@@ -5,6 +6,7 @@ import type { codingMethods as methods } from "../../protocol/coding-api";
 import { BridgeError } from "../../protocol/errors";
 import type { ParsedParamsOf, ResultOf } from "../../protocol/method";
 import { excerpt } from "../../protocol/plain-text";
+import type { Board } from "../state/board";
 import { isFinal, type State } from "../state/records";
 import { codeOf, updateCode } from "./code-state";
 import { adopt, type AdoptionMethod } from "./git/adopt";
@@ -26,7 +28,8 @@ function changeOf(site: Site) {
 /** Without worktrees, the user's repository has the base and the result. */
 async function commitsOf(site: Site) {
   const { stage, repository } = changeOf(site);
-  return (await (stage === "ready" ? site.workspace() : UserRepository.open(repository))).commits;
+  const hasWorktrees = stage === "ready" && existsSync(site.dir);
+  return (await (hasWorktrees ? site.workspace() : UserRepository.open(repository))).commits;
 }
 
 export async function changesOf(site: Site, { from, to }: Params<"changes">): Result<"changes"> {
@@ -70,7 +73,8 @@ export async function adoptResult(site: Site, request: Params<"adopt">): Result<
     );
   }
   const { repository, base, commit, stage, uncommittedOn } = site.code;
-  if (!approved && stage === "ready") await (await site.workspace()).keep(commit, "unapproved");
+  if (!approved && stage === "ready" && existsSync(site.dir))
+    await (await site.workspace()).keep(commit, "unapproved");
 
   const method = methodOf(request, state);
   const outcome = await adopt(
@@ -115,7 +119,7 @@ function commitMessage({ run, draft, seats }: State): string {
   return parts.filter(Boolean).join("\n\n");
 }
 
-export function requireCleanable({ board }: Site): void {
+export function requireCleanable(board: Board): void {
   const { id, status } = board.run;
   if (!isFinal(status)) {
     throw new BridgeError(
@@ -125,11 +129,18 @@ export function requireCleanable({ board }: Site): void {
   }
 }
 
-export async function clean(site: Site, { force }: Params<"clean">): Result<"clean"> {
-  const cleaned = await cleanWorkspace(site.dir, { result: site.code.commit, force });
+export interface Cleaning {
+  force: boolean;
+  dryRun: boolean;
+  by: "user" | "bridge";
+}
+
+export async function clean(site: Site, { force, dryRun, by }: Cleaning): Result<"clean"> {
+  const cleaned = await cleanWorkspace(site.dir, { result: site.code.commit, force, dryRun });
+  if (dryRun) return cleaned;
   await site.change((board) => {
     updateCode(board, { stage: "cleaned" });
-    board.report("commit", "user", null, "removed the worktrees");
+    board.report("commit", by, null, "removed the worktrees");
   });
   return cleaned;
 }

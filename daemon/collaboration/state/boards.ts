@@ -3,7 +3,7 @@ import { BridgeError } from "../../protocol/errors";
 import type { EventSink } from "../../store/event-sink";
 import type { Store } from "../../store/store";
 import { Board } from "./board";
-import { type Place, placeCondition } from "./place";
+import { conditionsOf, type Filter } from "./filter";
 import type { Run } from "./records";
 import { openTables, type Tables } from "./tables";
 
@@ -89,6 +89,12 @@ export class Boards {
     return rows.map((row) => String(row.id));
   }
 
+  /** Oldest first. */
+  idsOfUncleanedCode(): string[] {
+    const sql = "SELECT collaboration_id FROM code_changes WHERE stage != 'cleaned' ORDER BY rowid";
+    return this.store.all(sql).map((row) => String(row.collaboration_id));
+  }
+
   idsWithOpenWork(): string[] {
     const turns = this.tables.rows.turns.select("WHERE outcome IS NULL");
     const runs = this.tables.rows.runs.select("WHERE outcome = 'running'");
@@ -96,8 +102,8 @@ export class Boards {
   }
 
   /** Newest first, starting after the collaboration `before`. */
-  page(limit: number, before: string | undefined, place?: Place): string[] {
-    const conditions = place ? [placeCondition(place)] : [];
+  page(limit: number, before: string | undefined, filter: Filter): string[] {
+    const conditions = conditionsOf(this.store, filter);
     if (before !== undefined) {
       const sql = "rowid < (SELECT rowid FROM collaborations WHERE id = ?)";
       conditions.push({ sql, values: [before] });

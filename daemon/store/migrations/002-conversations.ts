@@ -6,6 +6,7 @@ CREATE TABLE threads (
   model TEXT,
   cwd TEXT NOT NULL,
   cwd_chosen TEXT NOT NULL,
+  checkout TEXT,
   chapter INTEGER NOT NULL,
   session TEXT,
   grants TEXT NOT NULL,

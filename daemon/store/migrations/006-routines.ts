@@ -25,6 +25,7 @@ CREATE TABLE routine_receipts (
   thread TEXT,
   turn TEXT,
   collaboration TEXT,
+  "commit" TEXT,
   generation INTEGER,
   delivery TEXT NOT NULL,
   delivery_key TEXT UNIQUE,

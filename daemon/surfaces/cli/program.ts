@@ -7,12 +7,14 @@ import { addDaemonCommands } from "./commands/daemon";
 import { addDemoCommand } from "./commands/demo";
 import { addFindingsCommand } from "./commands/findings";
 import { addInspectCommands } from "./commands/inspect";
+import { addListCommand } from "./commands/list";
 import { addMattermostCommands } from "./commands/mattermost";
 import { addMcpCommand } from "./commands/mcp";
 import { addRoutineCommands } from "./commands/routines";
 import { addRunCommands } from "./commands/run";
 import { addSetupCommands } from "./commands/setup";
 import { addSteerCommands } from "./commands/steer";
+import { addUpkeepCommands } from "./commands/upkeep";
 import { addVerifyCommand } from "./commands/verify";
 import { addThreadCommands } from "./commands/threads";
 
@@ -41,7 +43,8 @@ export function createProgram(): { program: Command; current: () => string } {
 
   addRunCommands(program.commandsGroup("Run a collaboration:"));
   addDemoCommand(program);
-  addInspectCommands(program.commandsGroup("Look into one:"));
+  addListCommand(program.commandsGroup("Look into one:"));
+  addInspectCommands(program);
   addFindingsCommand(program);
   addVerifyCommand(program);
   addSteerCommands(program.commandsGroup("Steer one:"));
@@ -49,6 +52,7 @@ export function createProgram(): { program: Command; current: () => string } {
   addAskCommand(program.commandsGroup("Talk to one agent:"));
   addThreadCommands(program);
   addRoutineCommands(program.commandsGroup("On a schedule:"));
+  addUpkeepCommands(program.commandsGroup("Upkeep:"));
   addAgentCommands(program.commandsGroup("Agents:"));
   addDaemonCommands(program.commandsGroup("The daemon:"));
   addMattermostCommands(program);

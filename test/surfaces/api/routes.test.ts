@@ -53,6 +53,8 @@ test("a run is started, followed, answered and ended over HTTP", async () => {
   expect(messages.body).toMatchObject({ messages: [{ text: "One" }], more: true });
   const listed = await http.send("GET /collaborations?limit=1");
   expect(listed.body).toMatchObject({ collaborations: [{ id: body.id }], nextCursor: body.id });
+  const filtered = await http.send("GET /collaborations?status=cancelled&status=paused");
+  expect(filtered.body.collaborations).toMatchObject([{ id: body.id }]);
   for (const path of ["draft", "artifact"]) {
     expect((await http.send(`GET ${run}/${path}`)).body.error.message).toContain("has no draft");
   }
@@ -63,6 +65,7 @@ test.each([
   ["GET /collaborations/nothing/events", undefined, 404, "nothing"],
   ["GET /collaborations/%zz/other", undefined, 404, "no such route"],
   ["GET /collaborations?limit=many", undefined, 400, "limit"],
+  ["GET /collaborations?status=done", undefined, 400, "status"],
   ["GET /collaborations?limt=1", undefined, 400, "limt"],
   ["DELETE /collaborations", undefined, 405, "GET and POST"],
   ["POST /collaborations", "goal=x", 400, "not valid JSON"],

@@ -19,12 +19,12 @@ it("describes every control, and opening it does not start the daemon", async ()
   const named = (wanted: (tool: any) => unknown) =>
     tools.filter(wanted).map(({ name }) => name.replace("collaboration_", ""));
   expect(named((tool) => !tool.annotations.readOnlyHint).join(" ")).toBe(
-    "start guide decide pause continue cancel",
+    "start guide decide pause continue cancel clean",
   );
   expect(named((tool) => tool.annotations.readOnlyHint).join(" ")).toBe(
     "wait list status messages disagreements evidence sessions draft result",
   );
-  expect(named((tool) => tool.annotations.destructiveHint)).toEqual(["decide", "cancel"]);
+  expect(named((tool) => tool.annotations.destructiveHint)).toEqual(["decide", "cancel", "clean"]);
   expect(named((tool) => !tool.outputSchema)).toEqual([]);
 
   const tool = (name: string) => tools.find((each) => each.name === `collaboration_${name}`)!;

@@ -12,6 +12,8 @@ export interface CleanOptions {
   result?: string;
   /** Also remove work that cannot be kept in a commit. */
   force?: boolean;
+  /** Answer or refuse as usual, but keep and remove nothing. */
+  dryRun?: boolean;
 }
 
 export interface Cleaned {
@@ -30,7 +32,8 @@ export async function cleanWorkspace(dir: string, options: CleanOptions = {}): P
     const fix = "Move it back, or force the clean-up.";
     throw new BridgeError("conflict", `${userRoot} is gone, so nothing can be kept there. ${fix}`);
   }
-  const kept = user && stage === "ready" ? await keepWork(dir, options) : [];
+  const kept = user && stage === "ready" ? await keepWork(dir, id, options) : [];
+  if (options.dryRun) return { kept };
 
   state.update({ stage: "removing" });
   await emptyWorkspaceFolder(dir);
@@ -39,7 +42,7 @@ export async function cleanWorkspace(dir: string, options: CleanOptions = {}): P
   return { kept };
 }
 
-async function keepWork(dir: string, options: CleanOptions): Promise<Cleaned["kept"]> {
+async function keepWork(dir: string, id: string, options: CleanOptions): Promise<Cleaned["kept"]> {
   const workspace = await Workspace.open(dir);
   const result = options.result ?? (await workspace.trees.integration.head());
   const toKeep = [{ name: "result", commit: result }];
@@ -76,7 +79,8 @@ async function keepWork(dir: string, options: CleanOptions): Promise<Cleaned["ke
   }
   const kept = [];
   for (const { name, commit } of toKeep) {
-    kept.push({ ref: await workspace.keep(commit, name), commit });
+    if (!options.dryRun) await workspace.keep(commit, name);
+    kept.push({ ref: keptRef(id, name), commit });
   }
   return kept;
 }

@@ -13,7 +13,7 @@ import { STATE_FILE, StateFile, TREE_NAMES, type TreeName } from "./state";
 import { UserRepository } from "./user-repository";
 import { Worktree } from "./worktree";
 
-const REPOSITORY_FOLDER = "repository.git";
+export const REPOSITORY_FOLDER = "repository.git";
 
 export interface WorkspaceRequest {
   /** A folder for this workspace alone. */
@@ -140,7 +140,7 @@ export async function emptyWorkspaceFolder(dir: string): Promise<void> {
 }
 
 /** Builds take their version from `git describe`. */
-async function copyTags(user: UserRepository, repository: PrivateRepository, base: string) {
+export async function copyTags(user: UserRepository, repository: PrivateRepository, base: string) {
   const format = "--format=%(objectname) %(refname)";
   const tags = await user.git.bytes(["for-each-ref", `--merged=${base}`, format, "refs/tags"]);
   await writeFile(join(repository.dir, "packed-refs"), tags);

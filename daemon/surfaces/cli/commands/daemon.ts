@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { z } from "zod";
+import { systemClock } from "../../../host/clock";
 import { type LogEntry, readLog } from "../../../host/log-file";
 import { connectToDaemon } from "../../../protocol/client";
 import { daemonMethods, type DaemonStatus } from "../../../protocol/daemon-api";
@@ -7,7 +8,9 @@ import { lockHolder } from "../../../protocol/daemon-lock";
 import { startInForeground, stopDaemon, wasStoppedDeliberately } from "../../../protocol/launcher";
 import { type Paths, resolvePaths } from "../../../protocol/paths";
 import { readyDaemon } from "../../../protocol/state-folder";
+import { type DiskUse, upkeepMethods } from "../../../protocol/upkeep-api";
 import { dateAndTime } from "../../../protocol/wording";
+import { DiskMeter } from "../../../upkeep/disk-meter";
 import { addCommand, ID_HELP, type JsonOption, outputFor } from "../command";
 import { withDaemon } from "../daemon";
 import type { Line } from "../output";
@@ -15,6 +18,7 @@ import { wholeNumber } from "../parsers";
 import { agentLines } from "../render/agents";
 import { mattermostLines } from "../render/mattermost";
 import { table } from "../render/table";
+import { diskInWords } from "../render/upkeep";
 
 export function addDaemonCommands(program: Command): void {
   addCommand(
@@ -28,9 +32,12 @@ export function addDaemonCommands(program: Command): void {
 
   addCommand(program, "stop", "Pause all work and stop the daemon.", ["stop"]).action(stop);
 
-  addCommand(program, "status", "Show the daemon and its agents. It never starts the daemon.", [
+  addCommand(
+    program,
     "status",
-  ]).action(showStatus);
+    "Show the daemon, its agents and its disk use. It never starts the daemon.",
+    ["status"],
+  ).action(showStatus);
 
   addCommand(
     program,
@@ -67,13 +74,20 @@ async function showStatus(options: JsonOption): Promise<void> {
   const output = outputFor(options);
   if (!readyDaemon(paths)) {
     const pid = lockHolder(paths)?.pid ?? null;
-    const value = { running: false, pid, stateDir: paths.stateDir, agents: [] };
-    output.report(value, [absence(paths, pid)]);
+    const meter = new DiskMeter(paths, systemClock);
+    const disk = { ...(await meter.read()), measuring: false };
+    meter.close();
+    const value = { running: false, pid, stateDir: paths.stateDir, agents: [], disk };
+    const diskLines = disk.bytes?.total === 0 ? [] : [`Disk: ${diskInWords(disk)}`];
+    output.report(value, [absence(paths, pid), ...diskLines]);
     return;
   }
   const daemon = await connectToDaemon(paths);
-  const status = await daemon.call(daemonMethods.status, {}).finally(() => daemon.close());
-  output.report({ running: true, ...status }, statusLines(status));
+  const [status, disk] = await Promise.all([
+    daemon.call(daemonMethods.status, {}),
+    daemon.call(upkeepMethods.disk, {}),
+  ]).finally(() => daemon.close());
+  output.report({ running: true, ...status, disk }, statusLines(status, disk));
 }
 
 function absence(paths: Paths, pid: number | null): string {
@@ -82,11 +96,12 @@ function absence(paths: Paths, pid: number | null): string {
   return `The daemon ${state}. Start it: agent-bridge start`;
 }
 
-function statusLines(status: DaemonStatus): Line[] {
+function statusLines(status: DaemonStatus, disk?: DiskUse): Line[] {
   const facts = [
     ["Version", `${status.version}, on Node ${status.node} with ${status.engine}`],
     ["State", status.stateDir],
     ["Config", status.configFile],
+    ...(disk ? [["Disk", diskInWords(disk)]] : []),
   ];
   return [
     `The daemon is running (pid ${status.pid}) since ${dateAndTime(status.startedAt)}.`,

@@ -4,8 +4,7 @@ import { SCRIPTED_NOTICE } from "../../../protocol/wording";
 import { addCommand, ID_HELP, type JsonOption, outputFor } from "../command";
 import { callDaemon, withDaemon } from "../daemon";
 import { readMessages } from "../messages";
-import { wholeNumber } from "../parsers";
-import { detailLines, listLines } from "../render/collaboration";
+import { detailLines } from "../render/collaboration";
 import { itemLines, messageLines, paragraphs } from "../render/ledger";
 import { decideHint } from "../render/next-step";
 
@@ -16,14 +15,6 @@ const UNAPPROVED = {
 };
 
 export function addInspectCommands(program: Command): void {
-  const limitBounds = collaborationMethods.list.params.shape.limit.unwrap();
-  addCommand(program, "collaborations", "List collaborations, newest first.", [
-    "collaborations --limit 10",
-  ])
-    .option("--limit <n>", "how many to list", wholeNumber(limitBounds), 50)
-    .option("--cursor <cursor>", "go on from where an earlier list ended")
-    .action(listCollaborations);
-
   addCommand(program, "collaboration", "Show one run: its seats, versions, gate and open items.", [
     "collaboration 3f2a",
   ])
@@ -51,19 +42,6 @@ export function addInspectCommands(program: Command): void {
   )
     .argument("<id>", ID_HELP)
     .action(showArtifact);
-}
-
-async function listCollaborations(options: JsonOption & { limit: number; cursor?: string }) {
-  const { limit, cursor } = options;
-  const page = await callDaemon(collaborationMethods.list, { limit, cursor });
-  const lines =
-    page.collaborations.length > 0
-      ? listLines(page.collaborations)
-      : ['No collaborations yet. Try `agent-bridge demo`, or `agent-bridge new --goal "..."`.'];
-  if (page.nextCursor !== null) {
-    lines.push(`Older ones: agent-bridge collaborations --cursor ${page.nextCursor}`);
-  }
-  outputFor(options).report(page, lines);
 }
 
 function showMessages(id: string, options: JsonOption): Promise<void> {

@@ -23,7 +23,7 @@ const NOT_FROM_NEW = [
   "from",
   "finding",
 ];
-const AGENT_ONLY = ["agent", "model", "cwd", "access", "quiet"];
+const AGENT_ONLY = ["agent", "model", "cwd", "ref", "access", "quiet"];
 
 interface AddOptions extends Omit<NewOptions, "goal"> {
   every?: number;
@@ -35,6 +35,7 @@ interface AddOptions extends Omit<NewOptions, "goal"> {
   agent?: string;
   model?: string;
   cwd?: string;
+  ref?: string;
   access?: ReturnType<typeof routineAccess>;
   quiet?: boolean;
   goal?: string;
@@ -49,6 +50,7 @@ export function addRoutineAddCommand(group: Command, optionsOfNew: readonly Opti
     "Run an agent's prompt, or a collaboration's goal, on a schedule.",
     [
       'routine add triage --cron "0 9 * * 1-5" --cwd ~/code/shop --to dev "Sum up the new TODOs"',
+      'routine add nightly --every 1d --cwd ~/code/shop --ref origin/main "What changed today?"',
       'routine add disk --every 2h --quiet "Is any disk more than 90% full?"',
       'routine add review --at "2027-01-05 09:00" --tz Europe/Berlin --goal "Review our backups"',
     ],
@@ -71,6 +73,7 @@ export function addRoutineAddCommand(group: Command, optionsOfNew: readonly Opti
     .option("--agent <agent>", "default: the first")
     .option("--model <model>", "instead of the one it is set up with")
     .option("--cwd <dir>", "inside the agent's workdir or roots (default: its workdir)")
+    .option("--ref <ref>", "work in a throwaway checkout of this branch, tag or commit of --cwd")
     .option(
       "--access <level>",
       "read-only (the default), or write if the agent has it",
@@ -106,7 +109,7 @@ export function addRoutineAddCommand(group: Command, optionsOfNew: readonly Opti
 }
 
 async function taskOf(typed: string, options: AddOptions): Promise<TaskRequest> {
-  const { goal, agent, model, cwd, access, quiet, timeout } = options;
+  const { goal, agent, model, cwd, ref, access, quiet, timeout } = options;
   if ((goal === undefined) === (typed === "")) {
     throw new BridgeError(
       "invalid_input",
@@ -120,6 +123,6 @@ async function taskOf(typed: string, options: AddOptions): Promise<TaskRequest> 
     prompt: userText("prompt", typed === "-" ? await readAll(process.stdin) : typed),
     cwd: cwd === undefined ? undefined : resolveUserPath(cwd, homedir(), process.cwd()),
     timeoutMs: timeout,
-    ...{ agent, model, access, quiet },
+    ...{ agent, model, ref, access, quiet },
   };
 }

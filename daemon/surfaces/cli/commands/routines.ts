@@ -89,7 +89,7 @@ function runNow(name: string, options: JsonOption & { watch?: boolean }): Promis
     output.warn(receiptLines({ ...receipt, summary: null }, timeZone));
     output.report(receipt, []);
     output.document(`${turn.answer?.trimEnd() ?? ""}\n`);
-    output.warn(turn.artifacts.map((file) => `File: ${file.path}`));
+    output.warn([...turn.notices, ...turn.artifacts.map((file) => `File: ${file.path}`)]);
   });
 }
 

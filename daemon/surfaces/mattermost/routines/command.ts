@@ -17,7 +17,7 @@ const EXAMPLE = '!routine add triage --cron "0 9 * * 1-5" Sum up the new TODOs';
 const HELP = [
   `- \`!routine add NAME OPTIONS PROMPT\`, as in \`${EXAMPLE}\``,
   '  - When: `--every 2h`, `--cron "0 9 * * 1-5"` or `--at "2027-01-05 09:00"`; `--tz Europe/Berlin`; `--missed skip`',
-  "  - How: `--agent`, `--model`, `--cwd`, `--access write`, `--timeout 10m`, `--quiet`",
+  "  - How: `--agent`, `--model`, `--cwd`, `--ref main`, `--access write`, `--timeout 10m`, `--quiet`",
   '  - For a collaboration, `--goal "TEXT"` and the options of `!collab`',
   "  - Results come to this channel, or go `--to CHANNEL`, `--to @USER` or stay `--local`",
   "- `!routine list`",
@@ -92,6 +92,7 @@ async function readRoutine(services: RepositoryServices, request: ChatRequest) {
     agent: (name: string) => agentNamed(agents.names(), name),
     model: String,
     cwd: String,
+    ref: String,
     access: routineAccess,
     quiet: "flag",
   } as const;
@@ -119,8 +120,8 @@ async function readRoutine(services: RepositoryServices, request: ChatRequest) {
     throw new BridgeError("invalid_input", `--${stray} is for ${kind}.`);
   }
 
-  const { agent = request.agent, model, cwd, access, quiet } = options;
-  const settings = { agent, model, cwd, access, quiet, timeoutMs };
+  const { agent = request.agent, model, cwd, ref, access, quiet } = options;
+  const settings = { agent, model, cwd, ref, access, quiet, timeoutMs };
   return {
     schedule: { everyMs, cron, at, timeZone },
     missed,

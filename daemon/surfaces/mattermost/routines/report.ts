@@ -1,4 +1,4 @@
-import { outcomeInWords, slotInWords } from "../../../protocol/routine-wording";
+import { commitInWords, outcomeInWords, slotInWords } from "../../../protocol/routine-wording";
 import type { Report } from "../../../routines/context";
 import { endingText } from "../outbound/turn-wording";
 import type { OutgoingMessage } from "../outbox";
@@ -16,6 +16,7 @@ export function reportMessage(report: Report): Message {
     `**Routine** ${code(routine.name)}`,
     slotInWords(receipt.slot, routine.schedule.timeZone),
     ...(receipt.trigger === "catch_up" ? ["made up for late"] : []),
+    ...(receipt.commit === null ? [] : [commitInWords(receipt.commit)]),
     outcomeInWords(receipt.outcome),
   ];
   const holdsBack = receipt.outcome === "waiting" && "No further run starts until this one ends.";

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
+import { codingMethods } from "../../../protocol/coding-api";
 import { messageSchema } from "../../../protocol/collaboration";
 import { collaborationMethods as methods } from "../../../protocol/collaboration-api";
 import { allowingRelativePaths } from "../client-paths";
@@ -47,6 +48,16 @@ const decide = defineTool({
   run: async (input, { daemon }) => describeRun(await daemon.call(methods.decide, input)),
 });
 
+const clean = defineTool({
+  name: "collaboration_clean",
+  title: "Remove the worktrees of finished runs",
+  description: `${codingMethods.cleanMany.description} Ignored files in them, such as installed dependencies, are deleted. It is a dry run unless dryRun is false: show the user that list first, and go on only when they ask.`,
+  annotations: { ...CHANGES, destructiveHint: true },
+  input: codingMethods.cleanMany.params.extend({ dryRun: z.boolean().default(true) }),
+  output: withAgentText(codingMethods.cleanMany.result.shape),
+  run: (input, { daemon }) => daemon.call(codingMethods.cleanMany, input),
+});
+
 function control(verb: "pause" | "continue" | "cancel", title: string, hints = {}): Tool {
   const method = methods[verb];
   return defineTool({
@@ -67,4 +78,5 @@ export const controlTools = [
   control("pause", "Pause a collaboration"),
   control("continue", "Continue a collaboration", { openWorldHint: true }),
   control("cancel", "Cancel a collaboration", { destructiveHint: true }),
+  clean,
 ];

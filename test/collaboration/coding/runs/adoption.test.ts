@@ -21,12 +21,11 @@ describe.skipIf(lacks("bwrap"))("adopt and clean", () => {
     });
     expect(readText(code.repository, "median.mjs")).not.toContain("a - b");
 
-    expect((await bridge.cli(["clean", "--force"])).stderr).toContain("name the run");
-    expect(await bridge.json(["clean"])).toMatchObject({
-      cleaned: [{ id: demo.id, kept: [{ commit: code.commit }] }],
-      refused: [],
-    });
-    expect((await bridge.json(["clean"])).cleaned).toEqual([]);
+    const { stdout } = await bridge.cli(["clean", "--adopted", "--dry-run"]);
+    expect(stdout).toContain(`Would remove ${demo.id}`);
+    expect((await bridge.json(["clean", "--adopted"])).runs).toMatchObject([
+      { id: demo.id, outcome: "removed", kept: [{ commit: code.commit }] },
+    ]);
     expect((await bridge.json(["clean", demo.id])).kept).toEqual([]);
     expect(existsSync(code.worktrees[0].path)).toBe(false);
     await bridge.json(["adopt", demo.id, "--patch", "fix.patch"]);

@@ -1,0 +1,40 @@
+import type { Cleaner } from "../collaboration/coding/cleaner";
+import { Queue } from "../collaboration/coding/git/queue";
+import { systemClock } from "../host/clock";
+import { serve } from "../protocol/rpc";
+import { upkeepMethods } from "../protocol/upkeep-api";
+import { LEFT_OUT } from "../upkeep/archive-layout";
+import { removeGathered, writeBackup } from "../upkeep/backup";
+import { DiskMeter } from "../upkeep/disk-meter";
+import type { Area, Host } from "./area";
+
+export function createUpkeepArea(host: Host, cleaner: Cleaner): Area {
+  const meter = new DiskMeter(host.paths, systemClock);
+  const backups = new Queue();
+  const stopping = new AbortController();
+  const backupsEnded = () => backups.run(() => Promise.resolve());
+
+  async function backup(file: string) {
+    const needWorktrees = cleaner.unfinished();
+    const bytes = await writeBackup(host, file, stopping.signal);
+    return { file, bytes, leftOut: LEFT_OUT, needWorktrees };
+  }
+
+  return {
+    async recover() {
+      await removeGathered(host.paths);
+      cleaner.keepRetaining();
+    },
+    serve: (connection) =>
+      serve(connection, upkeepMethods, {
+        disk: () => meter.read(),
+        backup: ({ file }) => backups.run(() => backup(file)),
+      }),
+    drain: backupsEnded,
+    stop() {
+      meter.close();
+      stopping.abort();
+      return Promise.all([backupsEnded(), cleaner.close()]);
+    },
+  };
+}

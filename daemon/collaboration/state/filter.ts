@@ -1,0 +1,46 @@
+import type { Status } from "../../protocol/collaboration";
+import type { SqlValue, Store } from "../../store/store";
+import { type Place, placeCondition } from "./place";
+
+/** A run must meet all that is given. */
+export interface Filter {
+  place?: Place;
+  statuses?: Status[];
+  /** The root of a checkout. */
+  repository?: string;
+  text?: string;
+}
+
+interface Condition {
+  sql: string;
+  values: SqlValue[];
+}
+
+export function conditionsOf(store: Store, { place, statuses, repository, text }: Filter) {
+  const conditions: Condition[] = [];
+  if (place) conditions.push(placeCondition(place));
+  if (statuses) conditions.push(isAmong("status", statuses));
+  if (repository !== undefined) conditions.push({ sql: "repository = ?", values: [repository] });
+  if (text?.trim()) conditions.push(isAmong("id", idsWithWords(store, text)));
+  return conditions;
+}
+
+function isAmong(column: string, choices: string[]): Condition {
+  return {
+    sql: `${column} IN (SELECT value FROM json_each(?))`,
+    values: [JSON.stringify(choices)],
+  };
+}
+
+/** Not with LIKE, which knows the letter case of ASCII alone. */
+function idsWithWords(store: Store, text: string): string[] {
+  const words = caseless(text).split(/\s+/);
+  const hasAll = (goal: string) => words.every((word) => goal.includes(word));
+  const rows = store.all("SELECT id, goal FROM collaborations");
+  return rows.filter(({ goal }) => hasAll(caseless(String(goal)))).map(({ id }) => String(id));
+}
+
+/** Through both cases, so that ß meets SS and ς meets Σ. The Turkish İ loses its dot to meet i. */
+function caseless(text: string): string {
+  return text.normalize("NFKC").toLowerCase().toUpperCase().replaceAll("I\u0307", "I").normalize();
+}

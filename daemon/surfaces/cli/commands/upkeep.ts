@@ -1,0 +1,103 @@
+import { homedir } from "node:os";
+import type { Command } from "commander";
+import prettyBytes from "pretty-bytes";
+import { codingMethods } from "../../../protocol/coding-api";
+import { resolvePaths, resolveUserPath } from "../../../protocol/paths";
+import { upkeepMethods } from "../../../protocol/upkeep-api";
+import { dateAndTime } from "../../../protocol/wording";
+import { addCommand, EXIT, ID_HELP, type JsonOption, outputFor } from "../command";
+import { callDaemon } from "../daemon";
+import { durationMs } from "../parsers";
+import { cleaningLines, keptLine } from "../render/upkeep";
+
+interface CleanOptions extends JsonOption {
+  adopted?: boolean;
+  olderThan?: number;
+  dryRun?: boolean;
+  force?: boolean;
+}
+
+export function addUpkeepCommands(program: Command): void {
+  addCommand(
+    program,
+    "clean",
+    "Remove the worktrees of finished runs. Each result, and any unmerged work, stays in your repository as a ref.",
+    ["clean 3f2a", "clean --adopted", "clean --older-than 30d --dry-run"],
+  )
+    .argument("[id]", ID_HELP)
+    .option("--adopted", "runs whose change you have adopted")
+    .option("--older-than <duration>", "runs that ended, or were adopted, so long ago", durationMs)
+    .option("--dry-run", "say what would happen, and remove nothing")
+    .option("--force", "with an id alone: also remove files that no commit can hold")
+    .action(clean);
+
+  addCommand(
+    program,
+    "backup",
+    "Write the database and the files of runs and threads to one private archive. Work goes on meanwhile.",
+    ["backup ~/agent-bridge-backup.tar.gz"],
+  )
+    .argument("<file>", "a .tar.gz that does not exist yet")
+    .action(backUp);
+
+  addCommand(
+    program,
+    "restore",
+    "Put a backup in place, once the daemon is stopped. What it replaces is kept.",
+    ["restore ~/agent-bridge-backup.tar.gz"],
+  )
+    .argument("<file>", "written by backup")
+    .action(restore);
+}
+
+async function clean(id: string | undefined, options: CleanOptions, command: Command) {
+  const { adopted, olderThan: olderThanMs, dryRun, force } = options;
+  const hasFilter = adopted === true || olderThanMs !== undefined;
+  if (id === undefined && !hasFilter) {
+    command.error(
+      "Nothing was removed. Give a run's id, --adopted or --older-than 30d; add --dry-run to look first.",
+    );
+  }
+  if (id !== undefined && !hasFilter && !dryRun) {
+    const cleaned = await callDaemon(codingMethods.clean, { id, force });
+    outputFor(options).report(cleaned, [
+      "The worktrees are removed.",
+      ...cleaned.kept.map(keptLine),
+    ]);
+    return;
+  }
+  if (force) command.error("--force destroys files, so it takes one id and no other option.");
+  const cleaned = await callDaemon(codingMethods.cleanMany, { id, adopted, olderThanMs, dryRun });
+  outputFor(options).report(cleaned, cleaningLines(cleaned));
+  const wasRefused = cleaned.runs.some(({ outcome }) => outcome === "refused");
+  if (wasRefused && !dryRun) process.exitCode = EXIT.failure;
+}
+
+async function backUp(typed: string, options: JsonOption): Promise<void> {
+  const written = await callDaemon(upkeepMethods.backup, { file: absolute(typed) });
+  const { file, bytes, leftOut, needWorktrees } = written;
+  outputFor(options).report(written, [
+    `Wrote ${file} (${prettyBytes(bytes)}). It leaves out:`,
+    ...leftOut.map((what) => `  - ${what}`),
+    ...needWorktrees.map(
+      (id) => `Coding run ${id} is unfinished, and needs its worktrees to go on.`,
+    ),
+  ]);
+}
+
+async function restore(typed: string, options: JsonOption): Promise<void> {
+  // Node 22 would warn that node:sqlite is experimental.
+  process.removeAllListeners("warning");
+  // Here, so that no other command loads a database engine.
+  const { restoreBackup } = await import("../../../upkeep/restore");
+  const { createdAt, replaced } = await restoreBackup(resolvePaths(), absolute(typed));
+  outputFor(options).report({ createdAt, replaced }, [
+    `Restored the backup of ${dateAndTime(createdAt)}.`,
+    ...(replaced === null ? [] : [`What it replaced is in ${replaced}`]),
+    "Unfinished work waits for: agent-bridge start",
+  ]);
+}
+
+function absolute(typed: string): string {
+  return resolveUserPath(typed, homedir(), process.cwd());
+}
