@@ -59,7 +59,7 @@ export class MultiDiffs {
       comparisons.onDidChange(check),
       vscode.window.tabGroups.onDidChangeTabs(check),
       vscode.workspace.onDidChangeTextDocument(({ document }) => isCommentBox(document) && check()),
-      vscode.workspace.onDidCloseTextDocument((document) => isCommentBox(document) && check()),
+      vscode.window.onDidChangeVisibleTextEditors(check),
     ];
   }
 
@@ -121,7 +121,9 @@ function isCommentBox({ uri }: vscode.TextDocument): boolean {
 }
 
 function isWritingComment(): boolean {
-  return vscode.workspace.textDocuments.some((box) => isCommentBox(box) && box.getText() !== "");
+  return vscode.window.visibleTextEditors.some(
+    ({ document }) => isCommentBox(document) && document.getText() !== "",
+  );
 }
 
 function listingOf(files: ChangedFile[]): string {
