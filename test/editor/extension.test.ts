@@ -1,14 +1,14 @@
 // One window, one daemon and one story: each test goes on from where the last one ended.
 import { existsSync, readdirSync } from "node:fs";
 import { join, relative } from "node:path";
-import { afterAll, afterEach, beforeAll, describe, expect, it } from "vitest";
+import { describe, expect, it } from "vitest";
 import { collaborationMethods } from "../../daemon/protocol/collaboration-api";
-import { eventually, TestBridge } from "../support/daemon";
+import { eventually, type TestBridge } from "../support/daemon";
 import { lacks } from "../support/needs";
-import { setUpRealAgents } from "../support/real-agents";
 import { FIRST_CLAIM, playReport, REVISED_CLAIM } from "../support/report-script";
-import { type ScriptedModel, startScriptedModel, turns } from "../support/scripted-model";
-import { type Editor, type EditorWindow, startEditor } from "./rig";
+import { turns } from "../support/scripted-model";
+import type { Editor, EditorWindow } from "./rig";
+import { shareWindow } from "./rig/story";
 
 const RUNS = "Collaborations";
 const AGENTS = "Agents";
@@ -16,38 +16,19 @@ const GOAL = "What colour is the sky? $(check)";
 
 describe.skipIf(lacks("code-server", "chromium", "codex", "claude"))("the installed VSIX", () => {
   let bridge: TestBridge;
-  let model: ScriptedModel;
   let editor: Editor;
   let window: EditorWindow;
   let letAnalysisEnd: () => void;
+  const analysisMayEnd = new Promise<void>((resolve) => (letAnalysisEnd = resolve));
+  const folder = () => join(bridge.home, "editor", "project");
 
-  beforeAll(async () => {
-    const analysisMayEnd = new Promise<void>((resolve) => (letAnalysisEnd = resolve));
-    model = await startScriptedModel(
-      turns(async (turn) => {
-        if (/^Phase: analysis/m.test(turn.prompt)) await analysisMayEnd;
-        return playReport(turn);
-      }),
-    );
-    bridge = new TestBridge();
-    const { env } = setUpRealAgents({ home: bridge.home, modelUrl: model.url });
-    Object.assign(bridge.env, env, { PATH: bridge.env.PATH });
-    editor = await startEditor(bridge);
-    window = await editor.openWindow();
-    await window.openSidebar();
-  });
-
-  afterEach(async ({ task }) => {
-    if (task.result?.state === "fail") await window.screenshot(`failed ${task.name.slice(0, 40)}`);
-  });
-
-  afterAll(async () => {
-    try {
-      await editor?.close();
-    } finally {
-      await bridge.dispose().finally(() => model.close());
-    }
-  });
+  shareWindow(
+    turns(async (turn) => {
+      if (/^Phase: analysis/m.test(turn.prompt)) await analysisMayEnd;
+      return playReport(turn);
+    }),
+    (story) => ({ bridge, editor, window } = story),
+  );
 
   it("holds only what it needs, starts its own daemon, and offers a first step", async () => {
     await window.view(RUNS).getByText("No collaborations yet").waitFor();
@@ -122,7 +103,7 @@ describe.skipIf(lacks("code-server", "chromium", "codex", "claude"))("the instal
   });
 
   it("shows why a run degraded, and never calls its best effort approved", async () => {
-    await bridge.json(["new", "--goal", "Out of turns", "--max-turns", "1"]);
+    await bridge.json(["new", "--goal", "Out of turns", "--max-turns", "1"], { cwd: folder() });
     await window.row(RUNS, "Out of turns, degraded").waitFor();
     const { cause } = (await bridge.json(["collaborations"])).collaborations[0];
     await window.row(RUNS, cause.message.slice(0, 20)).waitFor();
@@ -133,9 +114,8 @@ describe.skipIf(lacks("code-server", "chromium", "codex", "claude"))("the instal
 
   it("restarts a killed daemon, and pages its list", async () => {
     const daemon = await bridge.connect();
-    const { workspace } = (await bridge.json(["collaborations"])).collaborations.at(-1);
-    for (let count = 0; count < 49; count++) {
-      const { id } = await daemon.call(collaborationMethods.demo, { workspace });
+    for (let count = 0; count < 48; count++) {
+      const { id } = await daemon.call(collaborationMethods.demo, { workspace: folder() });
       await daemon.call(collaborationMethods.cancel, { id });
     }
     await bridge.kill();
