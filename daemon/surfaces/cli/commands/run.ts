@@ -2,7 +2,6 @@ import { resolve } from "node:path";
 import { type Command, Option } from "commander";
 import { budgetSchema, type Mode, modeSchema, type Summary } from "../../../protocol/collaboration";
 import { collaborationMethods } from "../../../protocol/collaboration-api";
-import { BridgeError } from "../../../protocol/errors";
 import type { ParamsOf } from "../../../protocol/method";
 import type { Severity } from "../../../protocol/review";
 import { addCommand, ID_HELP, type JsonOption, outputFor } from "../command";
@@ -123,10 +122,13 @@ async function watchReview(started: Summary, output: Output, failOn?: Severity):
   output.report({ ...run, findings: detail.findings }, ["", ...findingLines(detail)]);
 }
 
-async function startCollaboration(options: NewOptions): Promise<void> {
+async function startCollaboration(options: NewOptions, command: Command): Promise<void> {
   const output = outputFor(options);
   if (options.failOn && options.mode !== "review") {
-    throw new BridgeError("invalid_input", "--fail-on is for a review. Add --mode review.");
+    command.error("--fail-on is for a review. Add --mode review.");
+  }
+  if (options.goal === undefined && options.from === undefined && options.mode !== "review") {
+    command.error("Say what the agents are to produce, with --goal TEXT.");
   }
   const run = await callDaemon(collaborationMethods.start, startRequest(options));
   if (options.watch && run.mode === "review") await watchReview(run, output, options.failOn);
