@@ -8,7 +8,7 @@ import { showStatusBarItem } from "./supervision/status-bar";
 export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel("Agent Bridge", { log: true });
   const link = new DaemonLink(log);
-  const sidebar = createSidebar(link, log);
+  const sidebar = createSidebar(link, log, context.workspaceState);
   const commands = {
     ...sidebar.commands,
     ...daemonCommands(link),

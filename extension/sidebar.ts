@@ -15,6 +15,8 @@ import { notifyOfRuns } from "./collaborations/notifications";
 import { CollaborationsView } from "./collaborations/view";
 import type { Commands } from "./commands";
 import type { DaemonLink } from "./daemon-link";
+import { everydayCommands } from "./everyday/commands";
+import { FindingProblems } from "./everyday/problems";
 import { showMattermost } from "./mattermost-view";
 import { whileBusy } from "./prompts";
 import { reviewCommands } from "./review/commands";
@@ -24,13 +26,14 @@ import { routineCommands } from "./routines/commands";
 import { showRoutines } from "./routines/view";
 
 /** The trees, and the documents and commands that their rows lead to. */
-export function createSidebar(link: DaemonLink, log: vscode.LogOutputChannel) {
+export function createSidebar(link: DaemonLink, log: vscode.LogOutputChannel, memory: vscode.Memento) {
   const details = new Details(link);
   const comparisons = new Comparisons(link);
   const multiDiffs = new MultiDiffs(comparisons);
   const codeFiles = new CodeFiles(link, comparisons);
   const threads = new ReviewThreads(link, details, log);
   const collaborations = new CollaborationsView(link, details, comparisons);
+  const problems = new FindingProblems(link, memory, log);
 
   const commands: Commands = {
     ...startCommands(link, collaborations),
@@ -38,6 +41,7 @@ export function createSidebar(link: DaemonLink, log: vscode.LogOutputChannel) {
     ...readingCommands(link, details),
     ...reviewCommands({ link, details, comparisons, codeFiles, threads }),
     ...codingCommands({ link, details, comparisons, multiDiffs }),
+    ...everydayCommands({ link, details, collaborations, problems }),
     ...agentCommands(link),
     ...routineCommands(link),
     openTranscript,
@@ -52,6 +56,7 @@ export function createSidebar(link: DaemonLink, log: vscode.LogOutputChannel) {
     codeFiles,
     collaborations,
     threads,
+    problems,
     showAgents(link),
     showRoutines(link),
     showMattermost(link),

@@ -1,4 +1,5 @@
 import { existsSync, realpathSync } from "node:fs";
+import { join, sep } from "node:path";
 import * as vscode from "vscode";
 
 export function workspaceFolders(): string[] {
@@ -11,4 +12,13 @@ export function workspacePaths(): string[] {
   return [
     ...new Set([...folders, ...folders.filter(existsSync).map((path) => realpathSync(path))]),
   ];
+}
+
+/** A file that Git names by its real path, as the editor knows it. */
+export function workspaceUri(realPath: string): vscode.Uri {
+  for (const folder of workspaceFolders().filter(existsSync)) {
+    const start = realpathSync(folder) + sep;
+    if (realPath.startsWith(start)) return vscode.Uri.file(join(folder, realPath.slice(start.length)));
+  }
+  return vscode.Uri.file(realPath);
 }

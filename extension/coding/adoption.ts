@@ -2,7 +2,7 @@ import { join } from "node:path";
 import * as vscode from "vscode";
 import { codingMethods } from "../../daemon/protocol/coding-api";
 import { adoptionInWords, adoptionWarnings } from "../../daemon/protocol/coding-wording";
-import type { Summary } from "../../daemon/protocol/collaboration";
+import type { Detail, Summary } from "../../daemon/protocol/collaboration";
 import { collaborationMethods } from "../../daemon/protocol/collaboration-api";
 import { BridgeError } from "../../daemon/protocol/errors";
 import { statusName } from "../../daemon/protocol/wording";
@@ -10,23 +10,21 @@ import type { Caller } from "../daemon-link";
 import { confirm, whileBusy } from "../prompts";
 import { notice } from "../text";
 
-const WAYS = [
-  {
+const COMMIT = {
     as: "commit",
     label: "New branch",
     detail: "One commit of yours on the base. Your checkout is not touched.",
-  },
-  {
+} as const;
+const MERGE = {
     as: "merge",
     label: "Merge into the current branch",
     detail: "The agents' commits. On a conflict, or with local work in the way, nothing changes.",
-  },
-  { as: "apply", label: "Apply to the working files", detail: "With no commit." },
-  { as: "patch", label: "Patch file", detail: "For git apply." },
-] as const;
+} as const;
+const APPLY = { as: "apply", label: "Apply to the working files", detail: "With no commit." } as const;
+const PATCH = { as: "patch", label: "Patch file", detail: "For git apply." } as const;
 
 export async function adopt(daemon: Caller, { id }: Summary): Promise<void> {
-  const run = await daemon.call(collaborationMethods.summary, { id });
+  const run = await daemon.call(collaborationMethods.get, { id });
   const allowUnapproved = run.status !== "completed";
   if (allowUnapproved) {
     const detail = `The collaboration is ${statusName(run)}. Its tests may not have run or passed. The commit message will say that it was not approved.`;
@@ -47,9 +45,17 @@ export async function adopt(daemon: Caller, { id }: Summary): Promise<void> {
   else void vscode.window.showInformationMessage(message, "OK");
 }
 
-async function askHow({ id, repository }: Summary) {
+/** A change made on top of uncommitted work belongs in the working files, where that work is. */
+function waysFor({ code }: Detail) {
+  if (!code?.uncommittedOn) return [COMMIT, MERGE, APPLY, PATCH];
+  const twoCommits = "Two commits: your uncommitted changes as they were, then this change.";
+  return [APPLY, { ...COMMIT, detail: twoCommits }, MERGE, PATCH];
+}
+
+async function askHow(run: Detail) {
+  const { id, repository } = run;
   const options = { title: "Adopt Change", placeHolder: "How should it reach your repository?" };
-  const { as } = (await vscode.window.showQuickPick(WAYS, options)) ?? {};
+  const { as } = (await vscode.window.showQuickPick(waysFor(run), options)) ?? {};
   if (as === "commit") {
     const branch = await vscode.window.showInputBox({
       title: "Name the New Branch",

@@ -1,12 +1,13 @@
 import * as vscode from "vscode";
-import { codingMethods } from "../../daemon/protocol/coding-api";
 import type { Mode, Summary } from "../../daemon/protocol/collaboration";
 import { collaborationMethods } from "../../daemon/protocol/collaboration-api";
 import { BridgeError } from "../../daemon/protocol/errors";
 import { agentNames, pairChoices } from "../agent-choices";
+import { confirmCommands } from "../coding/confirm-commands";
 import type { DaemonLink } from "../daemon-link";
-import { askForText, confirm, whileBusy } from "../prompts";
-import { label, notice } from "../text";
+import { askReviewScope } from "../everyday/review-scope";
+import { askForText, whileBusy } from "../prompts";
+import { label } from "../text";
 import { workspaceFolders } from "../workspace";
 import { nameOf, pickSources, type Source, withSourceFiles } from "./sources";
 
@@ -23,7 +24,7 @@ const MODES = [
   {
     mode: "report",
     label: "Report on this repository",
-    detail: "They read its files, with no web access, and write one report that cites them.",
+    detail: "They read its files, and write one report that cites them.",
     prompt: "What should the two agents find out about this code?",
     example: "How does a refund travel through this code?",
     needsRepository: true,
@@ -41,12 +42,21 @@ const MODES = [
     mode: "review",
     label: "Review",
     detail:
-      "They review your uncommitted changes, or else your branch, and agree on a list of problems.",
+      "They review your uncommitted changes or your branch, and agree on a list of problems.",
     prompt: "What should they look for? Leave it empty for any fault.",
     example: "Races and missing error handling",
     needsRepository: true,
   },
 ] as const;
+
+const WEB_ACCESS = [
+  { label: "This repository only", detail: "The agents have no web access.", web: false },
+  {
+    label: "Also the web",
+    detail: "Parts of your code could then leave in a search or a URL.",
+    web: true,
+  },
+];
 
 const titled = (step: string) => `New Collaboration: ${step}`;
 
@@ -77,12 +87,7 @@ export class NewRun {
     if (goal === undefined) return undefined;
     this.unsentGoal = goal;
 
-    await this.link.ensureRunning();
-    const pair = await vscode.window.showQuickPick(pairChoices(await agentNames(this.link)), {
-      title: titled("Agents"),
-      placeHolder: "Which agents? They use your own logins.",
-      ignoreFocusOut: true,
-    });
+    const pair = await pickPair(this.link, titled("Agents"));
     const sources = pair && (given ?? (await pickSources(titled("Sources"))));
     if (!pair || !sources) return undefined;
     const place = kind.needsRepository
@@ -103,46 +108,44 @@ export class NewRun {
   private async askAboutRepository(mode: Mode) {
     const repository = await pickRepository();
     if (repository === undefined) return undefined;
-    const commands = mode === "collaborative_coding" ? await this.confirmCommands(repository) : {};
-    return commands && { workspace: repository, repository, ...commands };
+    const questions = {
+      report: askAboutWeb,
+      collaborative_coding: () => confirmCommands(this.link, "New Collaboration", repository),
+      review: askReviewScope,
+    };
+    const answers = await questions[mode]();
+    return answers && { workspace: repository, repository, ...answers };
   }
+}
 
-  private async confirmCommands(repository: string) {
-    const proposal = await this.propose(repository);
-    if (!proposal) return undefined;
+/** The short way to a review: no goal and no sources. */
+export async function reviewMyChanges(
+  link: DaemonLink,
+  givenRepository?: string,
+): Promise<Summary | undefined> {
+  const repository = givenRepository ?? (await pickRepository());
+  const scope = repository === undefined ? undefined : await askReviewScope();
+  const pair = scope && (await pickPair(link, "Review: Agents"));
+  if (!pair) return undefined;
+  // A repository from Source Control may start above the open folder.
+  const workspace = workspaceFolders()[0];
+  const request = { mode: "review" as const, repository, workspace, ...scope, ...pair.seats };
+  return whileBusy("collaborations", () => link.call(collaborationMethods.start, request));
+}
 
-    const testCommand = await askForText({
-      title: titled("Test Command"),
-      prompt: notice(
-        `It runs in a sandbox, and must pass. This one is ${proposal.testCommandFrom}.`,
-      ),
-      value: proposal.testCommand,
-    });
-    if (testCommand === undefined) return undefined;
-    const setupCommand =
-      proposal.setupCommand === null
-        ? ""
-        : await vscode.window.showInputBox({
-            title: titled("Set-up Command"),
-            prompt: "It installs dependencies in each worktree, with the network. Empty for none.",
-            value: proposal.setupCommand,
-            ignoreFocusOut: true,
-          });
-    if (setupCommand === undefined) return undefined;
-    return { base: proposal.base, testCommand, setupCommand };
-  }
+async function pickPair(link: DaemonLink, title: string) {
+  await link.ensureRunning();
+  return vscode.window.showQuickPick(pairChoices(await agentNames(link)), {
+    title,
+    placeHolder: "Which agents? They use your own logins.",
+    ignoreFocusOut: true,
+  });
+}
 
-  private async propose(repository: string) {
-    try {
-      return await this.link.call(codingMethods.propose, { repository });
-    } catch (error) {
-      if (!(error instanceof BridgeError) || error.code !== "conflict") throw error;
-      const question =
-        "Start from the last commit? The agents will not see your uncommitted changes.";
-      if (!(await confirm(question, error.message, "Start from Last Commit"))) return undefined;
-      return this.link.call(codingMethods.propose, { repository, base: "HEAD" });
-    }
-  }
+async function askAboutWeb() {
+  const options = { title: titled("Web Access"), ignoreFocusOut: true };
+  const choice = await vscode.window.showQuickPick(WEB_ACCESS, options);
+  return choice && { web: choice.web };
 }
 
 async function pickRepository(): Promise<string | undefined> {

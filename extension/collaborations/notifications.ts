@@ -3,6 +3,7 @@ import type { Detail, Status } from "../../daemon/protocol/collaboration";
 import { collaborationMethods } from "../../daemon/protocol/collaboration-api";
 import { excerpt } from "../../daemon/protocol/plain-text";
 import type { DaemonLink } from "../daemon-link";
+import { findingCounts } from "../everyday/finding-rows";
 import { notice } from "../text";
 import { waitsForUser } from "./record-rows";
 import { runTitle } from "./rows";
@@ -59,6 +60,15 @@ function announcementOf(run: Detail): { message: string; actions: Record<string,
     return {
       message: `${title} stopped without approval. ${run.cause?.message ?? ""}`,
       actions: { Continue: on("continue"), "Open Best Effort": on("openResult") },
+    };
+  }
+  if (run.mode === "review") {
+    return {
+      message: `${title} is finished. Findings: ${findingCounts(run.findings)}. Both agents approved that list, not the code.`,
+      actions: {
+        ...(run.findings.length > 0 && { "Fix Findings…": on("fixFindings") }),
+        "Open Result": on("openResult"),
+      },
     };
   }
   return {

@@ -117,9 +117,11 @@ function versionNode(run: Detail, info: VersionInfo): VersionNode {
 }
 
 export function ledgerNodes(run: Detail): TreeNode[] {
+  // A review's list has rows of its own.
+  const listed = run.mode === "review" ? run.findings.map(({ id }) => id) : [];
   return LEDGER_GROUPS.flatMap(({ label, kinds, icon: iconName }) => {
     const items = run.ledger.filter(
-      (item) => kinds.includes(item.kind) && !waitsForUser(run, item),
+      (item) => kinds.includes(item.kind) && !waitsForUser(run, item) && !listed.includes(item.id),
     );
     const open = items.filter(({ status }) => status === "open");
     const settled = items.filter(({ status }) => status !== "open");

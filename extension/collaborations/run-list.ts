@@ -1,12 +1,20 @@
 import { isAbsolute, relative, sep } from "node:path";
-import type { Summary } from "../../daemon/protocol/collaboration";
+import type { Status, Summary } from "../../daemon/protocol/collaboration";
 import { collaborationMethods } from "../../daemon/protocol/collaboration-api";
 import { messageOf } from "../../daemon/protocol/errors";
+import { hasWords } from "../../daemon/protocol/words";
 import type { Caller } from "../daemon-link";
 
 export const PAGE_SIZE = 50;
 
 export type Section = "here" | "elsewhere";
+
+export interface RunFilter {
+  text?: string;
+  status?: Status[];
+  /** The root of a checkout. */
+  repository?: string;
+}
 
 export interface RunListListener {
   /** Runs were added or removed. */
@@ -18,6 +26,7 @@ export interface RunListListener {
 export class RunList {
   /** Why a read has failed since the last reset. */
   problem: string | undefined;
+  filter: RunFilter = {};
   private readonly byId = new Map<string, Summary>();
   private readonly stale = new Set<string>();
   private readonly cursors = new Map<Section, string | null>();
@@ -39,10 +48,17 @@ export class RunList {
     return folders.length === 0 || isWithin(workspace, folders) || isWithin(repository, folders);
   }
 
+  /** The daemon filters the pages. This is for the runs that start or change afterwards. */
+  matches(run: Summary): boolean {
+    const { text = "", status = [run.status], repository = run.repository } = this.filter;
+    const isOfKind = status.includes(run.status) && repository === run.repository;
+    return isOfKind && (text === "" || hasWords(run.goal, text));
+  }
+
   /** Newest first. */
   runsIn(section: Section): Summary[] {
     return [...this.byId.values()]
-      .filter((run) => this.isHere(run) === (section === "here"))
+      .filter((run) => this.matches(run) && this.isHere(run) === (section === "here"))
       .sort((a, b) => b.createdAt - a.createdAt);
   }
 
@@ -51,11 +67,12 @@ export class RunList {
   }
 
   /** Forgets what is loaded, then reads the first pages if there is a daemon to ask. */
-  reset(connected: boolean, folders: string[]): Promise<void> {
+  reset(connected: boolean, folders: string[], filter?: RunFilter): Promise<void> {
     return this.inTurn(async () => {
       this.byId.clear();
       this.cursors.clear();
       this.folders = folders;
+      this.filter = filter ?? this.filter;
       this.problem = undefined;
       if (connected) await this.readPage("here");
       if (connected && folders.length > 0) await this.readPage("elsewhere");
@@ -82,15 +99,17 @@ export class RunList {
     return this.inTurn(async () => {
       if (!this.stale.delete(id)) return;
       const run = await this.daemon.call(collaborationMethods.summary, { id });
-      const known = this.byId.has(run.id);
+      const before = this.byId.get(run.id);
+      const wasListed = before !== undefined && this.matches(before);
       this.byId.set(run.id, run);
-      if (known) this.listener.runChanged(run);
-      else this.listener.listChanged();
+      if (wasListed !== this.matches(run)) this.listener.listChanged();
+      else if (wasListed) this.listener.runChanged(run);
     });
   }
 
   private async readPage(section: Section): Promise<void> {
     const page = await this.daemon.call(collaborationMethods.list, {
+      ...this.filter,
       limit: PAGE_SIZE,
       cursor: this.cursors.get(section) ?? undefined,
       workspace: this.folders.length > 0 ? this.folders : undefined,

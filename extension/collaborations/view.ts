@@ -3,13 +3,15 @@ import type { Summary } from "../../daemon/protocol/collaboration";
 import type { Comparisons } from "../coding/comparisons";
 import { codeNodes, reviewedChangeNodes } from "../coding/rows";
 import type { DaemonLink } from "../daemon-link";
+import { filterNodes } from "../everyday/filter";
+import { findingNodes } from "../everyday/finding-rows";
 import { icon } from "../rows";
 import { group, moreNode, Tree, type TreeNode } from "../tree";
 import { workspacePaths } from "../workspace";
 import { changesRecord, type Details } from "./details";
 import { evidenceNodes, gateNodes, ledgerNodes, questionNodes, versionNodes } from "./record-rows";
 import { headNodes, type RunNode, runRow } from "./rows";
-import { RunList, type Section } from "./run-list";
+import { type RunFilter, RunList, type Section } from "./run-list";
 
 /** The Collaborations tree. */
 export class CollaborationsView {
@@ -18,7 +20,7 @@ export class CollaborationsView {
   private readonly disposables: { dispose(): unknown }[];
 
   constructor(
-    link: DaemonLink,
+    private readonly link: DaemonLink,
     private readonly details: Details,
     private readonly comparisons: Comparisons,
   ) {
@@ -42,8 +44,13 @@ export class CollaborationsView {
 
   /** For a run of this workspace. */
   async reveal(run: Summary): Promise<void> {
+    if (!this.list.matches(run)) await this.filterBy({});
     await this.list.refresh(run.id);
     await this.tree.reveal(this.nodeOf(run));
+  }
+
+  filterBy(filter: RunFilter): Promise<void> {
+    return this.list.reset(this.link.state === "connected", workspacePaths(), filter);
   }
 
   dispose(): void {
@@ -70,10 +77,11 @@ export class CollaborationsView {
       icon: icon("folder-library"),
       children: "expanded" as const,
     };
+    const runs = [...this.nodesIn("here"), ...group(elsewhere, this.nodesIn("elsewhere"))];
     return [
       ...(problem ? [{ row: warning }] : []),
-      ...this.nodesIn("here"),
-      ...group(elsewhere, this.nodesIn("elsewhere")),
+      ...filterNodes(this.list.filter, runs.length === 0),
+      ...runs,
     ];
   }
 
@@ -93,6 +101,7 @@ export class CollaborationsView {
     return [
       ...questionNodes(detail),
       ...headNodes(run),
+      ...findingNodes(detail),
       ...gateNodes(detail),
       ...(code ? codeNodes(run, code, this.comparisons) : []),
       ...(snapshot?.base ? reviewedChangeNodes(run, snapshot.files) : []),

@@ -1,12 +1,17 @@
-// One window and one coding run: each test goes on from where the last one ended.
-import { existsSync } from "node:fs";
-import { describe, expect, it } from "vitest";
+// One window and one coding run: each test goes on from where the last one ended. The last stands alone.
+import { existsSync, writeFileSync } from "node:fs";
+import { describe, expect, it, onTestFinished } from "vitest";
+import { mattermostMethods } from "../../daemon/protocol/mattermost-api";
 import { readPrompt } from "../../daemon/workers/demo/reading";
+import { CORRECT_ADD } from "../collaboration/everyday/review-run";
 import { Latch } from "../collaboration/rig";
 import { fixBug, NODE_PROJECT, nodeTest, playCoding, runCommand } from "../support/coding-script";
 import { eventually, type TestBridge } from "../support/daemon";
-import { TestRepository } from "../support/git-repository";
+import { readText, TestRepository, writeFiles } from "../support/git-repository";
+import { noticeOf, notifySetup } from "../support/mattermost/notices";
+import { StandIn } from "../support/mattermost/server";
 import { lacks } from "../support/needs";
+import { PLANTED_BUG, playReview } from "../support/review-script";
 import { type ScriptedTurn, turns } from "../support/scripted-model";
 import type { EditorWindow } from "./rig";
 import { shareWindow } from "./rig/story";
@@ -23,10 +28,20 @@ const afterFirstEdit = new Latch();
 const afterSecondEdit = new Latch();
 const afterCommand = new Latch();
 const prompts: string[] = [];
+const refusals: string[] = [];
 
 async function play(turn: ScriptedTurn): Promise<string> {
   const { phase, isInitiator, draftVersion } = readPrompt(turn.prompt);
   prompts.push(turn.prompt);
+  if (turn.prompt.includes("read-only snapshot")) {
+    if (phase === "analysis")
+      refusals.push(await turn.call("finding_add", { ...PLANTED_BUG, quote: "eval(input)" }));
+    return playReview(turn);
+  }
+  if (phase === "revise" && draftVersion === 0) {
+    const content = "# Fix add\n\n## Summary\n\nIt adds.\n";
+    await turn.call("draft_write", { base_version: 0, content, reason: "Fix" });
+  }
   if (phase === "draft" && isInitiator && draftVersion === 0) {
     await turn.call("file_edit", { path: "add.mjs", old_text: ";\n", new_text: "; // wrong\n" });
     await afterFirstEdit.wait();
@@ -177,6 +192,63 @@ describe.skipIf(lacks("code-server", "chromium", "codex", "claude", "bwrap"))(
       await window.row(RUNS, /^two\.test\.mjs, added/).click();
       await expectText("modified", "adds two");
       await window.screenshot("coding-adopted");
+    });
+
+    it("reviews my changes, fixes the finding, tells me in chat and applies the fix", async () => {
+      const chat = await StandIn.start();
+      onTestFinished(() => chat.close());
+      const { mattermost, envFile } = notifySetup(chat);
+      bridge.writeConfig({ mattermost });
+      writeFileSync(bridge.paths.envFile, envFile, { mode: 0o600 });
+      await (await bridge.connect()).call(mattermostMethods.reconnect, {});
+      const head = repo.commit({ "add.mjs": CORRECT_ADD, "one.test.mjs": null });
+      writeFiles(repo.root, { "add.mjs": FILES["add.mjs"] });
+
+      await window.command("Agent Bridge: Review My Changes");
+      await window.pick("Review: Changes", "Uncommitted changes");
+      await window.pick("Review: Agents", "codex + claude");
+      await window.row(RUNS, "Review findings, 1 agreed").waitFor();
+      expect(refusals).toEqual(Array(2).fill(expect.stringContaining("quote is not in")));
+      await window.row(RUNS, /^P1: add\(\) subtracts.*high, agreed · add.mjs:1/).click();
+      await window.thread("P1 problem · high, agreed").waitFor();
+
+      await window.page.locator('[id="status.problems"]').click();
+      const problems = window.page.locator(".markers-panel .monaco-list-row");
+      const problem = problems.filter({ hasText: PLANTED_BUG.text });
+      await problem.filter({ hasText: /P1 high, agreed.*Ln 1,/ }).waitFor();
+      const heading = "// Written after the review.\n";
+      writeFiles(repo.root, { "NOTES.md": heading, "add.mjs": heading + FILES["add.mjs"] });
+      await problem.filter({ hasText: "Ln 2," }).waitFor();
+      await window.screenshots("review-findings");
+      writeFiles(repo.root, { "add.mjs": FILES["add.mjs"] });
+
+      await window.rowAction(RUNS, "Review findings", "Fix Findings…");
+      await window.answer("Fix Findings: Choose", "");
+      await window.answer("Fix Findings: Test Command", "node --test");
+      await window.row(RUNS, /^Fix the findings P1.*completed/).waitFor();
+      const [{ id }] = (await bridge.json(["collaborations"])).collaborations;
+      const { post } = await noticeOf(chat, id, "Both agents approved");
+      expect(post.message).toContain("1 file changed, +1 −1; `node --test` passed");
+      expect(readText(repo.root, "add.mjs")).toBe(FILES["add.mjs"]);
+
+      await window.rowAction(RUNS, /^Fix the findings P1/, "Adopt Change…");
+      await window.answer("Adopt Change", "");
+      await window.notification("Applied the change to your working files").waitFor();
+      expect(readText(repo.root, "add.mjs")).toBe(CORRECT_ADD);
+      expect(readText(repo.root, "NOTES.md")).toBe(heading);
+      expect(repo.git("rev-parse", "HEAD")).toBe(head);
+      await problem.waitFor({ state: "detached" });
+
+      await window.command("Agent Bridge: Filter Collaborations…");
+      await window.pick("Filter Collaborations", "Text");
+      await window.answer("Filter: Text", "p1 FIX");
+      await window.row(RUNS, "Filtered, “p1 FIX”").waitFor();
+      await window.command("Agent Bridge: Clean Up…");
+      await window.pick("Clean Up: Runs", "Adopted");
+      await window.answer("Clean Up: Would Remove", "");
+      await window.dialog("of 1 run?").getByRole("button", { name: "Remove Worktrees" }).click();
+      await window.notification("Removed the worktrees of 1 run").waitFor();
+      await window.screenshot("review-fixed");
     });
   },
 );

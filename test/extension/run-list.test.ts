@@ -34,6 +34,24 @@ it("reads a run once for a burst of events, and redraws only its row", async () 
   expect(listener.listChanged).toHaveBeenCalledTimes(1);
 });
 
+it("filters pages in the daemon, and follows a run into and out of the filter", async () => {
+  const { stored, call, listener, list } = listOf(0);
+  const filter = { text: "STRASSE fix", status: ["running" as const], repository: "/shop" };
+  await list.reset(true, [], filter);
+  expect(call.mock.calls[0][1]).toMatchObject(filter);
+
+  const run = { id: "a", createdAt: 0, goal: "Fix Straße", status: "running", repository: "/shop" };
+  const others = [{ goal: "Fix it" }, { status: "paused" }, { repository: null }];
+  stored.push(run, ...others.map((other, index) => ({ ...run, ...other, id: `other${index}` })));
+  await Promise.all(stored.map(({ id }) => list.refresh(id)));
+  expect(list.runsIn("here")).toEqual([run]);
+
+  run.status = "completed";
+  await list.refresh("a");
+  expect(list.runsIn("here")).toEqual([]);
+  expect(listener.listChanged).toHaveBeenCalledTimes(3);
+});
+
 it("keeps working after a failed read", async () => {
   const { call, list } = listOf(1);
   call.mockRejectedValueOnce(new Error("lost"));

@@ -1,0 +1,61 @@
+import type { Detail } from "../../daemon/protocol/collaboration";
+import { type CodeFinding, isAtLeast } from "../../daemon/protocol/review";
+import { actorName } from "../../daemon/protocol/wording";
+import { icon } from "../rows";
+import type { TreeNode } from "../tree";
+
+export function findingStanding({ file, line, severity, standing }: CodeFinding): string {
+  return `${severity}, ${standing} · ${file}:${line}`;
+}
+
+/** Such as "2 agreed, 1 disputed". */
+export function findingCounts(findings: CodeFinding[]): string {
+  const counts = ["agreed", "disputed", "unjudged"].flatMap((name) => {
+    const count = findings.filter(({ standing }) => standing === name).length;
+    return count > 0 ? `${count} ${name}` : [];
+  });
+  return counts.join(", ") || "none";
+}
+
+/** A review's list. What was taken off it stays with the rest of the ledger. */
+export function findingNodes(run: Detail): TreeNode[] {
+  const { findings } = run;
+  const isApproved = run.status === "completed";
+  if (run.mode !== "review" || (findings.length === 0 && !isApproved)) return [];
+  const node = {
+    run,
+    row: {
+      id: `${run.id}/findings`,
+      label: isApproved ? "Review findings" : "Review findings (not approved)",
+      description: findingCounts(findings),
+      tooltip: ["What the agents approve is this list, not the code."],
+      icon: icon("bug"),
+      contextValue: isApproved && findings.length > 0 ? "findings" : undefined,
+      children: findings.length > 0 ? ("expanded" as const) : undefined,
+    },
+    load: () => findings.map((finding) => findingNode(run, finding)),
+  };
+  return [node];
+}
+
+function findingNode(run: Detail, finding: CodeFinding): TreeNode {
+  const { id, text, quote, objection, raisedBy, severity, standing } = finding;
+  const agreedIcon = isAtLeast(severity, "high")
+    ? icon("error", "bad")
+    : icon("warning", "warning");
+  return {
+    row: {
+      id: `${run.id}/finding/${id}`,
+      label: `${id}: ${text}`,
+      description: findingStanding(finding),
+      tooltip: [
+        `${id}, raised by ${actorName(run, raisedBy)} · ${findingStanding(finding)}`,
+        text,
+        `“${quote}”`,
+        objection && `Objection: ${objection}`,
+      ],
+      icon: standing === "agreed" ? agreedIcon : icon("question"),
+      onClick: { command: "agentBridge.openItem", argument: { id: run.id, item: id } },
+    },
+  };
+}
