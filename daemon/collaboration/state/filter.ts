@@ -1,4 +1,5 @@
 import type { Status } from "../../protocol/collaboration";
+import { hasWords } from "../../protocol/words";
 import type { SqlValue, Store } from "../../store/store";
 import { type Place, placeCondition } from "./place";
 
@@ -34,13 +35,6 @@ function isAmong(column: string, choices: string[]): Condition {
 
 /** Not with LIKE, which knows the letter case of ASCII alone. */
 function idsWithWords(store: Store, text: string): string[] {
-  const words = caseless(text).split(/\s+/);
-  const hasAll = (goal: string) => words.every((word) => goal.includes(word));
   const rows = store.all("SELECT id, goal FROM collaborations");
-  return rows.filter(({ goal }) => hasAll(caseless(String(goal)))).map(({ id }) => String(id));
-}
-
-/** Through both cases, so that ß meets SS and ς meets Σ. The Turkish İ loses its dot to meet i. */
-function caseless(text: string): string {
-  return text.normalize("NFKC").toLowerCase().toUpperCase().replaceAll("I\u0307", "I").normalize();
+  return rows.filter(({ goal }) => hasWords(String(goal), text)).map(({ id }) => String(id));
 }
