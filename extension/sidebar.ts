@@ -26,7 +26,11 @@ import { routineCommands } from "./routines/commands";
 import { showRoutines } from "./routines/view";
 
 /** The trees, and the documents and commands that their rows lead to. */
-export function createSidebar(link: DaemonLink, log: vscode.LogOutputChannel, memory: vscode.Memento) {
+export function createSidebar(
+  link: DaemonLink,
+  log: vscode.LogOutputChannel,
+  memory: vscode.Memento,
+) {
   const details = new Details(link);
   const comparisons = new Comparisons(link);
   const multiDiffs = new MultiDiffs(comparisons);

@@ -18,7 +18,8 @@ export function workspacePaths(): string[] {
 export function workspaceUri(realPath: string): vscode.Uri {
   for (const folder of workspaceFolders().filter(existsSync)) {
     const start = realpathSync(folder) + sep;
-    if (realPath.startsWith(start)) return vscode.Uri.file(join(folder, realPath.slice(start.length)));
+    if (realPath.startsWith(start))
+      return vscode.Uri.file(join(folder, realPath.slice(start.length)));
   }
   return vscode.Uri.file(realPath);
 }

@@ -11,16 +11,20 @@ import { confirm, whileBusy } from "../prompts";
 import { notice } from "../text";
 
 const COMMIT = {
-    as: "commit",
-    label: "New branch",
-    detail: "One commit of yours on the base. Your checkout is not touched.",
+  as: "commit",
+  label: "New branch",
+  detail: "One commit of yours on the base. Your checkout is not touched.",
 } as const;
 const MERGE = {
-    as: "merge",
-    label: "Merge into the current branch",
-    detail: "The agents' commits. On a conflict, or with local work in the way, nothing changes.",
+  as: "merge",
+  label: "Merge into the current branch",
+  detail: "The agents' commits. On a conflict, or with local work in the way, nothing changes.",
 } as const;
-const APPLY = { as: "apply", label: "Apply to the working files", detail: "With no commit." } as const;
+const APPLY = {
+  as: "apply",
+  label: "Apply to the working files",
+  detail: "With no commit.",
+} as const;
 const PATCH = { as: "patch", label: "Patch file", detail: "For git apply." } as const;
 
 export async function adopt(daemon: Caller, { id }: Summary): Promise<void> {

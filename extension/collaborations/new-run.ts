@@ -41,8 +41,7 @@ const MODES = [
   {
     mode: "review",
     label: "Review",
-    detail:
-      "They review your uncommitted changes or your branch, and agree on a list of problems.",
+    detail: "They review your uncommitted changes or your branch, and agree on a list of problems.",
     prompt: "What should they look for? Leave it empty for any fault.",
     example: "Races and missing error handling",
     needsRepository: true,

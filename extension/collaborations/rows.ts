@@ -37,7 +37,11 @@ export function runTitle(run: Summary): string {
 
 export function runRow(run: Summary): RowSpec {
   const live = run.status === "running" || run.status === "waiting";
-  const flags = [hasResult(run) && "hasResult", run.mode === "collaborative_coding" && "coding", run.mode === "review" && "review"];
+  const flags = [
+    hasResult(run) && "hasResult",
+    run.mode === "collaborative_coding" && "coding",
+    run.mode === "review" && "review",
+  ];
   return {
     id: run.id,
     label: runTitle(run),

@@ -72,8 +72,12 @@ export class FindingProblems {
     const ids = await latestReviews(this.link, workspacePaths());
     const files: ReviewedFile[] = [];
     for (const id of ids.filter((each) => !cleared.includes(each))) {
-      // One repository that has gone must not hide the findings of the others.
-      files.push(...(await this.filesOf(id).catch((error: unknown) => this.report(error) ?? [])));
+      try {
+        files.push(...(await this.filesOf(id)));
+      } catch (error) {
+        // One repository that has gone must not hide the findings of the others.
+        this.report(error);
+      }
     }
     this.files = new Map(files.map((file) => [file.uri.toString(), file]));
     this.diagnostics.clear();
@@ -131,7 +135,7 @@ export class FindingProblems {
     this.inTurn(work).catch((error: unknown) => this.report(error));
   }
 
-  private report(error: unknown): undefined {
+  private report(error: unknown): void {
     this.log.warn(`Problems: ${plainText(messageOf(error))}`);
   }
 }
