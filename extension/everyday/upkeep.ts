@@ -32,7 +32,10 @@ export async function cleanUp(daemon: Caller): Promise<void> {
   const choices = runs
     .filter(({ outcome }) => outcome === "removable")
     .map(({ id, goal }) => ({ label: label(goal), description: id, picked: true, id }));
-  if (choices.length === 0) return tell("There are no such worktrees to remove.", staying);
+  if (choices.length === 0) {
+    tell("There are no such worktrees to remove.", staying);
+    return;
+  }
 
   const chosen = await vscode.window.showQuickPick(choices, {
     title: "Clean Up: Would Remove",
