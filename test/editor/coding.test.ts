@@ -207,10 +207,14 @@ describe.skipIf(lacks("code-server", "chromium", "codex", "claude", "bwrap"))(
       await window.command("Agent Bridge: Review My Changes");
       await window.pick("Review: Changes", "Uncommitted changes");
       await window.pick("Review: Agents", "codex + claude");
+      await window.notification("Both agents approved that list, not the code").waitFor();
       await window.row(RUNS, "Review findings, 1 agreed").waitFor();
       expect(refusals).toEqual(Array(2).fill(expect.stringContaining("quote is not in")));
-      await window.row(RUNS, /^P1: add\(\) subtracts.*high, agreed · add.mjs:1/).click();
-      await window.thread("P1 problem · high, agreed").waitFor();
+      // The rows move as the run completes, and a click may then miss.
+      await eventually(async () => {
+        await window.row(RUNS, /^P1: add\(\) subtracts.*high, agreed · add.mjs:1/).click();
+        await window.thread("P1 problem · high, agreed").waitFor({ timeout: 10_000 });
+      });
 
       await window.page.locator('[id="status.problems"]').click();
       const problems = window.page.locator(".markers-panel .monaco-list-row");
