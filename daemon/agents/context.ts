@@ -4,6 +4,7 @@ import type { Logger } from "../host/log";
 import type { Environment, Paths } from "../protocol/paths";
 import type { EventSink } from "../store/event-sink";
 import type { ProcessLedger } from "./process-ledger";
+import type { spawnWorker } from "./worker-process";
 
 /** What the registry needs from the daemon around it. */
 export interface RegistryContext {
@@ -14,6 +15,7 @@ export interface RegistryContext {
   log: Logger;
   events: Pick<EventSink, "broadcast">;
   processes: ProcessLedger;
+  spawnWorker: typeof spawnWorker;
   /** The folders of worker bundles: the running daemon's, and its installation's, which may vanish. */
   bundles: { own: string; installed: string };
 }

@@ -9,7 +9,6 @@ import { DEMO_AGENTS } from "./agents";
 import type { RegistryContext } from "./context";
 import { agentEnvironment, withNode } from "./environment";
 import { Generation, type GenerationListener } from "./generation";
-import { spawnWorker } from "./worker-process";
 
 /** Makes an editor's runtime act as Node. The harness unsets it, so no agent inherits it. */
 const AS_NODE = { ELECTRON_RUN_AS_NODE: "1" };
@@ -67,7 +66,7 @@ export async function launch(
     protectedPaths: [paths.stateDir, paths.configFile, paths.envFile],
   };
   try {
-    const worker = await spawnWorker(toRun, log);
+    const worker = await context.spawnWorker(toRun, log);
     return new Generation({ settings, worker, family, listener, log, clock: context.clock });
   } catch (error) {
     await family.end();

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import type { Agents } from "../agents/agents";
 import { ProcessLedger } from "../agents/process-ledger";
 import { Registry } from "../agents/registry";
+import { spawnWorker } from "../agents/worker-process";
 import { systemClock } from "../host/clock";
 import { agentMethods } from "../protocol/agents-api";
 import { serve } from "../protocol/rpc";
@@ -19,7 +20,7 @@ export function createAgentsArea(host: Host): AgentsArea {
     own: join(host.programDir, "dist", "workers"),
     installed: join(host.installationDir, "dist", "workers"),
   };
-  const agents = new Registry({ ...host, clock: systemClock, processes, bundles });
+  const agents = new Registry({ ...host, clock: systemClock, processes, spawnWorker, bundles });
   return {
     agents,
     processes,

@@ -8,6 +8,7 @@ import type { TurnHooks, TurnOrder } from "../../daemon/agents/agents";
 import { ProcessLedger } from "../../daemon/agents/process-ledger";
 import { Registry } from "../../daemon/agents/registry";
 import { LOOK_INTERVAL_MS } from "../../daemon/agents/watch";
+import { spawnWorker } from "../../daemon/agents/worker-process";
 import { ConfigFile } from "../../daemon/config/config-file";
 import type { Clock } from "../../daemon/host/clock";
 import { openStore } from "../../daemon/store/open-store";
@@ -55,6 +56,7 @@ export async function startRig(options: Options = {}) {
     log,
     events: { broadcast: (event) => broadcasts.push(event) },
     processes: new ProcessLedger(store, log),
+    spawnWorker,
     bundles: options.bundles ?? { own: built, installed: built },
   });
   let expectsErrors = false;
