@@ -40,6 +40,7 @@ export class Turn implements RunningTurn {
   /** Resolves when it has been told to stop, or has ended. */
   private readonly over = deferred();
   private waitsForUser = 0;
+  private droppedToolCall = false;
 
   constructor(
     readonly order: TurnOrder,
@@ -65,8 +66,10 @@ export class Turn implements RunningTurn {
       failure: failureOf(error),
     }));
     generation.turns.delete(request.turnId);
-    // An answer that crossed the order to stop is still an answer.
-    this.end(result.status === "completed" ? result : (this.stopResult ?? result));
+    // An answer that crossed the order to stop is still an answer, unless a tool call was dropped
+    // on the way: that call may have taken back a verdict.
+    const isWhole = result.status === "completed" && !this.droppedToolCall;
+    this.end(isWhole ? result : (this.stopResult ?? result));
   }
 
   async steer(text: string): Promise<boolean> {
@@ -114,7 +117,10 @@ export class Turn implements RunningTurn {
   }
 
   async callTool(name: string, args: unknown): Promise<ToolResult> {
-    if (!this.isLive) return NO_LIVE_TURN;
+    if (!this.isLive) {
+      this.droppedToolCall = true;
+      return NO_LIVE_TURN;
+    }
     this.limits?.inactivity.refill();
     try {
       return await this.hooks.callTool(name, args);
