@@ -39,6 +39,8 @@ export interface Part {
   message: string;
   fileIds: string[];
   sent: boolean;
+  /** Server time, from before the first attempt to post it. */
+  preparedAt?: number;
 }
 
 export interface OutboxItem {

@@ -91,6 +91,19 @@ test("each part of a long message is posted once, though every first response is
   expect(posts.map(({ root_id }) => root_id)).toEqual(["", posts[0].id, posts[0].id]);
 });
 
+test("a post whose response is cut is not repeated after the clock was set back", async () => {
+  const { server, store, chat, deliver } = await startAreas();
+  let posts = 0;
+  server.fault = (route) => route === "POST /posts" && ++posts === 1 && "cut";
+  const message = { key: "k", to: "town-square", text: "Once." };
+  await store.write(() => {
+    chat.outbox.queue(message);
+    chat.outbox.items.update({ key: "k" }, { queuedAt: Date.now() + 11 * 3_600_000 });
+  });
+  await deliver(message);
+  expect(server.botPosts()).toHaveLength(1);
+});
+
 test("a transaction that is undone sends nothing", async () => {
   const { server, store, chat, deliver } = await startAreas();
   const undone = store.write(() => {

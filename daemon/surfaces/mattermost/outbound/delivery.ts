@@ -6,7 +6,7 @@ import type { Place } from "../threads";
 import { resolveDestination } from "./destinations";
 import { newPart, type Preparation } from "./parts";
 
-/** Covers a difference between this machine's clock and the server's since the item was queued. */
+/** Covers a difference between the clocks of the server and of a proxy that dates its answers. */
 const CLOCK_MARGIN_MS = 3_600_000;
 const FILES_DROPPED = "The server dropped a file from a post.";
 
@@ -19,6 +19,7 @@ export async function deliver(context: Context, item: OutboxItem, preparation: P
   let problem = item.problem ?? (preparation.notes.join(" ") || null);
   if (!item.parts) {
     if (outbox.items.find({ key })?.state !== "pending") return;
+    for (const part of parts) part.preparedAt = client.lastHeardAt;
     await store.write(() => outbox.items.update({ key }, { parts, problem }));
   }
 
@@ -69,8 +70,8 @@ function createPost(
 
 /** The server forgets a pending id after 30 s. The marker stays. */
 async function findPosted(context: Context, item: OutboxItem, place: Place, index: number) {
-  const { client, account, clock } = context;
-  const since = client.serverNow() - (clock.now() - item.queuedAt) - CLOCK_MARGIN_MS;
+  const { client, account } = context;
+  const since = (item.parts?.[0]?.preparedAt ?? 0) - CLOCK_MARGIN_MS;
   const newestFirst = place.rootId
     ? client.threadPosts(place.rootId)
     : client.channelPosts(place.channelId, since);

@@ -35,6 +35,8 @@ export function checkedToken(text: string, source: string): string {
 
 /** Requests under /api/v4: a few at a time, each with a deadline, within the server's rate limit. */
 export class Http {
+  /** The Date of the latest answer: never ahead of the server, whatever this machine's clock does. */
+  lastHeardAt = 0;
   private readonly slots = pLimit(MAX_OPEN_REQUESTS);
   private readonly open = new Set<AbortController>();
   private readonly closing = new AbortController();
@@ -111,7 +113,10 @@ export class Http {
 
   private learnFrom({ status, headers }: Response): void {
     const date = Date.parse(headers.get("date") ?? "");
-    if (date) this.clockOffsetMs = date - this.clock.now();
+    if (date) {
+      this.lastHeardAt = date;
+      this.clockOffsetMs = date - this.clock.now();
+    }
     if (status !== 429) return;
     const seconds = Math.min(Number(headers.get("retry-after")) || 1, MAX_RETRY_AFTER_S);
     this.quietUntil = this.clock.awakeMs() + seconds * 1000;
