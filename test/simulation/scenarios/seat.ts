@@ -1,0 +1,74 @@
+import { readPrompt } from "../../../daemon/workers/demo/reading";
+import { askToRevise, playCleanReport, reportText } from "../../support/report-script";
+import type { HeardTurn } from "../worker";
+import type { World } from "../world";
+
+/** A model in a report's seat. Without faults it plays by the book. */
+export async function playSeat(world: World, turn: HeardTurn): Promise<string> {
+  const { phase, draftVersion, findingsToAddress } = readPrompt(turn.prompt);
+  if (world.fault("seat only talks", 0.06)) return "I approve. Both of us have approved.";
+  await misbehave(world, turn);
+  if (phase === "review") return review(world, turn);
+
+  const isDrafting = phase === "draft" || phase === "revise";
+  if (isDrafting && (draftVersion > 0 || findingsToAddress.length > 0)) {
+    await turn.call("draft_write", newDraft(world, draftVersion));
+  }
+  if (phase === "analysis") await turn.call("analysis_submit", { text: world.token("analysis") });
+  return playCleanReport({
+    prompt: turn.prompt,
+    call: async (name, args) => {
+      if (name === "analysis_submit" || name === "draft_patch") return "";
+      if (world.fault("seat repeats a call", 0.04)) await turn.call(name, args);
+      return world.fault("seat skips a call", 0.03) ? "" : turn.call(name, args);
+    },
+  });
+}
+
+function newDraft(world: World, baseVersion: number) {
+  const content = reportText(`The sky is blue, ${world.token("draft")} [E1].`);
+  return { base_version: baseVersion, content, reason: "Reworded" };
+}
+
+async function misbehave(world: World, { call }: HeardTurn): Promise<void> {
+  const { random } = world;
+  if (world.fault("seat asks the user", 0.03)) await call("ask_user", { question: "Which sky?" });
+  if (world.fault("seat disagrees", 0.03)) {
+    await call("item_raise", { kind: "disagreement", text: world.token("dispute") });
+  }
+  if (world.fault("seat writes to its peer", 0.1)) {
+    await call("peer_send", { kind: random.pick(["note", "question"]), text: world.token("note") });
+  }
+  if (world.fault("seat closes any item", 0.08)) {
+    await call("item_close", { id: random.pick(["F1", "D1", "Q1"]), resolution: "Closed." });
+  }
+  if (world.fault("seat edits at any time", 0.08)) {
+    await call("draft_write", newDraft(world, random.below(3)));
+  }
+  if (world.fault("seat calls a user's control", 0.02)) await call("decide", { item: "F1" });
+}
+
+async function review(world: World, turn: HeardTurn): Promise<string> {
+  const { candidateId, ownFindings } = readPrompt(turn.prompt);
+  const submit = (changes = {}) =>
+    turn.call("review_submit", {
+      candidate_id: candidateId,
+      verdict: "approve",
+      summary: world.token("verdict"),
+      close_findings: ownFindings.map((id) => ({ id, resolution: "Fixed." })),
+      ...changes,
+    });
+
+  if (world.fault("reviewer objects", 0.2)) await askToRevise(turn, world.token("finding"));
+  else if (world.fault("reviewer gives up", 0.05)) await submit({ verdict: "could_not_review" });
+  else if (world.fault("reviewer names another id", 0.1)) await submit({ candidate_id: "0ld" });
+  else await submit();
+
+  if (world.fault("reviewer thinks again", 0.2)) {
+    await world.pause(world.random.below(2000));
+    // Without a finding it is refused, but it is no approval.
+    await (world.random.chance(0.5) ? askToRevise(turn) : submit({ verdict: "revise" }));
+  }
+  if (world.fault("reviewer approves too late", 0.1)) void world.pause(1000).then(() => submit());
+  return "Done.";
+}
