@@ -3,7 +3,7 @@ import { Command, InvalidArgumentError, Option } from "commander";
 import { loadSimulation } from "./load.mjs";
 import { plantedBugs } from "./planted-bugs.mjs";
 
-const PROGRESS_EVERY = 250;
+const PROGRESS_EVERY = 100;
 
 function positive(text) {
   if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError("Give a whole number above 0.");

@@ -27,8 +27,9 @@ async function startAreas({ configured = true } = {}) {
   const { agents } = registry;
   const threads = createConversationsArea(host, agents);
   const { conversations } = threads;
-  const collaborations = createCollaborationArea(host, agents).collaborations.handlers;
-  const chat = createMattermostArea(host, { agents, conversations, collaborations });
+  const runs = createCollaborationArea(host, agents).collaborations;
+  const collaborations = runs.handlers;
+  const chat = createMattermostArea(host, { agents, conversations, collaborations, runs });
   chat.commands.push({ name: "echo", usage: "TEXT", summary: "Echo.", run: ({ args }) => args });
   const outcomes: unknown[] = [];
   chat.outbox.observe((key, outcome) => outcomes.push({ key, ...outcome }));
