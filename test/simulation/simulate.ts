@@ -7,7 +7,7 @@ import { OutboxScenario } from "./scenarios/outbox";
 import { createServices, type Services } from "./services";
 import { World } from "./world";
 
-const CALM_LIMIT_MS = 15 * 60_000;
+const CALM_LIMIT_MS = 5 * 60_000;
 const CALM_LOOK_MS = 2000;
 
 export interface Scenario {

@@ -1,7 +1,9 @@
 import { readPrompt } from "../../../daemon/workers/demo/reading";
-import { askToRevise, playCleanReport, reportText } from "../../support/report-script";
+import { askToRevise, playCleanReport, REPORT_SOURCE, reportText } from "../../support/report-script";
 import type { HeardTurn } from "../worker";
 import type { World } from "../world";
+
+const EVIDENCE = { claim: "It is blue.", source: REPORT_SOURCE, quote: "the sky is blue" };
 
 /** A model in a report's seat. Without faults it plays by the book. */
 export async function playSeat(world: World, turn: HeardTurn): Promise<string> {
@@ -20,7 +22,11 @@ export async function playSeat(world: World, turn: HeardTurn): Promise<string> {
     call: async (name, args) => {
       if (name === "analysis_submit" || name === "draft_patch") return "";
       if (world.fault("seat repeats a call", 0.04)) await turn.call(name, args);
-      return world.fault("seat skips a call", 0.03) ? "" : turn.call(name, args);
+      if (world.fault("seat skips a call", 0.03)) return "";
+      const answer = await turn.call(name, args);
+      // It skipped this during the analysis.
+      if (answer.includes("[E1], which does not exist")) await turn.call("evidence_add", EVIDENCE);
+      return answer;
     },
   });
 }
