@@ -22,8 +22,10 @@ test.skipIf(lacks("bwrap"))(
       rig.server.ada,
       `!collab --mode coding --repository “${basename(repo.root)}” Fix add()`,
     );
-    expect((await rig.answerTo(root)).message).toContain("The tests fail before any change");
-    expect(await rig.ask("hmm", root)).toContain('begin with "yes" or "no"');
+    expect((await rig.answerTo(root)).message).toMatch(
+      /The tests fail before any change[^]*\$ node --test[^]*adds one[^]*Reply `yes` or `no`/,
+    );
+    expect(await rig.ask("hmm", root)).toContain('answer "yes" or "no"');
     await rig.ask("Yes", root);
 
     const result = await rig.answerTo(root, "Both agents approved");

@@ -41,8 +41,26 @@ test("a run takes its options and sources, is followed in one post, and delivers
   expect(standing.message).toContain("· completed ·");
 
   rig.one.behave({ steps: [{ say: "Scattering." }] });
-  expect(await rig.ask("and why?", root)).toBe("Scattering.");
+  expect(await rig.ask("and why?", root)).toContain("reply `!collab --from`");
+  await rig.answerTo(result, "Scattering.");
   expect(rig.prompts().at(-1)).toContain("The sky is blue");
+  expect(await rig.ask("and at dusk?", root)).toBe("Scattering.");
+
+  rig.one.behave({ steps: [{ hold: "follow-up" }] });
+  rig.two.behave({ steps: [{ hold: "follow-up" }] });
+  server.reply(server.ada, root, "!collab —from add a word on dusk");
+  expect(await rig.ask("!collab cancel", root)).toContain("Nothing was approved");
+  expect(await latestRun()).toMatchObject({
+    follows: run.id,
+    goal: "add a word on dusk",
+    agents: run.agents,
+  });
+
+  const listed = await rig.ask("!collab list --status completed,paused COLOUR");
+  expect(listed).toMatch(
+    new RegExp(`^\\*\\*Report.*completed.*${run.id}.\\n> What colour is the sky\\?$`),
+  );
+  expect(await rig.ask("!collab list --status completed dusk")).toContain("No run was found");
 });
 
 test("a reply decides a question, another guides, and a kill -9 repeats no post", async () => {
@@ -110,6 +128,10 @@ test("bad options are refused with the fix", async () => {
   expect(await rig.ask("!collab")).toContain("needs more words");
   expect(await rig.ask("!collab --timeout 30 x")).toContain("--timeout: Give a length of time");
   expect(await rig.ask("!collab --source /etc/hosts x")).toContain("no option --source");
+  expect(await rig.ask("!collab --from")).toContain("--from needs a value");
+  expect(await rig.ask("!collab --from 3f2a --finding P1, P2")).toContain("P1,P3 with no space");
+  expect(await rig.ask("!collab adopt it")).toContain("`!collab adopt ID`");
+  expect(await rig.ask("!collab list --status done")).toContain("completed");
 });
 
 test("a word that asks for help or a control is not taken for a goal", async () => {

@@ -4,7 +4,12 @@ import { playReview } from "../../support/review-script";
 
 /** For a scripted worker's `module`: it plays either seat, in any mode. */
 export default async function play({ prompt, session }: any, turn: any) {
-  const call = async (name: string, args: unknown) => (await turn.callTool(name, args)).text;
+  // The scope of a run that fixes a review's findings asks for this heading.
+  const heading = prompt.includes("Fix the findings") ? "## Summary" : "## Answer";
+  const call = async (name: string, args: any) => {
+    if (name === "draft_write") args.content = args.content.replace("## Answer", heading);
+    return (await turn.callTool(name, args)).text;
+  };
   const has = (tool: string) => session.tools.some(({ name }) => name === tool);
   const script = has("file_edit") ? playCoding : has("finding_add") ? playReview : playCleanReport;
   const text = await script({ prompt, call });

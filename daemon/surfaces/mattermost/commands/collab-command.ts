@@ -5,7 +5,9 @@ import type { Context } from "../context";
 import type { Talk } from "../inbound/talk";
 import type { Follower } from "../runs/follower";
 import type { Guidance } from "../runs/guidance";
+import { followUpOptions, requireAllowedRun, runToFollow } from "./collab-follow-up";
 import { collabOptions, startChoices } from "./collab-options";
+import { adoptRun, listRuns } from "./collab-results";
 import type { ChatCommand, ChatRequest } from "./command";
 import { readOptions, required } from "./options";
 
@@ -29,11 +31,16 @@ export function collabCommand(
       const advice = "End it with `!collab cancel`, or start the new one in another thread.";
       throw new BridgeError("conflict", `This thread already follows a collaboration. ${advice}`);
     }
-    const { options, text } = readOptions(request.args, collabOptions(context.agents));
-    const choices = await startChoices(context, request, options, text);
+    const completedHere = follower.completedIn(request.place?.rootId);
+    const specs = { ...collabOptions(context.agents), ...followUpOptions(completedHere) };
+    const { options, text } = readOptions(request.args, specs);
+    const from = runToFollow(options, completedHere);
+    if (from !== undefined)
+      await requireAllowedRun(context, options.initiator ?? request.agent ?? "", from);
+    const choices = await startChoices(context, request, options, text, from);
     const place = await talk.join(request);
     const run = await request.withFiles(async (sources) => {
-      const start = { ...choices, sources, idempotencyKey: request.key };
+      const start = { ...choices, findings: options.finding, sources, idempotencyKey: request.key };
       return context.collaborations.start(parseParams(collaborationMethods.start, start));
     });
     await context.store.write(() => follower.follow(run, place, request.key));
@@ -44,9 +51,11 @@ export function collabCommand(
     usage: "[OPTIONS] GOAL",
     summary:
       "Give two agents a goal, with attached files as sources. Options: " +
-      "`--mode coding` or `review`, `--repository`, `--initiator`, `--peer`, " +
+      "`--mode coding` or `review`, `--repository`, `--web`, `--initiator`, `--peer`, " +
       "`--max-turns`, `--timeout`, `--no-evidence` and others of `agent-bridge new`. In its thread " +
-      "a reply guides it; also `!collab pause`, `continue`, `cancel` and `decide ITEM TEXT`.",
+      "a reply guides it; also `!collab pause`, `continue`, `cancel` and `decide ITEM TEXT`. " +
+      "Once it has completed: `!collab --from TEXT` for one more thing, `--finding P1` to fix " +
+      "a review's finding, and `adopt`. `!collab list [WORDS]` takes `--status` and `--repository`.",
     repeatable: true,
     takesFiles: true,
     async run(request) {
@@ -57,6 +66,10 @@ export function collabCommand(
       if (word === "status") {
         return (await guidance.standingIn(request.place?.rootId)) ?? "No collaboration runs here.";
       }
+      const [, verb = "", args = ""] = /^(list|adopt)(?:\.?$|\s+([^]*))/i.exec(request.args) ?? [];
+      if (verb.toLowerCase() === "list") return listRuns(context, { ...request, args });
+      if (verb)
+        return adoptRun(context, { ...request, args }, follower.completedIn(request.place?.rootId));
       const [, item, text = ""] =
         /^decide(?:\s+([a-z]\d+)\b:?\s*([^]*)|$)/i.exec(request.args) ?? [];
       if (item === undefined && word !== "decide") return start(request);

@@ -18,6 +18,7 @@ export function collabOptions(agents: Agents) {
     base: String,
     uncommitted: "flag",
     web: "flag",
+    "no-web": "flag",
     "test-command": String,
     "setup-command": String,
     initiator: agent,
@@ -39,13 +40,15 @@ export async function startChoices(
   request: ChatRequest,
   options: Values<ReturnType<typeof collabOptions>>,
   text: string,
+  from?: string,
 ) {
-  const seat = (name: "initiator" | "peer") => ({
-    agent: options[name],
-    model: options[`${name}-model`],
-    effort: options[`${name}-effort`],
-  });
-  const budget = Object.entries({
+  const seat = (name: "initiator" | "peer") =>
+    given({
+      agent: options[name],
+      model: options[`${name}-model`],
+      effort: options[`${name}-effort`],
+    });
+  const budget = given({
     turns: options["max-turns"],
     rounds: options["max-rounds"],
     tokens: options["max-tokens"],
@@ -54,21 +57,26 @@ export async function startChoices(
   const { mode, repository } = options;
   const goal = [options.goal, text].join(" ").trim();
   const owner = options.initiator ?? request.agent ?? "";
-  return {
-    goal: mode === "review" ? goal || undefined : required(goal, EXAMPLE),
+  return given({
+    goal: mode === "review" || from !== undefined ? goal || undefined : required(goal, EXAMPLE),
     mode,
+    from,
     repository: repository && (await allowedRepository(services, owner, repository)),
     base: options.base,
     uncommitted: options.uncommitted,
-    web: options.web,
+    web: options["no-web"] ? false : options.web,
     testCommand: options["test-command"],
     setupCommand: options["setup-command"],
     initiator: seat("initiator"),
     peer: seat("peer"),
     requireEvidence: !options["no-evidence"],
-    // An undefined entry would replace the default.
-    budget: Object.fromEntries(budget.filter(([, value]) => value !== undefined)),
-  };
+    budget,
+  });
+}
+
+/** An undefined entry would replace the default, or what a follow-up inherits. */
+function given(choices: Record<string, unknown>): Record<string, unknown> {
+  return Object.fromEntries(Object.entries(choices).filter(([, value]) => value !== undefined));
 }
 
 function modeNamed(written: string): string {

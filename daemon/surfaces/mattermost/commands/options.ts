@@ -1,10 +1,18 @@
 import { didYouMean } from "../../../config/suggest";
 import { BridgeError, messageOf } from "../../../protocol/errors";
 
-/** An option's parser, or "flag" if it takes no value. */
-type Specs = Record<string, ((value: string) => unknown) | "flag">;
+/**
+ * An option's parser, "flag" if it takes no value, or the pattern of a value that it may take.
+ * An option whose parser gives a list can be repeated.
+ */
+type Specs = Record<string, ((value: string) => unknown) | "flag" | RegExp>;
+type ValueOf<Spec> = Spec extends (value: string) => infer Value
+  ? Value
+  : Spec extends RegExp
+    ? string | true
+    : true;
 export type Values<Options extends Specs> = {
-  [Name in keyof Options]?: Options[Name] extends (value: string) => infer Value ? Value : true;
+  [Name in keyof Options]?: ValueOf<Options[Name]>;
 };
 
 // A phone turns -- into a dash, and straight quotes into curly ones.
@@ -28,14 +36,16 @@ export function readOptions<Options extends Specs>(args: string, specs: Options)
     }
     text += before.trimEnd();
     end = match.index + match[0].length;
-    if (spec === "flag") {
+    const [whole = "", ...forms] = VALUE.exec(args.slice(end)) ?? [];
+    const written = forms.join("");
+    if (spec === "flag" || (spec instanceof RegExp && !spec.test(written))) {
       options[name] = true;
       continue;
     }
-    const value = VALUE.exec(args.slice(end));
-    if (!value) throw refusal(`--${name} needs a value.`);
-    options[name] = parsed(`--${name}`, spec, value.slice(1).join(""));
-    end += value[0].length;
+    if (!whole) throw refusal(`--${name} needs a value.`);
+    const value = spec instanceof RegExp ? written : parsed(`--${name}`, spec, written);
+    options[name] = Array.isArray(value) ? [options[name] ?? [], value].flat() : value;
+    end += whole.length;
   }
   return { options: options as Values<Options>, text: (text + args.slice(end)).trim() };
 }

@@ -107,6 +107,7 @@ export class Dispatcher {
     const mistyped = commands.adviceOn(text);
     if (mistyped) throw new BridgeError("invalid_input", mistyped);
     if (guidance.isFollowedIn(item.rootId)) return guidance.take(request);
+    await guidance.explainFollowUp(request);
     await talk.send(request, text);
     return answers.isAsking(item.rootId)
       ? "That is queued as the next turn. The request above still waits for its answer."

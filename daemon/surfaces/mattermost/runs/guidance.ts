@@ -59,6 +59,19 @@ export class Guidance {
     );
   }
 
+  /** Once for each completed run: a reply in its thread reaches one agent, and changes no result. */
+  async explainFollowUp({ place }: ChatRequest): Promise<void> {
+    const { store, outbox } = this.context;
+    const id = this.follower.completedIn(place?.rootId);
+    if (id === undefined || !place) return;
+    const text =
+      "This run has ended, so replies here go to one agent alone. " +
+      "To have both take the result further, reply `!collab --from` and say what you want.";
+    await store.write(() =>
+      outbox.queue({ key: `collaboration:${id}:follow-up`, to: place, text }),
+    );
+  }
+
   async decide(request: ChatRequest, item: string, text: string): Promise<string> {
     const decision = { id: this.idFor(request), item, text };
     await this.context.collaborations.decide(parseParams(collaborationMethods.decide, decision));

@@ -12,7 +12,7 @@ import {
 } from "../../../protocol/wording";
 import { code, paragraphs, quoted } from "../text/format";
 
-export const MODE_NAMES: Record<Mode, string> = {
+const MODE_NAMES: Record<Mode, string> = {
   report: "Report",
   collaborative_coding: "Code change",
   review: "Review",
@@ -22,15 +22,16 @@ export function warningsOf({ scripted, caveats }: Summary): string {
   return paragraphs(scripted && SCRIPTED_NOTICE, ...caveats.map((text) => `:warning: ${text}`));
 }
 
+/** Such as "**Review** in `shop`". */
+export function runName({ mode, scripted, repository }: Summary): string {
+  const name = `**${MODE_NAMES[mode]}${scripted ? " (scripted)" : ""}**`;
+  return repository === null ? name : `${name} in ${code(basename(repository))}`;
+}
+
 /** Says which run a thread is about, to someone who did not start it there. */
 export function noticeHeading(run: Summary): string {
-  const facts = [
-    `**${MODE_NAMES[run.mode]}${run.scripted ? " (scripted)" : ""}**`,
-    run.repository && code(basename(run.repository)),
-    statusName(run),
-    code(run.id),
-  ];
-  return paragraphs(facts.filter(Boolean).join(" · "), quoted(excerpt(run.goal, 300)));
+  const facts = [runName(run), statusName(run), code(run.id)];
+  return paragraphs(facts.join(" · "), quoted(excerpt(run.goal, 300)));
 }
 
 export function standingText(run: Summary, activity?: string): string {
