@@ -35,6 +35,14 @@ const options = {
   logLevel: "warning",
 };
 
+const pageOptions = {
+  entryPoints: ["extension/webview/page.tsx", "extension/webview/page.css"],
+  outdir: "dist/webview",
+  bundle: true,
+  target: "chrome120",
+  logLevel: "warning",
+};
+
 await mkdir("dist", { recursive: true });
 const sqlWasm = createRequire(import.meta.url).resolve("sql.js/dist/sql-wasm.wasm");
 await copyFile(sqlWasm, "dist/sql-wasm.wasm");
@@ -42,9 +50,10 @@ await writeFile("dist/config.schema.json", JSON.stringify(await configJsonSchema
 
 if (process.argv.includes("--watch")) {
   const context = await esbuild.context({ ...options, sourcemap: true, logLevel: "info" });
+  await (await esbuild.context(pageOptions)).watch();
   await context.watch();
 } else {
-  await esbuild.build(options);
+  await Promise.all([esbuild.build(options), esbuild.build(pageOptions)]);
 }
 
 /** Node 20 cannot import TypeScript, so the module is bundled in memory first. */

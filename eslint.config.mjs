@@ -35,11 +35,11 @@ function importRule(files, area, allowed) {
 }
 
 export default defineConfig(
-  { ignores: ["**/dist", "**/node_modules", "test/editor/output"] },
+  { ignores: ["**/dist", "**/node_modules", "test/editor/output", ".vscode-test"] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
   {
-    files: ["daemon/**/*.ts", "extension/**/*.ts"],
+    files: ["daemon/**/*.ts", "extension/**/*.{ts,tsx}"],
     extends: [typescript.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {

@@ -18,6 +18,7 @@ export default defineConfig({
       project("real", realAgents, ownCommands, 240_000),
       project("editor", "test/editor/**/*.test.ts", [], 360_000),
       project("package", "test/package/**/*.test.ts", [], 600_000),
+      project("electron", "test/editor/**/*.electron.ts", [], 1_800_000),
       project("live", "test/live/**/*.test.ts", [], 3_600_000),
     ],
   },

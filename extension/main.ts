@@ -1,9 +1,12 @@
 import * as vscode from "vscode";
+import { askCommands } from "./ask/commands";
 import { registerCommands } from "./commands";
 import { DaemonLink } from "./daemon-link";
 import { createSidebar } from "./sidebar";
+import { setupCommands } from "./setup/commands";
 import { daemonCommands } from "./supervision/commands";
 import { showStatusBarItem } from "./supervision/status-bar";
+import { timelineCommands } from "./timeline/timeline";
 
 export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel("Agent Bridge", { log: true });
@@ -11,6 +14,9 @@ export function activate(context: vscode.ExtensionContext): void {
   const sidebar = createSidebar(link, log, context.workspaceState);
   const commands = {
     ...sidebar.commands,
+    ...timelineCommands(context, link),
+    ...askCommands(context, link),
+    ...setupCommands(context, link),
     ...daemonCommands(link),
     showLog: () => log.show(),
   };

@@ -3,6 +3,7 @@ import type { Agents } from "../agents/agents";
 import { ProcessLedger } from "../agents/process-ledger";
 import { Registry } from "../agents/registry";
 import { spawnWorker } from "../agents/worker-process";
+import { allowFolder } from "../config/allow-folder";
 import { systemClock } from "../host/clock";
 import { agentMethods } from "../protocol/agents-api";
 import { serve } from "../protocol/rpc";
@@ -29,6 +30,10 @@ export function createAgentsArea(host: Host): AgentsArea {
       serve(connection, agentMethods, {
         list: () => ({ agents: agents.status() }),
         reload: ({ agent }) => agents.reload(agent),
+        allowFolder: async ({ agent, folder }) => {
+          allowFolder(host.config, agent, folder);
+          return agents.reload(agent);
+        },
       }),
     stop: () => agents.dispose(),
   };

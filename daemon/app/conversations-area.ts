@@ -46,6 +46,7 @@ export function createConversationsArea(
         remove: (request) => conversations.remove(request),
         list: (request) => onceOnDisk(conversations.list(request)),
         get: (request) => onceOnDisk(conversations.get(request)),
+        live: (request) => conversations.live(request),
         turn: (request) => onceOnDisk(conversations.turn(request)),
       }),
     resume: () => conversations.resume(),

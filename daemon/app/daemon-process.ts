@@ -111,8 +111,9 @@ export class DaemonProcess {
   private openLog(envFileValues: string[]): LogFile {
     const fixed = [this.token, ...envFileValues, ...secretValues(process.env)];
     const configured = () => this.config?.current().agents.flatMap(({ env }) => secretValues(env));
+    const connected = () => secretValues({ MATTERMOST_TOKEN: process.env.MATTERMOST_TOKEN });
     return openLog(this.launch.paths.logsDir, {
-      secrets: () => [...fixed, ...(configured() ?? [])],
+      secrets: () => [...fixed, ...connected(), ...(configured() ?? [])],
       echo: this.launch.mode === "foreground" ? process.stderr : undefined,
       level: process.env.AGENT_BRIDGE_DEBUG === "1" ? "debug" : "info",
     });

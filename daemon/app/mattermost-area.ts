@@ -37,6 +37,9 @@ export function createMattermostArea(
   let mattermost: Mattermost | undefined;
   let lastReconnect: Promise<unknown> = Promise.resolve();
 
+  const loadSetup = () => import("../surfaces/mattermost/setup");
+  const setupHost = { ...host, clock: systemClock };
+
   async function load(): Promise<void> {
     const settings = config.current().mattermost;
     if (!settings || mattermost) return;
@@ -88,6 +91,11 @@ export function createMattermostArea(
       stop: async () => mattermost?.stopTaking(),
       serve: (connection) =>
         serve(connection, mattermostMethods, {
+          check: async (account) => (await loadSetup()).checkAccount(setupHost, account),
+          connect: async (account) => {
+            await (await loadSetup()).saveAccount(setupHost, account);
+            return (await reconnect()).status;
+          },
           reconnect: async () => (await reconnect()).status,
           registerCommands: async (options) => {
             const { connected, status } = await reconnect();

@@ -1,5 +1,10 @@
 import type { codingMethods } from "../protocol/coding-api";
-import { messageSchema, statusSchema, type Summary } from "../protocol/collaboration";
+import {
+  messageSchema,
+  seatTurnSchema,
+  statusSchema,
+  type Summary,
+} from "../protocol/collaboration";
 import type { collaborationMethods } from "../protocol/collaboration-api";
 import type { Handlers } from "../protocol/method";
 import { Cleaner } from "./coding/cleaner";
@@ -46,6 +51,9 @@ export class Collaborations {
     get: ({ id }) =>
       this.read(id, (board, dir) => detailOf(board, dir, worktreesDir(this.context, board.id))),
     messages: ({ id, after, limit }) => this.read(id, (board) => messagesOf(board, after, limit)),
+    turns: ({ id }) =>
+      this.read(id, (board) => ({ turns: seatTurnSchema.array().parse(board.all("turns")) })),
+    live: ({ id }) => ({ turns: this.coordinator.liveTurns(this.boards.resolve(id)) }),
     draft: ({ id, version }) => this.read(id, (board) => draftOf(board, version)),
     artifact: ({ id }) =>
       this.read(id, (board, dir) => {

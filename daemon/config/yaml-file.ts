@@ -24,10 +24,13 @@ export interface Problem {
 /** A YAML file that remembers where each value came from. */
 export class YamlFile {
   private readonly lines = new LineCounter();
-  private readonly document: Document;
+  readonly document: Document;
 
-  constructor(private readonly path: string) {
-    const text = expandTabIndents(plainSpacing(readSettingsFile(path)));
+  constructor(
+    private readonly path: string,
+    source = readSettingsFile(path),
+  ) {
+    const text = expandTabIndents(plainSpacing(source));
     this.document = parseDocument(text, {
       lineCounter: this.lines,
       prettyErrors: false,

@@ -144,6 +144,10 @@ export class Conversations {
     });
   }
 
+  live({ thread }: Params<"live">): ResultOf<Methods["live"]> {
+    return { turns: this.queues.live(thread) };
+  }
+
   /** The three reads are synchronous, so that an observer can use them. */
   list(page: Params<"list">): ResultOf<Methods["list"]> {
     return listThreads(this.context.records, page);

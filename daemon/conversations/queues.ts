@@ -1,3 +1,4 @@
+import type { LiveTurn } from "../protocol/preview";
 import type { Context } from "./context";
 import type { Inquiries } from "./inquiries";
 import type { TurnRecord } from "./records";
@@ -43,6 +44,11 @@ export class Queues {
 
   running(thread: string): TurnRecord | undefined {
     return this.active.get(thread)?.run.turn;
+  }
+
+  live(thread: string): LiveTurn[] {
+    const run = this.active.get(thread)?.run;
+    return run ? [run.preview.view()] : [];
   }
 
   /** Starts the thread's next turn, unless something stands in its way. */

@@ -1,6 +1,7 @@
 import type { RunningTurn, TurnHooks } from "../agents/agents";
 import type { ThreadAccess } from "../protocol/conversation";
 import { messageOf } from "../protocol/errors";
+import { Preview } from "../protocol/preview";
 import type { TokenUsage, TurnEvent, TurnResult } from "../protocol/turn";
 import { Artifacts, shareFileTool } from "./artifacts";
 import { checkoutAt, closeCheckout, openCheckout } from "./checkouts";
@@ -20,6 +21,7 @@ const STORE_AGAIN_MS = 2000;
 
 /** One turn, from the head of its thread's queue to its stored ending. */
 export class TurnRun {
+  readonly preview: Preview;
   private readonly artifacts: Artifacts;
   private attempt: RunningTurn | undefined;
   private interruption: "stopped" | "cut_off" | undefined;
@@ -31,6 +33,7 @@ export class TurnRun {
     private readonly inquiries: Inquiries,
     readonly turn: TurnRecord,
   ) {
+    this.preview = new Preview(turn.id);
     this.artifacts = new Artifacts(context, turn);
   }
 
@@ -167,6 +170,7 @@ export class TurnRun {
         this.usage = event.usage;
         break;
     }
+    this.preview.add(event);
     records.broadcast(thread, { type: "stream", turnId: id, event });
   }
 

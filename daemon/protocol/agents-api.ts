@@ -29,6 +29,12 @@ export const agentMethods = {
     z.strictObject({ agent: z.string() }),
     agentStatusSchema,
   ),
+  allowFolder: defineMethod(
+    "agent/allowFolder",
+    "Add a folder to an agent's roots in the configuration, and reload that agent.",
+    z.strictObject({ agent: z.string(), folder: z.string().describe("An absolute path.") }),
+    agentStatusSchema,
+  ),
 };
 
 export const agentEventSchema = z.discriminatedUnion("type", [

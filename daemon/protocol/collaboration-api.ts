@@ -8,11 +8,13 @@ import {
   modeSchema,
   phaseSchema,
   seatSchema,
+  seatTurnSchema,
   statusSchema,
   summarySchema,
   versionInfoSchema,
 } from "./collaboration";
 import { defineMethod } from "./method";
+import { liveTurnSchema } from "./preview";
 import { turnEventSchema } from "./turn";
 
 export const MAX_USER_TEXT_CHARS = 50_000;
@@ -146,6 +148,18 @@ export const collaborationMethods = {
       limit: z.int().min(1).max(1000).default(1000),
     }),
     z.object({ messages: z.array(messageSchema), more: z.boolean() }),
+  ),
+  turns: defineMethod(
+    "collaboration/turns",
+    "Every turn of a run, oldest first.",
+    byId,
+    z.object({ turns: z.array(seatTurnSchema) }),
+  ),
+  live: defineMethod(
+    "collaboration/live",
+    "What the running turns have streamed so far. It is gone when they end.",
+    byId,
+    z.object({ turns: z.array(liveTurnSchema) }),
   ),
   draft: defineMethod(
     "collaboration/draft",

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { codeDetailSchema } from "./coding";
 import { codeFindingSchema, snapshotSchema } from "./review";
-import { tokenUsageSchema } from "./turn";
+import { failureSchema, tokenUsageSchema } from "./turn";
 
 const time = z.number().describe("Epoch milliseconds.");
 
@@ -92,6 +92,21 @@ export const messageSchema = z.object({
   createdAt: time,
 });
 export type Message = z.infer<typeof messageSchema>;
+
+export const seatTurnSchema = z.object({
+  id: z.string(),
+  seat: seatSchema,
+  phase: phaseSchema,
+  step: z.int().describe("Turns that work side by side, or repeat one another, share a step."),
+  outcome: z
+    .enum(["completed", "interrupted", "failed"])
+    .nullable()
+    .describe("Null while it runs."),
+  failure: failureSchema.nullable(),
+  startedAt: time,
+  endedAt: time.nullable(),
+});
+export type SeatTurnInfo = z.infer<typeof seatTurnSchema>;
 
 export const versionInfoSchema = z.object({
   version: z.int(),

@@ -8,6 +8,7 @@ import {
   threadTurnStatusSchema,
 } from "./conversation";
 import { defineMethod } from "./method";
+import { liveTurnSchema } from "./preview";
 import { turnEventSchema } from "./turn";
 
 export const MAX_MESSAGE_CHARS = 500_000;
@@ -127,6 +128,12 @@ export const conversationMethods = {
       before: z.int().optional().describe("A turn's number, to page back."),
     }),
     threadSchema.extend({ turns: z.array(threadTurnSchema), more: z.boolean() }),
+  ),
+  live: defineMethod(
+    "thread/live",
+    "What the running turn, if any, has streamed so far.",
+    z.strictObject({ thread }),
+    z.object({ turns: z.array(liveTurnSchema) }),
   ),
   turn: defineMethod(
     "thread/turn",

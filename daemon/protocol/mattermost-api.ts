@@ -17,7 +17,26 @@ export const mattermostStatusSchema = z.object({
 });
 export type MattermostStatus = z.infer<typeof mattermostStatusSchema>;
 
+const account = z.strictObject({ url: z.string().max(2000), token: z.string().max(2000) });
+
 export const mattermostMethods = {
+  check: defineMethod(
+    "mattermost/check",
+    "Try an address and a token. Nothing is stored.",
+    account,
+    z.object({
+      url: z.string(),
+      bot: z.string().describe("The user name of the token's account."),
+      isBot: z.boolean(),
+      allowedUsers: z.array(z.string()).describe("Those now configured for that server."),
+    }),
+  ),
+  connect: defineMethod(
+    "mattermost/connect",
+    "Check the account and the people, store the token in the .env and the rest in the configuration, and connect.",
+    account.extend({ allowedUsers: z.array(z.string().trim().min(1).max(100)).min(1).max(200) }),
+    mattermostStatusSchema,
+  ),
   reconnect: defineMethod(
     "mattermost/reconnect",
     "Read the configuration and the token again. Answers after the first attempt to connect.",

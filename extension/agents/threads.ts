@@ -51,12 +51,14 @@ export class ThreadRows {
   }
 }
 
-function threadNode(thread: Thread): TreeNode {
+function threadNode(thread: Thread): TreeNode & { thread: string } {
   const { name, agent, state, queuedTurns, updatedAt, cwd, model } = thread;
   const queue = queuedTurns > 0 ? ` · ${queuedTurns} queued` : "";
   return {
+    thread: name,
     row: {
       id: `${agent}/thread/${name}`,
+      contextValue: "thread",
       label: name,
       description: (STATES[state].words ?? dateAndTime(updatedAt)) + queue,
       tooltip: [name, model, cwd],

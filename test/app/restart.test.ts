@@ -5,7 +5,9 @@ import { collaborationMethods as runs } from "../../daemon/protocol/collaboratio
 import { conversationMethods as threads } from "../../daemon/protocol/conversation-api";
 import { daemonMethods } from "../../daemon/protocol/daemon-api";
 import { ensureDaemon } from "../../daemon/protocol/launcher";
+import { routineMethods as routines } from "../../daemon/protocol/routine-api";
 import { readyDaemon } from "../../daemon/protocol/state-folder";
+import { addRoutine } from "../routines/rig";
 import { eventually, testBridge, type TestBridge } from "../support/daemon";
 import { installationOf } from "../support/installation";
 import { processesOf } from "../support/processes";
@@ -69,6 +71,28 @@ test("running turns end on the old daemon, and new ones run once on its successo
     expect((await next.call(runs.list, {})).collaborations).toMatchObject([completed, completed]);
   });
   expect(agent.journal("turn")).toHaveLength(3 + 2 * REPORT_TURNS);
+});
+
+test("a routine's run ends on the old daemon, and one that comes due runs on the next", async () => {
+  const { bridge, agent, client, oldPid } = await setUp();
+  await addRoutine(client, "early", { prompt: script({ hold: "turn" }, { say: "early" }) });
+  await addRoutine(client, "late", { prompt: script({ say: "late" }) });
+  await client.call(routines.run, { name: "early" });
+  await agent.holding("turn");
+  await client.call(daemonMethods.restart, {});
+  await client.call(routines.run, { name: "late" });
+  agent.release("turn");
+
+  const next = await successorOf(bridge, oldPid);
+  await eventually(async () => {
+    for (const name of ["early", "late"]) {
+      const { receipts } = await next.call(routines.runs, { name });
+      expect(receipts).toMatchObject([{ outcome: "completed", summary: name }]);
+    }
+  });
+  const [early, late, ...others] = agent.journal("turn");
+  expect(late.pid).not.toBe(early.pid);
+  expect(others).toEqual([]);
 });
 
 test("the deadline cuts off what still runs, and can be brought forward but not put off", async () => {

@@ -38,7 +38,7 @@ describe.skipIf(lacks("code-server", "chromium", "codex", "claude"))("the instal
     const { installation } = await bridge.json(["status"]);
     expect(installation).toContain(editor.extensionsDir);
     const needed =
-      /^(dist\/.+\.(js|wasm)|media\/.+|package\.json|\.vsixmanifest|[A-Za-z]+\.(md|txt))$/;
+      /^(dist\/.+\.(js|wasm|css|json)|media\/.+|package\.json|\.vsixmanifest|[A-Za-z]+\.(md|txt))$/;
     for (const entry of readdirSync(installation, { recursive: true, withFileTypes: true })) {
       const path = relative(installation, join(entry.parentPath, entry.name));
       if (entry.isFile()) expect(path).toMatch(needed);

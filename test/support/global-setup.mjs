@@ -13,7 +13,11 @@ const options = {
 export default function setup() {
   execFileSync(process.execPath, ["esbuild.mjs"], { stdio: "inherit" });
   buildSync({
-    entryPoints: { "scripted-worker": "test/support/scripted-worker/main.ts" },
+    entryPoints: {
+      "scripted-worker": "test/support/scripted-worker/main.ts",
+      "in-host-suite": "test/editor/in-host/suite.ts",
+    },
+    external: ["vscode"],
     ...options,
   });
   buildSync({

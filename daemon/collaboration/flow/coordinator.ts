@@ -1,3 +1,4 @@
+import type { LiveTurn } from "../../protocol/preview";
 import { BridgeError, messageOf } from "../../protocol/errors";
 import { startChore } from "../coding/work/do-chore";
 import type { Context } from "../context";
@@ -56,6 +57,11 @@ export class Coordinator {
     const drive: Drive = { work: [], woken: true, finished: Promise.resolve() };
     this.drives.set(id, drive);
     drive.finished = this.drive(id, drive);
+  }
+
+  liveTurns(id: string): LiveTurn[] {
+    const work = this.drives.get(id)?.work ?? [];
+    return work.filter((each) => each instanceof SeatTurn).map((turn) => turn.preview.view());
   }
 
   /** For a finished run: resolves once its last turn or chore has ended. */

@@ -2,6 +2,7 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import type { RunningTurn, TurnOrder } from "../../agents/agents";
 import type { Seat } from "../../protocol/collaboration";
+import { Preview } from "../../protocol/preview";
 import type { TurnEvent } from "../../protocol/turn";
 import { CODING_INSTRUCTIONS } from "../coding/describe";
 import { exportDir } from "../context";
@@ -26,6 +27,7 @@ export class SeatTurn {
   /** Resolves once the turn's ending is on disk. */
   readonly ended: Promise<void>;
   private readonly caller: Caller;
+  readonly preview: Preview;
   private running: RunningTurn | undefined;
 
   constructor(
@@ -35,6 +37,7 @@ export class SeatTurn {
     const { seat, id: turnId, step, candidateId } = planned.record;
     const dir = exportDir(site.context, site.id);
     this.step = step;
+    this.preview = new Preview(turnId);
     this.caller = {
       seat,
       turnId,
@@ -107,6 +110,7 @@ export class SeatTurn {
     const { record } = this.planned;
     const { context, id } = this.site;
     if (STREAMED.includes(event.type)) {
+      this.preview.add(event);
       const payload = { type: "stream", seat: record.seat, turnId: record.id, event } as const;
       context.events.broadcast({ topic: "collaboration", subject: id, payload });
     }

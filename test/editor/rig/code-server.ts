@@ -33,7 +33,6 @@ const SERVER_FLAGS = [
   ...["--auth", "none", "--bind-addr", "127.0.0.1:0"],
   "--disable-telemetry",
   "--disable-update-check",
-  "--disable-workspace-trust",
   "--disable-getting-started-override",
   "--disable-proxy",
   "--ignore-last-opened",
@@ -73,7 +72,8 @@ export async function startCodeServer(options: CodeServerOptions): Promise<CodeS
   const env = { ...options.env, EXTENSIONS_GALLERY: "{}", VSCODE_CLI: "1" };
   await run(node, [...args, "--install-extension", await packageVsix(dir)], { env });
 
-  const server = spawn(node, [...args, ...SERVER_FLAGS], {
+  const trust = settings?.["security.workspace.trust.enabled"] ? [] : ["--disable-workspace-trust"];
+  const server = spawn(node, [...args, ...SERVER_FLAGS, ...trust], {
     env,
     detached: true,
     stdio: ["ignore", "pipe", "pipe"],

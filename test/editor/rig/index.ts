@@ -5,12 +5,13 @@ import { expect } from "vitest";
 import { eventually, type TestBridge } from "../../support/daemon";
 import { pathOf } from "../../support/needs";
 import { startCodeServer } from "./code-server";
+import { type InHostSuite, runInHost } from "./in-host";
 import { EditorWindow } from "./window";
 
 export type { EditorWindow };
 
 /** Only catches a hang: it is far above what a busy machine needs. */
-const UI_TIMEOUT_MS = 150_000;
+const UI_TIMEOUT_MS = 80_000;
 
 const BROWSER_FLAGS = [
   "--disable-gpu",
@@ -24,7 +25,12 @@ const BROWSER_FLAGS = [
 export interface Editor {
   extensionsDir: string;
   /** Opens a folder, by default an empty one, and awaits the daemon. It is slow: share a window. */
-  openWindow(folder?: string): Promise<EditorWindow>;
+  openWindow(
+    folder?: string,
+    beforeDaemon?: (window: EditorWindow) => Promise<void>,
+  ): Promise<EditorWindow>;
+  /** Runs a module's `run()` in the extension host, as @vscode/test-electron does. */
+  runInHost(suite: InHostSuite): Promise<{ exitCode: number; log: string }>;
   /** Ends the browser and the server. A daemon outlives its editor, so dispose the bridge next. */
   close(): Promise<void>;
 }
@@ -53,16 +59,28 @@ export async function startEditor(
       throw error;
     });
 
+  async function newPage(folder = join(dir, "project")) {
+    mkdirSync(folder, { recursive: true });
+    const page = await browser.newPage({ viewport: { width: 1500, height: 850 } });
+    page.setDefaultTimeout(UI_TIMEOUT_MS);
+    return { page, url: `${server.url}?folder=${encodeURIComponent(folder)}` };
+  }
+
   return {
     extensionsDir: server.extensionsDir,
 
-    async openWindow(folder = join(dir, "project")) {
-      mkdirSync(folder, { recursive: true });
-      const page = await browser.newPage({ viewport: { width: 1500, height: 850 } });
-      page.setDefaultTimeout(UI_TIMEOUT_MS);
-      await page.goto(`${server.url}?folder=${encodeURIComponent(folder)}`);
+    async openWindow(folder, beforeDaemon) {
+      const { page, url } = await newPage(folder);
+      await page.goto(url);
+      const window = new EditorWindow(page);
+      await beforeDaemon?.(window);
       await expectIsolatedDaemon(bridge);
-      return new EditorWindow(page);
+      return window;
+    },
+
+    async runInHost(suite) {
+      const { page, url } = await newPage();
+      return runInHost(page, url, suite);
     },
 
     close: () => browser.close().finally(server.stop),

@@ -151,6 +151,12 @@ export class EditorWindow {
     ] as const) {
       await this.page.emulateMedia({ colorScheme });
       await this.page.locator(`.monaco-workbench.${theme}`).waitFor();
+      for (const view of await this.page.locator("iframe.webview.ready:visible").all()) {
+        const body = view.contentFrame().frameLocator("#active-frame").locator("body");
+        await eventually(async () =>
+          expect(await body.getAttribute("class")).toContain(colorScheme),
+        );
+      }
       await this.screenshot(`${name}-${colorScheme}`);
     }
   }

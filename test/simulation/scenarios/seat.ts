@@ -1,5 +1,10 @@
 import { readPrompt } from "../../../daemon/workers/demo/reading";
-import { askToRevise, playCleanReport, REPORT_SOURCE, reportText } from "../../support/report-script";
+import {
+  askToRevise,
+  playCleanReport,
+  REPORT_SOURCE,
+  reportText,
+} from "../../support/report-script";
 import type { HeardTurn } from "../worker";
 import type { World } from "../world";
 

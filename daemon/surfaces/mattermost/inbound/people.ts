@@ -1,4 +1,5 @@
 import type { Context } from "../context";
+import type { Client } from "../server/client";
 import { idSchema, type Post, type User } from "../server/wire";
 
 /** A webhook, a slash command's reply and a bridge with a person's token post under that person's id. */
@@ -28,14 +29,9 @@ export class People {
     const { client, problems, account } = this.context;
     const entries = this.entries();
     if (!always && this.lookedUp === entries.join()) return;
-    const isId = (entry: string) => idSchema.safeParse(entry).success;
-    const names = entries.filter((entry) => !isId(entry));
-    const found = [
-      ...(await client.users("ids", entries.filter(isId))),
-      ...(await client.users("usernames", names)),
-    ];
+    const found = await findPeople(client, entries);
     // With a person's token, the choices that the bridge puts under a request would answer it.
-    this.users = found.filter((user) => !user.is_bot && user.id !== account.bot.id);
+    this.users = found.filter((user) => user.id !== account.bot.id);
     this.lookedUp = entries.join();
     problems.setCondition("people", this.problemWith(entries));
   }
@@ -54,8 +50,7 @@ export class People {
   }
 
   private entries(): string[] {
-    const written = this.context.settings().allowed_users;
-    return written.map((entry) => entry.trim().replace(/^@/, "").toLowerCase());
+    return this.context.settings().allowed_users.map(normalEntry);
   }
 
   private problemWith(entries: string[]): string | undefined {
@@ -66,10 +61,29 @@ export class People {
     if (entries.some((entry) => isEntryOf(bot, entry))) {
       return `The token belongs to ${bot.username}, whose posts and reactions therefore never count. Use a bot's token, and keep that bot out of mattermost.allowed_users.`;
     }
-    const unknown = entries.filter((entry) => !this.users.some((user) => isEntryOf(user, entry)));
+    const unknown = unknownEntries(entries, this.users);
     if (unknown.length === 0) return undefined;
     return `No person on this server is named ${unknown.join(" or ")}. Correct mattermost.allowed_users.`;
   }
+}
+
+export function normalEntry(written: string): string {
+  return written.trim().replace(/^@/, "").toLowerCase();
+}
+
+/** By name or by id. Bots are left out. */
+export async function findPeople(client: Client, entries: string[]): Promise<User[]> {
+  const isId = (entry: string) => idSchema.safeParse(entry).success;
+  const names = entries.filter((entry) => !isId(entry));
+  const found = [
+    ...(await client.users("ids", entries.filter(isId))),
+    ...(await client.users("usernames", names)),
+  ];
+  return found.filter((user) => !user.is_bot);
+}
+
+export function unknownEntries(entries: string[], users: User[]): string[] {
+  return entries.filter((entry) => !users.some((user) => isEntryOf(user, entry)));
 }
 
 function isEntryOf(user: User, entry: string): boolean {

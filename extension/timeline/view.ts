@@ -1,0 +1,102 @@
+import type { Detail, SeatInfo, Status } from "../../daemon/protocol/collaboration";
+import { MAX_USER_TEXT_CHARS } from "../../daemon/protocol/collaboration-api";
+import { actorName, dateAndTime, spending, standing } from "../../daemon/protocol/wording";
+import type { Action, Badge, Card, Composer, PageView, Section, Tone } from "../pages/messages";
+import { isOver } from "../review/items";
+import { capitalized, entriesOf, type Links, type RunRecord } from "./entries";
+import { sectionsOf } from "./sections";
+
+export interface Controls extends Links {
+  control(name: "pause" | "continue" | "cancel" | "openResult"): Action;
+}
+
+const STATUS_TONES: Partial<Record<Status, Tone>> = {
+  completed: "good",
+  waiting: "warning",
+  degraded: "warning",
+  paused: "muted",
+  cancelled: "muted",
+};
+
+const CONTROLS: Record<Status, Parameters<Controls["control"]>[0][]> = {
+  running: ["pause", "cancel"],
+  waiting: ["cancel"],
+  paused: ["continue", "cancel"],
+  degraded: ["continue", "cancel"],
+  completed: [],
+  cancelled: [],
+};
+
+export function timelineView(record: RunRecord, controls: Controls): PageView {
+  const { run, turns } = record;
+  const badges: Badge[] = [{ text: standing(run), tone: STATUS_TONES[run.status] }];
+  if (run.scripted) badges.push({ text: "scripted, not a model", tone: "warning" });
+  return {
+    heading: {
+      title: run.goal,
+      badges,
+      facts: [`Started ${dateAndTime(run.createdAt)}`, spending(run)],
+      actions: CONTROLS[run.status].map((name) => controls.control(name)),
+    },
+    seats: run.seats.map((seat) => ({ name: actorName(run, seat.seat), detail: seatDetail(seat) })),
+    sections: [...sectionsOf(turns, entriesOf(record, controls)), ...outcomeOf(run, controls)],
+    composer: composerOf(run),
+  };
+}
+
+function seatDetail({ seat, runtime, model, scripted }: SeatInfo): string {
+  return [seat, scripted ? "scripted" : runtime, !scripted && model].filter(Boolean).join(" · ");
+}
+
+function outcomeOf(run: Detail, controls: Controls): Section[] {
+  if (run.status === "running") return [];
+  const card = { key: "outcome", ...outcomeCard(run, controls) };
+  const title = run.status === "completed" ? "Result" : capitalized(run.status);
+  return [{ key: "outcome", title, rows: [{ key: card.key, wide: card }] }];
+}
+
+function outcomeCard(run: Detail, controls: Controls): Omit<Card, "key"> {
+  const text = run.cause?.message;
+  switch (run.status) {
+    case "completed": {
+      const commit =
+        run.mode === "collaborative_coding" && run.code
+          ? ` and commit ${run.code.commit.slice(0, 7)}`
+          : "";
+      return {
+        title: `Both approved v${run.draftVersion}${commit}`,
+        tone: "good",
+        actions: [controls.control("openResult")],
+      };
+    }
+    case "degraded": {
+      const actions = [controls.control("openResult")];
+      return {
+        title: "It stopped short, and the result is not approved",
+        text,
+        tone: "warning",
+        actions,
+      };
+    }
+    case "waiting":
+      return { title: "It waits for you", text, tone: "warning" };
+    case "cancelled":
+      return { title: "It was cancelled, and has no approved result", tone: "muted" };
+    default:
+      return { title: "No agent is working", text, tone: "muted" };
+  }
+}
+
+function composerOf(run: Detail): Composer | null {
+  if (isOver(run)) return null;
+  return {
+    label: "Guide both agents",
+    hint:
+      run.phase === "review"
+        ? "Guidance now voids the review in progress."
+        : "Each agent reads it at the start of its next turn.",
+    maxLength: MAX_USER_TEXT_CHARS,
+    attachments: [],
+    actions: [],
+  };
+}

@@ -1,0 +1,22 @@
+import { useLayoutEffect } from "preact/hooks";
+import type { FromPage, PageState, ToPage } from "../pages/messages";
+
+declare function acquireVsCodeApi(): {
+  postMessage(message: FromPage): void;
+  getState(): PageState | undefined;
+  setState(state: PageState): void;
+};
+
+export const editor = acquireVsCodeApi();
+export const subject = decodeURIComponent(document.body.dataset.subject ?? "");
+
+/** Only the frame that the editor has put around this page shares its origin. */
+export function useMessages(listener: (message: ToPage) => void): void {
+  useLayoutEffect(() => {
+    const receive = (event: MessageEvent<ToPage>) => {
+      if (event.origin === window.origin) listener(event.data);
+    };
+    window.addEventListener("message", receive);
+    return () => window.removeEventListener("message", receive);
+  });
+}

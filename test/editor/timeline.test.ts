@@ -1,0 +1,169 @@
+// One daemon and one story: each test goes on from where the last one ended.
+import { join } from "node:path";
+import { afterAll, afterEach, beforeAll, describe, expect, it } from "vitest";
+import { collaborationMethods as runs } from "../../daemon/protocol/collaboration-api";
+import { readyDaemon } from "../../daemon/protocol/state-folder";
+import { openStore } from "../../daemon/store/open-store";
+import { eventually, TestBridge } from "../support/daemon";
+import { lacks } from "../support/needs";
+import { HELD_REPORT, ScriptedAgent } from "../support/scripted-worker";
+import { type Editor, type EditorWindow, startEditor } from "./rig";
+import { card, pageIn, statusItem } from "./rig/pages";
+
+const HOSTILE = `<<<img src=x onerror="document.title='hit'"><script>document.title='hit'</script>[go](command:agentBridge.stopDaemon)>>`;
+const GUIDANCE = "Say <b>when</b> it is blue.";
+
+describe.skipIf(lacks("code-server", "chromium", "bwrap"))("the timeline and its daemon", () => {
+  let bridge: TestBridge;
+  let agents: ScriptedAgent[];
+  let editor: Editor;
+  let window: EditorWindow;
+  let second: EditorWindow;
+  let id: string;
+
+  const page = () => pageIn(window);
+  const box = () => page().getByRole("textbox", { name: "Guide both agents" });
+  const bothAreThinking = () =>
+    Promise.all(
+      ["ant", "bee"].map((name) =>
+        card(window, `${name}: Working`).getByText(`Thinking aloud about ${HOSTILE}`).waitFor(),
+      ),
+    );
+
+  beforeAll(async () => {
+    bridge = new TestBridge();
+    agents = ["ant", "bee"].map((name) => new ScriptedAgent(join(bridge.home, name), HELD_REPORT));
+    bridge.writeConfig({ agents: { ant: agents[0].section(), bee: agents[1].section() } });
+    editor = await startEditor(bridge, { "window.autoDetectColorScheme": true });
+    window = await editor.openWindow();
+    await window.openSidebar(400);
+  });
+
+  afterEach(async ({ task }) => {
+    if (task.result?.state === "fail") await window.screenshot(`failed ${task.name.slice(0, 40)}`);
+  });
+
+  afterAll(async () => {
+    try {
+      await editor?.close();
+    } finally {
+      await bridge.dispose();
+    }
+  });
+
+  it("opens from a run's row, and streams both agents side by side, as text", async () => {
+    ({ id } = await bridge.json(["new", "--goal", `Sky? ${HOSTILE}`]));
+    const row = window.row("Collaborations", /^Scripted: Sky/);
+    await row.hover();
+    await row.getByRole("button", { name: "Open Timeline" }).click();
+    await bothAreThinking();
+    await statusItem(window, "Agent Bridge: 2 agents working").waitFor();
+    await page().getByText("scripted, not a model").waitFor();
+
+    const left = (await card(window, "ant: Working").boundingBox())!;
+    const right = (await card(window, "bee: Working").boundingBox())!;
+    expect(right.y).toBe(left.y);
+    expect(right.x).toBeGreaterThan(left.x + left.width);
+    expect(await page().getByRole("heading", { level: 1 }).innerText()).toBe(`Sky? ${HOSTILE}`);
+    expect(await page().locator("body :is(img, a, header script, main script)").count()).toBe(0);
+    expect(await page().locator("title").textContent()).toBe("Agent Bridge");
+    await window.screenshots("timeline-live");
+  });
+
+  it("has a policy that would stop markup even if the page tried", async () => {
+    const insert = page()
+      .locator("body")
+      .evaluate((body) => void (body.innerHTML += "<b></b>"));
+    await expect(insert).rejects.toThrow("TrustedHTML");
+  });
+
+  it("comes back after a reload in mid-turn, with the stream and the unsent text", async () => {
+    await box().fill(GUIDANCE);
+    await window.command("Developer: Reload Window");
+    await window.page.waitForEvent("load");
+    await bothAreThinking();
+    expect(await box().inputValue()).toBe(GUIDANCE);
+
+    await box().press("Enter");
+    await card(window, "you: Guidance M1").getByText(GUIDANCE).waitFor();
+    await eventually(async () => expect(await box().inputValue()).toBe(""));
+  });
+
+  it("goes on after the daemon is killed, with one new daemon for two windows", async () => {
+    second = await editor.openWindow(join(bridge.home, "other"));
+    await statusItem(second, "Agent Bridge: 2 agents working").waitFor();
+    await bridge.kill();
+    await card(window, "ant: Its turn was interrupted").waitFor();
+    await bothAreThinking();
+    await statusItem(second, "Agent Bridge: 2 agents working").waitFor();
+    const { entries } = await bridge.json(["logs", "--lines", "1000"]);
+    expect(entries.filter(({ msg }: any) => msg === "Daemon ready")).toHaveLength(2);
+  });
+
+  it("restarts the daemon from the other window once the running turns have ended", async () => {
+    const { pid } = readyDaemon(bridge.paths)!;
+    await second.command("Agent Bridge: Restart Daemon");
+    await statusItem(window, "Agent Bridge: restarting").hover();
+    await window.page.locator(".monaco-hover", { hasText: "New turns wait" }).waitFor();
+    await window.screenshot("status-restarting");
+    expect(bridge.daemonPid()).toBe(pid);
+
+    for (const agent of agents) agent.release("analysis");
+    await card(window, "Both approved v2").waitFor();
+    expect(bridge.daemonPid()).not.toBe(pid);
+    // Only the two that the kill cut off.
+    expect(await card(window, "Its turn was interrupted").count()).toBe(2);
+    for (const agent of agents) expect(JSON.stringify(agent.journal("turn"))).toContain(GUIDANCE);
+    expect(await box().count()).toBe(0);
+  });
+
+  it("opens a version's changes with the keyboard", async () => {
+    await page().getByRole("main").focus();
+    await window.page.keyboard.press("Tab");
+    await window.page.keyboard.press("Tab");
+    await window.page.keyboard.press("Enter");
+    await window.activeTab("v1 ↔ v2").waitFor();
+    await window.command("View: Close All Editors");
+  });
+
+  it("stays stopped in both windows, and shows a whole run whose events are gone", async () => {
+    await second.command("Agent Bridge: Stop Daemon");
+    for (const each of [window, second]) await statusItem(each, "Agent Bridge: stopped").waitFor();
+    await eventually(() => expect(bridge.daemonPid()).toBeUndefined());
+    await second.page.close();
+    const store = await openStore(bridge.paths.database);
+    await store.write(() => store.run("DELETE FROM events"));
+    await store.close();
+
+    await window.command("Agent Bridge: Start Daemon");
+    await window.row("Collaborations", /^Scripted: Sky/).waitFor();
+    await window.command("Agent Bridge: Open Timeline");
+    await window.pick("Open Timeline", new RegExp(id));
+    await card(window, "bee: Asked to revise v1").waitFor();
+    expect(await page().getByRole("heading", { level: 2 }).allTextContents()).toEqual([
+      "Scope",
+      "Analysis",
+      "Exchange",
+      "Draft",
+      "Review",
+      "Revise",
+      "Review",
+      "Result",
+    ]);
+  });
+
+  it("shows the demos, with the daemon's own test run", async () => {
+    const daemon = await bridge.connect();
+    for (const mode of ["collaborative_coding", "report"] as const) {
+      const demo = await daemon.call(runs.demo, { mode });
+      await window.command("View: Close All Editors");
+      await window.command("Agent Bridge: Open Timeline");
+      await window.pick("Open Timeline", new RegExp(demo.id));
+      await card(window, /^Both approved/).waitFor();
+      if (mode === "collaborative_coding") {
+        await card(window, "Tests on the merged change").last().getByText("passed").waitFor();
+      }
+      await window.screenshots(`timeline-${mode}`);
+    }
+  });
+});
