@@ -1,13 +1,7 @@
-import { join } from "node:path";
 import pino from "pino";
 import { createStream } from "rotating-file-stream";
-import { z } from "zod";
-import { readIfPresent } from "../protocol/state-folder";
-import type { Logger } from "./log";
+import { LOG_FILE, type Logger, OLD_LOG_FILES } from "./log";
 import { redactJson } from "./secrets";
-
-const FILE_NAME = "daemon.log";
-const OLD_FILES = 4;
 
 export interface LogFile {
   logger: Logger;
@@ -28,10 +22,10 @@ export interface LogOptions {
 export function openLog(logsDir: string, options: LogOptions): LogFile {
   const { secrets, echo, level = "info", maxFileKiB = 5120 } = options;
   const open = () =>
-    createStream(FILE_NAME, {
+    createStream(LOG_FILE, {
       path: logsDir,
       size: `${maxFileKiB}K`,
-      rotate: OLD_FILES,
+      rotate: OLD_LOG_FILES,
       mode: 0o600,
     })
       // A full disk loses lines, and must not end the daemon. The next line opens the file anew.
@@ -56,38 +50,4 @@ export function openLog(logsDir: string, options: LogOptions): LogFile {
     },
   );
   return { logger, close: () => new Promise((resolve) => file.end(resolve)) };
-}
-
-const logEntrySchema = z.looseObject({
-  time: z.string(),
-  level: z.string(),
-  msg: z.string().default(""),
-  collaboration: z.string().optional(),
-});
-export type LogEntry = z.infer<typeof logEntrySchema>;
-
-/** The last entries, oldest first. `collaboration` is an id, or the start of one. */
-export function readLog(
-  logsDir: string,
-  { collaboration, limit = Infinity }: { collaboration?: string; limit?: number } = {},
-): LogEntry[] {
-  let entries: LogEntry[] = [];
-  for (let age = 0; age <= OLD_FILES && entries.length < limit; age++) {
-    const text = readIfPresent(join(logsDir, age === 0 ? FILE_NAME : `${FILE_NAME}.${age}`)) ?? "";
-    const wanted = text
-      .split("\n")
-      .flatMap(parseLine)
-      .filter((entry) => !collaboration || entry.collaboration?.startsWith(collaboration));
-    entries = [...wanted, ...entries];
-  }
-  return entries.slice(Math.max(0, entries.length - limit));
-}
-
-function parseLine(line: string): LogEntry[] {
-  try {
-    return [logEntrySchema.parse(JSON.parse(line))];
-  } catch {
-    // A crash can cut the last line short.
-    return [];
-  }
 }

@@ -8,7 +8,7 @@ import { lacks } from "../support/needs";
 import { isAlive, processesOf } from "../support/processes";
 import { setUpRealAgents } from "../support/real-agents";
 import { startScriptedModel } from "../support/scripted-model";
-import { codexCodeMode, type Runtime, runtimes } from "../workers/support/runtimes";
+import { codex, claude, type Runtime, runtimes } from "../workers/support/runtimes";
 import { startRig } from "./rig";
 
 async function setUp({ worker, command, args, setup }: Runtime) {
@@ -38,8 +38,7 @@ async function startEndlessTool(runtime: Runtime) {
   return { bridge, tool: find(/^tail -f/)!, worker: find(/dist\/workers\/\w+\.js$/)! };
 }
 
-// The kind of model makes no difference to the processes.
-for (const runtime of runtimes.filter((row) => row !== codexCodeMode)) {
+for (const runtime of runtimes) {
   describe.skipIf(lacks(...runtime.needs))(runtime.name, () => {
     it("goes from generation 1 to 2, and reopens its session without a prompt", async () => {
       const { model, bridge, config } = await setUp(runtime);
@@ -67,11 +66,14 @@ for (const runtime of runtimes.filter((row) => row !== codexCodeMode)) {
 
     if (!runtime.features.includes("program")) return;
 
-    it("leaves nothing behind when the daemon is killed while its tool runs", async () => {
-      const { bridge } = await startEndlessTool(runtime);
-      await bridge.kill();
-      await eventually(() => expect(processesOf(bridge.home)).toEqual([]));
-    });
+    // The contract suite tries this on each worker alone. Here it has a real daemon above it.
+    if (runtime === codex || runtime === claude) {
+      it("leaves nothing behind when the daemon is killed while its tool runs", async () => {
+        const { bridge } = await startEndlessTool(runtime);
+        await bridge.kill();
+        await eventually(() => expect(processesOf(bridge.home)).toEqual([]));
+      });
+    }
 
     it("is ended by the next daemon when its worker could not clean up", async () => {
       const { bridge, tool, worker } = await startEndlessTool(runtime);

@@ -1,7 +1,7 @@
 import { cpSync, mkdirSync, readdirSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { readLog } from "../../daemon/host/log-file";
+import { readLog } from "../../daemon/host/read-log";
 import { connectToDaemon } from "../../daemon/protocol/client";
 import { collaborationMethods } from "../../daemon/protocol/collaboration-api";
 import { daemonMethods } from "../../daemon/protocol/daemon-api";

@@ -12,6 +12,7 @@ import { collaborationMethods } from "../../daemon/protocol/collaboration-api";
 import { parseParams } from "../../daemon/protocol/rpc";
 import { EventLog } from "../../daemon/store/event-log";
 import { openStore } from "../../daemon/store/open-store";
+import { quickNode } from "../support/needs";
 import { FakeAgents, type Player } from "./fake-agents";
 
 /** Time that moves only when a test moves it. */
@@ -70,7 +71,7 @@ export class Rig {
       warn: quiet,
       error: (entry) => this.errors.push(entry),
     };
-    const env = { PATH: `${dirname(process.execPath)}:/usr/bin:/bin` };
+    const env = { PATH: `${dirname(quickNode())}:/usr/bin:/bin` };
     this.service = new Collaborations({
       store: this.store,
       events,

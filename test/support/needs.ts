@@ -159,3 +159,11 @@ function isNode22(node: string | undefined): boolean {
   const version = node && output(node, "-p", "process.versions.node");
   return !!version && version.localeCompare("22.19", "en", { numeric: true }) >= 0;
 }
+
+/**
+ * A Node for programs that stand in for the user's own. conda-forge builds Node 22 without its
+ * start-up snapshot, so where there is a Node 20 as well, that starts in half the time.
+ */
+export function quickNode(): string {
+  return locate("node20") ?? process.execPath;
+}

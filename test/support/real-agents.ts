@@ -7,7 +7,7 @@ import { locate, type Need } from "./needs";
 export const CODEX_MODELS = { classic: "gpt-5.5", codeMode: "gpt-6.3-astra" };
 export const DUMMY_KEY = "dummy-key-for-the-scripted-model";
 
-const COMPILE_CACHE = fileURLToPath(new URL("../agents/node_modules/.cache", import.meta.url));
+const AGENTS_CACHE = fileURLToPath(new URL("../agents/node_modules/.cache", import.meta.url));
 
 export interface RealAgentOptions {
   /** An empty folder that stands in for the user's home. */
@@ -144,7 +144,7 @@ export function setUpRealAgents(options: RealAgentOptions): RealAgents {
 /** Pi needs Node 22, whichever runs the tests. Its compile cache also makes both start faster. */
 function wrap(script: string, path: string): void {
   const node = locate("node22") ?? process.execPath;
-  const launcher = `#!/bin/sh\nNODE_COMPILE_CACHE='${COMPILE_CACHE}' exec '${node}' '${script}' "$@"\n`;
+  const launcher = `#!/bin/sh\nNODE_COMPILE_CACHE='${AGENTS_CACHE}' exec '${node}' '${script}' "$@"\n`;
   writeFileSync(path, launcher, { mode: 0o755 });
 }
 

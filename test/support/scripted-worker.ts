@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node
 import { join, resolve } from "node:path";
 import { vi } from "vitest";
 import writeFileAtomic from "write-file-atomic";
+import { quickNode } from "./needs";
 import type { Behaviour, Entry } from "./scripted-worker/script";
 
 export { isRunning, script } from "./scripted-worker/script";
@@ -34,7 +35,7 @@ export class ScriptedAgent {
   /** Its entry under `agents:` in a config file. */
   section(extra: object = {}) {
     const args = [SCRIPTED_WORKER, this.dir];
-    return { runtime: "worker", command: process.execPath, args, ...extra };
+    return { runtime: "worker", command: quickNode(), args, ...extra };
   }
 
   /** Replaces the behaviour, also of workers that already run. */

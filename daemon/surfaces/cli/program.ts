@@ -24,6 +24,8 @@ Examples:
   agent-bridge new --goal "Compare SQLite and Postgres for our job queue" --watch
   agent-bridge new --help`;
 
+// Every command is declared at each start, so one that needs heavy modules imports them when it runs.
+
 /** `current` names the command that was reached, for pointing at its help. */
 export function createProgram(): { program: Command; current: () => string } {
   let current = "agent-bridge";

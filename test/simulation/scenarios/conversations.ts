@@ -43,6 +43,7 @@ export class ConversationScenario implements Scenario {
       agents: this.fleet.boot(services),
       attachmentsDir: "/simulated/attachments",
       artifactsDir: "/simulated/artifacts",
+      checkoutsDir: "/simulated/checkouts",
       protectedPaths: [],
     } as any);
     void this.service.start();

@@ -54,6 +54,8 @@ test("it finds a Node after its own has gone, and so does a daemon that ran on t
   const editorsNode = join(home, "editor 1", "node");
   fs.mkdirSync(dirname(editorsNode));
   fs.copyFileSync(process.execPath, editorsNode, fs.constants.COPYFILE_FICLONE);
+  // A Node that is built on shared libraries, as conda-forge's is, looks for them beside its folder.
+  fs.symlinkSync(join(process.execPath, "../../lib"), join(home, "lib"));
   await installation("1.0.0").json(["install"], editorsNode);
   expect((await launch(["--version"], { PATH: "" })).stdout).toBe("1.0.0");
 

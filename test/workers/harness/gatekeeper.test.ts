@@ -1,7 +1,7 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll, expect, it, vi } from "vitest";
+import { afterAll, beforeEach, expect, it, vi } from "vitest";
 import type { Access } from "../../../daemon/protocol/turn";
 import { Gatekeeper } from "../../../daemon/workers/harness/gatekeeper";
 import { deedOf } from "../../../daemon/workers/pi/deeds";
@@ -13,7 +13,7 @@ for (const folder of [cwd, join(state, "work", "pi")]) mkdirSync(folder, { recur
 symlinkSync(state, join(cwd, "link"));
 symlinkSync(join(state, "absent"), join(cwd, "dangling"));
 symlinkSync(join(home, "elsewhere"), join(cwd, "outward"));
-vi.stubEnv("HOME", home);
+beforeEach(() => void vi.stubEnv("HOME", home));
 afterAll(() => rmSync(home, { recursive: true }));
 
 async function verdict(access: Access, tool: string, input: object) {

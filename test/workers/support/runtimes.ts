@@ -155,7 +155,8 @@ export const python = {
   unknownSession: NO_SUCH_ID,
 } as Runtime;
 
-export const runtimes = [codex, codexCodeMode, claude, pi, gemini, python];
+/** One row for each worker: the kind of model matters only where it is given tools. */
+export const runtimes = [codex, claude, pi, gemini, python];
 
 /** Declares the same tests for each runtime that has these features. */
 export function describeRuntimes(
@@ -163,7 +164,8 @@ export function describeRuntimes(
   features: Feature[],
   declare: (runtime: Runtime) => void,
 ): void {
-  for (const runtime of runtimes) {
+  const rows = topic === "failures" ? runtimes : [...runtimes, codexCodeMode];
+  for (const runtime of rows) {
     if (!features.every((feature) => runtime.features.includes(feature))) continue;
     describe.skipIf(lacks(...runtime.needs))(`${runtime.name}: ${topic}`, () => declare(runtime));
   }

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { z } from "zod";
 import { systemClock } from "../../../host/clock";
-import { type LogEntry, readLog } from "../../../host/log-file";
+import { type LogEntry, readLog } from "../../../host/read-log";
 import { connectToDaemon } from "../../../protocol/client";
 import { daemonMethods, type DaemonStatus } from "../../../protocol/daemon-api";
 import { lockHolder } from "../../../protocol/daemon-lock";

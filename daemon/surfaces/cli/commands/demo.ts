@@ -1,6 +1,5 @@
 import { join } from "node:path";
 import { type Command, Option } from "commander";
-import { verifyFolder } from "../../../collaboration/receipt/verify";
 import { collaborationMethods } from "../../../protocol/collaboration-api";
 import { addCommand, EXIT, type JsonOption, outputFor } from "../command";
 import { callDaemon } from "../daemon";
@@ -29,6 +28,7 @@ async function runDemo(options: JsonOption & { mode: (typeof MODES)[number] }): 
     return;
   }
 
+  const { verifyFolder } = await import("../../../collaboration/receipt/verify");
   const verification = await verifyFolder(run.dir);
   if (!verification.ok) process.exitCode = EXIT.failure;
   output.report({ ...run, verification }, [

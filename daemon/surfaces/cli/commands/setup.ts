@@ -1,10 +1,6 @@
 import type { Command } from "commander";
 import { resolvePaths } from "../../../protocol/paths";
 import type { SetupReport } from "../../../protocol/setup-api";
-import { diagnose } from "../../install/doctor/diagnose";
-import { install } from "../../install/install";
-import { runService } from "../../install/service/run-service";
-import { uninstall } from "../../install/uninstall";
 import { addCommand, EXIT, type JsonOption, outputFor } from "../command";
 import { diagnosisLines, setupLines } from "../render/setup";
 
@@ -25,12 +21,14 @@ export function addSetupCommands(program: Command): void {
     .option("--service", "also have systemd or launchd keep the daemon running")
     .option(...DRY_RUN)
     .action(async (options: SetupOptions) => {
+      const { install } = await import("../../install/install");
       show(await install(resolvePaths(), process.env, options), options);
     });
 
   addCommand(program, "uninstall", "Undo what install did. Your data stays.", ["uninstall"])
     .option(...DRY_RUN)
     .action(async (options: SetupOptions) => {
+      const { uninstall } = await import("../../install/uninstall");
       show(await uninstall(resolvePaths(), process.env, options), options);
     });
 
@@ -40,6 +38,7 @@ export function addSetupCommands(program: Command): void {
     "Check the set-up, and say how to fix what is wrong. It calls no model, and exits 1 if a check fails.",
     ["doctor"],
   ).action(async (options: JsonOption) => {
+    const { diagnose } = await import("../../install/doctor/diagnose");
     const diagnosis = await diagnose(resolvePaths(), process.env);
     outputFor(options).report(diagnosis, diagnosisLines(diagnosis));
     if (!diagnosis.ok) process.exitCode = EXIT.failure;
@@ -49,6 +48,7 @@ export function addSetupCommands(program: Command): void {
     .command("run-service", { hidden: true })
     .description("What the service runs: the daemon, unless one runs or you have stopped it.")
     .action(async () => {
+      const { runService } = await import("../../install/service/run-service");
       process.exitCode = await runService(resolvePaths(), (text) => outputFor({}).warn([text]));
     });
 }

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
-import { type Verification, verifyFolder } from "../../../collaboration/receipt/verify";
+import type { Verification } from "../../../collaboration/receipt/verify";
 import { SCRIPTED_NOTICE } from "../../../protocol/wording";
 import { addCommand, EXIT, type JsonOption, outputFor } from "../command";
 import type { Line } from "../output";
@@ -16,6 +16,7 @@ export function addVerifyCommand(program: Command): void {
     .argument("<dir>", "the folder that holds final.md and receipt.json")
     .option("--repository <dir>", "where to find the approved commit, if not where the run was")
     .action(async (dir: string, options: JsonOption & { repository?: string }) => {
+      const { verifyFolder } = await import("../../../collaboration/receipt/verify");
       const verification = await verifyFolder(
         resolve(dir),
         options.repository && resolve(options.repository),

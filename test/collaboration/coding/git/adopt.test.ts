@@ -1,12 +1,14 @@
 import fs from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { beforeEach, expect, test } from "vitest";
 import { adopt } from "../../../../daemon/collaboration/coding/git/adopt";
 import { cleanWorkspace } from "../../../../daemon/collaboration/coding/git/clean";
 import { UserRepository } from "../../../../daemon/collaboration/coding/git/user-repository";
 import { folderState, readText, writeFiles, type FileMap } from "../../../support/git-repository";
 import { scratchFolder } from "../../../support/scratch";
-import { contribute, start } from "./fixture";
+import { contribute, emptyHome, start } from "./fixture";
+
+beforeEach(emptyHome);
 
 const MERGE = { as: "merge", message: "Merge the fix" } as const;
 const onBranch = (branch: string) => ({ as: "commit", branch, message: "Fix it" }) as const;

@@ -1,11 +1,13 @@
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { beforeEach, expect, test } from "vitest";
 import { Workspace } from "../../../../daemon/collaboration/coding/git/workspace";
 import { folderState, readText, writeFiles, TestRepository } from "../../../support/git-repository";
 import { scratchFolder } from "../../../support/scratch";
-import { contribute, paths, start } from "./fixture";
+import { contribute, emptyHome, paths, start } from "./fixture";
+
+beforeEach(emptyHome);
 
 const LONG = "a line that is long enough to be recognised\n".repeat(5);
 const IMAGE = Buffer.from([0x89, 0x50, 0, 0, 0xff, 1]);

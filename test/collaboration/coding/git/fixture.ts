@@ -1,16 +1,16 @@
 import { join } from "node:path";
-import { beforeEach, vi } from "vitest";
+import { vi } from "vitest";
 import { inspectRepository } from "../../../../daemon/collaboration/coding/git/user-repository";
 import { Workspace } from "../../../../daemon/collaboration/coding/git/workspace";
 import type { Seat } from "../../../../daemon/protocol/collaboration";
 import { TestRepository, writeFiles, type FileMap } from "../../../support/git-repository";
 import { scratchFolder } from "../../../support/scratch";
 
-beforeEach(() => {
+/** For `beforeEach`: keeps the user's own Git settings out of the test. */
+export function emptyHome() {
   vi.stubEnv("HOME", scratchFolder());
   vi.stubEnv("XDG_CONFIG_HOME", "");
-  return () => vi.unstubAllEnvs();
-});
+}
 
 export async function start(from: FileMap | TestRepository, copy: string[] = []) {
   const repo = from instanceof TestRepository ? from : new TestRepository(from);

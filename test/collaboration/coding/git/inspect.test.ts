@@ -1,11 +1,13 @@
 import { symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test, vi } from "vitest";
+import { beforeEach, expect, test, vi } from "vitest";
 import { readInstructions } from "../../../../daemon/collaboration/coding/git/instructions";
 import { inspectRepository } from "../../../../daemon/collaboration/coding/git/user-repository";
 import { folderState, TestRepository, writeFiles } from "../../../support/git-repository";
 import { scratchFolder } from "../../../support/scratch";
-import "./fixture";
+import { emptyHome } from "./fixture";
+
+beforeEach(emptyHome);
 
 test("says what is wrong with a folder", async () => {
   const folder = scratchFolder();

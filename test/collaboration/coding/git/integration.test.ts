@@ -1,11 +1,13 @@
 import fs from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { beforeEach, expect, test } from "vitest";
 import { cleanWorkspace } from "../../../../daemon/collaboration/coding/git/clean";
 import { Workspace } from "../../../../daemon/collaboration/coding/git/workspace";
 import { readText, writeFiles } from "../../../support/git-repository";
 import { scratchFolder } from "../../../support/scratch";
-import { contribute, start } from "./fixture";
+import { contribute, emptyHome, start } from "./fixture";
+
+beforeEach(emptyHome);
 
 const LINES = "1\n2\n3\n4\n5\n6\n7\n8\n";
 

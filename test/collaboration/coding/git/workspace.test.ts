@@ -1,13 +1,15 @@
 import { createHash } from "node:crypto";
 import fs from "node:fs";
 import { join } from "node:path";
-import { expect, test, vi } from "vitest";
+import { beforeEach, expect, test, vi } from "vitest";
 import { cleanWorkspace } from "../../../../daemon/collaboration/coding/git/clean";
 import { inspectRepository } from "../../../../daemon/collaboration/coding/git/user-repository";
 import { Workspace } from "../../../../daemon/collaboration/coding/git/workspace";
 import { folderState, readText, TestRepository, writeFiles } from "../../../support/git-repository";
 import { scratchFolder } from "../../../support/scratch";
-import { contribute, paths, start } from "./fixture";
+import { contribute, emptyHome, paths, start } from "./fixture";
+
+beforeEach(emptyHome);
 
 test("a whole run starts no program and leaves the user's repository as it was", async () => {
   const repo = new TestRepository({ "a.txt": "one\n", "b.txt": "b\n" });

@@ -1,12 +1,14 @@
 import { spawn } from "node:child_process";
 import fs from "node:fs";
 import { join } from "node:path";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { beforeEach, describe, expect, onTestFinished, test } from "vitest";
 import { readText, writeFiles, TestRepository } from "../../../support/git-repository";
 import { scratchFolder } from "../../../support/scratch";
 import { lacks } from "../../../support/needs";
-import { start } from "../git/fixture";
+import { emptyHome, start } from "../git/fixture";
 import { listen, setUp, SYSTEM_PATH } from "./fixture";
+
+beforeEach(emptyHome);
 
 const greet = (port: number) => `cat < /dev/tcp/127.0.0.1/${port}`;
 
