@@ -41,7 +41,8 @@ export class ExecAdapter implements Adapter {
 
   async runTurn(request: TurnRequest, turn: TurnContext): Promise<TurnResult> {
     const { session, resultSchema } = request;
-    if (session.access === "confined" || session.tools.length > 0 || request.goal) {
+    // A conversation offers a tool too, but can do without it.
+    if (session.access === "confined" || request.goal) {
       const message =
         "Collaborations and goals need `codex app-server`, which did not start. Update Codex, then reload the agent.";
       throw new WorkerFailure({ code: "unsupported", message });

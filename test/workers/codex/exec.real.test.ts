@@ -1,10 +1,11 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, it } from "vitest";
 import { lacks } from "../../support/needs";
+import { realBridge } from "../../support/real-bridge";
 import { USAGE_PER_REQUEST } from "../../support/scripted-model";
 import { sharedBench } from "../support/bench";
-import { draftRead, onePixelPng, verdictSchema } from "../support/fixtures";
+import { onePixelPng, verdictSchema } from "../support/fixtures";
 import { codex } from "../support/runtimes";
 import { eventually } from "../support/worker-client";
 
@@ -31,12 +32,18 @@ describe.skipIf(lacks("codex"))("Codex with no app-server", () => {
     });
     const turns = [
       bench.worker.start(bench.session({ access: "confined" }), "Hi."),
-      bench.worker.start(bench.session({ tools: [draftRead] }), "Hi."),
       bench.worker.start(bench.session(), "Hi.", { goal: { tokenBudget: 10 } }),
     ];
     for (const turn of turns)
       expect(await turn.result).toMatchObject({ failure: { code: "unsupported" } });
     expect(bench.model.requests).toEqual([]);
+  });
+
+  it("answers `ask` through the daemon", async () => {
+    const config = { agents: { codex: { command: "codex-exec-only" } } };
+    const { bridge } = await realBridge(() => "Hello.", { config });
+    writeFileSync(join(bridge.bin, "codex-exec-only"), WITHOUT_APP_SERVER, { mode: 0o755 });
+    expect(await bridge.json(["ask", "Greet me."])).toMatchObject({ answer: "Hello." });
   });
 
   it("holds a conversation, which an app-server can take over", async () => {
