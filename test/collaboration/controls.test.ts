@@ -84,7 +84,7 @@ describe("the user", () => {
       status: "waiting",
       cause: { message: expect.stringContaining("Which planet?") },
     });
-    await expect(rig.call("continue")).rejects.toThrow(/agent-bridge decide/);
+    await expect(rig.call("continue")).rejects.toThrow(/Q1.*Answer with decide/);
     await expect(rig.call("decide", { item: "approve", text: "Yes" })).rejects.toThrow(
       /Open: Q1.*only the agents can approve/,
     );

@@ -25,7 +25,7 @@ describe("starting", () => {
     rig.agents.loggedOut = ["two"];
     await expect(rig.start()).rejects.toThrow("two is logged out");
     rig.agents.available = ["one"];
-    await expect(rig.start()).rejects.toThrow(/Only one was found.*--initiator one --peer one/);
+    await expect(rig.start()).rejects.toThrow(/Only one was found.*"peer.agent" set to "one"/);
 
     expect(rig.agents.turns).toEqual([]);
     expect((await rig.call("list")).collaborations).toEqual([]);

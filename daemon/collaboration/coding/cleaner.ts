@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import type { codingMethods } from "../../protocol/coding-api";
 import { BridgeError, messageOf } from "../../protocol/errors";
 import type { ParsedParamsOf, ResultOf } from "../../protocol/method";
+import { option } from "../../protocol/option-wording";
 import { excerpt } from "../../protocol/plain-text";
 import { type Context, worktreesDir } from "../context";
 import type { Coordinator } from "../flow/coordinator";
@@ -43,8 +44,7 @@ export class Cleaner {
   async cleanMany(selection: Selection, by: Cleaning["by"]): Promise<Outcomes> {
     const { id: only, adopted, olderThanMs, dryRun } = selection;
     if (only === undefined && !adopted && olderThanMs === undefined) {
-      const ways =
-        "Give an id, --adopted or --older-than, such as: clean --older-than 30d --dry-run";
+      const ways = `Give an id, ${option("adopted")} or ${option("olderThanMs")}.`;
       throw new BridgeError(
         "invalid_input",
         `Nothing was removed, since no run was named. ${ways}`,

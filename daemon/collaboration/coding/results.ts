@@ -5,6 +5,7 @@ import { type Adoption, fileChangeSchema } from "../../protocol/coding";
 import type { codingMethods as methods } from "../../protocol/coding-api";
 import { BridgeError } from "../../protocol/errors";
 import type { ParsedParamsOf, ResultOf } from "../../protocol/method";
+import { option } from "../../protocol/option-wording";
 import { excerpt } from "../../protocol/plain-text";
 import type { Board } from "../state/board";
 import { isFinal, type State } from "../state/records";
@@ -69,7 +70,7 @@ export async function adoptResult(site: Site, request: Params<"adopt">): Result<
   if (!approved && !request.allowUnapproved) {
     throw new BridgeError(
       "conflict",
-      `Collaboration ${id} is ${status}: both agents have not approved its change. To take it as it stands, add --unapproved.`,
+      `Collaboration ${id} is ${status}: both agents have not approved its change. To take it as it stands, add ${option("allowUnapproved")}.`,
     );
   }
   const { repository, base, commit, stage, uncommittedOn } = site.code;

@@ -2,6 +2,7 @@ import { isAbsolute } from "node:path";
 import { repositoryConfig } from "../../config/repositories";
 import type { Config } from "../../config/schema";
 import { BridgeError } from "../../protocol/errors";
+import { option } from "../../protocol/option-wording";
 import type { CodeRecord } from "./code-state";
 import { proposeCommands } from "./commands/propose";
 import { readInstructions } from "./git/instructions";
@@ -19,7 +20,7 @@ export async function planCode(config: Config, request: CodeRequest): Promise<Co
   if (request.repository === undefined || !isAbsolute(request.repository)) {
     throw new BridgeError(
       "invalid_input",
-      "Coding needs a repository: give --repository DIR (through the API, an absolute path).",
+      `Coding needs a repository: give its absolute path with ${option("repository")}.`,
     );
   }
   const { repository, base, subfolder } = await inspectRepository(request.repository, request.base);

@@ -1,5 +1,6 @@
 import type { Cause } from "../../protocol/collaboration";
 import { BridgeError } from "../../protocol/errors";
+import { option } from "../../protocol/option-wording";
 import { answerConsent } from "../coding/consents";
 import type { Board } from "../state/board";
 import { closeItem, findById, openItems, recordDecision } from "../state/ledger";
@@ -16,9 +17,13 @@ export const STOPPED: Cause = {
 
 export function requireUnfinished({ run }: Board): void {
   if (isFinal(run.status)) {
+    const advice =
+      run.status === "completed"
+        ? `Follow it up: start a new one with ${option("from", run.id)}.`
+        : "Start a new one.";
     throw new BridgeError(
       "conflict",
-      `Collaboration ${run.id} is ${run.status} and can no longer change. Start a new one.`,
+      `Collaboration ${run.id} is ${run.status} and can no longer change. ${advice}`,
     );
   }
 }
@@ -84,7 +89,7 @@ export function resume(board: Board): void {
   if (run.status === "waiting") {
     throw new BridgeError(
       "conflict",
-      `${run.cause?.message ?? ""} Answer with: agent-bridge decide ${run.id} ITEM TEXT`,
+      `${run.cause?.message ?? ""} Answer with decide, and the run goes on.`,
     );
   }
   if (run.status === "degraded") board.update({ budget: renewedBudget(run), stalls: NO_STALLS });

@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileChangeSchema } from "../../protocol/coding";
 import { BridgeError } from "../../protocol/errors";
+import { option } from "../../protocol/option-wording";
 import type { SnapshotInfo } from "../../protocol/review";
 import { MAX_DIFF_CHARS } from "../coding/code-state";
 import { removeFolder } from "../coding/files/remove";
@@ -69,13 +70,13 @@ export async function captureForReview(request: SnapshotRequest): Promise<Snapsh
   if (files.length === 0) {
     throw new BridgeError(
       "invalid_input",
-      `There is nothing to review in ${user.root}: no file differs from ${base.slice(0, 10)}. Name an earlier commit with --base.`,
+      `There is nothing to review in ${user.root}: no file differs from ${base.slice(0, 10)}. Name an earlier commit with ${option("base")}.`,
     );
   }
   if (diff.length > MAX_DIFF_CHARS) {
     throw new BridgeError(
       "too_large",
-      `The diff has ${diff.length} characters, and a review takes ${MAX_DIFF_CHARS}. Name a later commit with --base, or ignore generated files.`,
+      `The diff has ${diff.length} characters, and a review takes ${MAX_DIFF_CHARS}. Name a later commit with ${option("base")}, or ignore generated files.`,
     );
   }
   return {
@@ -109,7 +110,7 @@ async function forkPoint({ git, root }: UserRepository, head: string, ref: strin
   const what = ref === undefined ? "No main or master branch" : `No commit "${ref}"`;
   throw new BridgeError(
     "invalid_input",
-    `${what} shares history with HEAD in ${root}. Say where the branch starts with --base.`,
+    `${what} shares history with HEAD in ${root}. Say where the branch starts with ${option("base")}.`,
   );
 }
 

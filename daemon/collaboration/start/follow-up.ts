@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { LedgerItem, Scope, Seat } from "../../protocol/collaboration";
 import { BridgeError } from "../../protocol/errors";
+import { option } from "../../protocol/option-wording";
 import type { CodeRecord } from "../coding/code-state";
 import { saveVersion } from "../draft/versions";
 import { beginStep } from "../flow/steps";
@@ -38,10 +39,10 @@ export function inheritRequest(
   }
   const mode = run.mode === "report" ? "report" : "collaborative_coding";
   if ((request.mode ?? mode) !== mode)
-    throw refuse(`A follow-up of that run is a ${mode}. Leave out --mode.`);
+    throw refuse(`A follow-up of that run has the mode ${mode}. Leave out ${option("mode")}.`);
   if (request.repository !== undefined || (request.base !== undefined && run.mode !== "review")) {
     throw refuse(
-      "A follow-up goes on from the earlier run's repository and commit. Leave out --repository and --base.",
+      `A follow-up goes on from the earlier run's repository and commit. Leave out ${option("repository")} and ${option("base")}.`,
     );
   }
   if (request.findings !== undefined && run.mode !== "review")
@@ -111,7 +112,7 @@ function fixingGoal(request: StartRequest, earlier: State): string | undefined {
   const ids = chosenFindings(request, earlier).map(({ id }) => id);
   if (ids.length > 0) return `Fix the findings ${ids.join(", ")} of review ${earlier.run.id}.`;
   throw refuse(
-    `Review ${earlier.run.id} has no finding that both agents stand behind. Choose disputed ones with --finding, or give a --goal.`,
+    `Review ${earlier.run.id} has no finding that both agents stand behind. Choose disputed ones with ${option("findings")}, or give a goal.`,
   );
 }
 

@@ -4,6 +4,7 @@ import type { Mode, Seat } from "../../protocol/collaboration";
 import type { collaborationMethods } from "../../protocol/collaboration-api";
 import { BridgeError } from "../../protocol/errors";
 import type { ParsedParamsOf } from "../../protocol/method";
+import { option } from "../../protocol/option-wording";
 import { REVIEW_GOAL } from "../review/findings";
 
 export type StartRequest = ParsedParamsOf<typeof collaborationMethods.start>;
@@ -16,31 +17,34 @@ export interface Order extends StartRequest {
 
 export type Pair = Record<Seat, string>;
 
-/** The options that only some modes take, with the flags by which users know them. */
-const MODE_OPTIONS: { field: keyof StartRequest; flag: string; modes: Mode[] }[] = [
-  { field: "testCommand", flag: "--test-command", modes: ["collaborative_coding"] },
-  { field: "setupCommand", flag: "--setup-command", modes: ["collaborative_coding"] },
-  { field: "uncommitted", flag: "--uncommitted", modes: ["review"] },
+/** The options that only one mode takes. */
+const MODE_OPTIONS: { field: keyof StartRequest; onlyIn: Mode }[] = [
+  { field: "testCommand", onlyIn: "collaborative_coding" },
+  { field: "setupCommand", onlyIn: "collaborative_coding" },
+  { field: "uncommitted", onlyIn: "review" },
 ];
 
 export function toOrder(request: StartRequest): Order {
   const { mode = "report" } = request;
   const goal = request.goal ?? (mode === "review" ? REVIEW_GOAL : undefined);
   const refuse = (message: string) => new BridgeError("invalid_input", message);
-  if (goal === undefined) throw refuse("Say what the agents are to produce, with --goal TEXT.");
+  if (goal === undefined)
+    throw refuse(`Say what the agents are to produce, with ${option("goal")}.`);
 
-  for (const { field, flag, modes } of MODE_OPTIONS) {
-    if (request[field] !== undefined && !modes.includes(mode)) {
+  for (const { field, onlyIn } of MODE_OPTIONS) {
+    if (request[field] !== undefined && mode !== onlyIn) {
       throw refuse(
-        `${flag} does not apply to a ${mode}. Add --mode ${modes.join(" or ")}, or leave it out.`,
+        `The mode ${mode} does not take ${option(field)}. Leave it out, or add ${option("mode", onlyIn)}.`,
       );
     }
   }
   if (request.findings !== undefined && request.from === undefined) {
-    throw refuse("--finding chooses among the findings of a review: name that with --from ID.");
+    throw refuse(
+      `To choose among the findings of a review, name that review with ${option("from")}.`,
+    );
   }
   if (request.repository === undefined && (mode !== "report" || request.base !== undefined)) {
-    throw refuse("This needs a repository: give --repository DIR.");
+    throw refuse(`This needs a repository: name it with ${option("repository")}.`);
   }
   if (request.repository !== undefined && !isAbsolute(request.repository)) {
     throw refuse(
@@ -61,7 +65,7 @@ export function choosePair(request: StartRequest, available: string[]): Pair {
       "agent_unavailable",
       only === undefined
         ? "No agent was found. Install Codex (npm install -g @openai/codex) and Claude Code (npm install -g @anthropic-ai/claude-code), or name your agents in the config. To try the bridge without them, run the demo."
-        : `Only ${only} was found. Install a second agent, such as Codex or Claude Code, or pair two sessions of it with --initiator ${only} --peer ${only}.`,
+        : `Only ${only} was found. Install a second agent, such as Codex or Claude Code, or pair two sessions of it with ${option("initiator.agent", only)} and ${option("peer.agent", only)}.`,
     );
   }
   if (DEMO_AGENTS.some((name) => name === initiator || name === peer)) {

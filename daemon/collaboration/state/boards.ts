@@ -68,7 +68,7 @@ export class Boards {
     if (id === undefined) {
       throw new BridgeError(
         "not_found",
-        `No collaboration has an id that starts with "${prefix}". List them with: agent-bridge collaborations`,
+        `No collaboration has an id that starts with "${prefix}". Look it up in the list of collaborations.`,
       );
     }
     if (matches.length > 1) {

@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { CommanderError } from "commander";
 import { BridgeError, messageOf } from "../../protocol/errors";
+import { withFlags } from "../../protocol/option-wording";
 import { EXIT } from "./command";
 import { Output } from "./output";
 import { createProgram } from "./program";
@@ -27,7 +28,8 @@ function reportUsage(error: CommanderError, args: string[], command: string): vo
 
 function reportFailure(error: unknown, output: Output): void {
   process.exitCode = EXIT.failure;
-  output.fail(error instanceof BridgeError ? error.code : "internal", messageOf(error));
+  const code = error instanceof BridgeError ? error.code : "internal";
+  output.fail(code, withFlags(messageOf(error)));
 }
 
 /** Read from the arguments, since they may be what could not be parsed. */

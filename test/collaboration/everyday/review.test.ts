@@ -53,7 +53,7 @@ describe("what a review covers", () => {
     repo.git("switch", "-q", "main");
     repo.commit({ "trunk.txt": "t" });
     const { rig, review } = await reviewRig(undefined, repo);
-    await expect(review()).rejects.toThrow(/nothing to review.*--base/);
+    await expect(review()).rejects.toThrow(/nothing to review.*"base"/);
     await expect(review({ base: "nowhere" })).rejects.toThrow(/No commit "nowhere"/);
 
     repo.git("switch", "-q", "feature");

@@ -5,6 +5,7 @@ import { homedir } from "node:os";
 import { join, relative } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { BridgeError } from "../../../protocol/errors";
+import { option } from "../../../protocol/option-wording";
 import { refusal } from "../files/paths";
 import { CommitReader } from "./commit-reader";
 import { Git, type Identity } from "./git";
@@ -113,7 +114,7 @@ export async function inspectRepository(folder: string, baseRef?: string): Promi
     throw new BridgeError(
       "conflict",
       `${root} has uncommitted changes: ${nameSome(uncommitted)}. ` +
-        "Commit or stash them, or start without them with --base HEAD.",
+        `Commit or stash them, or start without them with ${option("base", "HEAD")}.`,
     );
   }
   const subfolder = relative(root, await realpath(folder));

@@ -88,6 +88,6 @@ function baseFailure(site: Site, run: FinishedRun): BridgeError {
     run.outcome === "timed_out" ? "ran out of time" : `exited with ${run.exitCode ?? "a signal"}`;
   return new BridgeError(
     "bad_config",
-    `The set-up command (${run.command}) ${how} on the base commit. Its output is in ${site.logFile(run.id)}. If it lacks a variable or a file, grant that in the config; for another command, start again with --setup-command.`,
+    `The set-up command (${run.command}) ${how} on the base commit. Its output is in ${site.logFile(run.id)}. If it lacks a variable or a file, grant that in the config; for another command, start a new run with that as its set-up command.`,
   );
 }

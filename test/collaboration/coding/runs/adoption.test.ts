@@ -52,7 +52,7 @@ describe.skipIf(lacks("bwrap"))("adopt and clean", () => {
   test("need to be told about a result that was not approved, and keep unsaved work", async () => {
     const { rig, repo } = await startCoding(except({ "peer review": () => prose("I approve.") }));
     const { code } = await rig.rest();
-    await expect(rig.callCoding("adopt")).rejects.toThrow(/is degraded.*--unapproved/);
+    await expect(rig.callCoding("adopt")).rejects.toThrow(/is degraded.*"allowUnapproved"/);
     await expect(rig.callCoding("clean")).rejects.toThrow(/Cancel it first/);
 
     const { branch, approved } = await rig.callCoding("adopt", { allowUnapproved: true });

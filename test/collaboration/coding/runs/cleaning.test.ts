@@ -31,7 +31,7 @@ test("filters, a dry run and retention clean finished runs, and a refusal stops 
   rig.clock.advance(40 * DAY);
   await rig.callCoding("adopt", { id: adopted });
 
-  await expect(clean({})).rejects.toThrow(/Nothing was removed.*--adopted/);
+  await expect(clean({})).rejects.toThrow(/Nothing was removed.*"adopted"/);
   expect(await clean({ olderThanMs: 41 * DAY })).toEqual([]);
   expect(await clean({ adopted: true, olderThanMs: DAY })).toEqual([]);
   const before = folderState(repo.root);

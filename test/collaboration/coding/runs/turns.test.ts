@@ -11,7 +11,7 @@ describe.skipIf(lacks("bwrap"))("starting a coding run", () => {
     const { rig, repo, start } = await codingRig();
     writeFiles(repo.root, { "unsaved.txt": "Mine" });
     await expect(start()).rejects.toThrow(/uncommitted changes: unsaved.txt/);
-    await expect(start({ repository: undefined })).rejects.toThrow(/--repository/);
+    await expect(start({ repository: undefined })).rejects.toThrow(/"repository"/);
     await expect(start({ mode: "report", testCommand: "make" })).rejects.toThrow(
       /--mode collaborative_coding/,
     );
