@@ -17,6 +17,9 @@ const WITHHELD = [
   /^CLAUDE(CODE|_PID|_PROJECT_DIR|_ENV_FILE|_AGENT_SDK_VERSION)$/,
   /^CLAUDE_CODE_(ENTRYPOINT|SSE_PORT|SESSION_ID|CHILD_SESSION|EXECPATH)$/,
   /^CODEX_(THREAD_ID|SESSION_ID|CI|SANDBOX.*|MANAGED_.*|INTERNAL_.*)$/,
+  // Those of a Git hook that started it, which would aim an agent's `git` at that repository.
+  /^GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|PREFIX|CONFIG_PARAMETERS|AUTHOR_DATE)$/,
+  /^GIT_(OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|QUARANTINE_PATH)$/,
 ];
 
 /** The daemon's environment, less what is not an agent's business, plus the agent's own `env`. */

@@ -9,6 +9,7 @@ it("passes the daemon's variables on, less secrets, the editor's and a parent ag
   const withheld = [
     ...["MATTERMOST_TOKEN", "VSCODE_IPC_HOOK_CLI", "CODE_SERVER_PARENT_PID", "ELECTRON_NO_ASAR"],
     ...["GIT_ASKPASS", "VSCODE_GIT_ASKPASS_MAIN", "CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT"],
+    ...["GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE"],
     ...["CODEX_THREAD_ID", "CODEX_SANDBOX_NETWORK_DISABLED"],
   ];
   const kept = ["ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN", "CODEX_HOME", "LEVEL"];
