@@ -1,17 +1,13 @@
-import { mkdtemp } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { fileChangeSchema } from "../../protocol/coding";
 import { BridgeError } from "../../protocol/errors";
 import { option } from "../../protocol/option-wording";
 import type { SnapshotInfo } from "../../protocol/review";
 import { MAX_DIFF_CHARS } from "../coding/code-state";
-import { removeFolder } from "../coding/files/remove";
-import { BRIDGE } from "../coding/git/git";
 import { type Instructions, readInstructions } from "../coding/git/instructions";
 import { PrivateRepository } from "../coding/git/private-repository";
 import { inspectRepository, UserRepository } from "../coding/git/user-repository";
 import { keptRef } from "../coding/git/workspace";
+import { commitUncommitted } from "./uncommitted";
 
 /** Where a branch is taken to have started, if the user does not say. */
 const USUAL_TRUNKS = ["origin/HEAD", "main", "master", "origin/main", "origin/master"];
@@ -108,28 +104,9 @@ async function forkPoint({ git, root }: UserRepository, head: string, ref: strin
     if (fork) return fork;
   }
   const what = ref === undefined ? "No main or master branch" : `No commit "${ref}"`;
-  throw new BridgeError(
-    "invalid_input",
-    `${what} shares history with HEAD in ${root}. Say where the branch starts with ${option("base")}.`,
-  );
-}
-
-/** Stages the changes in an index of our own, so that the user's own is not touched. */
-async function commitUncommitted(user: UserRepository, head: string): Promise<string> {
-  const scratch = await mkdtemp(join(tmpdir(), "agent-bridge-index-"));
-  try {
-    const env = { GIT_INDEX_FILE: join(scratch, "index") };
-    const git = user.git.with({ env, config: ["core.splitIndex=false"] });
-    const paths = (await user.uncommitted("all")).map((path) => `${path}\0`).join("");
-    // Only what has changed: with its filter off, Git would also take a touched LFS file.
-    await git.text(["read-tree", "--reset", "-i", head]);
-    await git.text(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], {
-      input: paths,
-    });
-    const tree = await git.text(["write-tree"]);
-    const by = await user.identity().catch(() => BRIDGE);
-    return await git.commitTree({ tree, parents: [head], message: "Uncommitted changes", by });
-  } finally {
-    await removeFolder(scratch);
-  }
+  const isShallow = (await git.text(["rev-parse", "--is-shallow-repository"])) === "true";
+  const fix = isShallow
+    ? 'The clone is shallow: get that branch and its history, as with "git fetch --unshallow".'
+    : `Say where the branch starts with ${option("base")}.`;
+  throw new BridgeError("invalid_input", `${what} shares history with HEAD in ${root}. ${fix}`);
 }

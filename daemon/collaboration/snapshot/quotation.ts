@@ -40,9 +40,14 @@ function linesOf(files: Files, path: string): string[] {
 /** A file that the change deletes is known only from the diff. */
 function deletedLines({ files, diff }: SnapshotRecord, path: string): string[] | undefined {
   if (!files.some((file) => file.path === path && file.status === "deleted")) return undefined;
-  const part = diff.split(/^diff --git /m).find((text) => text.startsWith(`a/${path} b/${path}\n`));
+  const header = `${nameInDiff(`a/${path}`)} ${nameInDiff(`b/${path}`)}\n`;
+  const part = diff.split(/^diff --git /m).findLast((text) => text.startsWith(header));
   const hunk = splitLines(part?.split(/^@@.*\n/m)[1] ?? "");
   return hunk.filter((line) => line.startsWith("-")).map((line) => line.slice(1));
+}
+
+function nameInDiff(name: string): string {
+  return /["\\\t\n]/.test(name) ? JSON.stringify(name) : name;
 }
 
 function startLines(lines: string[], quote: string): number[] {

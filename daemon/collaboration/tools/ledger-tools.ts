@@ -20,6 +20,8 @@ import { type Caller, defineTool, DISCUSSING, offset, page, text } from "./tool"
 
 export const MAX_ITEM_CHARS = 4000;
 const MAX_ITEMS_PER_SEAT = 200;
+/** These need not be closed, so refusing a response could only force their withdrawal. */
+const NEVER_ARGUED_OUT: LedgerItem["kind"][] = ["finding", "problem"];
 
 const itemId = z.string().describe("Such as D1 or F2.");
 
@@ -84,7 +86,7 @@ export const itemRespond = defineTool({
     const item = findOpenItem(board, input.id);
     if (awaitsAnswer(item)) {
       requireShown(item, board, caller);
-    } else if (item.kind !== "finding" && isArguedOut(item)) {
+    } else if (!NEVER_ARGUED_OUT.includes(item.kind) && isArguedOut(item)) {
       throw new Refusal(
         `${item.id} has been argued enough. Whoever raised it now closes it with item_close, or asks the user with ask_user.`,
       );

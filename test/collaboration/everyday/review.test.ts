@@ -1,4 +1,4 @@
-import { existsSync, symlinkSync } from "node:fs";
+import { existsSync, symlinkSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { verifyFolder } from "../../../daemon/collaboration/receipt/verify";
@@ -44,6 +44,31 @@ describe("what a review covers", () => {
     expect(web).toBe(false);
     expect(tools.map(({ name }) => name).join()).not.toMatch(/write|edit|command/);
     await until(() => !existsSync(join(rig.stateDir, "snapshots", rig.id)));
+  });
+
+  test("leaves out a file that was taken from the index and is now ignored", async () => {
+    const repo = new TestRepository({ ".env": "KEY=old", "kept.txt": "old" });
+    repo.git("rm", "--cached", ".env", "kept.txt");
+    writeFiles(repo.root, { ".gitignore": ".env", ".env": "KEY=secret", "kept.txt": "new" });
+    const { rig, review } = await reviewRig(undefined, repo);
+    await review();
+    const run = await rig.rest();
+
+    expect(changed(run)).toEqual(["deleted .env", "added .gitignore", "modified kept.txt"]);
+    expect(rig.agents.turns[0].prompt).not.toContain("KEY=secret");
+  });
+
+  test("is refused, with nothing stored, without a commit or with a huge untracked file", async () => {
+    const repo = new TestRepository();
+    const { review } = await reviewRig(undefined, repo);
+    await expect(review()).rejects.toThrow(/has no commit yet/);
+
+    repo.commit({ "a.txt": "a" });
+    writeFiles(repo.root, { "dump.bin": "" });
+    truncateSync(join(repo.root, "dump.bin"), 101 * 2 ** 20);
+    const objects = repo.git("count-objects");
+    await expect(review()).rejects.toThrow(/100 MiB, and "dump.bin"/);
+    expect(repo.git("count-objects")).toBe(objects);
   });
 
   test("is the branch since its merge base, whatever the trunk has done since", async () => {
@@ -96,10 +121,15 @@ describe("the list of a review", () => {
           await add({ file: "link", quote: "Outside" });
           await add({ file: "./list.txt", line: 7, quote: "one\n two" });
           await add({ file: "NOTES.md", quote: "Changes:" });
+          await add({ file: 'é "odd".txt', quote: "Gone" });
         },
       }),
     );
+    writeFiles(repo.root, { 'é "odd".txt': "Gone" });
+    repo.git("add", "*.txt");
+    repo.git("commit", "-qm", "An odd name");
     writeFiles(repo.root, {
+      'é "odd".txt': null,
       "list.txt": "one\ntwo\n\n\n\tone\r\n\ttwo\n",
       "NOTES.md": null,
       "../outside": "Outside",
@@ -114,8 +144,9 @@ describe("the list of a review", () => {
       expect.stringMatching(/link/),
       expect.stringMatching(/^Listed as P\d, at list.txt:5/),
       expect.stringMatching(/^Listed as P\d, at NOTES.md:1/),
+      expect.stringMatching(/^Listed as P\d, at é "odd".txt:1/),
     ]);
-    expect(JSON.parse(rig.read("findings.json"))).toHaveLength(3);
+    expect(JSON.parse(rig.read("findings.json"))).toHaveLength(4);
   });
 
   test("keeps what both stand behind apart from what stays disputed, and drops what is withdrawn", async () => {
@@ -172,6 +203,25 @@ describe("the list of a review", () => {
       /both stand behind\n\n### P1: medium[^]*## Disputed\n\n### P3[^]*No input/,
     );
     expect((await verifyFolder(rig.path())).ok).toBe(true);
+  });
+
+  test("lets a finding be defended, however much the other seat has said against it", async () => {
+    const { rig, review } = await reviewRig(
+      except({
+        "peer exchange 1": async ({ call }) => {
+          await call("finding_judge", { id: "P1", stance: "dispute", reason: "It is meant." });
+          for (const text of ["Nobody calls it.", "The tests pass."])
+            await call("item_respond", { id: "P1", text });
+        },
+        "initiator exchange": ({ call }) =>
+          call("item_respond", { id: "P1", text: "It gives -1." }),
+      }),
+    );
+    await review();
+    expect(await rig.rest()).toMatchObject({
+      status: "completed",
+      findings: [{ id: "P1", standing: "disputed" }],
+    });
   });
 
   test("is not approved while a finding is unjudged", async () => {

@@ -10,8 +10,8 @@ import { readIfPlain, walk, type WalkEntry } from "../files/walk";
 import { MODE, type TreeEntry } from "./commit-reader";
 import type { Edit } from "./private-repository";
 
-const MAX_CHANGED_BYTES = 100 * 1024 * 1024;
-const MAX_CHANGED_FILES = 10_000;
+export const MAX_CHANGED_BYTES = 100 * 1024 * 1024;
+export const MAX_CHANGED_FILES = 10_000;
 /** A file written twice within a clock tick looks the same, so young ones are always read. */
 const SETTLED_AFTER_MS = 2000;
 

@@ -14,6 +14,11 @@ import { MAX_POINTER_BYTES, parsePointer } from "./lfs";
 const OLDEST_GIT = "2.32";
 const NAMED_FILES = 20;
 
+export interface StatusEntry {
+  code: string;
+  path: string;
+}
+
 /** The user's own repository, with their settings but none of their programs. */
 export class UserRepository {
   readonly commits: CommitReader;
@@ -55,15 +60,20 @@ export class UserRepository {
     return (await this.git.ask(["symbolic-ref", "-q", "HEAD"]))?.replace("refs/heads/", "") ?? null;
   }
 
-  /** Staged, changed and untracked files. "normal" names an untracked folder, not its files. */
-  async uncommitted(untracked: "normal" | "all" = "normal"): Promise<string[]> {
+  /** Staged, changed and untracked files. An untracked folder is named, and not its files. */
+  async uncommitted(): Promise<string[]> {
+    return (await this.status("normal")).map(({ path }) => path);
+  }
+
+  /** Each with the two letters of `git status --short`. */
+  async status(untracked: "normal" | "all"): Promise<StatusEntry[]> {
     const options = [`--untracked-files=${untracked}`, "--ignore-submodules=dirty", "--no-renames"];
-    const paths: string[] = [];
+    const entries: StatusEntry[] = [];
     for (const entry of await this.git.fields(["status", "--porcelain", "-z", ...options])) {
-      const path = entry.slice(3);
-      if (!(entry.startsWith(" M") && (await this.matchesLfsPointer(path)))) paths.push(path);
+      const [code, path] = [entry.slice(0, 2), entry.slice(3)];
+      if (code !== " M" || !(await this.matchesLfsPointer(path))) entries.push({ code, path });
     }
-    return paths;
+    return entries;
   }
 
   async identity(): Promise<Identity> {
@@ -103,9 +113,9 @@ export async function inspectRepository(folder: string, baseRef?: string): Promi
   const base = await git.resolveCommit(baseRef ?? "HEAD");
   if (!base) {
     throw refusal(
-      baseRef === undefined
+      (baseRef ?? "HEAD") === "HEAD"
         ? `${root} has no commit yet. Commit your files first.`
-        : `"${baseRef}" names no commit in ${root}. Give a branch, a tag or a commit id.`,
+        : `"${baseRef ?? ""}" names no commit in ${root}. Give a branch, a tag or a commit id.`,
     );
   }
 
