@@ -9,8 +9,13 @@ export function adoptionInWords({ as, commit, branch, file }: Adoption): string 
   return `${verb} ${branch ?? ""} as ${commit?.slice(0, 10) ?? ""}`;
 }
 
-export function adoptionWarnings({ approved, baseMoved }: Adoption): string[] {
+export function adoptionWarnings({ approved, baseMoved, withUncommitted }: Adoption): string[] {
   const warnings = approved ? [] : ["This change was NOT approved by both agents."];
+  if (withUncommitted) {
+    warnings.push(
+      "Your uncommitted changes were committed beneath it, untracked files included. Look before you push.",
+    );
+  }
   if (!baseMoved) return warnings;
   const how = baseMoved.containsBase
     ? `is ${counted(baseMoved.newCommits, "commit")} past the base`

@@ -93,6 +93,10 @@ export const adoptionSchema = z.object({
     .object({ head: z.string(), newCommits: z.int(), containsBase: z.boolean() })
     .nullable()
     .describe("Set if the checkout has left the base: the tests did not see its other commits."),
+  withUncommitted: z
+    .boolean()
+    .default(false)
+    .describe("Beneath the commit is one that holds what was uncommitted in the checkout."),
   at: z.number(),
 });
 export type Adoption = z.infer<typeof adoptionSchema>;

@@ -85,7 +85,15 @@ export async function adoptResult(site: Site, request: Params<"adopt">): Result<
   );
   return site.change((board) => {
     const file = method.as === "patch" ? method.file : null;
-    const adoption: Adoption = { as: method.as, approved, ...outcome, file, at: board.now() };
+    const withUncommitted = outcome.commit !== null && uncommittedOn !== null;
+    const adoption: Adoption = {
+      as: method.as,
+      approved,
+      ...outcome,
+      file,
+      withUncommitted,
+      at: board.now(),
+    };
     updateCode(board, { adoptions: [...codeOf(board).adoptions, adoption] });
     board.report(
       "commit",

@@ -16,14 +16,20 @@ export interface CodeRequest {
 }
 
 /** Looks at the user's repository, without changing it, and settles the base and the commands. */
-export async function planCode(config: Config, request: CodeRequest): Promise<CodeRecord> {
+export async function planCode(
+  config: Config,
+  request: CodeRequest,
+  earlierSubfolder?: string,
+): Promise<CodeRecord> {
   if (request.repository === undefined || !isAbsolute(request.repository)) {
     throw new BridgeError(
       "invalid_input",
       `Coding needs a repository: give its absolute path with ${option("repository")}.`,
     );
   }
-  const { repository, base, subfolder } = await inspectRepository(request.repository, request.base);
+  const found = await inspectRepository(request.repository, request.base);
+  const { repository, base } = found;
+  const subfolder = earlierSubfolder ?? found.subfolder;
   const configured = repositoryConfig(config, repository.root);
   const proposed = await proposeCommands(repository.commits, base);
 

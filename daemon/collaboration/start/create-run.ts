@@ -74,7 +74,8 @@ function begin(board: Board, { order, earlier }: NewRun): void {
 
 async function checkedCode({ config, sandbox }: Context, { order, earlier }: NewRun) {
   if (order.mode !== "collaborative_coding") return null;
-  const code = await planCode(config.current(), order);
+  const subfolder = (earlier?.code ?? earlier?.snapshot)?.subfolder;
+  const code = await planCode(config.current(), order, subfolder);
   await sandbox.check(repositoryConfig(config.current(), code.repository));
   return earlier ? inheritCode(code, earlier) : code;
 }

@@ -78,14 +78,17 @@ export function inheritRequest(
 /** Once a change is adopted, the follow-up is a change on top of it; until then, it extends it. */
 function baseAfter({ code, snapshot }: State): string | undefined {
   if (!code) return snapshot?.commit;
-  const adoption = code.adoptions.findLast(({ as }) => as !== "patch");
+  // One that was adopted before the approval lacks what came after it.
+  const adoption = code.adoptions.findLast(({ as, approved }) => approved && as !== "patch");
   return adoption ? (adoption.commit ?? code.commit) : code.base;
 }
 
 export function inheritCode(code: CodeRecord, { code: before, snapshot }: State): CodeRecord {
   if (code.base === snapshot?.commit) return { ...code, uncommittedOn: snapshot.uncommittedOn };
   if (code.base === before?.base) {
-    const { uncommittedOn, consents, commit: carryOver } = before;
+    const { uncommittedOn, commit: carryOver } = before;
+    // A yes to a set-up with the network was for one run of it, on the code as it was then.
+    const consents = before.consents.filter(({ kind }) => kind !== "dependencies");
     return { ...code, uncommittedOn, consents, carryOver };
   }
   // The earlier change was applied to the working files, and not committed.

@@ -2,11 +2,12 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { verifyFolder } from "../../../daemon/collaboration/receipt/verify";
+import { adoptionWarnings } from "../../../daemon/protocol/coding-wording";
 import { NODE_PROJECT } from "../../support/coding-script";
 import { readText } from "../../support/git-repository";
 import { lacks } from "../../support/needs";
 import { reportText } from "../../support/report-script";
-import { paths, startCoding } from "../coding/runs/coding-run";
+import { codingRig, paths, startCoding } from "../coding/runs/coding-run";
 import { except, prose, type Turn } from "../fake-agents";
 import { openRig, startRun } from "../rig";
 import { CORRECT_ADD, reviewRig } from "./review-run";
@@ -87,6 +88,29 @@ describe.skipIf(lacks("bwrap"))("a follow-up in code", () => {
     expect(paths(third.code.files)).toEqual(["NOTES.md"]);
   });
 
+  test("asks again before set-up gets the network, and ignores an adoption from before the approval", async () => {
+    const addDependency = ({ call }: Turn) =>
+      call("file_write", { path: "package.json", content: '{"dependencies":{"pad":"1"}}' });
+    const { rig, repo, start } = await codingRig(except({ "initiator draft 1": addDependency }), {
+      files: { "package.json": "{}", "web/AGENTS.md": "Use tabs." },
+      section: { test: "node --test", setup: "true" },
+    });
+    await start({ repository: join(repo.root, "web") });
+    await rig.rest();
+    await rig.callCoding("adopt", { allowUnapproved: true });
+    await rig.call("decide", { item: "Q1", text: "yes" });
+    const first = await rig.rest();
+
+    await rig.start({ from: first.id, goal: "One more thing" });
+    const second = await rig.rest();
+    expect(second.code).toMatchObject({ base: first.code.base, commit: first.code.commit });
+    expect(second.cause.message).toMatch(/Q2.*changed the dependencies/);
+    await rig.call("decide", { item: "Q2", text: "no" });
+    await rig.rest();
+    const revision = rig.agents.turns.find(({ phase }) => phase === "revise");
+    expect(revision?.prompt).toContain("Use tabs.");
+  });
+
   test("from a review fixes its findings, on top of the changes that were uncommitted", async () => {
     const { rig, repo, review } = await reviewRig();
     const { id: from } = await review();
@@ -112,7 +136,10 @@ describe.skipIf(lacks("bwrap"))("a follow-up in code", () => {
     });
     expect(rig.agents.turn("initiator revise 1").prompt).toContain("add() subtracts");
     expect(readText(repo.root, "add.mjs")).toBe(NODE_PROJECT.files["add.mjs"]);
-    expect(await rig.callCoding("adopt", { as: "apply" })).toMatchObject({ baseMoved: null });
+    expect(adoptionWarnings(await rig.callCoding("adopt"))).toEqual([
+      expect.stringContaining("Your uncommitted changes were committed"),
+    ]);
+    expect(adoptionWarnings(await rig.callCoding("adopt", { as: "apply" }))).toEqual([]);
     expect(readText(repo.root, "add.mjs")).toBe(CORRECT_ADD);
     await expect(rig.callCoding("adopt", { as: "apply" })).rejects.toThrow(/Nothing was changed/);
   });

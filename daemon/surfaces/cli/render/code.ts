@@ -1,5 +1,6 @@
 import type { Adoption, ChangedFile, CodeDetail, CommandRun } from "../../../protocol/coding";
 import { adoptionInWords, adoptionWarnings } from "../../../protocol/coding-wording";
+import { shellWord } from "../../../protocol/shell-word";
 import { counted, duration } from "../../../protocol/wording";
 import type { Line } from "../output";
 import { table } from "./table";
@@ -44,10 +45,12 @@ function runRow(run: CommandRun): string[] {
 }
 
 export function adoptionLines(adoption: Adoption): Line[] {
-  const { as, branch, file } = adoption;
+  const { as, branch, file, withUncommitted } = adoption;
   const lines = [adoptionInWords(adoption), ...adoptionWarnings(adoption)];
+  // Git does not switch over the uncommitted changes that the branch holds too.
+  const look = withUncommitted ? "git log --stat" : "git switch";
   if (as === "commit")
-    lines.push(`Your checkout is as it was. To look: git switch ${branch ?? ""}`);
-  if (as === "patch") lines.push(`To apply it: git apply ${file ?? ""}`);
+    lines.push(`Your checkout is as it was. To look: ${look} ${shellWord(branch ?? "")}`);
+  if (as === "patch") lines.push(`To apply it: git apply ${shellWord(file ?? "")}`);
   return lines;
 }

@@ -22,7 +22,10 @@ export function nextStepLines(run: Summary): Line[] {
         `Completed: both ${run.scripted ? "seats (scripted)" : "agents"} approved ${run.mode === "review" ? "the list of findings, not the code" : `version ${run.draftVersion}`}.`,
         `Result: ${join(run.dir, "final.md")}`,
         ...(run.mode === "collaborative_coding"
-          ? [`Its tests passed. Take the change as a new branch: agent-bridge adopt ${run.id}`]
+          ? [
+              `Its tests passed. Take the change as a new branch: agent-bridge adopt ${run.id}`,
+              `Or into your working files: agent-bridge adopt ${run.id} --apply`,
+            ]
           : []),
       ];
     case "degraded":
