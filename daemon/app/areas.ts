@@ -22,11 +22,13 @@ export function createAreas(host: Host): Areas {
   const registry = createAgentsArea(host);
   const threads = createConversationsArea(host, registry.agents);
   const collaborations = createCollaborationArea(host, registry);
+  const upkeep = createUpkeepArea(host, collaborations.collaborations.cleaner);
   const mattermost = createMattermostArea(host, {
     agents: registry.agents,
     conversations: threads.conversations,
     collaborations: collaborations.collaborations.handlers,
     runs: collaborations.collaborations,
+    diskUse: upkeep.diskUse,
   });
   const routines = createRoutinesArea(host, {
     agents: registry.agents,
@@ -40,7 +42,6 @@ export function createAreas(host: Host): Areas {
     sandbox: collaborations.sandbox,
     mattermostStatus,
   });
-  const upkeep = createUpkeepArea(host, collaborations.collaborations.cleaner);
   return {
     inOrder: [
       registry,

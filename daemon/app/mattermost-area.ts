@@ -28,7 +28,7 @@ export interface MattermostArea {
 /** Unless it is configured, none of the code behind the outbox is even loaded. */
 export function createMattermostArea(
   host: Host,
-  areas: Pick<Services, "agents" | "conversations" | "collaborations" | "runs">,
+  areas: Pick<Services, "agents" | "conversations" | "collaborations" | "runs" | "diskUse">,
 ): MattermostArea {
   const { store, config } = host;
   const outbox = new Outbox(store, systemClock, () => mattermost !== undefined);

@@ -2,14 +2,19 @@ import type { Cleaner } from "../collaboration/coding/cleaner";
 import { Queue } from "../collaboration/coding/git/queue";
 import { systemClock } from "../host/clock";
 import { serve } from "../protocol/rpc";
-import { upkeepMethods } from "../protocol/upkeep-api";
+import { type DiskUse, upkeepMethods } from "../protocol/upkeep-api";
 import { LEFT_OUT } from "../upkeep/archive-layout";
 import { removeGathered, writeBackup } from "../upkeep/backup";
 import { DiskMeter } from "../upkeep/disk-meter";
 import type { Area, Host } from "./area";
 
-export function createUpkeepArea(host: Host, cleaner: Cleaner): Area {
+export interface UpkeepArea extends Area {
+  diskUse: () => Promise<DiskUse>;
+}
+
+export function createUpkeepArea(host: Host, cleaner: Cleaner): UpkeepArea {
   const meter = new DiskMeter(host.paths, systemClock);
+  const diskUse = () => meter.read();
   const backups = new Queue();
   const stopping = new AbortController();
   const backupsEnded = () => backups.run(() => Promise.resolve());
@@ -21,13 +26,14 @@ export function createUpkeepArea(host: Host, cleaner: Cleaner): Area {
   }
 
   return {
+    diskUse,
     async recover() {
       await removeGathered(host.paths);
       cleaner.keepRetaining();
     },
     serve: (connection) =>
       serve(connection, upkeepMethods, {
-        disk: () => meter.read(),
+        disk: diskUse,
         backup: ({ file }) => backups.run(() => backup(file)),
       }),
     drain: backupsEnded,

@@ -1,6 +1,16 @@
-// How every surface puts an adoption into words.
+// How every surface puts an adoption, and the change under review, into words.
 import type { Adoption } from "./coding";
+import type { SnapshotInfo } from "./review";
 import { counted } from "./wording";
+
+/** One stray file makes a checkout count as changed, so a result has to say what it is about. */
+export function coverageInWords({ base, uncommittedOn, files }: SnapshotInfo): string {
+  const commits = `the commits since ${base?.slice(0, 10) ?? ""}`;
+  const size = counted(files.length, "file");
+  if (uncommittedOn === null) return `It covers ${commits}, and nothing uncommitted: ${size}.`;
+  if (uncommittedOn === base) return `It covers the uncommitted changes, and no commit: ${size}.`;
+  return `It covers ${commits}, and the uncommitted changes: ${size}.`;
+}
 
 export function adoptionInWords({ as, commit, branch, file }: Adoption): string {
   if (as === "apply") return "Applied the change to your working files, with no commit";

@@ -50,6 +50,13 @@ export function routineStanding({ status, nextRunAt, schedule, pausedBecause }: 
   return nextRunAt === null ? status : `next ${slotInWords(nextRunAt, schedule.timeZone)}`;
 }
 
+/** Its next runs, each after `bullet`, or why there are none. */
+export function outlookInWords(routine: PlannedRoutine, now: number, bullet: string): string[] {
+  const upcoming = routine.status === "active" ? upcomingInWords(routine, now) : [];
+  if (upcoming.length === 0) return [`It is ${routineStanding(routine)}.`];
+  return ["Next:", ...upcoming.map((slot) => bullet + slot)];
+}
+
 /** Who does the work, and within what bounds. */
 export function taskInWords(task: Task): string {
   if (task.kind === "collaboration") {

@@ -1,12 +1,18 @@
 // How every surface puts the daemon's state into words.
 import prettyMs from "pretty-ms";
 import type { AgentStatus } from "./agents-api";
-import type { Actor, Summary } from "./collaboration";
+import type { Actor, Mode, Summary } from "./collaboration";
 import type { MattermostStatus } from "./mattermost-api";
 import type { RateLimit } from "./turn";
 
 export const SCRIPTED_NOTICE =
   "Scripted: a worker that follows a script, not a model, holds a seat.";
+
+export const MODE_NAMES: Record<Mode, string> = {
+  report: "Report",
+  collaborative_coding: "Code change",
+  review: "Review",
+};
 
 /** The agent's name, with its seat when one agent holds both. */
 export function actorName({ agents }: Pick<Summary, "agents">, actor: Actor): string {

@@ -33,4 +33,5 @@ test("the command line and MCP pass on filters, and clean nothing unless told wh
   );
   expect((await call("list", { text: "download" })).collaborations).toEqual([]);
   expect(await call("clean", { adopted: true })).toMatchObject({ dryRun: true, runs: [] });
+  expect((await call("disk")).bytes.database).toBeGreaterThan(0);
 });

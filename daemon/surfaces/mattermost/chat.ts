@@ -1,4 +1,5 @@
 import type { MattermostStatus } from "../../protocol/mattermost-api";
+import { cleanCommand } from "./commands/clean-command";
 import { collabCommand } from "./commands/collab-command";
 import { daemonCommands } from "./commands/daemon-commands";
 import { CommandTable } from "./commands/table";
@@ -54,6 +55,7 @@ export class Chat {
       ...daemonCommands(context, { talk, guidance, status }),
       ...threadCommands(context, talk, guidance),
       collabCommand(context, { talk, follower, guidance }),
+      cleanCommand(context),
       ...context.extraCommands,
     ]);
     const isCommand = (text: string) => commands.read(text) !== undefined;

@@ -7,6 +7,7 @@ import type { Logger } from "../../host/log";
 import type { collaborationMethods } from "../../protocol/collaboration-api";
 import type { Handlers } from "../../protocol/method";
 import type { Environment, Paths } from "../../protocol/paths";
+import type { DiskUse } from "../../protocol/upkeep-api";
 import type { EventLog } from "../../store/event-log";
 import type { Store } from "../../store/store";
 import type { Account } from "./account";
@@ -29,6 +30,7 @@ export interface Services {
   conversations: Conversations;
   collaborations: Handlers<typeof collaborationMethods>;
   runs: Pick<Collaborations, "runningIds" | "idempotencyKeyOf" | "codingHandlers">;
+  diskUse: () => Promise<DiskUse>;
   /** Each says whether another area posts the news of that collaboration itself. */
   reporters: ((collaboration: string) => boolean)[];
   outbox: Outbox;

@@ -28,7 +28,8 @@ export async function withAbsolutePaths<Args extends object>(
   mcp: McpServer,
   home: string,
 ): Promise<Args> {
-  const { workspace: named = "." } = args as { workspace?: string };
+  const { workspace: given } = args as { workspace?: string | string[] };
+  const named = typeof given === "string" ? given : ".";
   const paths = Object.entries(args).filter(([name]) => name in PATH_FIELDS);
   if (paths.length === 0) return args;
 
@@ -39,7 +40,7 @@ export async function withAbsolutePaths<Args extends object>(
   );
   const absolute = (path: string) => resolveUserPath(path, home, workspace);
   const resolved = paths.map(([name, value]: [string, string | string[]]) => {
-    if (name === "workspace") return [name, workspace] as const;
+    if (name === "workspace" && !Array.isArray(value)) return [name, workspace] as const;
     return [name, Array.isArray(value) ? value.map(absolute) : absolute(value)] as const;
   });
   return { ...args, ...Object.fromEntries(resolved) };

@@ -55,6 +55,9 @@ function nextStep({ id, mode, status, resumeAt }: Summary): string {
         ? "Tell the user the cause. Call collaboration_continue only if they ask."
         : `Tell the user that it goes on by itself at ${dateAndTime(resumeAt)}.`;
     case "completed":
+      if (mode === "review") {
+        return `Read the list with collaboration_findings. If the user wants them fixed, call collaboration_start with "from": "${id}".`;
+      }
       return mode === "collaborative_coding"
         ? `Read its summary with collaboration_result, and its files and tests with collaboration_status. The user's checkout is unchanged until they run: agent-bridge adopt ${id}`
         : "Read it with collaboration_result.";

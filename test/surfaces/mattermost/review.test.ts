@@ -25,6 +25,7 @@ test.skipIf(lacks("bwrap"))(
     expect(root.message).toContain(
       "**P1 · high** `add.mjs:1`\n\n`(a, b) => a - b`\n\n> add() subtracts, so add(1, 2) gives -1.",
     );
+    expect(root.message).toContain("It covers the uncommitted changes");
     const refusal = "is not a repository that chat may use";
     expect(await rig.ask("!collab --from", root)).toContain(refusal);
     expect(await rig.ask(`!collab --from ${review.id}`)).toContain(refusal);
@@ -43,5 +44,12 @@ test.skipIf(lacks("bwrap"))(
 
     const listed = await rig.ask(`!collab list --repository "${basename(repo.root)}"`);
     expect(listed).toMatch(/^\*\*Code change[^]*\*\*Review/);
+
+    const branchOnly = `!collab --mode review --no-uncommitted --repository "${repo.root}"`;
+    expect(await rig.ask(branchOnly)).toMatch(/nothing to review.*with --base\./);
+    expect(await rig.ask("!clean")).toContain("Give an id, --adopted or --older-than.");
+    expect(await rig.ask("!clean --adopted —dry-run")).toContain("- Would remove");
+    expect(await rig.ask("!clean --adopted")).toContain("Removed the worktrees of 1 run.");
+    expect(await rig.ask("!status")).toMatch(/Disk: .*worktrees/);
   },
 );

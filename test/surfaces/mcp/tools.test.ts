@@ -22,7 +22,7 @@ it("describes every control, and opening it does not start the daemon", async ()
     "start guide decide pause continue cancel clean",
   );
   expect(named((tool) => tool.annotations.readOnlyHint).join(" ")).toBe(
-    "wait list status messages disagreements evidence sessions draft result",
+    "wait list status disk messages disagreements evidence findings sessions draft result",
   );
   expect(named((tool) => tool.annotations.destructiveHint)).toEqual(["decide", "cancel", "clean"]);
   expect(named((tool) => !tool.outputSchema)).toEqual([]);

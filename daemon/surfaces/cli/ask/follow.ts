@@ -6,10 +6,10 @@ import { ensureDaemon, wasStoppedDeliberately } from "../../../protocol/launcher
 import { resolvePaths } from "../../../protocol/paths";
 import { excerpt } from "../../../protocol/plain-text";
 import { RestartBudget } from "../../../protocol/restart-budget";
+import { shellWord } from "../../../protocol/shell-word";
 import type { TurnEvent } from "../../../protocol/turn";
 import { EXIT } from "../command";
 import type { Output } from "../output";
-import { shellWord } from "../render/thread";
 import { Prompter } from "./prompter";
 
 const MAX_PROGRESS_CHARACTERS = 200;

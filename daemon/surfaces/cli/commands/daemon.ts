@@ -9,6 +9,7 @@ import { startInForeground, stopDaemon, wasStoppedDeliberately } from "../../../
 import { type Paths, resolvePaths } from "../../../protocol/paths";
 import { readyDaemon } from "../../../protocol/state-folder";
 import { type DiskUse, upkeepMethods } from "../../../protocol/upkeep-api";
+import { diskInWords } from "../../../protocol/upkeep-wording";
 import { dateAndTime } from "../../../protocol/wording";
 import { DiskMeter } from "../../../upkeep/disk-meter";
 import { addCommand, ID_HELP, type JsonOption, outputFor } from "../command";
@@ -18,7 +19,6 @@ import { wholeNumber } from "../parsers";
 import { agentLines } from "../render/agents";
 import { mattermostLines } from "../render/mattermost";
 import { table } from "../render/table";
-import { diskInWords } from "../render/upkeep";
 
 export function addDaemonCommands(program: Command): void {
   addCommand(

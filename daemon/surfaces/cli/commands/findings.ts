@@ -1,25 +1,11 @@
-import { type Command, Option } from "commander";
-import type { Detail } from "../../../protocol/collaboration";
+import type { Command } from "commander";
 import { collaborationMethods } from "../../../protocol/collaboration-api";
 import { BridgeError } from "../../../protocol/errors";
-import { isAtLeast, type Severity, severitySchema } from "../../../protocol/review";
-import { addCommand, EXIT, ID_HELP, type JsonOption, outputFor } from "../command";
+import type { Severity } from "../../../protocol/review";
+import { addCommand, ID_HELP, type JsonOption, outputFor } from "../command";
 import { callDaemon } from "../daemon";
+import { failOnOption, reviewExitCode } from "../fail-on";
 import { findingLines } from "../render/findings";
-
-export function failOnOption(): Option {
-  const help = "exit 3 if both agents stand behind a finding of this severity or worse";
-  return new Option("--fail-on <severity>", help).choices(severitySchema.options);
-}
-
-/** A review that did not complete never passes, whatever its list holds so far. */
-export function reviewExitCode({ status, findings }: Detail, failOn: Severity | undefined): number {
-  if (status !== "completed") return EXIT.failure;
-  const agreed = findings.filter(({ standing }) => standing === "agreed");
-  return failOn && agreed.some(({ severity }) => isAtLeast(severity, failOn))
-    ? EXIT.findings
-    : EXIT.ok;
-}
 
 export function addFindingsCommand(program: Command): void {
   addCommand(program, "findings", "Print the findings of a review.", [

@@ -4,11 +4,11 @@ import { didYouMean } from "../../../config/suggest";
 import { type Status, statusSchema } from "../../../protocol/collaboration";
 import { collaborationMethods } from "../../../protocol/collaboration-api";
 import { resolveUserPath } from "../../../protocol/paths";
+import { shellWord } from "../../../protocol/shell-word";
 import { addCommand, type JsonOption, outputFor } from "../command";
 import { callDaemon } from "../daemon";
 import { wholeNumber } from "../parsers";
 import { listLines } from "../render/collaboration";
-import { shellWord } from "../render/thread";
 
 interface ListOptions extends JsonOption {
   status?: Status[];

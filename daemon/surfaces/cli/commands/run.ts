@@ -1,18 +1,16 @@
 import { resolve } from "node:path";
 import { type Command, Option } from "commander";
-import { budgetSchema, type Mode, modeSchema, type Summary } from "../../../protocol/collaboration";
+import { budgetSchema, type Mode, modeSchema } from "../../../protocol/collaboration";
 import { collaborationMethods } from "../../../protocol/collaboration-api";
 import type { ParamsOf } from "../../../protocol/method";
 import type { Severity } from "../../../protocol/review";
 import { addCommand, ID_HELP, type JsonOption, outputFor } from "../command";
 import { callDaemon } from "../daemon";
-import type { Output } from "../output";
+import { failOnOption } from "../fail-on";
 import { durationMs, repeated, userText, wholeNumber } from "../parsers";
 import { headingLines } from "../render/collaboration";
-import { findingLines } from "../render/findings";
 import { nextStepLines } from "../render/next-step";
 import { watch } from "../watch/watch";
-import { failOnOption, reviewExitCode } from "./findings";
 
 export interface NewOptions extends JsonOption {
   goal?: string;
@@ -114,14 +112,6 @@ export function addRunCommands(program: Command): void {
     });
 }
 
-async function watchReview(started: Summary, output: Output, failOn?: Severity): Promise<void> {
-  const run = await watch(started, output);
-  if (run.status !== "completed") return output.report(run, []);
-  const detail = await callDaemon(collaborationMethods.get, { id: run.id });
-  process.exitCode = reviewExitCode(detail, failOn);
-  output.report({ ...run, findings: detail.findings }, ["", ...findingLines(detail)]);
-}
-
 async function startCollaboration(options: NewOptions, command: Command): Promise<void> {
   const output = outputFor(options);
   if (options.failOn && options.mode !== "review") {
@@ -131,8 +121,7 @@ async function startCollaboration(options: NewOptions, command: Command): Promis
     command.error("Say what the agents are to produce, with --goal TEXT.");
   }
   const run = await callDaemon(collaborationMethods.start, startRequest(options));
-  if (options.watch && run.mode === "review") await watchReview(run, output, options.failOn);
-  else if (options.watch) output.report(await watch(run, output), []);
+  if (options.watch) output.report(await watch(run, output, { failOn: options.failOn }), []);
   else output.report(run, [...headingLines(run), `Folder: ${run.dir}`, ...nextStepLines(run)]);
 }
 

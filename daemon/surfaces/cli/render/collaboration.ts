@@ -1,9 +1,11 @@
+import { basename } from "node:path";
 import type { Detail, SeatInfo, Summary } from "../../../protocol/collaboration";
 import { excerpt } from "../../../protocol/plain-text";
 import {
   actorName,
   dateAndTime,
   figure,
+  MODE_NAMES,
   pairName,
   SCRIPTED_NOTICE,
   spending,
@@ -18,13 +20,18 @@ import { checkbox, table } from "./table";
 export function listLines(runs: Summary[]): Line[] {
   const rows = runs.map((run) => [
     run.id,
-    run.status,
-    run.phase,
+    run.status === "running" ? `running: ${run.phase}` : run.status,
+    kindOf(run),
     dateAndTime(run.createdAt),
     run.scripted ? `${pairName(run)} (scripted)` : pairName(run),
     excerpt(run.goal, 60),
   ]);
-  return table([["ID", "STATUS", "PHASE", "STARTED", "AGENTS", "GOAL"], ...rows]);
+  return table([["ID", "STATUS", "KIND", "STARTED", "AGENTS", "GOAL"], ...rows]);
+}
+
+/** Reviews all have the same goal, so this is what tells them apart. */
+function kindOf({ mode, repository }: Summary): string {
+  return repository === null ? MODE_NAMES[mode] : `${MODE_NAMES[mode]} in ${basename(repository)}`;
 }
 
 export function headingLines(run: Summary): Line[] {

@@ -1,3 +1,4 @@
+import { coverageInWords } from "../../../protocol/coding-wording";
 import type { Detail } from "../../../protocol/collaboration";
 import type { CodeFinding } from "../../../protocol/review";
 import { actorName } from "../../../protocol/wording";
@@ -11,6 +12,7 @@ export function findingLines(run: Detail): Line[] {
   const canFix = isApproved && run.findings.some(({ standing }) => standing === "agreed");
   return paragraphs([
     isApproved ? [] : [`NOT APPROVED: the review is ${run.status}, and this is its list so far.`],
+    run.snapshot ? [coverageInWords(run.snapshot)] : [],
     run.findings.length === 0 ? ["No findings."] : [],
     ...run.findings.map((finding) => entryLines(run, finding)),
     canFix ? [`Have them fixed: agent-bridge new --from ${run.id} --watch`] : [],

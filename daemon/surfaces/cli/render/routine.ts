@@ -4,15 +4,15 @@ import {
   destinationInWords,
   missedRuleInWords,
   outcomeInWords,
+  outlookInWords,
   receiptInWords,
   routineStanding,
   slotInWords,
   taskInWords,
-  upcomingInWords,
 } from "../../../protocol/routine-wording";
+import { shellWord } from "../../../protocol/shell-word";
 import type { Line } from "../output";
 import { table } from "./table";
-import { shellWord } from "./thread";
 
 export function routineListLines(routines: Routine[]): Line[] {
   if (routines.length === 0) {
@@ -29,18 +29,15 @@ export function routineListLines(routines: Routine[]): Line[] {
 
 export function routineLines(routine: PlannedRoutine): Line[] {
   const { name, destination, pausedBecause, status } = routine;
-  const upcoming = status === "active" ? upcomingInWords(routine, Date.now()) : [];
+  const results =
+    destination === null
+      ? `Read the results with: agent-bridge routine runs ${name}`
+      : `Results go to ${destinationInWords(destination)}.`;
   return [
     `Routine ${name}: ${routine.scheduleInWords}`,
     taskInWords(routine.task),
-    `${missedRuleInWords(routine)} ${
-      destination === null
-        ? `Read the results with: agent-bridge routine runs ${name}`
-        : `Results go to ${destinationInWords(destination)}.`
-    }`,
-    ...(upcoming.length > 0
-      ? ["Next:", ...upcoming.map((slot) => `  ${slot}`)]
-      : [`It is ${routineStanding(routine)}.`]),
+    `${missedRuleInWords(routine)} ${results}`,
+    ...outlookInWords(routine, Date.now(), "  "),
     ...(pausedBecause === null ? [] : [{ quote: pausedBecause }]),
     ...(status === "paused" ? [`Resume it: agent-bridge routine resume ${name}`] : []),
   ];

@@ -10,11 +10,6 @@ const STATES: Record<Thread["state"], string> = {
   held: "held until `agent-bridge start`",
 };
 
-/** A word that a POSIX shell reads back unchanged. */
-export function shellWord(text: string): string {
-  return /^[\w.:/@+-]+$/.test(text) ? text : `'${text.replaceAll("'", String.raw`'\''`)}'`;
-}
-
 function stateOf({ state, queuedTurns }: Thread): string {
   return queuedTurns > 0 ? `${STATES[state]}, ${queuedTurns} queued` : STATES[state];
 }

@@ -1,42 +1,18 @@
-import prettyBytes from "pretty-bytes";
-import type { codingMethods } from "../../../protocol/coding-api";
-import type { ResultOf } from "../../../protocol/method";
 import { excerpt } from "../../../protocol/plain-text";
-import type { DiskUse } from "../../../protocol/upkeep-api";
-import { counted, dateAndTime } from "../../../protocol/wording";
+import { type Cleaned, CLEANING_OUTCOMES, cleaningInWords } from "../../../protocol/upkeep-wording";
 import type { Line } from "../output";
-
-type Cleaned = ResultOf<typeof codingMethods.cleanMany>;
-
-const OUTCOMES: Record<Cleaned["runs"][number]["outcome"], string> = {
-  removed: "Removed",
-  removable: "Would remove",
-  refused: "Refused",
-  unfinished: "Left",
-};
-
-export function diskInWords({ bytes, measuredAt, measuring }: DiskUse): string {
-  if (bytes === null) return "too many files to count at once; the daemon counts in the background";
-  const { total, ...parts } = bytes;
-  const sizes = Object.entries(parts).map(([part, size]) => `${part} ${prettyBytes(size)}`);
-  const age = measuring && measuredAt !== null ? `, as of ${dateAndTime(measuredAt)}` : "";
-  return `${prettyBytes(total)} (${sizes.join(", ")})${age}`;
-}
 
 export function keptLine({ ref, commit }: { ref: string; commit: string }): string {
   return `Kept ${commit.slice(0, 10)} as ${ref}`;
 }
 
-export function cleaningLines({ dryRun, runs }: Cleaned): Line[] {
-  if (runs.length === 0) return ["No run that has worktrees matches."];
-  const freed = runs.filter(({ problem }) => problem === null);
-  const worktrees = `the worktrees of ${counted(freed.length, "run")}`;
+export function cleaningLines(cleaned: Cleaned): Line[] {
   return [
-    ...runs.flatMap(({ id, goal, outcome, kept, problem }) => [
-      `${OUTCOMES[outcome]} ${id}: ${excerpt(goal, 60)}`,
-      ...(dryRun ? [] : kept.map((ref) => `  ${keptLine(ref)}`)),
+    ...cleaned.runs.flatMap(({ id, goal, outcome, kept, problem }) => [
+      `${CLEANING_OUTCOMES[outcome]} ${id}: ${excerpt(goal, 60)}`,
+      ...(cleaned.dryRun ? [] : kept.map((ref) => `  ${keptLine(ref)}`)),
       ...(problem === null ? [] : [`  ${problem}`]),
     ]),
-    dryRun ? `Without --dry-run, this removes ${worktrees}.` : `Removed ${worktrees}.`,
+    cleaningInWords(cleaned),
   ];
 }

@@ -20,6 +20,7 @@ export class Follower {
     public run: Summary,
     private readonly transcript: Transcript,
     private readonly output: Output,
+    private readonly options: { waitsForUser: boolean },
   ) {}
 
   /** Resolves when the run has ended. Throws `daemon_unavailable` when the connection has. */
@@ -69,6 +70,7 @@ export class Follower {
     this.run = await daemon.call(collaborationMethods.summary, { id });
     // If they differ, the event that says so is on its way.
     const status = this.run.status === told ? told : "running";
+    if (!this.options.waitsForUser && status !== "running") return true;
     if (status === "paused") this.output.print(nextStepLines(this.run));
     if (status === "waiting") {
       this.output.print(waitingLines(await daemon.call(collaborationMethods.get, { id })));

@@ -1,15 +1,20 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type { DaemonClient } from "../../../protocol/client";
-import type { Summary } from "../../../protocol/collaboration";
+import type { Detail, Summary } from "../../../protocol/collaboration";
+import { collaborationMethods } from "../../../protocol/collaboration-api";
 import { lockHolder } from "../../../protocol/daemon-lock";
 import { BridgeError } from "../../../protocol/errors";
 import { ensureDaemon, wasStoppedDeliberately } from "../../../protocol/launcher";
 import { type Paths, resolvePaths } from "../../../protocol/paths";
 import { RestartBudget } from "../../../protocol/restart-budget";
+import type { Severity } from "../../../protocol/review";
 import { spending } from "../../../protocol/wording";
 import { EXIT } from "../command";
+import { callDaemon } from "../daemon";
+import { reviewExitCode } from "../fail-on";
 import type { Output } from "../output";
 import { headingLines } from "../render/collaboration";
+import { findingLines } from "../render/findings";
 import { nextStepLines } from "../render/next-step";
 import { Follower } from "./follower";
 import { Transcript } from "./transcript";
@@ -18,19 +23,26 @@ import { Transcript } from "./transcript";
 const START_AGAIN_GRACE_MS = 10_000;
 const POLL_MS = 100;
 
+interface WatchOptions {
+  jsonEvents?: boolean;
+  /** For a hook or CI, where nobody is there to answer or resume a run that is held up. */
+  failOn?: Severity;
+}
+
 /** Prints a run until it ends or the user leaves, sets the exit code, and gives its last state. */
 export async function watch(
   run: Summary,
   output: Output,
-  { jsonEvents = false } = {},
-): Promise<Summary> {
+  { jsonEvents = false, failOn }: WatchOptions = {},
+): Promise<Summary & Partial<Pick<Detail, "findings" | "snapshot">>> {
   process.exitCode = EXIT.failure;
   const leaving = new AbortController();
   const leave = () => leaving.abort();
   process.once("SIGINT", leave);
 
   output.print(headingLines(run));
-  const follower = new Follower(run, new Transcript(run, output, jsonEvents), output);
+  const transcript = new Transcript(run, output, jsonEvents);
+  const follower = new Follower(run, transcript, output, { waitsForUser: !failOn });
   try {
     await followAcrossRestarts(follower, output, leaving.signal);
   } catch (error) {
@@ -47,9 +59,17 @@ export async function watch(
     process.off("SIGINT", leave);
   }
 
-  if (follower.run.status === "completed") process.exitCode = EXIT.ok;
-  output.print(["", `Spent ${spending(follower.run)}.`, ...nextStepLines(follower.run)]);
-  return follower.run;
+  const ended = follower.run;
+  const closing = ["", `Spent ${spending(ended)}.`, ...nextStepLines(ended)];
+  if (ended.status !== "completed" || ended.mode !== "review") {
+    if (ended.status === "completed") process.exitCode = EXIT.ok;
+    output.print(closing);
+    return ended;
+  }
+  const review = await callDaemon(collaborationMethods.get, { id: ended.id });
+  process.exitCode = reviewExitCode(review, failOn);
+  output.print([...closing, "", ...findingLines(review)]);
+  return { ...ended, snapshot: review.snapshot, findings: review.findings };
 }
 
 async function followAcrossRestarts(

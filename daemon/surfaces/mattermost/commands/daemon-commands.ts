@@ -1,4 +1,5 @@
 import type { MattermostStatus } from "../../../protocol/mattermost-api";
+import { diskInWords } from "../../../protocol/upkeep-wording";
 import { agentStanding, counted, drainingState } from "../../../protocol/wording";
 import type { AgentStatus } from "../../../protocol/agents-api";
 import type { Context } from "../context";
@@ -10,14 +11,14 @@ import { agentNamed, required } from "./options";
 import { settingsLine } from "./thread-commands";
 
 export function daemonCommands(
-  { agents, account }: Context,
+  { agents, account, diskUse }: Context,
   parts: { talk: Talk; guidance: Guidance; status: () => MattermostStatus | null },
 ): ChatCommand[] {
   return [
     {
       name: "status",
       usage: "",
-      summary: "This thread, the agents and any problems.",
+      summary: "This thread, the agents, disk use and any problems.",
       repeatable: true,
       async run(request) {
         const thread = parts.talk.conversation(request);
@@ -29,6 +30,7 @@ export function daemonCommands(
           await parts.guidance.standingIn(request.place?.rootId),
           `Agents on ${account.host}:`,
           agents.status().map(agentLine).join("\n") || "None was found.",
+          `Disk: ${diskInWords(await diskUse())}`,
           problems?.join("\n"),
         );
       },

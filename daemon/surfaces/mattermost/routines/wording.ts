@@ -5,11 +5,11 @@ import {
   destinationInWords,
   missedRuleInWords,
   outcomeInWords,
+  outlookInWords,
   receiptInWords,
   routineStanding,
   slotInWords,
   taskInWords,
-  upcomingInWords,
 } from "../../../protocol/routine-wording";
 import { code, paragraphs, quoted } from "../text/format";
 
@@ -26,9 +26,8 @@ export function selfPauseText({ name, pausedBecause }: Routine): string | false 
 }
 
 export function routineText(routine: PlannedRoutine, channelId: string, now: number): string {
-  const { name, destination, status, task } = routine;
+  const { name, destination, task } = routine;
   const words = task.kind === "agent" ? task.prompt : task.goal;
-  const upcoming = status === "active" ? upcomingInWords(routine, now) : [];
   const results =
     destination === null
       ? `Read the results with ${code(`!routine runs ${name}`)}.`
@@ -38,9 +37,7 @@ export function routineText(routine: PlannedRoutine, channelId: string, now: num
     words && quoted(excerpt(words, SHOWN_TASK_CHARS)),
     code(taskInWords(task)),
     `${missedRuleInWords(routine)} ${results}`,
-    upcoming.length > 0
-      ? ["Next:", ...upcoming.map((slot) => `- ${slot}`)].join("\n")
-      : `It is ${routineStanding(routine)}.`,
+    outlookInWords(routine, now, "- ").join("\n"),
     selfPauseText(routine),
   );
 }

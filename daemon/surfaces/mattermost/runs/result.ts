@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import type { CodeDetail, CommandRun } from "../../../protocol/coding";
+import { coverageInWords } from "../../../protocol/coding-wording";
 import type { Detail, Summary } from "../../../protocol/collaboration";
 import { excerpt } from "../../../protocol/plain-text";
 import type { CodeFinding } from "../../../protocol/review";
@@ -22,7 +23,7 @@ const TEST_OUTCOMES: Record<CommandRun["outcome"], string> = {
   interrupted: "was interrupted",
 };
 
-type EndedRun = Summary & Partial<Pick<Detail, "code" | "findings">>;
+type EndedRun = Summary & Partial<Pick<Detail, "code" | "findings" | "snapshot">>;
 
 /** The file carries the stored content, so it is the approved text whatever is on disk by then. */
 export function resultOf(
@@ -35,6 +36,7 @@ export function resultOf(
   const text = paragraphs(
     isCompleted ? approvalText(run) : bestEffortText(run),
     run.code && changeText(run.code),
+    run.mode === "review" && run.snapshot && coverageInWords(run.snapshot),
     warningsOf(run),
     isCompleted && nextSteps(run),
     findings ? findingsText(findings, name) : openingOf(artifact.content, name),

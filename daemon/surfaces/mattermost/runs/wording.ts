@@ -1,9 +1,10 @@
 import { basename } from "node:path";
-import type { Detail, LedgerItem, Mode, Summary } from "../../../protocol/collaboration";
+import type { Detail, LedgerItem, Summary } from "../../../protocol/collaboration";
 import { excerpt } from "../../../protocol/plain-text";
 import {
   actorName,
   counted,
+  MODE_NAMES,
   pairName,
   SCRIPTED_NOTICE,
   spending,
@@ -11,12 +12,6 @@ import {
   statusName,
 } from "../../../protocol/wording";
 import { code, paragraphs, quoted } from "../text/format";
-
-const MODE_NAMES: Record<Mode, string> = {
-  report: "Report",
-  collaborative_coding: "Code change",
-  review: "Review",
-};
 
 export function warningsOf({ scripted, caveats }: Summary): string {
   return paragraphs(scripted && SCRIPTED_NOTICE, ...caveats.map((text) => `:warning: ${text}`));

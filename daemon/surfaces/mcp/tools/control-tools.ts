@@ -14,13 +14,14 @@ const start = defineTool({
   name: "collaboration_start",
   title: "Start a collaboration",
   description:
-    "Have two agents work on a goal until both approve the same result: a report, a change to a repository (collaborative_coding), or a list of findings about a change that exists (review). It returns at once: follow it with collaboration_wait. They cannot see this chat, so put all that they need into the goal or the source files. It spends the user's quota with both agents. A test or set-up command counts as authorised by the user and is run without asking again, so give only one that the user named or confirmed.",
+    "Have two agents work on a goal until both approve the same result: a report, a change to a repository (collaborative_coding), or a list of findings about a change that exists (review, by default of the workspace). To take a completed run further, or to fix a review's findings, give its id as \"from\". It returns at once: follow it with collaboration_wait. They cannot see this chat, so put all that they need into the goal or the source files. It spends the user's quota with both agents. A test or set-up command counts as authorised by the user and is run without asking again, so give only one that the user named or confirmed.",
   annotations: { ...CHANGES, idempotentHint: false, openWorldHint: true },
   input: allowingRelativePaths(methods.start.params),
   output: runOutput,
   async run(input, { daemon, locate }) {
+    const here = input.mode === "review" ? { workspace: ".", repository: "." } : { workspace: "." };
     // With a key, a request that is sent again after a restart starts only one run.
-    const request = await locate({ workspace: ".", idempotencyKey: randomUUID(), ...input });
+    const request = await locate({ ...here, idempotencyKey: randomUUID(), ...input });
     return describeRun(await daemon.call(methods.start, request));
   },
 });

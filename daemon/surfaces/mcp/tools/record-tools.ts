@@ -1,7 +1,10 @@
 import { z } from "zod";
+import { coverageInWords } from "../../../protocol/coding-wording";
 import { detailSchema } from "../../../protocol/collaboration";
 import { collaborationMethods as methods } from "../../../protocol/collaboration-api";
+import { BridgeError } from "../../../protocol/errors";
 import { firstPage, nextOffset, offset, pageOfItems } from "../paging";
+import { approvalOf, approvalSchema } from "../standing";
 import { defineTool, READS, type Tool, withAgentText } from "./tool";
 
 const messages = defineTool({
@@ -34,6 +37,30 @@ function listOf(field: "ledger" | "evidence", name: string, description: string)
   });
 }
 
+const findings = defineTool({
+  name: "collaboration_findings",
+  title: "Read a review's findings",
+  description:
+    "The list of a review, the gravest first: each finding's file, line, severity and checked quotation, and whether both agents stand behind it.",
+  annotations: READS,
+  input: methods.get.params.extend({ offset }),
+  output: withAgentText({
+    ...approvalSchema.shape,
+    coverage: z.string().describe("What was reviewed. Pass it on to the user."),
+    total: z.int(),
+    nextOffset,
+    items: detailSchema.shape.findings,
+  }),
+  async run(input, { daemon }) {
+    const run = await daemon.call(methods.get, { id: input.id });
+    if (run.mode !== "review" || !run.snapshot) {
+      throw new BridgeError("invalid_input", `${run.id} is no review. Use collaboration_result.`);
+    }
+    const coverage = coverageInWords(run.snapshot);
+    return { ...approvalOf(run), coverage, ...pageOfItems(run.findings, input.offset) };
+  },
+});
+
 const sessions = defineTool({
   name: "collaboration_sessions",
   title: "Read the sessions",
@@ -50,12 +77,13 @@ export const recordTools = [
   listOf(
     "ledger",
     "disagreements",
-    "A run's disagreements, findings, uncertainties, tasks, comments and questions for the user: open, closed, or kept as dissent. What a review found in the code has the kind problem.",
+    "A run's disagreements, findings, uncertainties, tasks, comments and questions for the user: open, closed, or kept as dissent.",
   ),
   listOf(
     "evidence",
     "evidence",
     "The sources that the agents cite, each with its quotation and the other agent's check of it.",
   ),
+  findings,
   sessions,
 ];

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { codeDetailSchema, commandRunSchema } from "../../../protocol/coding";
 import { type Detail, detailSchema } from "../../../protocol/collaboration";
 import { collaborationMethods as methods } from "../../../protocol/collaboration-api";
+import { upkeepMethods } from "../../../protocol/upkeep-api";
 import { allowingRelativePaths } from "../client-paths";
 import { firstPage } from "../paging";
 import { describeRun, runSchema } from "../standing";
@@ -73,4 +74,14 @@ const status = defineTool({
   },
 });
 
-export const statusTools = [list, status];
+const disk = defineTool({
+  name: "collaboration_disk",
+  title: "Disk use",
+  description: `${upkeepMethods.disk.description} collaboration_clean frees worktrees.`,
+  annotations: READS,
+  input: upkeepMethods.disk.params,
+  output: upkeepMethods.disk.result,
+  run: (input, { daemon }) => daemon.call(upkeepMethods.disk, input),
+});
+
+export const statusTools = [list, status, disk];
