@@ -2,7 +2,6 @@ import type { codingMethods } from "../../protocol/coding-api";
 import type { Mode } from "../../protocol/collaboration";
 import { BridgeError } from "../../protocol/errors";
 import type { Handlers } from "../../protocol/method";
-import { option } from "../../protocol/option-wording";
 import type { Context } from "../context";
 import type { Boards } from "../state/boards";
 import type { Cleaner } from "./cleaner";
@@ -22,12 +21,8 @@ export function createCodingHandlers(
     await boards.settled();
     const { id, mode } = boards.read(boards.resolve(prefix)).run;
     if (modes.includes(mode)) return sites.of(id);
-    const advice =
-      mode === "review"
-        ? ` To have its findings fixed, start a run with ${option("from", id)}.`
-        : "";
     const message = `Collaboration ${id} is a ${mode}: it has changed no code, and has no worktrees.`;
-    throw new BridgeError("invalid_input", message + advice);
+    throw new BridgeError("invalid_input", message);
   }
 
   return {

@@ -69,31 +69,13 @@ describe("a follow-up of a report", () => {
 describe.skipIf(lacks("bwrap"))("a follow-up in code", () => {
   const note = ({ call, name }: Turn) => call("file_write", { path: "NOTES.md", content: name });
 
-  test("extends a change that is not adopted, and builds on one that is", async () => {
-    const { rig, repo } = await startCoding(except({ "initiator revise": note }));
-    const first = await rig.rest();
-    await rig.start({ from: first.id, goal: "Also note it" });
-    const second = await rig.rest();
-    expect(second).toMatchObject({
-      status: "completed",
-      spent: { turns: 3 },
-      code: { base: first.code.base },
-    });
-    expect(paths(second.code.files)).toEqual(["NOTES.md", "add.mjs", "two.test.mjs"]);
-
-    await rig.callCoding("adopt", { as: "merge" });
-    await rig.start({ from: second.id, goal: "Reword the note" });
-    const third = await rig.rest();
-    expect(third.code.base).toBe(repo.git("rev-parse", "HEAD"));
-    expect(paths(third.code.files)).toEqual(["NOTES.md"]);
-  });
-
-  test("asks again before set-up gets the network, and ignores an adoption from before the approval", async () => {
+  test("extends the approved change, unless that was adopted, and asks again about set-up", async () => {
     const addDependency = ({ call }: Turn) =>
       call("file_write", { path: "package.json", content: '{"dependencies":{"pad":"1"}}' });
-    const { rig, repo, start } = await codingRig(except({ "initiator draft 1": addDependency }), {
+    const player = except({ "initiator draft 1": addDependency, "initiator revise": note });
+    const { rig, repo, start } = await codingRig(player, {
       files: { "package.json": "{}", "web/AGENTS.md": "Use tabs." },
-      section: { test: "node --test", setup: "true" },
+      section: { test: "true", setup: "true" },
     });
     await start({ repository: join(repo.root, "web") });
     await rig.rest();
@@ -101,14 +83,34 @@ describe.skipIf(lacks("bwrap"))("a follow-up in code", () => {
     await rig.call("decide", { item: "Q1", text: "yes" });
     const first = await rig.rest();
 
-    await rig.start({ from: first.id, goal: "One more thing" });
-    const second = await rig.rest();
-    expect(second.code).toMatchObject({ base: first.code.base, commit: first.code.commit });
-    expect(second.cause.message).toMatch(/Q2.*changed the dependencies/);
+    await rig.start({ from: first.id, goal: "Also note it" });
+    expect((await rig.rest()).cause.message).toMatch(/Q2.*changed the dependencies/);
     await rig.call("decide", { item: "Q2", text: "no" });
-    await rig.rest();
-    const revision = rig.agents.turns.find(({ phase }) => phase === "revise");
-    expect(revision?.prompt).toContain("Use tabs.");
+    const second = await rig.rest();
+    expect(second).toMatchObject({
+      status: "completed",
+      spent: { turns: 3 },
+      code: { base: first.code.base },
+    });
+    expect(paths(second.code.files)).toEqual([
+      "NOTES.md",
+      "add.mjs",
+      "package.json",
+      "two.test.mjs",
+    ]);
+    expect(rig.agents.turn("initiator revise 1").prompt).toContain("Use tabs.");
+  });
+
+  test("builds on a change that is adopted", async () => {
+    const player = except({ "initiator revise": note });
+    const { rig, repo } = await startCoding(player, { section: { test: "true" } });
+    const first = await rig.rest();
+    await rig.callCoding("adopt", { as: "merge" });
+    await rig.start({ from: first.id, goal: "Also note it" });
+    const second = await rig.rest();
+
+    expect(second.code.base).toBe(repo.git("rev-parse", "HEAD"));
+    expect(paths(second.code.files)).toEqual(["NOTES.md"]);
   });
 
   test("from a review fixes its findings, on top of the changes that were uncommitted", async () => {
@@ -136,11 +138,12 @@ describe.skipIf(lacks("bwrap"))("a follow-up in code", () => {
     });
     expect(rig.agents.turn("initiator revise 1").prompt).toContain("add() subtracts");
     expect(readText(repo.root, "add.mjs")).toBe(NODE_PROJECT.files["add.mjs"]);
+    await expect(rig.callCoding("adopt", { as: "merge" })).rejects.toThrow(/apply it/);
     expect(adoptionWarnings(await rig.callCoding("adopt"))).toEqual([
       expect.stringContaining("Your uncommitted changes were committed"),
     ]);
     expect(adoptionWarnings(await rig.callCoding("adopt", { as: "apply" }))).toEqual([]);
     expect(readText(repo.root, "add.mjs")).toBe(CORRECT_ADD);
-    await expect(rig.callCoding("adopt", { as: "apply" })).rejects.toThrow(/Nothing was changed/);
+    await expect(rig.callCoding("adopt", { as: "apply" })).rejects.toThrow(/already have it/);
   });
 });

@@ -212,6 +212,7 @@ describe("the list of a review", () => {
           await call("finding_judge", { id: "P1", stance: "dispute", reason: "It is meant." });
           for (const text of ["Nobody calls it.", "The tests pass."])
             await call("item_respond", { id: "P1", text });
+          return prose("");
         },
         "initiator exchange": ({ call }) =>
           call("item_respond", { id: "P1", text: "It gives -1." }),

@@ -33,6 +33,8 @@ it("reviews from the command line and over MCP, and a hook never waits for an an
     /It covers the unc[^]*P1 add.mjs:1 high/,
   );
   expect((await bridge.cli(["collaborations"])).stdout).toContain("Review in my project");
+  const fix = await bridge.cli(["new", "--from", id, "--finding", "P1,P2"]);
+  expect(fix.stderr).toContain('no finding "P2"');
 
   ant.behave({ steps: [{ tool: "ask_user", args: { question: "Is that meant?" } }] });
   const { exitCode, stdout } = await bridge.cli([...hook, "--json"], { cwd });

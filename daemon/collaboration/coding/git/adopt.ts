@@ -102,12 +102,16 @@ async function asCommit(user: UserRepository, result: Result, branch: string, me
 /** The merge is made elsewhere, so the checkout only ever takes a finished commit, or nothing. */
 async function asMerge(user: UserRepository, result: Result, message: string) {
   const { git } = user;
-  const unchanged = (problem: string) =>
-    new BridgeError("conflict", `${problem}\nNothing was changed. You can adopt it as a branch.`);
   for (const name of IN_PROGRESS) {
     if (existsSync(await user.gitPath(name))) {
       throw unchanged("A merge, rebase, revert or cherry-pick is under way. Finish it first.");
     }
+  }
+  // Git would refuse it or, where the fix undoes those changes, leave them in the working files.
+  if (result.uncommittedOn && (await user.uncommitted()).length > 0) {
+    throw unchanged(
+      "It was made on top of uncommitted changes, so apply it to your working files instead.",
+    );
   }
   const branch = await user.currentBranch();
   const head = await git.resolveCommit("HEAD");
@@ -135,7 +139,7 @@ async function asMerge(user: UserRepository, result: Result, message: string) {
   ];
   const config = [`branch.${branch}.mergeOptions=`];
   const merge = await git.attempt(["merge", "--ff-only", ...careful, commit], { config });
-  if (merge.exitCode !== 0) throw unchanged(merge.stderr);
+  if (merge.exitCode !== 0) throw unchanged(`Git refuses the merge:\n${merge.stderr}`);
   return { commit, branch };
 }
 
@@ -154,10 +158,15 @@ async function asApplied(user: UserRepository, { base, commit }: Result) {
     commits.patch(base, commit),
   );
   const applied = await user.git.attempt(["apply", "--whitespace=nowarn", "-"], { input });
-  if (applied.exitCode !== 0) {
-    throw new BridgeError(
-      "conflict",
-      `${applied.stderr}\nNothing was changed. You can adopt it as a branch.`,
-    );
+  if (applied.exitCode === 0) return;
+  const undoable = await user.git.attempt(["apply", "--check", "--reverse", "-"], { input });
+  if (undoable.exitCode === 0) {
+    throw new BridgeError("conflict", "Your working files already have it. Nothing was changed.");
   }
+  throw unchanged(`It does not fit your working files as they are now:\n${applied.stderr}`);
+}
+
+function unchanged(problem: string): BridgeError {
+  const outcome = "Nothing was changed. You can adopt it as a branch.";
+  return new BridgeError("conflict", `${problem}\n${outcome}`);
 }

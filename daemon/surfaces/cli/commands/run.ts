@@ -57,7 +57,7 @@ export function addRunCommands(program: Command): void {
       ),
     )
     .option("--from <id>", "follow up a completed run; from a review, fix its findings")
-    .option("--finding <id>", "with --from a review: fix only this finding (repeatable)", repeated)
+    .option("--finding <id>", "with --from a review: fix only these, such as P1,P3", repeated)
     .option("--source <file>", "a file for the agents to read (repeatable)", repeated)
     .option("--no-evidence", "do not require citations that the other agent has checked")
     .option("--web", "allow web research although there is a repository")
@@ -131,7 +131,7 @@ export function startRequest(options: NewOptions): ParamsOf<typeof collaboration
     goal: options.goal === undefined ? undefined : userText("goal", options.goal),
     mode: options.mode,
     from: options.from,
-    findings: options.finding,
+    findings: options.finding?.flatMap((ids) => ids.split(",")),
     uncommitted: options.uncommitted,
     web: options.web,
     initiator: {
