@@ -3,7 +3,6 @@ import type { Detail, LedgerItem, Summary } from "../../../protocol/collaboratio
 import { excerpt } from "../../../protocol/plain-text";
 import {
   actorName,
-  counted,
   MODE_NAMES,
   pairName,
   SCRIPTED_NOTICE,
