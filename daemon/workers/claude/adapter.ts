@@ -7,8 +7,9 @@ import { type Adapter, type TurnContext, WorkerFailure } from "../harness/adapte
 import type { Children } from "../harness/children";
 import type { SessionRequest } from "../harness/hidden-paths";
 import { loggedOut, sessionLost } from "./failures";
-import { launchFor } from "./launch";
+import { type Launch, launchFor } from "./launch";
 import { ClaudeProcess } from "./process";
+import { Spare } from "./spare";
 import { ClaudeTurn } from "./turn";
 import type { Greeting } from "./wire";
 
@@ -21,6 +22,7 @@ const resumeSchema = z.object({ sessionId: z.uuid() });
 export class ClaudeAdapter implements Adapter {
   private readonly processes = new Map<string, ClaudeProcess>();
   private readonly attachments = new Map<string, Set<string>>();
+  private readonly spare = new Spare((launch) => this.startProcess(launch));
 
   constructor(
     private readonly settings: WorkerSettings,
@@ -63,7 +65,9 @@ export class ClaudeAdapter implements Adapter {
 
     const result = await new ClaudeTurn(claude, request, turn, attachments).run();
     // It may still be retrying, or hold queued prompts. A new process also finds a new login.
-    if (result.status === "failed") await this.releaseSession(key);
+    if (result.status === "failed")
+      await Promise.all([this.spare.drop(), this.releaseSession(key)]);
+    this.spare.renewSoon();
     return result;
   }
 
@@ -74,6 +78,18 @@ export class ClaudeAdapter implements Adapter {
 
   /** Claude Code has no lock: only the end of the process makes the session safe to open. */
   async releaseSession(key: string): Promise<void> {
+    await this.endProcess(key);
+    // A spare lives only beside an open session like it, so the limits on idle sessions cover it.
+    const { wanted } = this.spare;
+    const isLikeWanted = ({ launch }: ClaudeProcess) => isDeepStrictEqual(launch, wanted);
+    if (![...this.processes.values()].some(isLikeWanted)) await this.spare.drop();
+  }
+
+  drain(): Promise<void> {
+    return this.spare.close();
+  }
+
+  private async endProcess(key: string): Promise<void> {
     await this.processes.get(key)?.stop();
     this.processes.delete(key);
     this.attachments.delete(key);
@@ -84,7 +100,7 @@ export class ClaudeAdapter implements Adapter {
     const cwd = this.settings.dataDir;
     const session: SessionSpec = { key: "probe", cwd, access: "confined", web: false, tools: [] };
     const launch = await launchFor(this.settings, { session });
-    const claude = await ClaudeProcess.start(this.settings, this.children, launch).catch(explain);
+    const claude = await this.startProcess(launch).catch(explain);
     await claude.stop();
     return claude.greeting;
   }
@@ -97,10 +113,22 @@ export class ClaudeAdapter implements Adapter {
     const isSame = warm?.alive && warm.info.sessionId === sessionId;
     if (isSame && isDeepStrictEqual(warm.launch, launch)) return warm;
 
-    await this.releaseSession(key);
-    const claude = await ClaudeProcess.start(this.settings, this.children, launch, sessionId);
+    await this.endProcess(key);
+    const isNew = sessionId === undefined;
+    const spare = isNew ? await this.spare.take(launch) : undefined;
+    const claude = spare ?? (await this.startProcess(launch, sessionId));
     this.processes.set(key, claude);
+
+    // A collaboration's seat would displace the spare that a person in a chat waits for.
+    if (request.session.access !== "confined" && (isNew || !this.spare.wanted)) {
+      this.spare.wanted = launch;
+      this.spare.renewSoon();
+    }
     return claude;
+  }
+
+  private startProcess(launch: Launch, sessionId?: string): Promise<ClaudeProcess> {
+    return ClaudeProcess.start(this.settings, this.children, launch, sessionId);
   }
 }
 

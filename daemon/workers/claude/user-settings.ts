@@ -19,10 +19,13 @@ const settingsSchema = z.looseObject({
   permissions: z.object({ deny: z.array(z.string()) }).catch({ deny: [] }),
 });
 
+export function configFolder(): string {
+  return process.env.CLAUDE_CONFIG_DIR ?? join(homedir(), ".claude");
+}
+
 /** Isolation drops the user's settings.json whole, so these are handed back to Claude Code. */
 export async function keptUserSettings() {
-  const folder = process.env.CLAUDE_CONFIG_DIR ?? join(homedir(), ".claude");
-  const bytes = await readFile(join(folder, "settings.json")).catch(() => undefined);
+  const bytes = await readFile(join(configFolder(), "settings.json")).catch(() => undefined);
   // Claude Code, too, ignores a file that it cannot parse.
   const user = settingsSchema.safeParse(parseJson(new TextDecoder().decode(bytes))).data;
   const kept = Object.entries(user ?? {}).filter(([key]) => KEPT.includes(key));

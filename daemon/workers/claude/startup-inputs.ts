@@ -1,0 +1,64 @@
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import { z } from "zod";
+import { parseJson } from "../harness/json-lines";
+import { configFolder } from "./user-settings";
+
+const USER_FILES = ["settings.json", ".credentials.json"];
+const PROJECT_FILES = [".claude/settings.json", ".claude/settings.local.json", ".mcp.json"];
+const GIT_FILES = ["HEAD", "logs/HEAD", "index"];
+
+const serversSchema = z.object({ mcpServers: z.unknown().optional() });
+/** Claude Code writes the rest of this file all the time. */
+const stateSchema = serversSchema.extend({
+  oauthAccount: z.object({ accountUuid: z.unknown().optional() }).optional(),
+  projects: z.record(z.string(), serversSchema).optional(),
+});
+
+/**
+ * Changes with what Claude Code reads as it starts in that folder, and not again: the login,
+ * settings, MCP servers and the state of Git. CLAUDE.md and skills it reads at the first prompt.
+ */
+export function startupInputs(cwd: string): unknown {
+  const root = checkoutRoot(cwd);
+  const files = [
+    ...USER_FILES.map((name) => join(configFolder(), name)),
+    ...PROJECT_FILES.flatMap((name) => [join(cwd, name), join(root ?? cwd, name)]),
+    ...(root ? GIT_FILES.map((name) => join(gitFolder(root), name)) : []),
+  ];
+  const stateFile = join(process.env.CLAUDE_CONFIG_DIR ?? homedir(), ".claude.json");
+  const state = stateSchema.safeParse(parseJson(textOf(stateFile))).data;
+  return {
+    folder: statsOf(cwd)?.ino,
+    files: files.map((file) => statsOf(file)?.ctimeMs),
+    account: state?.oauthAccount,
+    servers: [state?.mcpServers, state?.projects?.[root ?? cwd]?.mcpServers ?? {}],
+  };
+}
+
+function checkoutRoot(folder: string): string | undefined {
+  if (existsSync(join(folder, ".git"))) return folder;
+  return dirname(folder) === folder ? undefined : checkoutRoot(dirname(folder));
+}
+
+/** In a linked worktree, `.git` is a file that names the folder. */
+function gitFolder(root: string): string {
+  return resolve(root, /^gitdir: (.+)/.exec(textOf(join(root, ".git")))?.[1] ?? ".git");
+}
+
+function statsOf(path: string) {
+  try {
+    return statSync(path);
+  } catch {
+    return undefined;
+  }
+}
+
+function textOf(file: string): string {
+  try {
+    return statSync(file).isFile() ? readFileSync(file, "utf8") : "";
+  } catch {
+    return "";
+  }
+}
