@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { askToRevise, playCleanReport } from "../support/report-script";
-import { except, failed, prose } from "./fake-agents";
+import { except, failed, prose, type Turn } from "./fake-agents";
 import { Latch, startRun } from "./rig";
 
 describe("a turn that runs again", () => {
@@ -42,6 +42,45 @@ test("once each has challenged, the exchange asks them to settle, not to start a
   expect(rig.agents.turn("initiator exchange 1").prompt).toContain("Send a challenge");
   expect(rig.agents.turn("peer exchange 2").prompt).not.toContain("Send a challenge");
   expect(rig.agents.turn("peer exchange 2").prompt).toContain("Bring the exchange to an end");
+});
+
+describe("the goal", () => {
+  const longGoal = `${"What colour is the sky? ".repeat(100)}Answer in French.`;
+  const givenWhole = (turns: Turn[], goal: string) =>
+    turns.filter(({ prompt }) => prompt.includes(goal)).map(({ name }) => name);
+
+  test("is in every prompt if it is short", async () => {
+    const rig = await startRun(undefined, { goal: "Why is it blue?" });
+    await rig.rest();
+    expect(givenWhole(rig.agents.turns, "Why is it blue?")).toHaveLength(9);
+  });
+
+  test("if long, is sent whole only at first, for the draft, for a review and on request", async () => {
+    let status = "";
+    const readStatus = async ({ call }: Turn) =>
+      void (status = await call("collaboration_status", {}));
+    const rig = await startRun(except({ "peer exchange 1": readStatus }), { goal: longGoal });
+    await rig.rest();
+
+    expect(givenWhole(rig.agents.turns, longGoal)).toEqual([
+      ...["initiator scope 1", "peer scope 1", "initiator draft 1"],
+      ...["initiator review 1", "peer review 1"],
+    ]);
+    expect(rig.agents.turn("peer exchange 1").prompt).toContain(longGoal.slice(0, 500));
+    expect(status).toContain(longGoal);
+  });
+
+  test("if long, is sent whole again after a failed first turn, and to a fresh session", async () => {
+    const players = {
+      "peer scope 1": () => failed("crashed"),
+      "peer exchange 1": () => failed("session_lost"),
+    };
+    const rig = await startRun(except(players), { goal: longGoal });
+    await rig.rest();
+    expect(givenWhole(rig.agents.turns, longGoal)).toEqual(
+      expect.arrayContaining(["peer scope 2", "peer exchange 2"]),
+    );
+  });
 });
 
 test("a tool's description names the phases in which it works", async () => {

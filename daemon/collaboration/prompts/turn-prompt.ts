@@ -10,6 +10,7 @@ import { openItems, wordsOfUser } from "../state/ledger";
 import type { State } from "../state/records";
 import { bullets, fenced, quoted } from "../text";
 import { describeEvidence, describeItem, describeMessage, describeScope } from "./describe";
+import { GOAL_KEY, remindOfGoal } from "./goal";
 import { draftNews, unseenNews } from "./news";
 import { describeDuties } from "./phases";
 
@@ -23,7 +24,7 @@ export interface Prompt {
 
 export function buildPrompt(board: Board, seat: Seat): Prompt {
   const { state } = board;
-  const { goal, scope, step } = state.run;
+  const { scope, step } = state.run;
   const news = unseenNews(state, seat);
   const candidate = step.candidateId === null ? [] : candidateBlocks(board, seat, step.candidateId);
   const newsTexts = news.map(({ text }) => text).filter((text) => !candidate.includes(text));
@@ -31,7 +32,7 @@ export function buildPrompt(board: Board, seat: Seat): Prompt {
   const blocks = [
     heading(state, seat),
     ...earlierWork(state),
-    `The user's goal:\n${fenced(goal)}`,
+    remindOfGoal(state, seat),
     ...resources(state, seat),
     ...(scope ? [describeScope(scope)] : []),
     ...(newsTexts.length > 0 ? ["## New since your last turn", ...newsTexts] : []),
@@ -42,7 +43,7 @@ export function buildPrompt(board: Board, seat: Seat): Prompt {
   ];
   return {
     text: blocks.join("\n\n"),
-    newsKeys: news.map(({ key }) => key),
+    newsKeys: [GOAL_KEY, ...news.map(({ key }) => key)],
     candidateId: step.candidateId,
   };
 }

@@ -3,6 +3,7 @@ import { awaitsAnswer, type LedgerItem, type Seat } from "../../protocol/collabo
 import { anchorIn } from "../draft/patch";
 import { isArguedOut } from "../gate/dialogue-checks";
 import { describeEvidence, describeItem, describeScope } from "../prompts/describe";
+import { describeGoal } from "../prompts/goal";
 import { itemNews, visibleTo } from "../prompts/news";
 import { describeDuties } from "../prompts/phases";
 import { Refusal } from "../refusal";
@@ -154,7 +155,8 @@ export const itemClose = defineTool({
 export const collaborationStatus = defineTool({
   name: "collaboration_status",
   effect: "reads",
-  description: "What you still owe in this turn, with the scope, the ledger and the evidence.",
+  description:
+    "What you still owe in this turn, with the scope, the ledger, the evidence and the goal.",
   input: z.strictObject({ offset }),
   run(input, board, { seat }) {
     const state = visibleTo(board.state, seat);
@@ -163,6 +165,7 @@ export const collaborationStatus = defineTool({
       state.run.scope ? describeScope(state.run.scope) : "No scope yet.",
       ...state.ledger.map((item) => describeItem(item, seat)),
       ...state.evidence.map((piece) => describeEvidence(piece, seat)),
+      describeGoal(state),
     ];
     return page(sections.join("\n\n"), input.offset, "collaboration_status");
   },
