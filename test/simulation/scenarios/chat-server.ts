@@ -13,7 +13,7 @@ export const CHANNEL = {
 
 type Reply = [status: number, body: unknown];
 
-/** The few routes of Mattermost that the outbox uses, in place of `fetch`. */
+/** The few routes of Mattermost that the outbox uses, in place of the network. */
 export class ChatServer {
   /** Oldest first. */
   readonly posts: any[] = [];
@@ -34,7 +34,7 @@ export class ChatServer {
     return post;
   }
 
-  fetch = (url: string, { method, body, signal }): Promise<unknown> =>
+  transport = (url: string, { method, body, signal }): Promise<unknown> =>
     new Promise((resolve, reject) => {
       const { world } = this;
       const { life } = world;
@@ -42,7 +42,7 @@ export class ChatServer {
       signal.addEventListener("abort", () => reject(signal.reason));
       const later = (run: () => void) =>
         world.after(world.random.below(300), () => life.alive && run());
-      const cut = () => later(() => reject(new Error("fetch failed")));
+      const cut = () => later(() => reject(new Error("socket hang up")));
       const reply = (answer: Reply) => later(() => resolve(this.response(answer)));
 
       // A request that has left arrives even if its sender dies.
@@ -60,10 +60,9 @@ export class ChatServer {
 
   private response([status, body]: Reply) {
     const text = JSON.stringify(body);
-    const headers = new Map([["date", new Date(this.world.trueTime).toUTCString()]]);
+    const headers = { date: new Date(this.world.trueTime).toUTCString() };
     return {
       status,
-      ok: status < 300,
       headers,
       text: async () => text,
       json: async () => JSON.parse(text),

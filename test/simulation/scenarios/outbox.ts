@@ -42,13 +42,13 @@ export class OutboxScenario implements Scenario {
   ) {
     this.server = new ChatServer(world);
     this.roots = [this.server.addPost().id, this.server.addPost().id];
-    globalThis.fetch = this.server.fetch as any;
   }
 
   boot(services: Services): void {
     const { store, clock, log } = services;
     const settings = () => services.config.current().mattermost;
-    const client = new Client(clock, () => ({ url: settings().url, token: "token" }));
+    const credentials = () => ({ url: settings().url, token: "token" });
+    const client = new Client(clock, credentials, this.server.transport as any);
     const account = new Account(store, client);
     const outbox = new Outbox(store, clock, () => true);
     const problems = new Problems({ clock, log, outbox } as any, () => {});

@@ -1,5 +1,7 @@
 import type { Clock } from "../../../host/clock";
 
+/** The answer of a turn that ends this soon after its first word need not wait behind an edit. */
+const MOMENT_MS = 30;
 const SHORTEST_GAP_MS = 1500;
 const LONGEST_GAP_MS = 30_000;
 
@@ -22,6 +24,12 @@ export class EditThrottle {
     const gap = Math.min(Math.max((now - this.startedAt) / 20, SHORTEST_GAP_MS), LONGEST_GAP_MS);
     if (now >= this.lastAt + gap) this.now();
     else this.cancelTimer = this.clock.after(this.lastAt + gap - now, () => this.now());
+  }
+
+  /** Whenever the last edit was. */
+  inAMoment(): void {
+    this.cancel();
+    this.cancelTimer = this.clock.after(MOMENT_MS, () => this.now());
   }
 
   now(): void {

@@ -38,7 +38,7 @@ export class WorkingPost {
     } else {
       return;
     }
-    if (!hadText && event.type === "text") this.throttle.now();
+    if (!hadText && event.type === "text") this.throttle.inAMoment();
     else this.throttle.soon();
   }
 

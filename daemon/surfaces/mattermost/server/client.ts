@@ -1,5 +1,5 @@
 import { createWriteStream } from "node:fs";
-import { Writable } from "node:stream";
+import { pipeline } from "node:stream/promises";
 import { z } from "zod";
 import { Http } from "./http";
 import * as wire from "./wire";
@@ -129,9 +129,9 @@ export class Client extends Http {
 
   download(id: string, target: string): Promise<void> {
     const call = { method: "GET", path: `/files/${id}`, timeoutMs: TRANSFER_TIMEOUT_MS } as const;
-    return this.request(call, async ({ body }) => {
-      await body?.pipeTo(Writable.toWeb(createWriteStream(target, { mode: 0o600 })));
-    });
+    return this.request(call, ({ body }) =>
+      pipeline(body, createWriteStream(target, { mode: 0o600 })),
+    );
   }
 
   slashCommands(teamId: string) {

@@ -3,7 +3,9 @@ import { z } from "zod";
 import type { Clock } from "../../../host/clock";
 import { BridgeError, messageOf } from "../../../protocol/errors";
 import { excerpt } from "../../../protocol/plain-text";
+import { VERSION } from "../../../protocol/version";
 import { ServerError } from "./errors";
+import { type Answer, nodeTransport, type Transport } from "./transport";
 import { pause } from "./waiting";
 
 const MAX_OPEN_REQUESTS = 8;
@@ -46,6 +48,7 @@ export class Http {
   constructor(
     private readonly clock: Clock,
     private readonly credentials: () => Credentials,
+    private readonly transport: Transport = nodeTransport,
   ) {}
 
   /** Up to a second behind, since it comes from the Date header. */
@@ -62,7 +65,7 @@ export class Http {
   }
 
   /** Throws only ServerErrors. A failure of `read` counts as a cut response. */
-  request<Result>(call: Call, read: (response: Response) => Promise<Result>): Promise<Result> {
+  request<Result>(call: Call, read: (response: Answer) => Promise<Result>): Promise<Result> {
     return this.slots(async () => {
       for (let waits = 0; ; waits += 1) {
         const quietMs = this.quietUntil - this.clock.awakeMs();
@@ -82,7 +85,7 @@ export class Http {
     for (const request of this.open) request.abort();
   }
 
-  private async attempt<Result>(call: Call, read: (response: Response) => Promise<Result>) {
+  private async attempt<Result>(call: Call, read: (response: Answer) => Promise<Result>) {
     this.closing.signal.throwIfAborted();
     const { method, path, body, timeoutMs = TIMEOUT_MS } = call;
     const { url, token } = this.credentials();
@@ -91,19 +94,18 @@ export class Http {
     this.open.add(request);
     try {
       const isJson = body !== undefined && !(body instanceof Blob);
-      const response = await fetch(`${url}/api/v4${path}`, {
+      const response = await this.transport(`${url}/api/v4${path}`, {
         method,
         headers: {
           authorization: `Bearer ${token}`,
           "content-type": isJson ? "application/json" : "application/octet-stream",
+          "user-agent": `agent-bridge/${VERSION}`,
         },
         body: isJson ? JSON.stringify(body) : body,
-        // Following one would turn a POST into a GET, or take the token elsewhere.
-        redirect: "manual",
         signal: request.signal,
       });
       this.learnFrom(response);
-      if (!response.ok) throw await refusalOf(response);
+      if (response.status >= 300) throw await refusalOf(response);
       return await read(response);
     } finally {
       cancel();
@@ -111,19 +113,19 @@ export class Http {
     }
   }
 
-  private learnFrom({ status, headers }: Response): void {
-    const date = Date.parse(headers.get("date") ?? "");
+  private learnFrom({ status, headers }: Answer): void {
+    const date = Date.parse(headers.date ?? "");
     if (date) {
       this.lastHeardAt = date;
       this.clockOffsetMs = date - this.clock.now();
     }
     if (status !== 429) return;
-    const seconds = Math.min(Number(headers.get("retry-after")) || 1, MAX_RETRY_AFTER_S);
+    const seconds = Math.min(Number(headers["retry-after"]) || 1, MAX_RETRY_AFTER_S);
     this.quietUntil = this.clock.awakeMs() + seconds * 1000;
   }
 }
 
-async function refusalOf(response: Response): Promise<ServerError> {
+async function refusalOf(response: Answer): Promise<ServerError> {
   // The rate limiter and proxies answer in plain text or HTML.
   const body = errorBodySchema.safeParse(await response.json().catch(() => undefined)).data;
   const said = body ? ` (${excerpt(body.message, 200)})` : "";
@@ -133,7 +135,7 @@ async function refusalOf(response: Response): Promise<ServerError> {
 
 function asServerError(error: unknown): ServerError {
   if (error instanceof ServerError) return error;
-  // fetch says only "fetch failed", and keeps the reason in the cause.
+  // An aborted request keeps the reason in the cause.
   const cause = error instanceof Error && error.cause ? error.cause : error;
   return new ServerError(0, "", excerpt(messageOf(cause), 200) || "the connection failed");
 }
