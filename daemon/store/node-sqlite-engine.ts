@@ -3,10 +3,17 @@ import { BridgeError } from "../protocol/errors";
 import type { Engine } from "./engine";
 import type { Row } from "./store";
 
+/** Far more than the source holds. Only a list's filter makes new ones. */
+const MAX_KEPT_STATEMENTS = 500;
+
+interface Statement {
+  all(...params: unknown[]): Row[];
+}
+
 /** The part of node:sqlite that is used here; the types of Node 20 do not have it. */
 interface NodeSqlite {
   DatabaseSync: new (file: string) => {
-    prepare(sql: string): { all(...params: unknown[]): Row[] };
+    prepare(sql: string): Statement;
     exec(sql: string): void;
     close(): void;
   };
@@ -27,6 +34,15 @@ export function openNodeSqlite(file: string): Engine {
   const database = new sqlite.DatabaseSync(file);
   database.exec("PRAGMA busy_timeout = 5000");
 
+  // Preparing a statement takes longer than running it.
+  const statements = new Map<string, Statement>();
+  function prepared(sql: string): Statement {
+    if (statements.size > MAX_KEPT_STATEMENTS) statements.clear();
+    const statement = statements.get(sql) ?? database.prepare(sql);
+    statements.set(sql, statement);
+    return statement;
+  }
+
   return {
     name: "node:sqlite",
     query: (sql, params = []) => {
@@ -34,7 +50,7 @@ export function openNodeSqlite(file: string): Engine {
       const values = params.map((value) =>
         typeof value === "number" && Number.isSafeInteger(value) ? BigInt(value) : value,
       );
-      return database.prepare(sql).all(...values);
+      return prepared(sql).all(...values);
     },
     exec: (sql) => database.exec(sql),
     prepareForWriting: () =>

@@ -67,11 +67,13 @@ export class Table<Item extends object> {
   }
 
   private decode(row: Row): Item {
-    const entries = Object.entries(row).map(([column, value]): [string, unknown] => {
+    const item: Record<string, unknown> = {};
+    for (const column of Object.keys(row)) {
       const field = toCamelCase(column);
-      return [field, this.isJson(field) && value !== null ? JSON.parse(String(value)) : value];
-    });
-    return Object.fromEntries(entries) as Item;
+      const value = row[column];
+      item[field] = this.isJson(field) && value !== null ? JSON.parse(String(value)) : value;
+    }
+    return item as Item;
   }
 
   private isJson(field: string): boolean {
@@ -79,10 +81,20 @@ export class Table<Item extends object> {
   }
 }
 
-function toSnakeCase(field: string): string {
-  return field.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
-}
+const toSnakeCase = remembering((field) =>
+  field.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`),
+);
 
-function toCamelCase(column: string): string {
-  return column.replace(/_([a-z])/g, (_match, letter: string) => letter.toUpperCase());
+const toCamelCase = remembering((column) =>
+  column.replace(/_([a-z])/g, (_match, letter: string) => letter.toUpperCase()),
+);
+
+/** The same few names are converted for every row. */
+function remembering(convert: (name: string) => string): (name: string) => string {
+  const known = new Map<string, string>();
+  return (name) => {
+    const converted = known.get(name) ?? convert(name);
+    known.set(name, converted);
+    return converted;
+  };
 }

@@ -13,12 +13,13 @@ export function escapeValue(value: SqlValue): SqlValue {
   );
 }
 
+/** Changes the row itself. */
 export function unescapeRow(row: Row): Row {
-  const entries = Object.entries(row).map(([column, value]): [string, SqlValue] => [
-    column,
-    typeof value === "string" ? unescapeText(value) : value,
-  ]);
-  return Object.fromEntries(entries);
+  for (const column of Object.keys(row)) {
+    const value = row[column];
+    if (typeof value === "string" && value.includes("\uFDD0")) row[column] = unescapeText(value);
+  }
+  return row;
 }
 
 function unescapeText(text: string): string {

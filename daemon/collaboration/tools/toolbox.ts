@@ -20,6 +20,8 @@ import { reviewSubmit } from "./review-tool";
 import { analysisSubmit, scopeTools } from "./scope-tools";
 import type { Caller, Tool } from "./tool";
 
+type AnyTool = Tool | CodeTool | BrowseTool;
+
 /** Arguments for which "" means nothing, unlike a text that replaces another. */
 const NEVER_BLANK = ["id", "reply_to", "quote", "file"];
 
@@ -33,7 +35,7 @@ const forAll = [
 ];
 const forWriting = [...forAll, ...scopeTools, itemRaise, itemClose, ...draftTools];
 
-function toolsOf({ mode, repository }: Run): (Tool | CodeTool | BrowseTool)[] {
+function toolsOf({ mode, repository }: Run): AnyTool[] {
   switch (mode) {
     case "report":
       return [...forWriting, ...evidenceTools, ...(repository === null ? [] : browseTools)];
@@ -44,17 +46,26 @@ function toolsOf({ mode, repository }: Run): (Tool | CodeTool | BrowseTool)[] {
   }
 }
 
+/** Writing out the schemas for every turn would be a tenth of the coordinator's work. */
+const specs = new Map<AnyTool, ToolSpec>();
+
 export function toolSpecs(run: Run): ToolSpec[] {
-  return toolsOf(run).map(({ name, description, input, phases, effect }) => {
-    const { $schema, ...inputSchema } = z.toJSONSchema(input, { io: "input" });
-    const when = phases ? `\nPhases: ${phases.join(", ")}.` : "";
-    const annotations = {
-      readOnlyHint: effect === "reads",
-      destructiveHint: effect === "overwrites",
-      openWorldHint: false,
-    };
-    return { name, description: description + when, inputSchema, annotations };
+  return toolsOf(run).map((tool) => {
+    const spec = specs.get(tool) ?? specOf(tool);
+    specs.set(tool, spec);
+    return spec;
   });
+}
+
+function specOf({ name, description, input, phases, effect }: AnyTool): ToolSpec {
+  const { $schema, ...inputSchema } = z.toJSONSchema(input, { io: "input" });
+  const when = phases ? `\nPhases: ${phases.join(", ")}.` : "";
+  const annotations = {
+    readOnlyHint: effect === "reads",
+    destructiveHint: effect === "overwrites",
+    openWorldHint: false,
+  };
+  return { name, description: description + when, inputSchema, annotations };
 }
 
 /** Finds the tool, if this caller may use it now, and parses its arguments. Throws a Refusal. */
