@@ -1,4 +1,4 @@
-import { copyFile, mkdir, writeFile } from "node:fs/promises";
+import { copyFile, mkdir, readFile, writeFile } from "node:fs/promises";
 import { existsSync, readdirSync } from "node:fs";
 import { createRequire } from "node:module";
 import * as esbuild from "esbuild";
@@ -35,6 +35,9 @@ const options = {
   logLevel: "warning",
 };
 
+/** Names stay as they are, so that a stack trace in the log can be read. */
+const compact = { minifyWhitespace: true, minifySyntax: true, lineLimit: 200 };
+
 const pageOptions = {
   entryPoints: ["extension/webview/page.tsx", "extension/webview/page.css"],
   outdir: "dist/webview",
@@ -53,7 +56,17 @@ if (process.argv.includes("--watch")) {
   await (await esbuild.context(pageOptions)).watch();
   await context.watch();
 } else {
-  await Promise.all([esbuild.build(options), esbuild.build(pageOptions)]);
+  await Promise.all([options, pageOptions].map((each) => esbuild.build({ ...each, ...compact })));
+  await escapeNonAscii("dist/daemon.js");
+}
+
+/**
+ * Node keeps a bundle's text in memory, and one wide character doubles its size there. Those that
+ * esbuild leaves are in regular expressions.
+ */
+async function escapeNonAscii(file) {
+  const escape = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  await writeFile(file, (await readFile(file, "utf8")).replace(/[\u0080-\uffff]/g, escape));
 }
 
 /** Node 20 cannot import TypeScript, so the module is bundled in memory first. */

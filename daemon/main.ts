@@ -2,8 +2,11 @@ import { dirname } from "node:path";
 import { parseArgs } from "node:util";
 import { DaemonProcess } from "./app/daemon-process";
 import { BridgeError, messageOf } from "./protocol/errors";
+import { forgetLeanEnv } from "./protocol/lean-runtime";
 import { resolvePaths } from "./protocol/paths";
 import { startModeSchema, type StartReport } from "./protocol/spawn-daemon";
+
+forgetLeanEnv(process.env);
 
 const programDir = dirname(__dirname);
 const options = parseArgs({

@@ -3,6 +3,7 @@ import { mkdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { AgentConfig } from "../config/schema";
 import { ownRuntime } from "../protocol/kept-program";
+import { LEAN_ENV, LEAN_NODE_ARGS } from "../protocol/lean-runtime";
 import type { Failure } from "../protocol/turn";
 import { WORKER_PROTOCOL_VERSION } from "../protocol/worker";
 import { DEMO_AGENTS } from "./agents";
@@ -50,7 +51,12 @@ export async function launch(
   const family = await context.processes.open(`${name} generation ${number}`);
   const env = { ...inherited, PATH, ...family.env };
   const toRun = bundle
-    ? { program: ownRuntime(paths), args: [bundle], cwd: dataDir, env: { ...env, ...AS_NODE } }
+    ? {
+        program: ownRuntime(paths),
+        args: [...LEAN_NODE_ARGS, bundle],
+        cwd: dataDir,
+        env: { ...LEAN_ENV, ...env, ...AS_NODE },
+      }
     : { program: command, args, cwd: dirname(paths.configFile), env };
   const log = context.log.child({ agent: name, generation: number });
   const settings = {

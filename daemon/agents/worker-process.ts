@@ -8,11 +8,12 @@ import {
   createMessageConnection,
   type MessageConnection,
   StreamMessageReader,
-  StreamMessageWriter,
 } from "vscode-jsonrpc/node";
 import type { Logger } from "../host/log";
 import { messageOf } from "../protocol/errors";
+import { encodeFrame } from "../protocol/frames";
 import type { Environment } from "../protocol/paths";
+import { immediateWriter } from "../protocol/rpc-link";
 import { signalTree } from "../protocol/signal-tree";
 import { deferred } from "../protocol/deferred";
 import { AgentFailure } from "./failures";
@@ -72,8 +73,9 @@ export async function spawnWorker(command: Command, log: Logger): Promise<Worker
   output.pipe(stdin).on("error", () => output.resume());
   const reader = new StreamMessageReader(input);
   reader.partialMessageTimeout = 0;
+  const writer = immediateWriter((message) => output.write(encodeFrame(message)));
   let handled = 0;
-  const connection = createMessageConnection(reader, new StreamMessageWriter(output), undefined, {
+  const connection = createMessageConnection(reader, writer, undefined, {
     messageStrategy: {
       handleMessage(message, handle) {
         handled += 1;

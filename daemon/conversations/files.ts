@@ -3,7 +3,6 @@ import { constants, createWriteStream } from "node:fs";
 import { type FileHandle, mkdir, open, rm } from "node:fs/promises";
 import path from "node:path";
 import { pipeline } from "node:stream/promises";
-import mime from "mime";
 import type { ThreadFile } from "../protocol/conversation";
 import { MAX_FILE_BYTES } from "../protocol/conversation-api";
 import { BridgeError, messageOf } from "../protocol/errors";
@@ -53,6 +52,7 @@ export async function copyInto(
     },
     createWriteStream(target, { flags: "wx", mode: 0o600, flush: true }),
   );
+  const { default: mime } = await import("mime");
   const mimeType = mime.getType(safeName) ?? "application/octet-stream";
   return { path: target, name: safeName, mimeType, bytes, sha256: hash.digest("hex") };
 }

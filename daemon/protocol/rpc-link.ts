@@ -4,6 +4,7 @@ import {
   Event,
   type Message,
   type MessageConnection,
+  type MessageWriter,
 } from "vscode-jsonrpc/node";
 
 export interface RpcLink {
@@ -12,10 +13,23 @@ export interface RpcLink {
   receive: (message: Message) => void;
 }
 
+const quiet = { onError: Event.None, onClose: Event.None, dispose: () => undefined };
+
+/** The library's own writer waits for a later tick, so all other work in hand would go first. */
+export function immediateWriter(send: (message: Message) => void): MessageWriter {
+  return {
+    ...quiet,
+    write: (message) => {
+      send(message);
+      return Promise.resolve();
+    },
+    end: () => undefined,
+  };
+}
+
 /** A listening JSON-RPC connection whose bytes the caller moves itself. */
 export function createRpcLink(send: (message: Message) => void): RpcLink {
   let deliver: ((message: Message) => void) | undefined;
-  const quiet = { onError: Event.None, onClose: Event.None, dispose: () => undefined };
   const connection = createMessageConnection(
     {
       ...quiet,
@@ -25,14 +39,7 @@ export function createRpcLink(send: (message: Message) => void): RpcLink {
         return Disposable.create(() => (deliver = undefined));
       },
     },
-    {
-      ...quiet,
-      write: (message) => {
-        send(message);
-        return Promise.resolve();
-      },
-      end: () => undefined,
-    },
+    immediateWriter(send),
   );
   connection.listen();
   return { connection, receive: (message) => deliver?.(message) };

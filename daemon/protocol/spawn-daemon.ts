@@ -6,6 +6,7 @@ import { z } from "zod";
 import { BridgeError, errorCodeSchema } from "./errors";
 import { chooseInstallation } from "./installation";
 import { ownRuntime } from "./kept-program";
+import { LEAN_ENV, LEAN_NODE_ARGS } from "./lean-runtime";
 import type { Environment, Paths } from "./paths";
 import { copyProgram } from "./program-copy";
 import { prepareStateFolder, readIfPresent } from "./state-folder";
@@ -41,8 +42,8 @@ export async function spawnDaemon(
   const installation = chooseInstallation(paths, env);
   const copy = await copyProgram(paths.versionsDir, installation);
 
-  const args = ["--disable-warning=ExperimentalWarning", join(copy, "dist", "daemon.js")];
-  args.push("--installation", installation, "--mode", mode);
+  const args = [...LEAN_NODE_ARGS, "--disable-warning=ExperimentalWarning"];
+  args.push(join(copy, "dist", "daemon.js"), "--installation", installation, "--mode", mode);
   const stderrFile = join(paths.logsDir, "stderr.txt");
   const stderr = mode === "foreground" ? "inherit" : openSync(stderrFile, "a", 0o600);
   const earlierOutput = readIfPresent(stderrFile)?.length;
@@ -52,6 +53,7 @@ export async function spawnDaemon(
     windowsHide: true,
     stdio: ["ignore", "ignore", stderr, "ipc"],
     env: {
+      ...LEAN_ENV,
       ...env,
       ELECTRON_RUN_AS_NODE: "1",
       // The starter's debugger or loader is not meant for a process that outlives it.

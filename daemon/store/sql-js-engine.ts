@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { open, rename, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
-import initSqlJs, { type Database, type SqlJsStatic } from "sql.js";
+import type { Database, SqlJsStatic } from "sql.js";
 import { BridgeError } from "../protocol/errors";
 import type { Engine } from "./engine";
 import type { Row, SqlValue } from "./store";
@@ -20,6 +20,7 @@ export async function openSqlJs(file: string): Promise<Engine> {
         "Start Agent Bridge once on Node 22.13 or newer. Do not delete that file.",
     );
   }
+  const { default: initSqlJs } = await import("sql.js");
   return new SqlJsEngine(await initSqlJs(), file);
 }
 

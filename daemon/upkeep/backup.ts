@@ -3,7 +3,6 @@ import { constants, createWriteStream } from "node:fs";
 import * as fs from "node:fs/promises";
 import { basename, dirname, isAbsolute, join } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { create } from "tar";
 import { BridgeError, messageOf } from "../protocol/errors";
 import type { Paths } from "../protocol/paths";
 import { VERSION } from "../protocol/version";
@@ -23,6 +22,7 @@ export async function writeBackup(source: Source, file: string, signal: AbortSig
   try {
     await fs.mkdir(gathered, { mode: 0o700 });
     await gather(source, gathered, signal);
+    const { create } = await import("tar");
     await pipeline(
       create({ cwd: gathered, gzip: true, strict: true }, await fs.readdir(gathered)),
       createWriteStream(partial, { flags: "wx", mode: 0o600, flush: true }),

@@ -2,11 +2,13 @@ import {
   createMessageConnection,
   type MessageConnection,
   StreamMessageReader,
-  StreamMessageWriter,
 } from "vscode-jsonrpc/node";
 import { messageOf } from "../../protocol/errors";
+import { encodeFrame } from "../../protocol/frames";
+import { forgetLeanEnv } from "../../protocol/lean-runtime";
 import type { Handlers } from "../../protocol/method";
 import { request, serve } from "../../protocol/rpc";
+import { immediateWriter } from "../../protocol/rpc-link";
 import type { Failure, TurnRequest, TurnResult } from "../../protocol/turn";
 import { WORKER_PROTOCOL_VERSION, workerHostMethods, workerMethods } from "../../protocol/worker";
 import { type Adapter, type CreateAdapter, WorkerFailure } from "./adapter";
@@ -17,9 +19,10 @@ import { LiveTurn } from "./live-turn";
 export function runWorker(createAdapter: CreateAdapter): void {
   // It made an editor's runtime act as Node for this process. The agent must not inherit it.
   delete process.env.ELECTRON_RUN_AS_NODE;
+  forgetLeanEnv(process.env);
   const daemon = createMessageConnection(
     new StreamMessageReader(process.stdin),
-    new StreamMessageWriter(process.stdout),
+    immediateWriter((message) => process.stdout.write(encodeFrame(message))),
   );
   const children = new Children({
     started: (pid) => request(daemon, workerHostMethods.processStarted, { pid }),

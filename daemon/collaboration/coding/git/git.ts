@@ -1,5 +1,4 @@
 import { delimiter, isAbsolute } from "node:path";
-import { simpleGit } from "simple-git";
 import { BridgeError } from "../../../protocol/errors";
 
 const FULL_ID = /^[0-9a-f]{40}([0-9a-f]{24})?$/;
@@ -59,6 +58,7 @@ export class Git {
       ...call.env,
     };
     const result: GitResult = { exitCode: -1, stdout: Buffer.alloc(0), stderr: "" };
+    const { simpleGit } = await import("simple-git");
     await simpleGit({
       baseDir: this.cwd,
       config,
