@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { messageOf } from "../daemon/protocol/errors";
+import { BridgeError, messageOf } from "../daemon/protocol/errors";
 import { plainText } from "../daemon/protocol/plain-text";
 import { notice } from "./text";
 
@@ -16,15 +16,21 @@ export function registerCommands(
         await handler(...(given as never[]));
       } catch (error) {
         log.error(`${name}: ${plainText(messageOf(error))}`);
-        void showError(messageOf(error), log);
+        void showError(name, error);
       }
     }),
   );
 }
 
 /** With a button the editor shows the whole message, and not only its first line. */
-async function showError(message: string, log: vscode.LogOutputChannel): Promise<void> {
-  if (await vscode.window.showErrorMessage(notice(message), "Show Log")) log.show();
+async function showError(failed: string, error: unknown): Promise<void> {
+  const isDown = error instanceof BridgeError && error.code === "daemon_unavailable";
+  const buttons = [
+    ...(isDown && failed !== "startDaemon" ? [{ title: "Start Daemon", name: "startDaemon" }] : []),
+    { title: "Show Log", name: "showLog" },
+  ];
+  const clicked = await vscode.window.showErrorMessage(notice(messageOf(error)), ...buttons);
+  if (clicked) await vscode.commands.executeCommand(`agentBridge.${clicked.name}`);
 }
 
 /** Sets a key that the manifest's `when` clauses read as `agentBridge.<key>`. */

@@ -1,7 +1,6 @@
 import type * as vscode from "vscode";
 import { mattermostMethods } from "../daemon/protocol/mattermost-api";
 import { agentCommands } from "./agents/commands";
-import { openTranscript, provideTranscripts } from "./agents/threads";
 import { showAgents } from "./agents/view";
 import { codingCommands } from "./coding/commands";
 import { Comparisons } from "./coding/comparisons";
@@ -48,7 +47,6 @@ export function createSidebar(
     ...everydayCommands({ link, details, collaborations, problems }),
     ...agentCommands(link),
     ...routineCommands(link),
-    openTranscript,
     reconnectMattermost: () =>
       whileBusy("mattermost", () => link.call(mattermostMethods.reconnect, {})),
     showOlder: (showMore: () => unknown) => showMore(),
@@ -66,7 +64,6 @@ export function createSidebar(
     showMattermost(link),
     notifyOfRuns(link, collaborations.list),
     provideItems(details),
-    provideTranscripts(link),
     registerDocuments(link),
     provideLogs(link, details),
   ];

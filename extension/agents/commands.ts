@@ -4,6 +4,7 @@ import { BridgeError, messageOf } from "../../daemon/protocol/errors";
 import { agentStanding } from "../../daemon/protocol/wording";
 import type { Commands } from "../commands";
 import type { Caller } from "../daemon-link";
+import { whileBusy } from "../prompts";
 import { label } from "../text";
 
 const CONFIRMATION_MS = 5000;
@@ -27,8 +28,7 @@ export function agentCommands(daemon: Caller): Commands {
         failures.push(`${name}: ${messageOf(error)}`);
       }
     };
-    const location = { viewId: "agentBridge.agents" };
-    await vscode.window.withProgress({ location }, () => Promise.all(agents.map(reloadOne)));
+    await whileBusy("agents", () => Promise.all(agents.map(reloadOne)));
     if (reloaded.length > 0) {
       vscode.window.setStatusBarMessage(label(`Reloaded ${reloaded.join(", ")}`), CONFIRMATION_MS);
     }

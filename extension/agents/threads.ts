@@ -1,16 +1,12 @@
-import * as vscode from "vscode";
-import type { Thread, ThreadTurn } from "../../daemon/protocol/conversation";
+import type * as vscode from "vscode";
+import type { Thread } from "../../daemon/protocol/conversation";
 import { conversationMethods } from "../../daemon/protocol/conversation-api";
-import { excerpt, plainText } from "../../daemon/protocol/plain-text";
 import { dateAndTime } from "../../daemon/protocol/wording";
-import type { Caller, DaemonLink } from "../daemon-link";
+import type { Caller } from "../daemon-link";
 import { icon } from "../rows";
-import { provideLiveText, uriOf } from "../text-documents";
 import { moreNode, type TreeNode } from "../tree";
 
-const SCHEME = "agent-bridge-transcript";
 const PAGE_SIZE = 20;
-const SHOWN_TURNS = 100;
 
 const STATES: Record<Thread["state"], { icon: vscode.ThemeIcon; words?: string }> = {
   idle: { icon: icon("comment") },
@@ -51,62 +47,17 @@ export class ThreadRows {
   }
 }
 
-function threadNode(thread: Thread): TreeNode & { thread: string } {
+function threadNode(thread: Thread): TreeNode {
   const { name, agent, state, queuedTurns, updatedAt, cwd, model } = thread;
   const queue = queuedTurns > 0 ? ` · ${queuedTurns} queued` : "";
   return {
-    thread: name,
     row: {
       id: `${agent}/thread/${name}`,
-      contextValue: "thread",
       label: name,
       description: (STATES[state].words ?? dateAndTime(updatedAt)) + queue,
       tooltip: [name, model, cwd],
       icon: STATES[state].icon,
-      onClick: { command: "agentBridge.openTranscript", argument: name },
+      onClick: { command: "agentBridge.openThread", argument: name },
     },
   };
-}
-
-export async function openTranscript(thread: string): Promise<void> {
-  const name = excerpt(thread, 60).replace(/[/\\]/g, "-");
-  await vscode.window.showTextDocument(uriOf(SCHEME, `${name}.md`, { id: thread }));
-}
-
-export function provideTranscripts(link: DaemonLink): vscode.Disposable {
-  const changed = new vscode.EventEmitter<string>();
-  return vscode.Disposable.from(
-    changed,
-    link.onEvent(({ topic, subject, payload }) => {
-      if (topic === "thread" && payload.type !== "stream") changed.fire(subject);
-    }),
-    provideLiveText(SCHEME, changed.event, async ({ id: thread = "" }) => {
-      const { turns, more } = await link.call(conversationMethods.get, {
-        thread,
-        limit: SHOWN_TURNS,
-      });
-      const start = more ? [`Only the latest ${SHOWN_TURNS} turns are shown.`] : [];
-      return plainText([...start, ...turns.flatMap(turnInWords)].join("\n\n") || "No turns yet.");
-    }),
-  );
-}
-
-function turnInWords({
-  text,
-  createdAt,
-  agent,
-  status,
-  answer,
-  failure,
-  notices,
-  artifacts,
-}: ThreadTurn): string[] {
-  return [
-    `## You, ${dateAndTime(createdAt)}`,
-    text,
-    status === "completed" ? `## ${agent}` : `## ${agent} (${status.replace("_", " ")})`,
-    ...[answer, failure?.message].flatMap((part) => part ?? []),
-    ...notices,
-    ...artifacts.map(({ path }) => `File: ${path}`),
-  ];
 }

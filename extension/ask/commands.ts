@@ -1,39 +1,58 @@
 import { randomBytes } from "node:crypto";
 import * as vscode from "vscode";
-import { agentMethods, type AgentStatus } from "../../daemon/protocol/agents-api";
+import type { AgentStatus } from "../../daemon/protocol/agents-api";
 import { conversationMethods } from "../../daemon/protocol/conversation-api";
-import { BridgeError } from "../../daemon/protocol/errors";
+import { excerpt } from "../../daemon/protocol/plain-text";
 import { dateAndTime } from "../../daemon/protocol/wording";
+import { agentNames } from "../agent-choices";
 import type { Commands } from "../commands";
 import type { DaemonLink } from "../daemon-link";
+import { notify } from "../notifications";
 import { Pages } from "../pages/pages";
+import { selectedExcerpts } from "../selection";
 import { label } from "../text";
 import { Conversation } from "./conversation";
-import type { Excerpt } from "./excerpt";
 
 const RECENT_THREADS = 20;
 
-interface Target extends vscode.QuickPickItem {
+interface Target {
   agent?: string;
   thread?: string;
 }
 
+type Choice = Target & vscode.QuickPickItem;
+
 export function askCommands(context: vscode.ExtensionContext, link: DaemonLink): Commands {
-  const pages = new Pages(
-    context,
-    link,
-    "agentBridge.thread",
-    (name) => new Conversation(link, name),
-  );
+  const openedHere = new Set<string>();
+  const pages = new Pages(context, link, "agentBridge.thread", (name) => {
+    openedHere.add(name);
+    return new Conversation(link, name);
+  });
   const titleOf = (thread: string) => pages.bySubject.get(thread)?.panel.title;
 
+  // Silence refuses a request, so one that the user cannot see must not pass unnoticed.
+  context.subscriptions.push(
+    link.onEvent(({ topic, subject, payload }) => {
+      if (topic !== "thread" || payload.type !== "inquiry_opened") return;
+      if (!openedHere.has(subject) || pages.bySubject.get(subject)?.panel.visible) return;
+      const { request } = payload.inquiry;
+      const asked = excerpt(request.kind === "question" ? request.text : request.title, 200);
+      void notify("needsYou", `An agent is waiting for you: ${asked}`, [
+        ["Answer…", "agentBridge.openThread", subject],
+      ]);
+    }),
+  );
+
   return {
-    async askAgent(clicked?: { thread?: string } & Partial<AgentStatus>) {
+    openThread: (thread: string) => pages.open(thread, vscode.ViewColumn.Active),
+
+    async askAgent(clicked?: Partial<AgentStatus>) {
       const editor = vscode.window.activeTextEditor;
-      const excerpts = editor ? selectionsOf(editor) : [];
+      const excerpts = selectedExcerpts();
       await link.ensureRunning();
-      const ofRow = { thread: clicked?.thread, agent: clicked?.name };
-      const target = (ofRow.thread ?? ofRow.agent) ? ofRow : await pickTarget(link, titleOf);
+      const target: Target | undefined = clicked?.name
+        ? { agent: clicked.name }
+        : await pickTarget(link, titleOf);
       if (!target) return;
 
       const thread = target.thread ?? `editor-${randomBytes(4).toString("hex")}`;
@@ -51,42 +70,22 @@ export function askCommands(context: vscode.ExtensionContext, link: DaemonLink):
 }
 
 async function pickTarget(link: DaemonLink, titleOf: (thread: string) => string | undefined) {
-  const [{ agents }, { threads }] = await Promise.all([
-    link.call(agentMethods.list, {}),
+  const [agents, { threads }] = await Promise.all([
+    agentNames(link),
     link.call(conversationMethods.list, { limit: RECENT_THREADS }),
   ]);
-  if (agents.length === 0) {
-    const message = "No agent was found. Install Codex, Claude Code or Pi and log in to it.";
-    throw new BridgeError("agent_unavailable", message);
-  }
   const separator = (text: string) => ({ label: text, kind: vscode.QuickPickItemKind.Separator });
-  const fresh: Target[] = agents.map(({ name }) => ({ label: label(name), agent: name }));
-  const recent: Target[] = threads.map(({ name, agent, updatedAt }) => ({
+  const fresh: Choice[] = agents.map((name) => ({ label: label(name), agent: name }));
+  const recent: Choice[] = threads.map(({ name, agent, updatedAt }) => ({
     label: label(titleOf(name) ?? name),
     description: label(`${agent} · ${dateAndTime(updatedAt)}`),
     thread: name,
   }));
   if (fresh.length === 1 && recent.length === 0) return fresh[0];
-  return vscode.window.showQuickPick<Target>(
+  return vscode.window.showQuickPick<Choice>(
     [separator("new thread"), ...fresh, separator("follow up"), ...recent],
     { title: "Ask Agent", placeHolder: "Start a thread with an agent, or go on with one" },
   );
-}
-
-function selectionsOf({ document, selections }: vscode.TextEditor): Excerpt[] {
-  return selections
-    .filter((selection) => !selection.isEmpty)
-    .map((selection) => {
-      const first = selection.start.line + 1;
-      // A selection of whole lines ends at the start of the next.
-      const last = selection.end.line + (selection.end.character === 0 ? 0 : 1);
-      const lines = first === last ? `line ${first}` : `lines ${first}-${last}`;
-      return {
-        place: `${vscode.workspace.asRelativePath(document.uri, false)}, ${lines}`,
-        language: document.languageId,
-        text: document.getText(selection),
-      };
-    });
 }
 
 function folderOf(editor: vscode.TextEditor | undefined): string | undefined {

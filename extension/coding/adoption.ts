@@ -7,8 +7,7 @@ import { collaborationMethods } from "../../daemon/protocol/collaboration-api";
 import { BridgeError } from "../../daemon/protocol/errors";
 import { statusName } from "../../daemon/protocol/wording";
 import type { Caller } from "../daemon-link";
-import { confirm, whileBusy } from "../prompts";
-import { notice } from "../text";
+import { confirm, tell, whileBusy } from "../prompts";
 
 const COMMIT = {
   as: "commit",
@@ -43,10 +42,8 @@ export async function adopt(daemon: Caller, { id }: Summary): Promise<void> {
     daemon.call(codingMethods.adopt, request),
   );
   const warnings = adoptionWarnings(adoption);
-  const message = notice([`${adoptionInWords(adoption)}.`, ...warnings].join(" "));
-  // With a button the editor shows the whole message.
-  if (warnings.length > 0) void vscode.window.showWarningMessage(message, "OK");
-  else void vscode.window.showInformationMessage(message, "OK");
+  const outcome = [`${adoptionInWords(adoption)}.`, ...warnings].join(" ");
+  tell(outcome, warnings.length > 0 ? "warning" : "plain");
 }
 
 /** A change made on top of uncommitted work belongs in the working files, where that work is. */
@@ -88,5 +85,5 @@ export async function clean(daemon: Caller, { id }: Summary): Promise<void> {
   if (!cleaned) return;
   const refs = cleaned.kept.map(({ ref }) => ref).join(", ");
   const kept = refs && ` The work is kept in your repository as ${refs}.`;
-  void vscode.window.showInformationMessage(notice(`The worktrees are removed.${kept}`), "OK");
+  tell(`The worktrees are removed.${kept}`);
 }

@@ -6,6 +6,7 @@ import type { Details } from "../collaborations/details";
 import { onRun } from "../collaborations/pick-run";
 import type { Commands } from "../commands";
 import type { Caller } from "../daemon-link";
+import { isOver } from "../review/items";
 import { label } from "../text";
 import { onRow } from "../tree";
 import { adopt, clean } from "./adoption";
@@ -22,7 +23,6 @@ interface Parts {
 }
 
 const isCoding = (run: Summary) => run.mode === "collaborative_coding";
-const isOver = (run: Summary) => isCoding(run) && ["completed", "cancelled"].includes(run.status);
 
 export function codingCommands({ link, details, comparisons, multiDiffs }: Parts): Commands {
   const none = "There is no coding collaboration yet. Try Run Coding Demo.";
@@ -54,7 +54,7 @@ export function codingCommands({ link, details, comparisons, multiDiffs }: Parts
       link,
       {
         title: "Clean Worktrees",
-        fits: isOver,
+        fits: (run) => isCoding(run) && isOver(run),
         none: "No coding collaboration is completed or cancelled.",
       },
       (run) => clean(link, run),

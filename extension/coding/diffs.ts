@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import pLimit from "p-limit";
 import * as vscode from "vscode";
 import type { ChangedFile } from "../../daemon/protocol/coding";
 import { label } from "../text";
@@ -51,10 +52,11 @@ export async function openFileDiff(
 export class MultiDiffs {
   private readonly byTitle = new Map<string, { comparison: Comparison; listing: string }>();
   private readonly listeners: vscode.Disposable[];
-  private lastWork: Promise<unknown> = Promise.resolve();
+  private readonly inTurn = pLimit(1);
 
   constructor(private readonly comparisons: Comparisons) {
-    const check = () => void this.inTurn(() => this.renewFront());
+    // A tab whose worktree has gone stays as it is.
+    const check = () => void this.inTurn(() => this.renewFront()).catch(() => undefined);
     this.listeners = [
       comparisons.onDidChange(check),
       vscode.window.tabGroups.onDidChangeTabs(check),
@@ -106,13 +108,6 @@ export class MultiDiffs {
 
   private async filesOf({ run, from, to }: Comparison): Promise<ChangedFile[]> {
     return (await this.comparisons.between(run.id, from, to)).files;
-  }
-
-  /** A tab whose worktree has gone stays as it is, so only `open` awaits a failure. */
-  private inTurn(work: () => Promise<void>): Promise<void> {
-    const done = this.lastWork.then(work);
-    this.lastWork = done.catch(() => undefined);
-    return done;
   }
 }
 

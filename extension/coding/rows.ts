@@ -3,6 +3,7 @@ import type { ChangedFile, CodeDetail, CommandRun } from "../../daemon/protocol/
 import { adoptionInWords } from "../../daemon/protocol/coding-wording";
 import type { Summary } from "../../daemon/protocol/collaboration";
 import { counted, dateAndTime } from "../../daemon/protocol/wording";
+import { isOver } from "../review/items";
 import { icon } from "../rows";
 import { group, type TreeNode } from "../tree";
 import { type Comparison, type Comparisons, type Side, sideName } from "./comparisons";
@@ -52,8 +53,7 @@ export function reviewedChangeNodes(run: Summary, files: ChangedFile[]): TreeNod
 
 function worktreesNode(run: Summary, code: CodeDetail, comparisons: Comparisons) {
   const hasTrees = code.worktrees.length > 0;
-  const isOver = run.status === "completed" || run.status === "cancelled";
-  const flags = [code.files.length > 0 && "changed", isOver && hasTrees && "cleanable"];
+  const flags = [code.files.length > 0 && "changed", isOver(run) && hasTrees && "cleanable"];
   const sides: Side[] = hasTrees ? ["integration", "initiator", "peer"] : ["integration"];
   const worktreeOf = async (side: Side) => {
     const { files } = await comparisons.between(run.id, "base", side);

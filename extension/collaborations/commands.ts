@@ -5,8 +5,8 @@ import { BridgeError } from "../../daemon/protocol/errors";
 import { actorName, counted, SCRIPTED_NOTICE } from "../../daemon/protocol/wording";
 import type { Commands } from "../commands";
 import type { DaemonLink } from "../daemon-link";
-import { confirm, whileBusy } from "../prompts";
-import { label, notice } from "../text";
+import { confirm, tell, whileBusy } from "../prompts";
+import { label } from "../text";
 import { onRow } from "../tree";
 import { workspaceFolders } from "../workspace";
 import type { Details } from "./details";
@@ -15,31 +15,25 @@ import { NewRun } from "./new-run";
 import { onRun } from "./pick-run";
 import type { EvidenceNode, VersionNode } from "./record-rows";
 import { hasResult, runTitle } from "./rows";
-import { fileSource, selectionSource, type Source } from "./sources";
+import { fileSource, selectionSources, type Source } from "./sources";
 import type { CollaborationsView } from "./view";
 
 export function startCommands(link: DaemonLink, view: CollaborationsView): Commands {
   const newRun = new NewRun(link);
 
-  async function start(sources?: Source[]): Promise<void> {
-    const run = await newRun.start(sources);
-    if (run) await view.reveal(run);
-  }
+  const start = async (sources?: Source[]) => view.follow(await newRun.start(sources));
 
   async function runDemo(mode: Exclude<Mode, "review">): Promise<void> {
     const run = await whileBusy("collaborations", async () => {
       await link.ensureRunning();
       return link.call(collaborationMethods.demo, { mode, workspace: workspaceFolders()[0] });
     });
-    await view.reveal(run);
+    await view.follow(run);
   }
 
   return {
     newCollaboration: () => start(),
-    newCollaborationWithSelection() {
-      const selection = selectionSource();
-      return start(selection && [selection]);
-    },
+    newCollaborationWithSelection: () => start(selectionSources()),
     newCollaborationWithFiles: (clicked: vscode.Uri, selected?: vscode.Uri[]) =>
       start((Array.isArray(selected) ? selected : [clicked]).map(fileSource)),
     runDemo: () => runDemo("report"),
@@ -73,7 +67,7 @@ export function controlCommands(link: DaemonLink): Commands {
       note,
       scripted && SCRIPTED_NOTICE,
     ];
-    void vscode.window.showInformationMessage(notice(parts.filter(Boolean).join(" ")), "OK");
+    tell(parts.filter(Boolean).join(" "));
   }
 
   return {

@@ -9,7 +9,7 @@ import type {
   VersionInfo,
 } from "../../daemon/protocol/collaboration";
 import { actorName, dateAndTime } from "../../daemon/protocol/wording";
-import { isOver, itemStanding, kindName } from "../review/items";
+import { itemStanding, kindName, waitsForUser } from "../review/items";
 import { icon } from "../rows";
 import { group, type TreeNode } from "../tree";
 
@@ -35,10 +35,6 @@ const VERDICTS = {
   revise: "asked to revise",
   could_not_review: "could not review",
 };
-
-export function waitsForUser(run: Detail, { kind, status }: LedgerItem): boolean {
-  return kind === "question" && status === "open" && !isOver(run);
-}
 
 export function questionNodes(run: Detail): TreeNode[] {
   return run.ledger.filter((item) => waitsForUser(run, item)).map((item) => itemNode(run, item));

@@ -72,10 +72,11 @@ function standingRow(run: Summary): RowSpec {
   const who = whoIsWorking(run) ?? pairName(run);
   return {
     id: `${run.id}/standing`,
-    label: run.phase === "done" ? who : `${run.phase}: ${who}`,
+    label: run.phase === "done" ? `Timeline: ${who}` : `${run.phase}: ${who}`,
     description: `${run.spent.turns} of ${counted(run.budget.turns, "turn")}`,
     tooltip: [`${pairName(run)}: ${standing(run)}`, `Spent ${spending(run)}`],
-    icon: icon("organization"),
+    icon: icon("comment-discussion"),
+    onClick: { command: "agentBridge.openTimeline", argument: { run } },
   };
 }
 

@@ -2,6 +2,7 @@ import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import * as vscode from "vscode";
+import { selectedExcerpts } from "../selection";
 import { label } from "../text";
 
 /** A saved file, or text that only the editor has: a selection, or unsaved changes. */
@@ -15,33 +16,23 @@ export function fileSource(uri: vscode.Uri): Source {
   return isOnlyInEditor ? { name: basename(uri.path), text: open.getText() } : { path: uri.fsPath };
 }
 
-export function selectionSource(): Source | undefined {
-  const { document, selection } = vscode.window.activeTextEditor ?? {};
-  if (!document || !selection || selection.isEmpty) return undefined;
-  const { start, end } = selection;
-  const lastLine = end.character === 0 ? end.line : end.line + 1;
-  const name = `${basename(document.uri.path)}, lines ${start.line + 1}-${lastLine}`;
-  return { name, text: document.getText(selection) };
+export function selectionSources(): Source[] {
+  return selectedExcerpts().map(({ place, text }) => ({ name: basename(place), text }));
 }
 
 export async function pickSources(title: string): Promise<Source[] | undefined> {
-  const selection = selectionSource();
   const openFiles = vscode.window.tabGroups.all
     .flatMap(({ tabs }) => tabs)
     .flatMap(({ input }) => (input instanceof vscode.TabInputText ? [input.uri] : []))
     .filter(({ scheme }) => scheme === "file" || scheme === "untitled");
   const browse = { label: "Other files…", source: undefined };
   const choices = [
-    ...(selection
-      ? [
-          {
-            label: "The selection",
-            description: label(nameOf(selection)),
-            picked: true,
-            source: selection,
-          },
-        ]
-      : []),
+    ...selectionSources().map((source) => ({
+      label: "The selection",
+      description: label(nameOf(source)),
+      picked: true,
+      source,
+    })),
     ...[...new Map(openFiles.map((uri) => [uri.toString(), uri])).values()].map((uri) => ({
       label: label(vscode.workspace.asRelativePath(uri)),
       source: fileSource(uri),

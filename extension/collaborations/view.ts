@@ -42,8 +42,10 @@ export class CollaborationsView {
     ];
   }
 
-  /** For a run of this workspace. */
-  async reveal(run: Summary): Promise<void> {
+  /** Shows a run that the user has just started, unless they backed out: its row and its timeline. */
+  async follow(run: Summary | undefined): Promise<void> {
+    if (!run) return;
+    await vscode.commands.executeCommand("agentBridge.openTimeline", { run });
     if (!this.list.matches(run)) await this.filterBy({});
     await this.list.refresh(run.id);
     await this.tree.reveal(this.nodeOf(run));

@@ -33,20 +33,15 @@ const COMPLETED_REVIEW = {
 export function everydayCommands({ link, details, collaborations, problems }: Parts): Commands {
   const followUps = new FollowUps(link);
 
-  async function reveal(started: Promise<Summary | undefined>): Promise<void> {
-    const run = await started;
-    if (run) await collaborations.reveal(run);
-  }
-
   return {
     // The title bar of Source Control says which repository it belongs to.
-    reviewMyChanges: (clicked?: Partial<vscode.SourceControl>) =>
-      reveal(reviewMyChanges(link, clicked?.rootUri?.fsPath)),
+    reviewMyChanges: async (clicked?: Partial<vscode.SourceControl>) =>
+      collaborations.follow(await reviewMyChanges(link, clicked?.rootUri?.fsPath)),
     followUp: onRun(link, COMPLETED_RUN, async ({ id }) =>
-      reveal(followUps.withGoal(await details.of(id))),
+      collaborations.follow(await followUps.withGoal(await details.of(id))),
     ),
     fixFindings: onRun(link, COMPLETED_REVIEW, async ({ id }) =>
-      reveal(followUps.fixFindings(await details.of(id))),
+      collaborations.follow(await followUps.fixFindings(await details.of(id))),
     ),
     clearFindings: () => problems.clear(),
     async filter() {

@@ -1,20 +1,12 @@
 import type { Detail } from "../../daemon/protocol/collaboration";
 import { type CodeFinding, isAtLeast } from "../../daemon/protocol/review";
 import { actorName } from "../../daemon/protocol/wording";
+import { findingCounts } from "../review/items";
 import { icon } from "../rows";
 import type { TreeNode } from "../tree";
 
 export function findingStanding({ file, line, severity, standing }: CodeFinding): string {
   return `${severity}, ${standing} · ${file}:${line}`;
-}
-
-/** Such as "2 agreed, 1 disputed". */
-export function findingCounts(findings: CodeFinding[]): string {
-  const counts = ["agreed", "disputed", "unjudged"].flatMap((name) => {
-    const count = findings.filter(({ standing }) => standing === name).length;
-    return count > 0 ? `${count} ${name}` : [];
-  });
-  return counts.join(", ") || "none";
 }
 
 /** A review's list. What was taken off it stays with the rest of the ledger. */

@@ -1,5 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
+import pLimit from "p-limit";
 import * as vscode from "vscode";
 import { codingMethods } from "../../daemon/protocol/coding-api";
 import { collaborationMethods } from "../../daemon/protocol/collaboration-api";
@@ -27,7 +28,7 @@ export class FindingProblems {
   private readonly listeners: vscode.Disposable[];
   private files = new Map<string, ReviewedFile>();
   private readonly stale = new Set<string>();
-  private lastWork: Promise<unknown> = Promise.resolve();
+  private readonly inTurn = pLimit(1);
 
   constructor(
     private readonly link: DaemonLink,
@@ -123,12 +124,6 @@ export class FindingProblems {
       return diagnosticOf(finding, new vscode.Range(line - 1, indent, lastLine - 1, end), source);
     });
     this.diagnostics.set(uri, diagnostics);
-  }
-
-  private inTurn(work: () => Promise<void>): Promise<void> {
-    const done = this.lastWork.then(work);
-    this.lastWork = done.catch(() => undefined);
-    return done;
   }
 
   private inBackground(work: () => Promise<void>): void {

@@ -5,11 +5,11 @@ import * as vscode from "vscode";
 import { codingMethods } from "../../daemon/protocol/coding-api";
 import type { ResultOf } from "../../daemon/protocol/method";
 import { excerpt } from "../../daemon/protocol/plain-text";
-import { upkeepMethods } from "../../daemon/protocol/upkeep-api";
+import { type DiskUse, upkeepMethods } from "../../daemon/protocol/upkeep-api";
 import { counted } from "../../daemon/protocol/wording";
 import type { Caller } from "../daemon-link";
-import { confirm, whileBusy } from "../prompts";
-import { label, notice } from "../text";
+import { confirm, tell, whileBusy } from "../prompts";
+import { label } from "../text";
 
 type CleanedRun = ResultOf<typeof codingMethods.cleanMany>["runs"][number];
 
@@ -23,7 +23,7 @@ const WHICH_RUNS = [
 
 /** Shows the dry run, then removes only the worktrees that the user has seen and left ticked. */
 export async function cleanUp(daemon: Caller): Promise<void> {
-  const filter = await askWhichRuns();
+  const filter = await askWhichRuns(await daemon.call(upkeepMethods.disk, {}));
   if (!filter) return;
   const { runs } = await whileBusy("collaborations", () =>
     daemon.call(codingMethods.cleanMany, { ...filter, dryRun: true }),
@@ -33,7 +33,7 @@ export async function cleanUp(daemon: Caller): Promise<void> {
     .filter(({ outcome }) => outcome === "removable")
     .map(({ id, goal }) => ({ label: label(goal), description: id, picked: true, id }));
   if (choices.length === 0) {
-    tell("There are no such worktrees to remove.", staying);
+    tellOutcome("There are no such worktrees to remove.", staying);
     return;
   }
 
@@ -55,13 +55,16 @@ export async function cleanUp(daemon: Caller): Promise<void> {
   });
   const refused = cleaned.filter(({ outcome }) => outcome !== "removed");
   const count = counted(cleaned.length - refused.length, "run");
-  tell(`Removed the worktrees of ${count}.`, [...refused, ...staying]);
+  tellOutcome(`Removed the worktrees of ${count}.`, [...refused, ...staying]);
 }
 
-async function askWhichRuns() {
+async function askWhichRuns({ bytes }: DiskUse) {
+  const use = bytes
+    ? `Worktrees take ${prettyBytes(bytes.worktrees)} of the ${prettyBytes(bytes.total)} in use. `
+    : "";
   const which = await vscode.window.showQuickPick(WHICH_RUNS, {
     title: "Clean Up: Runs",
-    placeHolder: "Whose worktrees, in all your repositories? You see the list first.",
+    placeHolder: `${use}Whose should go? You see the list first.`,
   });
   if (!which?.old) return which && { adopted: which.adopted };
   const days = await vscode.window.showInputBox({
@@ -75,10 +78,10 @@ async function askWhichRuns() {
   return { adopted: which.adopted, olderThanMs: Number(days) * DAY_MS };
 }
 
-function tell(outcome: string, staying: CleanedRun[]): void {
+function tellOutcome(outcome: string, staying: CleanedRun[]): void {
   const reasons = staying.map(({ goal, problem }) => `“${excerpt(goal, 40)}”: ${problem ?? ""}`);
   const left = staying.length > 0 ? [`Left ${counted(staying.length, "run")}.`, ...reasons] : [];
-  void vscode.window.showInformationMessage(notice([outcome, ...left].join(" ")), "OK");
+  tell([outcome, ...left].join(" "));
 }
 
 export async function backUp(daemon: Caller): Promise<void> {
@@ -94,5 +97,5 @@ export async function backUp(daemon: Caller): Promise<void> {
     ...needWorktrees.map((id) => `Run ${id} is unfinished, and needs its worktrees to go on.`),
     `It leaves out: ${leftOut.join("; ")}`,
   ];
-  void vscode.window.showInformationMessage(notice(parts.join(" ")), "OK");
+  tell(parts.join(" "));
 }

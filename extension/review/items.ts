@@ -1,4 +1,5 @@
 import { awaitsAnswer, type Detail, type LedgerItem } from "../../daemon/protocol/collaboration";
+import type { CodeFinding } from "../../daemon/protocol/review";
 import { actorName } from "../../daemon/protocol/wording";
 
 /** What the user can do about an item. The manifest's menus match on it. */
@@ -6,6 +7,19 @@ export type ItemRole = "consent" | "question" | "comment" | "dispute" | "settled
 
 export function isOver({ status }: Pick<Detail, "status">): boolean {
   return status === "completed" || status === "cancelled";
+}
+
+export function waitsForUser(run: Detail, { kind, status }: LedgerItem): boolean {
+  return kind === "question" && status === "open" && !isOver(run);
+}
+
+/** Such as "2 agreed, 1 disputed". */
+export function findingCounts(findings: CodeFinding[]): string {
+  const counts = ["agreed", "disputed", "unjudged"].flatMap((name) => {
+    const count = findings.filter(({ standing }) => standing === name).length;
+    return count > 0 ? `${count} ${name}` : [];
+  });
+  return counts.join(", ") || "none";
 }
 
 export function roleOf(run: Detail, item: LedgerItem): ItemRole {

@@ -96,7 +96,7 @@ function receiptRow({ name, schedule }: Routine, receipt: Receipt): RowSpec {
   const label = slotInWords(slot, schedule.timeZone);
   const description = receiptInWords(receipt, schedule.timeZone);
   const openThread =
-    thread === null ? undefined : { command: "agentBridge.openTranscript", argument: thread };
+    thread === null ? undefined : { command: "agentBridge.openThread", argument: thread };
   return {
     id: `${name}/${id}`,
     label,
@@ -106,7 +106,7 @@ function receiptRow({ name, schedule }: Routine, receipt: Receipt): RowSpec {
     onClick:
       collaboration === null
         ? openThread
-        : { command: "agentBridge.openResult", argument: { run: { id: collaboration } } },
+        : { command: "agentBridge.openTimeline", argument: { run: { id: collaboration } } },
   };
 }
 

@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import type { Commands } from "../commands";
 import type { DaemonLink } from "../daemon-link";
 import { Pages } from "../pages/pages";
+import { whileWaiting } from "../prompts";
 import { assistWithConfiguration, openConfiguration } from "./configuration";
 import { Doctor } from "./doctor";
 import { installMcp } from "./install";
@@ -25,8 +26,7 @@ export function setupCommands(context: vscode.ExtensionContext, link: DaemonLink
     openConfiguration: () => openConfiguration(configFile),
     installMcp: () => installMcp(program),
     async doctor() {
-      const progress = { location: vscode.ProgressLocation.Window, title: "Checking the set-up" };
-      await vscode.window.withProgress(progress, () => doctor.checkAgain());
+      await whileWaiting("Checking the set-up", () => doctor.checkAgain());
       reports.open("doctor", vscode.ViewColumn.Active).refresh();
     },
   };

@@ -1,17 +1,14 @@
-import * as vscode from "vscode";
 import { BridgeError } from "../../daemon/protocol/errors";
 import { type SetupReport, setupReportSchema } from "../../daemon/protocol/setup-api";
 import { setContext } from "../commands";
-import { confirm } from "../prompts";
-import { notice } from "../text";
+import { confirm, tell, whileWaiting } from "../prompts";
 import { runCommandLine } from "./command-line";
 
 /** It changes the agents' own settings, so it first shows what it would do. */
 export async function installMcp(program: string): Promise<void> {
   const install = (...flags: string[]) =>
-    vscode.window.withProgress(
-      { location: vscode.ProgressLocation.Window, title: "Install MCP" },
-      () => runCommandLine(program, ["install", ...flags], setupReportSchema),
+    whileWaiting("Install MCP", () =>
+      runCommandLine(program, ["install", ...flags], setupReportSchema),
     );
 
   let report = await install("--dry-run");
@@ -32,7 +29,7 @@ export async function installMcp(program: string): Promise<void> {
   setContext("mcpInstalled", true);
   const clients = report.steps.filter(({ name }) => name.startsWith("mcp "));
   const sentences = [...clients.map(({ detail }) => detail), ...report.notes];
-  void vscode.window.showInformationMessage(notice(sentences.join(" ")), "OK");
+  tell(sentences.join(" "));
 }
 
 function linesOf({ steps }: SetupReport, ...outcomes: string[]): string[] {

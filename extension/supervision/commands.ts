@@ -1,18 +1,11 @@
-import * as vscode from "vscode";
 import type { Commands } from "../commands";
 import type { DaemonLink } from "../daemon-link";
-
-const RESTART_NOW = "Restart Now";
+import { confirm, whileWaiting } from "../prompts";
 
 export function daemonCommands(link: DaemonLink): Commands {
   return {
     startDaemon: () => link.start(),
-
-    stopDaemon: () =>
-      vscode.window.withProgress(
-        { location: vscode.ProgressLocation.Window, title: "Stopping the daemon" },
-        () => link.stop(),
-      ),
+    stopDaemon: () => whileWaiting("Stopping the daemon", () => link.stop()),
 
     async restartDaemon() {
       const { standing } = link;
@@ -23,15 +16,10 @@ export function daemonCommands(link: DaemonLink): Commands {
   };
 }
 
-async function confirmCuttingOff(): Promise<boolean> {
-  const answer = await vscode.window.showWarningMessage(
+function confirmCuttingOff(): Promise<boolean> {
+  return confirm(
     "The daemon will restart once its running turns have ended.",
-    {
-      modal: true,
-      detail:
-        "Restarting now cuts them off. A collaboration repeats its turn; in a thread you can retry it.",
-    },
-    RESTART_NOW,
+    "Restarting now cuts them off. A collaboration repeats its turn; in a thread you can retry it.",
+    "Restart Now",
   );
-  return answer === RESTART_NOW;
 }

@@ -14,7 +14,7 @@ import type {
 import { actorName, duration } from "../../daemon/protocol/wording";
 import type { Action, Badge, Card } from "../pages/messages";
 import { timeOf } from "../pages/time";
-import { itemStanding, kindName, roleOf } from "../review/items";
+import { type ItemRole, itemStanding, kindName, roleOf } from "../review/items";
 
 export interface RunRecord {
   run: Detail;
@@ -26,7 +26,7 @@ export interface RunRecord {
 export interface Links {
   version(version: VersionInfo): Action;
   output(run: CommandRun): Action;
-  decide(item: LedgerItem): Action;
+  item(item: LedgerItem, label: string, isPrimary: boolean): Action;
 }
 
 export interface Entry {
@@ -40,6 +40,12 @@ const VERDICTS: Record<Verdict["verdict"], (version: number) => Pick<Card, "titl
   approve: (version) => ({ title: `Approved v${version}`, tone: "good" }),
   revise: (version) => ({ title: `Asked to revise v${version}`, tone: "warning" }),
   could_not_review: (version) => ({ title: `Could not review v${version}`, tone: "bad" }),
+};
+
+const ITEM_BUTTONS: Partial<Record<ItemRole, string>> = {
+  question: "Answer…",
+  consent: "Answer…",
+  dispute: "Reply or Decide…",
 };
 
 const RUN_TITLES: Record<CommandRun["purpose"], string> = {
@@ -135,6 +141,7 @@ function ledgerEntry(run: Detail, item: LedgerItem, links: Links): Entry {
   if (closedBy && resolution) notes.push(`${actorName(run, closedBy)}: ${resolution}`);
   const role = roleOf(run, item);
   const waits = role === "question" || role === "consent";
+  const button = ITEM_BUTTONS[role] ?? (item.anchor && "Show Line");
   const blocks = status === "open" && item.blocking;
   const card: Card = {
     key: id,
@@ -143,7 +150,7 @@ function ledgerEntry(run: Detail, item: LedgerItem, links: Links): Entry {
     notes,
     badge: { text: itemStanding(run, item), tone: waits || blocks ? "warning" : "muted" },
     tone: waits ? "warning" : undefined,
-    actions: waits ? [links.decide(item)] : [],
+    actions: button ? [links.item(item, button, waits)] : [],
   };
   return { at: item.createdAt, actor: item.raisedBy, card };
 }

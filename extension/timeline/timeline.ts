@@ -3,6 +3,7 @@ import type { Detail, Message } from "../../daemon/protocol/collaboration";
 import { collaborationMethods } from "../../daemon/protocol/collaboration-api";
 import type { BridgeEvent } from "../../daemon/protocol/events";
 import { excerpt } from "../../daemon/protocol/plain-text";
+import { RUN_BUTTONS } from "../collaborations/next-steps";
 import { onRun } from "../collaborations/pick-run";
 import { runTitle } from "../collaborations/rows";
 import type { Commands } from "../commands";
@@ -14,13 +15,6 @@ import { Pages } from "../pages/pages";
 import { type Controls, timelineView } from "./view";
 
 const TAB_CHARACTERS = 36;
-
-const CONTROL_LABELS = {
-  pause: "Pause",
-  continue: "Continue",
-  cancel: "Cancel…",
-  openResult: "Open Result",
-};
 
 export function timelineCommands(context: vscode.ExtensionContext, link: DaemonLink): Commands {
   const pages = new Pages(context, link, "agentBridge.timeline", (id) => new Timeline(link, id));
@@ -80,13 +74,13 @@ function controlsOf(run: Detail, actions: Actions): Controls {
   const command = (name: string, argument: object) => () =>
     vscode.commands.executeCommand(`agentBridge.${name}`, argument);
   return {
-    control: (name) =>
-      actions.add(name, CONTROL_LABELS[name], command(name, { run }), name === "openResult"),
+    control: (name, isPrimary) =>
+      actions.add(name, RUN_BUTTONS[name], command(name, { run }), isPrimary),
     version: ({ version }) =>
       actions.add(`v${version}`, "Show Changes", command("openVersion", { id: run.id, version })),
     output: ({ id }) =>
       actions.add(`run/${id}`, "Show Output", command("openRunLog", { id: run.id, run: id })),
-    decide: ({ id }) =>
-      actions.add(id, "Answer", command("openItem", { id: run.id, item: id }), true),
+    item: ({ id }, label, isPrimary) =>
+      actions.add(id, label, command("openItem", { id: run.id, item: id }), isPrimary),
   };
 }

@@ -1,13 +1,14 @@
 import type { Detail, SeatInfo, Status } from "../../daemon/protocol/collaboration";
 import { MAX_USER_TEXT_CHARS } from "../../daemon/protocol/collaboration-api";
 import { actorName, dateAndTime, spending, standing } from "../../daemon/protocol/wording";
+import { nextSteps, type RunCommand } from "../collaborations/next-steps";
 import type { Action, Badge, Card, Composer, PageView, Section, Tone } from "../pages/messages";
-import { isOver } from "../review/items";
+import { findingCounts, isOver } from "../review/items";
 import { capitalized, entriesOf, type Links, type RunRecord } from "./entries";
 import { sectionsOf } from "./sections";
 
 export interface Controls extends Links {
-  control(name: "pause" | "continue" | "cancel" | "openResult"): Action;
+  control(name: RunCommand, isPrimary?: boolean): Action;
 }
 
 const STATUS_TONES: Partial<Record<Status, Tone>> = {
@@ -18,7 +19,7 @@ const STATUS_TONES: Partial<Record<Status, Tone>> = {
   cancelled: "muted",
 };
 
-const CONTROLS: Record<Status, Parameters<Controls["control"]>[0][]> = {
+const CONTROLS: Record<Status, RunCommand[]> = {
   running: ["pause", "cancel"],
   waiting: ["cancel"],
   paused: ["continue", "cancel"],
@@ -31,12 +32,16 @@ export function timelineView(record: RunRecord, controls: Controls): PageView {
   const { run, turns } = record;
   const badges: Badge[] = [{ text: standing(run), tone: STATUS_TONES[run.status] }];
   if (run.scripted) badges.push({ text: "scripted, not a model", tone: "warning" });
+  const actions =
+    run.status === "completed"
+      ? stepButtons(run, controls).slice(0, 1)
+      : CONTROLS[run.status].map((name) => controls.control(name));
   return {
     heading: {
       title: run.goal,
       badges,
       facts: [`Started ${dateAndTime(run.createdAt)}`, spending(run)],
-      actions: CONTROLS[run.status].map((name) => controls.control(name)),
+      actions,
     },
     seats: run.seats.map((seat) => ({ name: actorName(run, seat.seat), detail: seatDetail(seat) })),
     sections: [...sectionsOf(turns, entriesOf(record, controls)), ...outcomeOf(run, controls)],
@@ -58,25 +63,11 @@ function outcomeOf(run: Detail, controls: Controls): Section[] {
 function outcomeCard(run: Detail, controls: Controls): Omit<Card, "key"> {
   const text = run.cause?.message;
   switch (run.status) {
-    case "completed": {
-      const commit =
-        run.mode === "collaborative_coding" && run.code
-          ? ` and commit ${run.code.commit.slice(0, 7)}`
-          : "";
-      return {
-        title: `Both approved v${run.draftVersion}${commit}`,
-        tone: "good",
-        actions: [controls.control("openResult")],
-      };
-    }
+    case "completed":
+      return { ...approvalOf(run), tone: "good", actions: stepButtons(run, controls) };
     case "degraded": {
-      const actions = [controls.control("openResult")];
-      return {
-        title: "It stopped short, and the result is not approved",
-        text,
-        tone: "warning",
-        actions,
-      };
+      const title = "It stopped short, and the result is not approved";
+      return { title, text, tone: "warning", actions: stepButtons(run, controls) };
     }
     case "waiting":
       return { title: "It waits for you", text, tone: "warning" };
@@ -85,6 +76,19 @@ function outcomeCard(run: Detail, controls: Controls): Omit<Card, "key"> {
     default:
       return { title: "No agent is working", text, tone: "muted" };
   }
+}
+
+function approvalOf({ mode, code, draftVersion, findings }: Detail): Pick<Card, "title" | "text"> {
+  if (mode === "review") {
+    const text = `Findings: ${findingCounts(findings)}.`;
+    return { title: "Both approved the list of findings, not the code", text };
+  }
+  const commit = code ? ` and commit ${code.commit.slice(0, 7)}` : "";
+  return { title: `Both approved v${draftVersion}${commit}` };
+}
+
+function stepButtons(run: Detail, controls: Controls): Action[] {
+  return nextSteps(run).map((name, index) => controls.control(name, index === 0));
 }
 
 function composerOf(run: Detail): Composer | null {

@@ -6,8 +6,8 @@ import { timelineView } from "../../extension/timeline/view";
 import { splitAtFences } from "../../extension/webview/fences";
 
 const budget = { turns: 9, rounds: 3, tokens: 9, timeMs: 9 };
-const action = () => ({ id: "", label: "" });
-const controls = { control: action, version: action, output: action, decide: action };
+const action = (name: unknown) => ({ id: String(name), label: "" });
+const controls = { control: action, version: action, output: action, item: action };
 
 function viewOf(fields: object, turns: object[], messages: object[] = []) {
   const lists = {
@@ -79,6 +79,18 @@ it.each(["running", "waiting", "paused", "degraded", "cancelled", "completed"])(
     expect(JSON.stringify(view).includes("Both approved")).toBe(status === "completed");
   },
 );
+
+it.each([
+  ["report", "Both approved v1", "openResult"],
+  ["collaborative_coding", "Both approved v1 and commit abcdef0", "openChanges"],
+  ["review", "Both approved the list of findings, not the code", "fixFindings"],
+])("says what was approved in a %s, and what to do next", (mode, title, nextStep) => {
+  const code = mode === "collaborative_coding" ? { commit: "abcdef012", runs: [] } : null;
+  const fields = { status: "completed", mode, code, findings: [{ standing: "agreed" }] };
+  const { heading, sections } = viewOf(fields, []);
+  expect(sections.at(-1)?.rows).toMatchObject([{ wide: { title } }]);
+  expect(heading.actions).toMatchObject([{ id: nextStep }]);
+});
 
 it("previews a retried text once, and only the end of a long one", () => {
   const preview = new Preview("t");

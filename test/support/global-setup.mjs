@@ -1,5 +1,7 @@
 import { execFileSync } from "node:child_process";
+import { existsSync } from "node:fs";
 import { buildSync } from "esbuild";
+import { installVsix } from "../editor/rig/vsix";
 
 const options = {
   outdir: "test/support/dist",
@@ -10,7 +12,7 @@ const options = {
 };
 
 /** Process-level tests run the bundles, so they must match the source. */
-export default function setup() {
+export default function setup(root) {
   execFileSync(process.execPath, ["esbuild.mjs"], { stdio: "inherit" });
   buildSync({
     entryPoints: {
@@ -26,4 +28,8 @@ export default function setup() {
     format: "esm",
     outExtension: { ".js": ".mjs" },
   });
+
+  const codeServer = process.env.AGENT_BRIDGE_TEST_CODE_SERVER ?? "";
+  const testsEditor = root.vitest.projects.some(({ name }) => name === "editor");
+  return testsEditor && existsSync(codeServer) ? installVsix(root, codeServer) : undefined;
 }

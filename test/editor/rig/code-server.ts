@@ -1,13 +1,12 @@
-import { execFile, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { promisify } from "node:util";
+import { inject } from "vitest";
 import { signalTree } from "../../../daemon/protocol/signal-tree";
 import { pathOf } from "../../support/needs";
+import { codeServerCommand } from "./vsix";
 
-const run = promisify(execFile);
-const VSCE = "node_modules/@vscode/vsce/vsce";
 const STOP_GRACE_MS = 10_000;
 
 const QUIET_SETTINGS = {
@@ -16,6 +15,7 @@ const QUIET_SETTINGS = {
   "workbench.tips.enabled": false,
   "workbench.enableExperiments": false,
   "workbench.reduceMotion": "on",
+  "window.autoDetectColorScheme": true,
   "telemetry.telemetryLevel": "off",
   "comments.openView": "never",
   "chat.disableAIFeatures": true,
@@ -48,29 +48,22 @@ export interface CodeServerOptions {
 
 export interface CodeServer {
   url: string;
-  /** Where the VSIX was unpacked. */
-  extensionsDir: string;
   stop(): Promise<void>;
 }
 
-/** Packages what is in dist/, installs it as a user would, and starts the real editor's server. */
+/** Starts the real editor's server, with the VSIX that the global set-up has installed. */
 export async function startCodeServer(options: CodeServerOptions): Promise<CodeServer> {
   const { dir, settings } = options;
   const dataDir = join(dir, "data");
-  const extensionsDir = join(dir, "extensions");
   mkdirSync(join(dataDir, "User"), { recursive: true });
   writeFileSync(
     join(dataDir, "User", "settings.json"),
     JSON.stringify({ ...QUIET_SETTINGS, ...settings }),
   );
 
-  // The `code-server` wrapper would take its Node from the PATH.
-  const node = join(pathOf("code-server"), "bin/node");
-  const entry = join(pathOf("code-server"), "share/code-server/out/node/entry.js");
-  const args = [entry, "--user-data-dir", dataDir, "--extensions-dir", extensionsDir];
+  const { node, args } = codeServerCommand(pathOf("code-server"), dataDir, inject("extensionsDir"));
   // Without VSCODE_CLI the editor takes its PATH from a login shell, and finds the user's own agents.
   const env = { ...options.env, EXTENSIONS_GALLERY: "{}", VSCODE_CLI: "1" };
-  await run(node, [...args, "--install-extension", await packageVsix(dir)], { env });
 
   const trust = settings?.["security.workspace.trust.enabled"] ? [] : ["--disable-workspace-trust"];
   const server = spawn(node, [...args, ...SERVER_FLAGS, ...trust], {
@@ -103,12 +96,5 @@ export async function startCodeServer(options: CodeServerOptions): Promise<CodeS
     killGroup();
     process.off("exit", killGroup);
   }
-  return { url, extensionsDir, stop };
-}
-
-async function packageVsix(dir: string): Promise<string> {
-  const vsix = join(dir, "agent-bridge.vsix");
-  const flags = ["--no-dependencies", "--allow-missing-repository", "--no-rewrite-relative-links"];
-  await run(process.execPath, [VSCE, "package", ...flags, "--out", vsix]);
-  return vsix;
+  return { url, stop };
 }

@@ -23,7 +23,6 @@ const BROWSER_FLAGS = [
 ];
 
 export interface Editor {
-  extensionsDir: string;
   /** Opens a folder, by default an empty one, and awaits the daemon. It is slow: share a window. */
   openWindow(
     folder?: string,
@@ -59,16 +58,17 @@ export async function startEditor(
       throw error;
     });
 
+  // One profile, so that a second window finds the first one's cache and trusted folders.
+  const profile = await browser.newContext({ viewport: { width: 1500, height: 850 } });
+
   async function newPage(folder = join(dir, "project")) {
     mkdirSync(folder, { recursive: true });
-    const page = await browser.newPage({ viewport: { width: 1500, height: 850 } });
+    const page = await profile.newPage();
     page.setDefaultTimeout(UI_TIMEOUT_MS);
     return { page, url: `${server.url}?folder=${encodeURIComponent(folder)}` };
   }
 
   return {
-    extensionsDir: server.extensionsDir,
-
     async openWindow(folder, beforeDaemon) {
       const { page, url } = await newPage(folder);
       await page.goto(url);

@@ -14,6 +14,10 @@ export function card(window: EditorWindow, name: string | RegExp): Locator {
   return pageIn(window).getByRole("article", { name });
 }
 
+export function pageButton(window: EditorWindow, name: string): Locator {
+  return pageIn(window).getByRole("button", { name, exact: true });
+}
+
 export function statusItem(window: EditorWindow, text: string): Locator {
   return window.page.locator(`.statusbar-item[aria-label^="${text}"]`);
 }

@@ -1,39 +1,37 @@
-import { afterAll, afterEach, beforeAll } from "vitest";
+// An editor is slow to start, so a test file has one window, which all its chapters share.
+import { rmSync } from "node:fs";
+import { afterAll, afterEach, beforeAll, beforeEach } from "vitest";
 import { TestBridge } from "../../support/daemon";
-import { setUpRealAgents } from "../../support/real-agents";
-import { type Script, type ScriptedModel, startScriptedModel } from "../../support/scripted-model";
 import { type Editor, type EditorWindow, startEditor } from ".";
+import { statusItem } from "./pages";
 
-export interface Story {
-  bridge: TestBridge;
-  editor: Editor;
-  window: EditorWindow;
+export const RUNS = "Collaborations";
+
+export let bridge: TestBridge;
+export let editor: Editor;
+export let window: EditorWindow;
+
+interface Story {
+  /** Fills the throwaway home, and gives the folder to open. */
+  prepare(): string | Promise<string>;
+  settings?: Record<string, unknown>;
+  beforeDaemon?(window: EditorWindow): Promise<void>;
 }
 
-/**
- * One window, with its sidebar open and the real agents on a script, for all the tests of a suite.
- * `prepare` may give the folder to open. `ready` is called before the first test.
- */
-export function shareWindow(
-  script: Script,
-  ready: (story: Story) => unknown,
-  prepare?: (bridge: TestBridge) => string,
-): void {
-  let bridge: TestBridge;
-  let model: ScriptedModel;
-  let editor: Editor;
-  let window: EditorWindow;
-
+export function shareWindow({ prepare, settings, beforeDaemon }: Story): void {
   beforeAll(async () => {
-    model = await startScriptedModel(script);
     bridge = new TestBridge();
-    const { env } = setUpRealAgents({ home: bridge.home, modelUrl: model.url });
-    Object.assign(bridge.env, env, { PATH: bridge.env.PATH });
-    const folder = prepare?.(bridge);
-    editor = await startEditor(bridge, { "window.autoDetectColorScheme": true });
-    window = await editor.openWindow(folder);
+    const folder = await prepare();
+    editor = await startEditor(bridge, settings);
+    window = await editor.openWindow(folder, beforeDaemon);
     await window.openSidebar();
-    await ready({ bridge, editor, window });
+  });
+
+  beforeEach(({ task, skip }) => {
+    const hasFailed = task.suite?.tasks.some(
+      ({ type, result }) => type === "test" && result?.state === "fail",
+    );
+    skip(hasFailed === true, "An earlier step of this chapter has failed.");
   });
 
   afterEach(async ({ task }) => {
@@ -44,7 +42,28 @@ export function shareWindow(
     try {
       await editor?.close();
     } finally {
-      await bridge.dispose().finally(() => model.close());
+      await bridge.dispose();
     }
   });
+}
+
+/**
+ * Gives a chapter a tidy window, with those views unfolded, and a daemon that has no history.
+ * So a chapter can run alone. Within it, each test goes on from where the last one ended.
+ */
+export async function beginChapter(views: string[], config: object = {}): Promise<void> {
+  await bridge.stop();
+  await statusItem(window, "Agent Bridge: stopped").waitFor();
+  rmSync(bridge.paths.stateDir, { recursive: true });
+  rmSync(bridge.paths.envFile, { force: true });
+  bridge.writeConfig(config);
+  await window.command("Agent Bridge: Start Daemon");
+  await window.command("View: Close All Editors");
+  await window.clearNotifications();
+  await window.showViews(views);
+  await window.view(RUNS).getByText("No collaborations yet").waitFor();
+}
+
+export async function latestRun() {
+  return (await bridge.json(["collaborations"])).collaborations[0];
 }

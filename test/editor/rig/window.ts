@@ -42,13 +42,29 @@ export class EditorWindow {
     });
   }
 
-  /** Folds an unfolded view, or the reverse. */
-  async fold(view: string): Promise<void> {
-    await this.view(view).locator(".pane-header .title").click();
+  /** Unfolds these views besides Collaborations, and folds the others. */
+  async showViews(wanted: string[]): Promise<void> {
+    for (const title of ["Agents", "Routines", "Mattermost"]) {
+      const header = this.view(title).locator(".pane-header");
+      const isUnfolded = (await header.getAttribute("aria-expanded")) === "true";
+      if (isUnfolded !== wanted.includes(title)) await header.locator(".title").click();
+    }
+  }
+
+  clearNotifications(): Promise<void> {
+    return this.command("Notifications: Clear All Notifications");
+  }
+
+  async reload(): Promise<void> {
+    await Promise.all([this.page.waitForEvent("load"), this.command("Developer: Reload Window")]);
   }
 
   dialog(text: string): Locator {
     return this.page.locator(".monaco-dialog-box", { hasText: text });
+  }
+
+  dialogButton(name: string): Locator {
+    return this.page.locator(".monaco-dialog-box").getByRole("button", { name });
   }
 
   /** A tree draws only the rows in sight, so this scrolls down until the row exists. */
@@ -128,23 +144,36 @@ export class EditorWindow {
     return this.page.locator(".notification-toast", { hasText: text });
   }
 
+  /** In the list of notifications, since a toast goes by itself after a while. */
+  async notificationButton(text: string, name: string): Promise<void> {
+    await this.command("Notifications: Show Notifications");
+    const entry = this.page.locator(".notifications-center .monaco-list-row", { hasText: text });
+    await entry.getByRole("button", { name }).click();
+    await this.command("Notifications: Hide Notifications");
+  }
+
   activeTab(name: string | RegExp): Locator {
     return this.page.locator(".tab.active", { hasText: name });
   }
 
   /** The visible text of the open editor, or of one side of the open diff. */
-  async editorText(side?: "original" | "modified"): Promise<string> {
+  private async editorText(side?: "original" | "modified"): Promise<string> {
     const editor = side ? `.monaco-diff-editor .editor.${side}` : ".editor-instance";
     const lines = await this.page.locator(`${editor} .view-lines .view-line`).allTextContents();
     return lines.join("\n").replaceAll("\u00a0", " ");
+  }
+
+  async expectText(text: string, side?: "original" | "modified"): Promise<void> {
+    await eventually(async () => expect(await this.editorText(side)).toContain(text));
   }
 
   async screenshot(name: string): Promise<void> {
     await this.page.screenshot({ path: join(OUTPUT_DIR, `${name}.png`) });
   }
 
-  /** In a dark and a light theme. It needs the setting window.autoDetectColorScheme. */
+  /** In a dark and a light theme, and only for `npm run screenshots`. */
   async screenshots(name: string): Promise<void> {
+    if (!process.env.AGENT_BRIDGE_SCREENSHOTS) return;
     for (const [colorScheme, theme] of [
       ["dark", "vs-dark"],
       ["light", "vs"],

@@ -1,22 +1,18 @@
-// One window and one report: each test goes on from where the last one ended.
-import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, it, onTestFinished } from "vitest";
-import { mattermostMethods } from "../../daemon/protocol/mattermost-api";
-import { readPrompt } from "../../daemon/workers/demo/reading";
-import { Latch } from "../collaboration/rig";
-import { eventually, type TestBridge } from "../support/daemon";
-import { StandIn } from "../support/mattermost/server";
-import { lacks } from "../support/needs";
-import { FIRST_CLAIM, playCleanReport } from "../support/report-script";
-import { type ScriptedTurn, turns } from "../support/scripted-model";
-import type { EditorWindow } from "./rig";
-import { shareWindow } from "./rig/story";
+import { beforeAll, expect, it } from "vitest";
+import { readPrompt } from "../../../daemon/workers/demo/reading";
+import { Latch } from "../../collaboration/rig";
+import { eventually } from "../../support/daemon";
+import { FIRST_CLAIM, playCleanReport } from "../../support/report-script";
+import type { ScriptedTurn } from "../../support/scripted-model";
+import { repo, scriptModel } from "../rig/real-agents";
+import { beginChapter, latestRun, RUNS, window } from "../rig/story";
 
-const RUNS = "Collaborations";
 const GOAL = "What colour is the sky?";
 const FINDING = "It does not say when. [Approve](command:agentBridge.runDemo)";
 
+const analysis = new Latch();
 const secondReview = new Latch();
 const prompts: string[] = [];
 
@@ -24,7 +20,7 @@ async function play(turn: ScriptedTurn): Promise<string> {
   const { prompt, call } = turn;
   const { phase, isInitiator, draftVersion, candidateId, ownFindings } = readPrompt(prompt);
   prompts.push(prompt);
-  if (phase === undefined) return "Nothing is new.";
+  if (phase === "analysis") await analysis.wait();
   if (phase === "scope" && prompts.length === 1) {
     await call("ask_user", { question: "Which planet do you mean?" });
     return "I asked.";
@@ -49,27 +45,11 @@ async function play(turn: ScriptedTurn): Promise<string> {
   return playCleanReport(turn);
 }
 
-describe.skipIf(lacks("code-server", "chromium", "codex", "claude"))("the sidebar", () => {
-  let bridge: TestBridge;
-  let window: EditorWindow;
-  const latestRun = async () => (await bridge.json(["collaborations"])).collaborations[0];
-
-  shareWindow(
-    turns(play),
-    (story) => ({ bridge, window } = story),
-    ({ home }) => {
-      mkdirSync(join(home, "notes"));
-      writeFileSync(join(home, "notes", "sky.txt"), "Seen from Earth.\nNot to be shared.\n");
-      return join(home, "notes");
-    },
-  );
-
-  it("offers a first step in each empty view", async () => {
-    for (const view of ["Routines", "Mattermost"]) await window.fold(view);
-    await window.view("Routines").getByRole("button", { name: "New Routine" }).last().waitFor();
-    await window.view("Mattermost").getByText("Mattermost is not set up").waitFor();
-    await window.screenshots("empty");
-    for (const view of ["Agents", "Routines", "Mattermost"]) await window.fold(view);
+export function report(): void {
+  beforeAll(async () => {
+    scriptModel(play);
+    repo.commit({ "sky.txt": "Seen from Earth.\nNot to be shared.\n" });
+    await beginChapter(["Agents"]);
   });
 
   it("starts a report with the selection as its source", async () => {
@@ -77,7 +57,7 @@ describe.skipIf(lacks("code-server", "chromium", "codex", "claude"))("the sideba
     await window.page.keyboard.press("Shift+End");
     await window.startCollaboration("Report", GOAL);
     await window.row(RUNS, `${GOAL}, waiting for you`).waitFor();
-    const source = join((await latestRun()).dir, "source", "sky.txt, lines 1-1");
+    const source = join((await latestRun()).dir, "source", "sky.txt, line 1");
     expect(readFileSync(source, "utf8")).toBe("Seen from Earth.");
   });
 
@@ -90,7 +70,22 @@ describe.skipIf(lacks("code-server", "chromium", "codex", "claude"))("the sideba
     await window.thread("Q1 question").getByRole("button", { name: "Answer" }).click();
     await window.thread("closed by you").waitFor();
     await eventually(() => expect(prompts[1]).toContain("Earth, please."));
-    await window.command("Notifications: Clear All Notifications");
+    await window.clearNotifications();
+  });
+
+  it("shows who is working, and reloads a worker while it finishes its turn", async () => {
+    await window.row(RUNS, /^analysis: codex and claude are working/).waitFor();
+    await window.row("Agents", "codex, generation 1 · ready · 1 turn in flight").waitFor();
+    await window.command("Agent Bridge: Reload Worker");
+    await window.pick("Reload Worker", "codex");
+    await window.row("Agents", /^codex, generation 2 · ready/).waitFor();
+    const draining = window.row("Agents", "generation 1, draining, 1 turn in flight");
+    await draining.waitFor();
+    await window.screenshots("reload");
+
+    analysis.open();
+    await draining.waitFor({ state: "detached" });
+    await window.showViews([]);
   });
 
   it("shows a finding as text, on the line that its quote has moved to", async () => {
@@ -134,6 +129,8 @@ describe.skipIf(lacks("code-server", "chromium", "codex", "claude"))("the sideba
     await window.rowAction(RUNS, /^v1, codex/, "Compare With…");
     await window.pick("Compare v1 With", "v2");
     await window.activeTab("v1 ↔ v2").waitFor();
+    await window.page.locator(".monaco-diff-editor .line-insert").first().waitFor();
+    await window.expectText("This is about daytime.", "modified");
     await window.row(RUNS, /^Evidence, 1 of 1/).click();
     await window.row(RUNS, "E1: It is blue., supported, says claude").waitFor();
 
@@ -145,40 +142,18 @@ describe.skipIf(lacks("code-server", "chromium", "codex", "claude"))("the sideba
     await window.command("Agent Bridge: Verify Result");
     await window.pick("Verify", GOAL);
     await window.notification(/NOT VERIFIED.*final\.md/).waitFor();
-    await window.command("Notifications: Clear All Notifications");
+    await window.clearNotifications();
   });
 
-  it("makes a routine, runs it now, opens its answer and pauses it", async () => {
-    for (const view of ["Agents", "Mattermost"]) await window.fold(view);
-    await window.command("Agent Bridge: New Routine");
-    await window.answer("New Routine: Task", "What is new?");
-    await window.pick("New Routine: Agent", "codex");
-    await window.prompt("New Routine: Schedule").waitFor();
-    await window.input.fill("every 12h");
-    await window.page.locator(".quick-input-message", { hasText: "Next:" }).waitFor();
-    await window.input.press("Enter");
-    await window.answer("New Routine: Name", "news");
+  it("opens the result and reloads every worker from the palette", async () => {
+    await window.command("Agent Bridge: Open Result");
+    await window.pick("Open Result", GOAL);
+    await window.activeTab("final.md").waitFor();
+    await window.expectText("This is about daytime.");
 
-    await window.row("Routines", /^news, next/).click();
-    await window.rowAction("Routines", /^news/, "Run Now");
-    await window.row("Routines", /completed · run by hand/).click();
-    await eventually(async () => expect(await window.editorText()).toContain("Nothing is new."));
-    await window.row("Agents", /news/).waitFor();
-    await window.rowAction("Routines", /^news/, "Pause Routine");
-    await window.row("Routines", "news, paused").waitFor();
+    await window.showViews(["Agents"]);
+    await window.command("Agent Bridge: Reload All Workers");
+    await window.row("Agents", /^codex, generation 3/).waitFor();
+    await window.row("Agents", /^claude, generation 2/).waitFor();
   });
-
-  it("follows Mattermost's state", async () => {
-    const server = await StandIn.start();
-    onTestFinished(() => server.close());
-    bridge.writeConfig({ mattermost: { url: server.url, allowed_users: ["ada"] } });
-    writeFileSync(bridge.paths.envFile, "MATTERMOST_TOKEN=wrong\n", { mode: 0o600 });
-    await (await bridge.connect()).call(mattermostMethods.reconnect, {});
-    await window.row("Mattermost", /refused since/).waitFor();
-    await window.screenshots("views");
-
-    writeFileSync(bridge.paths.envFile, `MATTERMOST_TOKEN=${server.bot.token}\n`);
-    await window.rowAction("Mattermost", /refused since/, "Reconnect");
-    await window.row("Mattermost", /connected as/).waitFor();
-  });
-});
+}

@@ -1,23 +1,18 @@
-// One daemon and one story: each test goes on from where the last one ended.
 import { join } from "node:path";
-import { afterAll, afterEach, beforeAll, describe, expect, it } from "vitest";
-import { collaborationMethods as runs } from "../../daemon/protocol/collaboration-api";
-import { readyDaemon } from "../../daemon/protocol/state-folder";
-import { openStore } from "../../daemon/store/open-store";
-import { eventually, TestBridge } from "../support/daemon";
-import { lacks } from "../support/needs";
-import { HELD_REPORT, ScriptedAgent } from "../support/scripted-worker";
-import { type Editor, type EditorWindow, startEditor } from "./rig";
-import { card, pageIn, statusItem } from "./rig/pages";
+import { beforeAll, expect, it } from "vitest";
+import { readyDaemon } from "../../../daemon/protocol/state-folder";
+import { openStore } from "../../../daemon/store/open-store";
+import { eventually } from "../../support/daemon";
+import { HELD_REPORT, ScriptedAgent } from "../../support/scripted-worker";
+import type { EditorWindow } from "../rig";
+import { card, pageButton, pageIn, statusItem } from "../rig/pages";
+import { beginChapter, bridge, editor, RUNS, window } from "../rig/story";
 
 const HOSTILE = `<<<img src=x onerror="document.title='hit'"><script>document.title='hit'</script>[go](command:agentBridge.stopDaemon)>>`;
 const GUIDANCE = "Say <b>when</b> it is blue.";
 
-describe.skipIf(lacks("code-server", "chromium", "bwrap"))("the timeline and its daemon", () => {
-  let bridge: TestBridge;
+export function timeline(): void {
   let agents: ScriptedAgent[];
-  let editor: Editor;
-  let window: EditorWindow;
   let second: EditorWindow;
   let id: string;
 
@@ -31,31 +26,13 @@ describe.skipIf(lacks("code-server", "chromium", "bwrap"))("the timeline and its
     );
 
   beforeAll(async () => {
-    bridge = new TestBridge();
     agents = ["ant", "bee"].map((name) => new ScriptedAgent(join(bridge.home, name), HELD_REPORT));
-    bridge.writeConfig({ agents: { ant: agents[0].section(), bee: agents[1].section() } });
-    editor = await startEditor(bridge, { "window.autoDetectColorScheme": true });
-    window = await editor.openWindow();
-    await window.openSidebar(400);
-  });
-
-  afterEach(async ({ task }) => {
-    if (task.result?.state === "fail") await window.screenshot(`failed ${task.name.slice(0, 40)}`);
-  });
-
-  afterAll(async () => {
-    try {
-      await editor?.close();
-    } finally {
-      await bridge.dispose();
-    }
+    await beginChapter([], { agents: { ant: agents[0].section(), bee: agents[1].section() } });
   });
 
   it("opens from a run's row, and streams both agents side by side, as text", async () => {
     ({ id } = await bridge.json(["new", "--goal", `Sky? ${HOSTILE}`]));
-    const row = window.row("Collaborations", /^Scripted: Sky/);
-    await row.hover();
-    await row.getByRole("button", { name: "Open Timeline" }).click();
+    await window.rowAction(RUNS, /^Scripted: Sky/, "Open Timeline");
     await bothAreThinking();
     await statusItem(window, "Agent Bridge: 2 agents working").waitFor();
     await page().getByText("scripted, not a model").waitFor();
@@ -79,8 +56,7 @@ describe.skipIf(lacks("code-server", "chromium", "bwrap"))("the timeline and its
 
   it("comes back after a reload in mid-turn, with the stream and the unsent text", async () => {
     await box().fill(GUIDANCE);
-    await window.command("Developer: Reload Window");
-    await window.page.waitForEvent("load");
+    await window.reload();
     await bothAreThinking();
     expect(await box().inputValue()).toBe(GUIDANCE);
 
@@ -90,7 +66,7 @@ describe.skipIf(lacks("code-server", "chromium", "bwrap"))("the timeline and its
   });
 
   it("goes on after the daemon is killed, with one new daemon for two windows", async () => {
-    second = await editor.openWindow(join(bridge.home, "other"));
+    second = await editor.openWindow(join(bridge.home, "shop", "other"));
     await statusItem(second, "Agent Bridge: 2 agents working").waitFor();
     await bridge.kill();
     await card(window, "ant: Its turn was interrupted").waitFor();
@@ -105,7 +81,7 @@ describe.skipIf(lacks("code-server", "chromium", "bwrap"))("the timeline and its
     await second.command("Agent Bridge: Restart Daemon");
     await statusItem(window, "Agent Bridge: restarting").hover();
     await window.page.locator(".monaco-hover", { hasText: "New turns wait" }).waitFor();
-    await window.screenshot("status-restarting");
+    await window.screenshots("status-restarting");
     expect(bridge.daemonPid()).toBe(pid);
 
     for (const agent of agents) agent.release("analysis");
@@ -136,7 +112,7 @@ describe.skipIf(lacks("code-server", "chromium", "bwrap"))("the timeline and its
     await store.close();
 
     await window.command("Agent Bridge: Start Daemon");
-    await window.row("Collaborations", /^Scripted: Sky/).waitFor();
+    await window.row(RUNS, /^Scripted: Sky/).waitFor();
     await window.command("Agent Bridge: Open Timeline");
     await window.pick("Open Timeline", new RegExp(id));
     await card(window, "bee: Asked to revise v1").waitFor();
@@ -152,18 +128,23 @@ describe.skipIf(lacks("code-server", "chromium", "bwrap"))("the timeline and its
     ]);
   });
 
-  it("shows the demos, with the daemon's own test run", async () => {
-    const daemon = await bridge.connect();
-    for (const mode of ["collaborative_coding", "report"] as const) {
-      const demo = await daemon.call(runs.demo, { mode });
-      await window.command("View: Close All Editors");
-      await window.command("Agent Bridge: Open Timeline");
-      await window.pick("Open Timeline", new RegExp(demo.id));
-      await card(window, /^Both approved/).waitFor();
-      if (mode === "collaborative_coding") {
-        await card(window, "Tests on the merged change").last().getByText("passed").waitFor();
-      }
-      await window.screenshots(`timeline-${mode}`);
-    }
+  it("follows that run up, from its timeline", async () => {
+    await pageButton(window, "Follow Up…").click();
+    await window.answer("Follow Up: Goal", "And at dusk?");
+    await window.activeTab("And at dusk?").waitFor();
+    await card(window, /^Both approved/).waitFor();
+    expect(await page().getByRole("heading", { level: 2 }).allTextContents()).not.toContain(
+      "Scope",
+    );
   });
-});
+
+  it("shows the coding demo, with the daemon's own test run, and leads on to its changes", async () => {
+    await window.command("Agent Bridge: Run Coding Demo");
+    await window.activeTab("Scripted demo").waitFor();
+    await card(window, /^Both approved v\d and commit/).waitFor();
+    await card(window, "Tests on the merged change").last().getByText("passed").waitFor();
+    await window.screenshots("timeline-coding");
+    await pageButton(window, "Open Changes").first().click();
+    await window.activeTab("base ↔ integration").waitFor();
+  });
+}

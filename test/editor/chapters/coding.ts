@@ -1,0 +1,164 @@
+import { existsSync } from "node:fs";
+import { beforeAll, expect, it } from "vitest";
+import { readPrompt } from "../../../daemon/workers/demo/reading";
+import { Latch } from "../../collaboration/rig";
+import { fixBug, nodeTest, playCoding, runCommand } from "../../support/coding-script";
+import type { ScriptedTurn } from "../../support/scripted-model";
+import { repo, scriptModel } from "../rig/real-agents";
+import { beginChapter, bridge, latestRun, RUNS, window } from "../rig/story";
+
+const FILES = {
+  "one.test.mjs": nodeTest("adds one", "assert.equal(add(1, 1), 2)"),
+  "old.txt": "Nobody reads this.\n",
+  "data.bin": "\0one",
+};
+
+const afterFirstEdit = new Latch();
+const afterSecondEdit = new Latch();
+const afterCommand = new Latch();
+const prompts: string[] = [];
+
+async function play(turn: ScriptedTurn): Promise<string> {
+  const { phase, isInitiator, draftVersion } = readPrompt(turn.prompt);
+  prompts.push(turn.prompt);
+  if (phase === "draft" && isInitiator && draftVersion === 0) {
+    await turn.call("file_edit", { path: "add.mjs", old_text: ";\n", new_text: "; // wrong\n" });
+    await afterFirstEdit.wait();
+    await turn.call("file_edit", { path: "add.mjs", old_text: " // wrong", new_text: "" });
+    await fixBug(turn.call);
+    await afterSecondEdit.wait();
+    await runCommand(
+      turn.call,
+      "rm old.txt; mv NOTES.md HISTORY.md; printf '\\0other' > data.bin; echo hello > new.txt",
+    );
+    await afterCommand.wait();
+  }
+  return playCoding(turn);
+}
+
+export function coding(): void {
+  const entries = () => window.page.locator(".multiDiffEntry:visible .header");
+
+  beforeAll(async () => {
+    scriptModel(play);
+    repo.commit(FILES);
+    await beginChapter([]);
+  });
+
+  it("starts with the proposed test command, and asks in place about a failing base", async () => {
+    await window.startCollaboration("Code change", "Fix add()");
+    await window.prompt("New Collaboration: Test Command").waitFor();
+    expect(await window.input.inputValue()).toBe("node --test");
+    await window.input.press("Enter");
+
+    await window.row(RUNS, /^Q1: The tests fail before any change/).click();
+    await window.expectText("$ node --test");
+    await window.thread("Q1 consent").waitFor();
+    await window.screenshots("consent");
+    expect(prompts).toEqual([]);
+    await window.thread("Q1 consent").getByRole("button", { name: "Yes" }).click();
+    await window.clearNotifications();
+  });
+
+  it("shows a worktree's diff, and keeps it current while the agent edits", async () => {
+    await window.row(RUNS, "codex, 1 file changed · working").click();
+    await window.row(RUNS, "add.mjs, modified · +1 −1").click();
+    await window.activeTab("add.mjs (base ↔ codex)").waitFor();
+    await window.expectText("a - b;", "original");
+    await window.expectText("a - b; // wrong", "modified");
+
+    afterFirstEdit.open();
+    await window.expectText("a + b;", "modified");
+  });
+
+  it("takes a comment on a line of that diff", async () => {
+    await window.page.locator(".editor.modified .view-line", { hasText: "export" }).click();
+    await window.command("Comments: Add Comment on Current Selection");
+    await window.typeInThread("Start discussion", "Is this right for strings?");
+    await window.page.getByRole("button", { name: "Send to Agents" }).click();
+    await window.thread("C1 comment · awaiting the agents").waitFor();
+  });
+
+  it("takes added, deleted, renamed and binary files into an open multi-file diff", async () => {
+    await window.rowAction(RUNS, /^codex, 1 file/, "Open All Changes");
+    await window.activeTab(/base ↔ codex.*1 file/).waitFor();
+    await window.typeInThread("C1 comment", "Or for arrays?");
+    afterSecondEdit.open();
+    await window.row(RUNS, /^codex, 5 files/).waitFor();
+    // The tab is not replaced under a reply that is being written.
+    await window
+      .thread("Or for arrays?")
+      .getByRole("button", { name: /^Reply/ })
+      .click();
+    await window.activeTab(/base ↔ codex.*5 files/).waitFor();
+
+    await entries()
+      .filter({ hasText: /HISTORY\.md.*R.*NOTES\.md/ })
+      .waitFor();
+    await entries()
+      .filter({ hasText: /new\.txt.*A/ })
+      .waitFor();
+    await entries()
+      .filter({ hasText: /old\.txt.*D/ })
+      .waitFor();
+    await window.expectText("Binary file, 4 bytes", "original");
+    await window.expectText("Binary file, 6 bytes", "modified");
+    await window.row(RUNS, "HISTORY.md, renamed from NOTES.md").waitFor();
+    await window.row(RUNS, "data.bin, modified · binary").waitFor();
+    await window.row(RUNS, "integration, no change").waitFor();
+    await window.screenshots("coding-all-changes");
+  });
+
+  it("compares one agent's worktree with the other's", async () => {
+    await window.rowAction(RUNS, /^codex, 5 files/, "Compare With…");
+    await window.pick("Compare codex With", "claude");
+    await window.pick("Open Which File?", "old.txt");
+    await window.activeTab("old.txt (deleted, claude ↔ codex)").waitFor();
+    await window.expectText("Nobody reads this.", "original");
+    await window.row(RUNS, /^codex, 5 files/).click();
+  });
+
+  it("adopts nothing unapproved without a confirmation", async () => {
+    await window.command("Agent Bridge: Adopt Change…");
+    await window.pick("Adopt Which Change?", "Fix add()");
+    await window.dialog("have not approved").getByRole("button", { name: "Cancel" }).click();
+    expect(repo.git("branch", "--list", "agent-bridge/*")).toBe("");
+  });
+
+  it("gives the comment to the agents, and shows their answer in the integration", async () => {
+    afterCommand.open();
+    await window.row(RUNS, "Fix add(), completed").waitFor();
+    const asked = prompts.find((prompt) => prompt.includes("Answer the user on C1"));
+    expect(asked).toMatch(/for strings[^]*in "add.mjs", line 1[^]*a \+ b[^]*for arrays/);
+
+    await window.row(RUNS, /^C1: Is this right.*answered/).click();
+    await window.activeTab("add.mjs (base ↔ integration)").waitFor();
+    await window.thread("As you ask.").waitFor();
+    await window.screenshots("coding-comment");
+  });
+
+  it("opens the log of the daemon's test run", async () => {
+    await window.row(RUNS, /^Test runs/).click();
+    await window.row(RUNS, /^Commit \w+, passed/).click();
+    await window.expectText("adds two");
+    await window.screenshots("coding-tests");
+  });
+
+  it("adopts the change as a branch, saying that the base has moved, and cleans up", async () => {
+    repo.commit({ "later.txt": "Meanwhile.\n" });
+    await window.rowAction(RUNS, /^Fix add/, "Adopt Change…");
+    await window.pick("Adopt Change", "New branch");
+    await window.answer("Name the New Branch", "fix-add");
+    await window.notification("The base has moved").waitFor();
+    expect(repo.git("show", "fix-add:add.mjs")).toContain("a + b");
+
+    const { id } = await latestRun();
+    const { code } = await bridge.json(["collaboration", id]);
+    await window.rowAction(RUNS, /^Worktrees/, "Clean Worktrees");
+    await window.row(RUNS, "Worktrees, removed").waitFor();
+    expect(code.worktrees.map(({ path }) => existsSync(path))).toEqual([false, false, false]);
+    await window.row(RUNS, /^two\.test\.mjs, added/).click();
+    await window.expectText("adds two", "modified");
+    await window.screenshots("coding-adopted");
+  });
+}

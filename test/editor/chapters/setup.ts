@@ -1,0 +1,102 @@
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, beforeAll, expect, it } from "vitest";
+import { eventually } from "../../support/daemon";
+import { StandIn } from "../../support/mattermost/server";
+import { ScriptedAgent } from "../../support/scripted-worker";
+import { card, pageButton, pageIn, statusItem } from "../rig/pages";
+import { beginChapter, bridge, window } from "../rig/story";
+
+export function setup(): void {
+  let chat: StandIn;
+  const page = () => pageIn(window);
+
+  beforeAll(async () => {
+    chat = await StandIn.start();
+    const agent = new ScriptedAgent(join(bridge.home, "chatty"), { steps: [{ say: "Done." }] });
+    await beginChapter(["Agents", "Mattermost"], { agents: { chatty: agent.section() } });
+  });
+  afterAll(() => chat?.close());
+
+  it("connects Mattermost, and keeps the token in the .env alone", async () => {
+    const { token } = chat.bot;
+    const step = (number: number) => `Connect Mattermost (${number}/3)`;
+    const told = (text: string) =>
+      window.page.locator(".quick-input-message", { hasText: text }).waitFor();
+    await window.command("Agent Bridge: Connect Mattermost");
+    await window.answer(step(1), chat.url);
+    await window.answer(step(2), "wrongwrongwrong");
+    await told("does not accept this token");
+    await window.answer(step(2), token);
+    await window.answer(step(3), "ada, eve");
+    await told("named eve");
+    await window.screenshots("mattermost-people");
+    await window.answer(step(3), "@Ada");
+    await window.notification("Connected. Send @bridge").waitFor();
+
+    const post = chat.dm(chat.ada, "Hello");
+    await eventually(() => expect(chat.botPosts(post).at(-1)?.message).toContain("Done."));
+    const files = readdirSync(bridge.home, { recursive: true, withFileTypes: true })
+      .filter((entry) => entry.isFile())
+      .map(({ parentPath, name }) => join(parentPath, name));
+    const holdsToken = (file: string) => existsSync(file) && readFileSync(file).includes(token);
+    expect(files.filter(holdsToken)).toEqual([bridge.paths.envFile]);
+  });
+
+  it("shows why Mattermost refuses it, and reconnects", async () => {
+    writeFileSync(bridge.paths.envFile, "MATTERMOST_TOKEN=wrong\n");
+    await window.rowAction("Mattermost", /connected as/, "Reconnect");
+    await window.row("Mattermost", /refused since/).waitFor();
+    await window.screenshots("mattermost");
+
+    writeFileSync(bridge.paths.envFile, `MATTERMOST_TOKEN=${chat.bot.token}\n`);
+    await window.rowAction("Mattermost", /refused since/, "Reconnect");
+    await window.row("Mattermost", /connected as/).waitFor();
+  });
+
+  it("installs the MCP launcher only after a yes", async () => {
+    const launcher = join(bridge.home, ".local/bin/agent-bridge");
+    await window.command("Agent Bridge: Install MCP");
+    await window.dialogButton("Install").waitFor();
+    await window.screenshots("install");
+    expect(existsSync(launcher)).toBe(false);
+    await window.dialogButton("Install").click();
+    await window.notification("Codex was not found").waitFor();
+    expect(existsSync(launcher)).toBe(true);
+    await window.clearNotifications();
+  });
+
+  it("has a walkthrough whose pictures load", async () => {
+    await window.command("Welcome: Open Walkthrough...");
+    await window.page
+      .locator(".quick-input-list")
+      .getByText("Get Started with Agent Bridge")
+      .click();
+    await page().getByText("Both approved v2").waitFor();
+    await window.screenshots("walkthrough");
+    const steps = {
+      "Check your agents": "Sandbox",
+      "Give them a goal": "Write one draft",
+      "Reach them from elsewhere": "This editor",
+    };
+    for (const [title, words] of Object.entries(steps)) {
+      await window.page.locator(".getting-started-step", { hasText: title }).click();
+      await page().getByText(words).waitFor();
+      await window.screenshots(`walkthrough ${title}`);
+    }
+    await window.command("View: Close All Editors");
+  });
+
+  it("lets Doctor name a mistake in the configuration while no daemon can start", async () => {
+    await window.command("Agent Bridge: Stop Daemon");
+    await statusItem(window, "Agent Bridge: stopped").waitFor();
+    bridge.writeConfig("agnets: {}");
+    await window.command("Agent Bridge: Doctor");
+    await card(window, "config").getByText("agnets").first().waitFor();
+    await window.screenshots("doctor");
+
+    bridge.writeConfig({});
+    await pageButton(window, "Check Again").click();
+    await page().getByText("agnets").first().waitFor({ state: "detached" });
+  });
+}

@@ -1,0 +1,18 @@
+import { describe } from "vitest";
+import { lacks } from "../support/needs";
+import { coding } from "./chapters/coding";
+import { everyday } from "./chapters/everyday";
+import { firstRun } from "./chapters/first-run";
+import { report } from "./chapters/report";
+import { shareWindowWithRealAgents } from "./rig/real-agents";
+
+describe.skipIf(lacks("code-server", "chromium", "codex", "claude", "bwrap"))(
+  "the installed VSIX, with Codex and Claude Code",
+  () => {
+    shareWindowWithRealAgents();
+    describe("the first run", firstRun);
+    describe("a report", report);
+    describe("a coding run", coding);
+    describe("everyday work", everyday);
+  },
+);
