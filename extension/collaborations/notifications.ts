@@ -4,7 +4,7 @@ import { collaborationMethods } from "../../daemon/protocol/collaboration-api";
 import { excerpt } from "../../daemon/protocol/plain-text";
 import type { DaemonLink } from "../daemon-link";
 import { type Button, notify } from "../notifications";
-import { findingCounts, waitsForUser } from "../review/items";
+import { findingCounts, firstLineOf, waitsForUser } from "../review/items";
 import { nextSteps, RUN_BUTTONS, type RunCommand } from "./next-steps";
 import { runTitle } from "./rows";
 import type { RunList } from "./run-list";
@@ -35,7 +35,7 @@ function announcementOf(run: Detail): { news: string; button: Button } {
   if (run.status === "waiting") {
     const question = run.ledger.find((item) => waitsForUser(run, item));
     return {
-      news: `is waiting for you: ${excerpt(question?.text.split("\n")[0] ?? "", 200)}`,
+      news: `is waiting for you: ${excerpt(question ? firstLineOf(question) : "", 200)}`,
       button: ["Answer…", "agentBridge.openItem", { id: run.id, item: question?.id }],
     };
   }

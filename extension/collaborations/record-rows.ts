@@ -26,7 +26,7 @@ const LEDGER_GROUPS: { label: string; icon: string; kinds: LedgerItem["kind"][] 
   { label: "Problems in the code", icon: "bug", kinds: ["problem"] },
   { label: "Findings", icon: "bug", kinds: ["finding"] },
   { label: "Disagreements", icon: "law", kinds: ["disagreement"] },
-  { label: "Comments", icon: "comment-discussion", kinds: ["comment"] },
+  { label: "Comments", icon: "feedback", kinds: ["comment"] },
   { label: "Questions and notes", icon: "note", kinds: ["question", "task", "uncertainty"] },
 ];
 
@@ -103,7 +103,7 @@ function versionNode(run: Detail, info: VersionInfo): VersionNode {
     row: {
       id: `${run.id}/v${version}`,
       label: `v${version}`,
-      description: `${name}: ${reason}`,
+      description: run.mode === "review" ? reason : `${name}: ${reason}`,
       tooltip: [reason, ...verdicts, `${name}, ${dateAndTime(createdAt)}\nSHA-256 ${sha256}`],
       icon: icon("diff"),
       contextValue: run.versions.length > 1 ? "version" : undefined,

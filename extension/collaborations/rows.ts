@@ -11,6 +11,7 @@ import {
   whoIsWorking,
 } from "../../daemon/protocol/wording";
 import { icon, type RowSpec } from "../rows";
+import { capitalized } from "../text";
 import type { TreeNode } from "../tree";
 
 export interface RunNode extends TreeNode {
@@ -45,7 +46,8 @@ export function runRow(run: Summary): RowSpec {
   return {
     id: run.id,
     label: runTitle(run),
-    description: statusName(run),
+    // Goals repeat: every plain review has the same one.
+    description: live ? statusName(run) : `${statusName(run)} · ${dateAndTime(run.createdAt)}`,
     tooltip: [
       run.goal,
       run.scripted ? SCRIPTED_NOTICE : null,
@@ -72,7 +74,7 @@ function standingRow(run: Summary): RowSpec {
   const who = whoIsWorking(run) ?? pairName(run);
   return {
     id: `${run.id}/standing`,
-    label: run.phase === "done" ? `Timeline: ${who}` : `${run.phase}: ${who}`,
+    label: `${run.phase === "done" ? "Timeline" : capitalized(run.phase)}: ${who}`,
     description: `${run.spent.turns} of ${counted(run.budget.turns, "turn")}`,
     tooltip: [`${pairName(run)}: ${standing(run)}`, `Spent ${spending(run)}`],
     icon: icon("comment-discussion"),
@@ -92,10 +94,11 @@ function causeRow(run: Summary): RowSpec {
 
 function resultRow(run: Summary): RowSpec {
   const approved = run.status === "completed";
+  const subject = run.mode === "review" ? "the list, not the code" : `v${run.draftVersion}`;
   return {
     id: `${run.id}/result`,
     label: approved ? "final.md" : "best-effort.md",
-    description: approved ? `both approved v${run.draftVersion}` : "not approved",
+    description: approved ? `both approved ${subject}` : "not approved",
     icon: approved ? icon("verified", "good") : icon("unverified", "warning"),
     onClick: { command: "agentBridge.openResult", argument: { run } },
   };

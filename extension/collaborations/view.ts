@@ -6,7 +6,7 @@ import type { DaemonLink } from "../daemon-link";
 import { filterNodes } from "../everyday/filter";
 import { findingNodes } from "../everyday/finding-rows";
 import { icon } from "../rows";
-import { group, moreNode, Tree, type TreeNode } from "../tree";
+import { moreNode, Tree, type TreeNode } from "../tree";
 import { workspacePaths } from "../workspace";
 import { changesRecord, type Details } from "./details";
 import { evidenceNodes, gateNodes, ledgerNodes, questionNodes, versionNodes } from "./record-rows";
@@ -79,7 +79,10 @@ export class CollaborationsView {
       icon: icon("folder-library"),
       children: "expanded" as const,
     };
-    const runs = [...this.nodesIn("here"), ...group(elsewhere, this.nodesIn("elsewhere"))];
+    const runs = this.nodesIn("here");
+    // Read as the row unfolds: until then, its runs have no rows that could be kept current.
+    const load = () => this.nodesIn("elsewhere");
+    if (load().length > 0) runs.push({ row: elsewhere, load });
     return [
       ...(problem ? [{ row: warning }] : []),
       ...filterNodes(this.list.filter, runs.length === 0),

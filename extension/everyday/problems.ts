@@ -48,9 +48,13 @@ export class FindingProblems {
       vscode.workspace.onDidCloseTextDocument(({ uri }) => redraw(uri)),
       vscode.workspace.onDidChangeWorkspaceFolders(reload),
       link.onDidChangeState(reload),
-      link.onEvent(({ topic, payload }) => {
+      link.onEvent(({ topic, subject: id, payload }) => {
         const isStatus = topic === "collaboration" && payload.type === "status";
-        if (isStatus && payload.status === "completed") reload();
+        if (!isStatus || payload.status !== "completed") return;
+        this.inBackground(async () => {
+          const { mode } = await link.call(collaborationMethods.summary, { id });
+          if (mode === "review") await this.load();
+        });
       }),
     ];
   }

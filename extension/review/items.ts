@@ -13,6 +13,11 @@ export function waitsForUser(run: Detail, { kind, status }: LedgerItem): boolean
   return kind === "question" && status === "open" && !isOver(run);
 }
 
+/** A consent's first line is its question. */
+export function firstLineOf({ text }: LedgerItem): string {
+  return text.split("\n", 1).join("");
+}
+
 /** Such as "2 agreed, 1 disputed". */
 export function findingCounts(findings: CodeFinding[]): string {
   const counts = ["agreed", "disputed", "unjudged"].flatMap((name) => {

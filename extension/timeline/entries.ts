@@ -15,6 +15,7 @@ import { actorName, duration } from "../../daemon/protocol/wording";
 import type { Action, Badge, Card } from "../pages/messages";
 import { timeOf } from "../pages/time";
 import { type ItemRole, itemStanding, kindName, roleOf } from "../review/items";
+import { capitalized } from "../text";
 
 export interface RunRecord {
   run: Detail;
@@ -36,10 +37,10 @@ export interface Entry {
   isVerdict?: boolean;
 }
 
-const VERDICTS: Record<Verdict["verdict"], (version: number) => Pick<Card, "title" | "tone">> = {
-  approve: (version) => ({ title: `Approved v${version}`, tone: "good" }),
-  revise: (version) => ({ title: `Asked to revise v${version}`, tone: "warning" }),
-  could_not_review: (version) => ({ title: `Could not review v${version}`, tone: "bad" }),
+const VERDICTS: Record<Verdict["verdict"], (subject: string) => Pick<Card, "title" | "tone">> = {
+  approve: (subject) => ({ title: `Approved ${subject}`, tone: "good" }),
+  revise: (subject) => ({ title: `Asked to revise ${subject}`, tone: "warning" }),
+  could_not_review: (subject) => ({ title: `Could not review ${subject}`, tone: "bad" }),
 };
 
 const ITEM_BUTTONS: Partial<Record<ItemRole, string>> = {
@@ -70,8 +71,8 @@ export function entriesOf({ run, messages, turns }: RunRecord, links: Links): En
     ...scopeEntries(run, turns),
     ...messages.map(messageEntry),
     ...run.evidence.map((piece) => evidenceEntry(run, piece)),
-    ...run.versions.map((version) => versionEntry(version, links)),
-    ...run.verdicts.map(verdictEntry),
+    ...run.versions.map((version) => versionEntry(run, version, links)),
+    ...run.verdicts.map((verdict) => verdictEntry(run, verdict)),
     ...run.ledger.map((item) => ledgerEntry(run, item, links)),
     ...run.decisions.filter(({ item }) => item === null).map(decisionEntry),
     ...(run.code?.runs ?? []).map((command) => commandEntry(command, links)),
@@ -84,10 +85,6 @@ export function entriesOf({ run, messages, turns }: RunRecord, links: Links): En
       const time = entry.card.isLive ? undefined : timeOf(entry.at, run.createdAt);
       return { ...entry, card: { ...entry.card, author, time } };
     });
-}
-
-export function capitalized(word: string): string {
-  return word.charAt(0).toUpperCase() + word.slice(1);
 }
 
 function scopeEntries({ scope }: Detail, turns: SeatTurnInfo[]): Entry[] {
@@ -121,32 +118,39 @@ function evidenceEntry(run: Detail, piece: Evidence): Entry {
   return { at: piece.createdAt, actor: piece.addedBy, card };
 }
 
-function versionEntry(info: VersionInfo, links: Links): Entry {
+function versionEntry({ mode }: Detail, info: VersionInfo, links: Links): Entry {
   const { version, author, reason, createdAt } = info;
-  const actions = [links.version(info)];
-  const card = { key: `v${version}`, title: `Wrote v${version}`, text: reason, actions };
-  return { at: createdAt, actor: author, card };
+  const title = {
+    report: `Wrote v${version}`,
+    collaborative_coding: `Described the change, v${version}`,
+    review: `List v${version}`,
+  }[mode];
+  const card = { key: `v${version}`, title, text: reason, actions: [links.version(info)] };
+  return { at: createdAt, actor: mode === "review" ? "bridge" : author, card };
 }
 
-function verdictEntry({ turnId, seat, verdict, version, summary, createdAt }: Verdict): Entry {
-  const card = { key: `verdict/${turnId}`, ...VERDICTS[verdict](version), text: summary };
+function verdictEntry({ mode }: Detail, given: Verdict): Entry {
+  const { turnId, seat, verdict, version, summary, createdAt } = given;
+  const subject = mode === "review" ? `list v${version}` : `v${version}`;
+  const card = { key: `verdict/${turnId}`, ...VERDICTS[verdict](subject), text: summary };
   return { at: createdAt, actor: seat, card, isVerdict: true };
 }
 
 function ledgerEntry(run: Detail, item: LedgerItem, links: Links): Entry {
-  const { id, text, status, closedBy, resolution } = item;
+  const { id, text, status, closedBy, resolution, anchor } = item;
   const notes = item.responses.map(
     (response) => `${actorName(run, response.by)}: ${response.text}`,
   );
   if (closedBy && resolution) notes.push(`${actorName(run, closedBy)}: ${resolution}`);
   const role = roleOf(run, item);
   const waits = role === "question" || role === "consent";
-  const button = ITEM_BUTTONS[role] ?? (item.anchor && "Show Line");
+  const button = ITEM_BUTTONS[role] ?? (anchor && "Show Line");
   const blocks = status === "open" && item.blocking;
   const card: Card = {
     key: id,
     title: `${capitalized(kindName(item))} ${id}`,
     text,
+    code: anchor?.file ? `${anchor.file.path}:${anchor.line}  ${anchor.quote}` : undefined,
     notes,
     badge: { text: itemStanding(run, item), tone: waits || blocks ? "warning" : "muted" },
     tone: waits ? "warning" : undefined,

@@ -1,6 +1,7 @@
 import type { Phase, SeatTurnInfo } from "../../daemon/protocol/collaboration";
 import type { Row, Section } from "../pages/messages";
-import { capitalized, type Entry } from "./entries";
+import { capitalized } from "../text";
+import type { Entry } from "./entries";
 
 const NOTES: Partial<Record<Phase, string>> = {
   analysis: "Each works alone, and sees the other's analysis only when both are in.",

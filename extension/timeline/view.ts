@@ -3,8 +3,9 @@ import { MAX_USER_TEXT_CHARS } from "../../daemon/protocol/collaboration-api";
 import { actorName, dateAndTime, spending, standing } from "../../daemon/protocol/wording";
 import { nextSteps, type RunCommand } from "../collaborations/next-steps";
 import type { Action, Badge, Card, Composer, PageView, Section, Tone } from "../pages/messages";
-import { findingCounts, isOver } from "../review/items";
-import { capitalized, entriesOf, type Links, type RunRecord } from "./entries";
+import { findingCounts, firstLineOf, isOver, waitsForUser } from "../review/items";
+import { capitalized } from "../text";
+import { entriesOf, type Links, type RunRecord } from "./entries";
 import { sectionsOf } from "./sections";
 
 export interface Controls extends Links {
@@ -49,8 +50,9 @@ export function timelineView(record: RunRecord, controls: Controls): PageView {
   };
 }
 
-function seatDetail({ seat, runtime, model, scripted }: SeatInfo): string {
-  return [seat, scripted ? "scripted" : runtime, !scripted && model].filter(Boolean).join(" · ");
+function seatDetail({ seat, agent, runtime, model, scripted }: SeatInfo): string {
+  const facts = scripted ? ["scripted"] : [runtime !== agent && runtime, model];
+  return [seat, ...facts].filter(Boolean).join(" · ");
 }
 
 function outcomeOf(run: Detail, controls: Controls): Section[] {
@@ -69,8 +71,15 @@ function outcomeCard(run: Detail, controls: Controls): Omit<Card, "key"> {
       const title = "It stopped short, and the result is not approved";
       return { title, text, tone: "warning", actions: stepButtons(run, controls) };
     }
-    case "waiting":
-      return { title: "It waits for you", text, tone: "warning" };
+    case "waiting": {
+      const questions = run.ledger.filter((item) => waitsForUser(run, item));
+      return {
+        title: "It waits for you",
+        text: questions.map((item) => `${item.id}: ${firstLineOf(item)}`).join("\n"),
+        tone: "warning",
+        actions: questions.map((item) => controls.item(item, `Answer ${item.id}…`, true)),
+      };
+    }
     case "cancelled":
       return { title: "It was cancelled, and has no approved result", tone: "muted" };
     default:

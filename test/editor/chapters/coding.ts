@@ -4,7 +4,8 @@ import { readPrompt } from "../../../daemon/workers/demo/reading";
 import { Latch } from "../../collaboration/rig";
 import { fixBug, nodeTest, playCoding, runCommand } from "../../support/coding-script";
 import type { ScriptedTurn } from "../../support/scripted-model";
-import { repo, scriptModel } from "../rig/real-agents";
+import { pageButton } from "../rig/pages";
+import { repo, resetRepository, scriptModel } from "../rig/real-agents";
 import { beginChapter, bridge, latestRun, RUNS, window } from "../rig/story";
 
 const FILES = {
@@ -41,7 +42,7 @@ export function coding(): void {
 
   beforeAll(async () => {
     scriptModel(play);
-    repo.commit(FILES);
+    resetRepository(FILES);
     await beginChapter([]);
   });
 
@@ -51,7 +52,8 @@ export function coding(): void {
     expect(await window.input.inputValue()).toBe("node --test");
     await window.input.press("Enter");
 
-    await window.row(RUNS, /^Q1: The tests fail before any change/).click();
+    await window.row(RUNS, /^Q1: The tests fail before any change/).waitFor();
+    await pageButton(window, "Answer Q1…").click();
     await window.expectText("$ node --test");
     await window.thread("Q1 consent").waitFor();
     await window.screenshots("consent");
@@ -149,7 +151,7 @@ export function coding(): void {
     await window.rowAction(RUNS, /^Fix add/, "Adopt Change…");
     await window.pick("Adopt Change", "New branch");
     await window.answer("Name the New Branch", "fix-add");
-    await window.notification("The base has moved").waitFor();
+    await window.expectNotification("The base has moved");
     expect(repo.git("show", "fix-add:add.mjs")).toContain("a + b");
 
     const { id } = await latestRun();

@@ -12,7 +12,7 @@ import { StandIn } from "../../support/mattermost/server";
 import { PLANTED_BUG, playReview } from "../../support/review-script";
 import type { ScriptedTurn } from "../../support/scripted-model";
 import { card, pageButton } from "../rig/pages";
-import { repo, scriptModel } from "../rig/real-agents";
+import { repo, resetRepository, scriptModel } from "../rig/real-agents";
 import { beginChapter, bridge, latestRun, RUNS, window } from "../rig/story";
 
 const BUGGY_ADD = NODE_PROJECT.files["add.mjs"];
@@ -39,6 +39,7 @@ export function everyday(): void {
 
   beforeAll(async () => {
     scriptModel(play);
+    resetRepository({ "add.mjs": CORRECT_ADD });
     chat = await StandIn.start();
     const { mattermost, envFile } = notifySetup(chat);
     await beginChapter([]);
@@ -49,13 +50,13 @@ export function everyday(): void {
   afterAll(() => chat?.close());
 
   it("reviews my changes, refuses an invented quotation, fixes the bug, tells me in chat and adopts the fix", async () => {
-    const head = repo.commit({ "add.mjs": CORRECT_ADD });
+    const head = repo.git("rev-parse", "HEAD");
     writeFiles(repo.root, { "add.mjs": BUGGY_ADD });
 
     await window.command("Agent Bridge: Review My Changes");
     await window.pick("Review: Changes", "Uncommitted changes");
     await window.pick("Review: Agents", "codex + claude");
-    await window.notification("Both agents approved that list, not the code").waitFor();
+    await window.expectNotification("Both agents approved that list, not the code");
     await card(window, "Both approved the list of findings, not the code").waitFor();
     await window.screenshots("timeline-review");
     await window.row(RUNS, "Review findings, 1 agreed").waitFor();
@@ -87,7 +88,7 @@ export function everyday(): void {
 
     await window.rowAction(RUNS, /^Fix the findings P1/, "Adopt Change…");
     await window.answer("Adopt Change", "");
-    await window.notification("Applied the change to your working files").waitFor();
+    await window.expectNotification("Applied the change to your working files");
     expect(readText(repo.root, "add.mjs")).toBe(CORRECT_ADD);
     expect(readText(repo.root, "NOTES.md")).toBe(heading);
     expect(repo.git("rev-parse", "HEAD")).toBe(head);
@@ -105,7 +106,7 @@ export function everyday(): void {
     await window.pick("Clean Up: Runs", "Adopted");
     await window.answer("Clean Up: Would Remove", "");
     await window.dialog("of 1 run?").getByRole("button", { name: "Remove Worktrees" }).click();
-    await window.notification("Removed the worktrees of 1 run").waitFor();
+    await window.expectNotification("Removed the worktrees of 1 run");
     await window.screenshots("review-fixed");
   });
 
@@ -142,7 +143,7 @@ export function everyday(): void {
     const file = join(bridge.home, "backup.tar.gz");
     await window.command("Agent Bridge: Back Up…");
     await window.answer("Back Up", file);
-    await window.notification(`Wrote ${file}`).waitFor();
+    await window.expectNotification(`Wrote ${file}`);
     expect(existsSync(file)).toBe(true);
   });
 }

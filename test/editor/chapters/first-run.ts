@@ -32,8 +32,11 @@ export function firstRun(): void {
     await card(window, "Both approved v2").waitFor();
     await pageIn(window).getByText("scripted, not a model").waitFor();
     await window.row(RUNS, /^Scripted demo.*, completed/).waitFor();
-    await window.notification("both agents approved it").waitFor();
-    await window.screenshots("demo-finished");
+    await window.expectNotification("both agents approved it");
+    await window.row(RUNS, /^Findings, 1 settled/).click();
+    await window.row(RUNS, /^F1/).waitFor();
+    await card(window, "Both approved v2").hover();
+    await window.screenshots("demo");
 
     await pageButton(window, "Open Result").first().click();
     await window.activeTab("final.md").waitFor();
@@ -47,6 +50,5 @@ export function firstRun(): void {
     await window.activeTab("final.md").waitFor();
     await window.row(RUNS, /^Timeline/).click();
     await card(window, "Both approved v2").waitFor();
-    await window.screenshots("demo");
   });
 }

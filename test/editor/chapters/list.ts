@@ -61,8 +61,9 @@ export function list(): void {
     await window.reload();
     await stopped.waitFor();
     await window.command("Agent Bridge: Reload All Workers");
-    const refusal = window.notification("The daemon is not running");
-    await refusal.getByRole("button", { name: "Start Daemon" }).waitFor();
+    await window.expectNotification("The daemon is not running", (entry) =>
+      entry.getByRole("button", { name: "Start Daemon" }).waitFor(),
+    );
     await window.screenshots("stopped");
     expect(bridge.daemonPid()).toBeUndefined();
   });
@@ -71,10 +72,10 @@ export function list(): void {
     bridge.writeConfig({ "[click](command:agentBridge.runDemo)": true });
     await window.view(RUNS).getByRole("button", { name: "Start Daemon" }).click();
     await window.view(RUNS).getByText("could not be started").waitFor();
-    const error = window.notification("command:agentBridge.runDemo");
-    await error.waitFor();
-    expect(await error.locator(".notification-list-item-message a").count()).toBe(0);
-    await window.screenshots("failed");
+    await window.expectNotification("command:agentBridge.runDemo", async (entry) => {
+      expect(await entry.locator(".notification-list-item-message a").count()).toBe(0);
+      await window.screenshots("failed");
+    });
 
     bridge.writeConfig({});
     await bridge.json(["start"]);

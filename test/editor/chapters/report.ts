@@ -6,7 +6,7 @@ import { Latch } from "../../collaboration/rig";
 import { eventually } from "../../support/daemon";
 import { FIRST_CLAIM, playCleanReport } from "../../support/report-script";
 import type { ScriptedTurn } from "../../support/scripted-model";
-import { repo, scriptModel } from "../rig/real-agents";
+import { resetRepository, scriptModel } from "../rig/real-agents";
 import { beginChapter, latestRun, RUNS, window } from "../rig/story";
 
 const GOAL = "What colour is the sky?";
@@ -48,7 +48,7 @@ async function play(turn: ScriptedTurn): Promise<string> {
 export function report(): void {
   beforeAll(async () => {
     scriptModel(play);
-    repo.commit({ "sky.txt": "Seen from Earth.\nNot to be shared.\n" });
+    resetRepository({ "sky.txt": "Seen from Earth.\nNot to be shared.\n" });
     await beginChapter(["Agents"]);
   });
 
@@ -62,7 +62,7 @@ export function report(): void {
   });
 
   it("tells of an agent's question, and takes the answer in place", async () => {
-    await window.notification("Which planet").waitFor();
+    await window.expectNotification("Which planet");
     await window.row(RUNS, /^Q1: Which planet.*waiting for you/).click();
     await window.thread("The run waits for your answer").waitFor();
     await window.typeInThread("Q1 question", "Earth, please.");
@@ -74,7 +74,7 @@ export function report(): void {
   });
 
   it("shows who is working, and reloads a worker while it finishes its turn", async () => {
-    await window.row(RUNS, /^analysis: codex and claude are working/).waitFor();
+    await window.row(RUNS, /^Analysis: codex and claude are working/).waitFor();
     await window.row("Agents", "codex, generation 1 · ready · 1 turn in flight").waitFor();
     await window.command("Agent Bridge: Reload Worker");
     await window.pick("Reload Worker", "codex");
@@ -119,7 +119,7 @@ export function report(): void {
 
     secondReview.open();
     await window.rowAction(RUNS, GOAL, "Continue Collaboration");
-    await window.notification("both agents approved it").waitFor();
+    await window.expectNotification("both agents approved it");
     await window.row(RUNS, /^F1.*closed by claude/).click();
     await window.thread("As you ask.").waitFor();
     expect(prompts.at(-1)).toMatch(/## Candidate[^]*Would one word do/);
@@ -136,12 +136,12 @@ export function report(): void {
 
     await window.command("Agent Bridge: Verify Result");
     await window.pick("Verify", GOAL);
-    await window.notification("Verified:").waitFor();
+    await window.expectNotification("Verified:");
     await window.screenshots("completed");
     appendFileSync(join((await latestRun()).dir, "final.md"), "!");
     await window.command("Agent Bridge: Verify Result");
     await window.pick("Verify", GOAL);
-    await window.notification(/NOT VERIFIED.*final\.md/).waitFor();
+    await window.expectNotification(/NOT VERIFIED.*final\.md/);
     await window.clearNotifications();
   });
 

@@ -32,7 +32,7 @@ export function setup(): void {
     await told("named eve");
     await window.screenshots("mattermost-people");
     await window.answer(step(3), "@Ada");
-    await window.notification("Connected. Send @bridge").waitFor();
+    await window.expectNotification("Connected. Send @bridge");
 
     const post = chat.dm(chat.ada, "Hello");
     await eventually(() => expect(chat.botPosts(post).at(-1)?.message).toContain("Done."));
@@ -61,7 +61,7 @@ export function setup(): void {
     await window.screenshots("install");
     expect(existsSync(launcher)).toBe(false);
     await window.dialogButton("Install").click();
-    await window.notification("Codex was not found").waitFor();
+    await window.expectNotification("Codex was not found");
     expect(existsSync(launcher)).toBe(true);
     await window.clearNotifications();
   });

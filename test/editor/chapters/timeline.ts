@@ -35,6 +35,7 @@ export function timeline(): void {
     await window.rowAction(RUNS, /^Scripted: Sky/, "Open Timeline");
     await bothAreThinking();
     await statusItem(window, "Agent Bridge: 2 agents working").waitFor();
+    await window.row(RUNS, /^Analysis: ant and bee are working/).waitFor();
     await page().getByText("scripted, not a model").waitFor();
 
     const left = (await card(window, "ant: Working").boundingBox())!;

@@ -25,6 +25,9 @@ const QUIET_SETTINGS = {
   "security.workspace.trust.enabled": false,
   "git.enabled": false,
   "remote.autoForwardPorts": false,
+  "js/ts.tsserver.useSyntaxServer": "always",
+  "js/ts.tsserver.automaticTypeAcquisition.enabled": false,
+  "editor.cursorBlinking": "solid",
   "editor.minimap.enabled": false,
   "diffEditor.useInlineViewWhenSpaceIsLimited": false,
 };

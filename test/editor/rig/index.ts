@@ -60,6 +60,12 @@ export async function startEditor(
 
   // One profile, so that a second window finds the first one's cache and trusted folders.
   const profile = await browser.newContext({ viewport: { width: 1500, height: 850 } });
+  // With no GPU, a spinning icon keeps a core busy.
+  await profile.addInitScript(() => {
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync(".codicon, .codicon::before, .progress-bit { animation: none !important }");
+    document.adoptedStyleSheets.push(sheet);
+  });
 
   async function newPage(folder = join(dir, "project")) {
     mkdirSync(folder, { recursive: true });

@@ -1,6 +1,6 @@
 import { afterAll } from "vitest";
 import { NODE_PROJECT } from "../../support/coding-script";
-import { TestRepository } from "../../support/git-repository";
+import { type FileMap, TestRepository } from "../../support/git-repository";
 import { setUpRealAgents } from "../../support/real-agents";
 import {
   type ScriptedModel,
@@ -29,6 +29,13 @@ export function shareWindowWithRealAgents(): void {
       return repo.root;
     },
   });
+}
+
+/** Takes back what earlier chapters did to the repository, and commits these files. */
+export function resetRepository(files: FileMap): void {
+  repo.git("checkout", "--force", "-B", "main", repo.git("rev-list", "--max-parents=0", "HEAD"));
+  repo.git("clean", "--force", "-d");
+  repo.commit(files);
 }
 
 /** What the model does from now on. */

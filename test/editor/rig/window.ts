@@ -140,31 +140,33 @@ export class EditorWindow {
     return this.page.locator(".quick-input-title", { hasText: title });
   }
 
-  notification(text: string | RegExp): Locator {
-    return this.page.locator(".notification-toast", { hasText: text });
+  /** Looks in the list of notifications, since a toast goes by itself after a while. */
+  async expectNotification(
+    text: string | RegExp,
+    inspect?: (entry: Locator) => Promise<unknown>,
+  ): Promise<void> {
+    const list = this.page.locator(".notifications-center.visible");
+    const bell = this.page.locator('[id="status.notifications"]');
+    await bell.click();
+    const entry = list.locator(".monaco-list-row", { hasText: text });
+    await entry.waitFor();
+    await inspect?.(entry);
+    // A click on the last one's button closes the list.
+    if (await list.isVisible()) await bell.click();
   }
 
-  /** In the list of notifications, since a toast goes by itself after a while. */
-  async notificationButton(text: string, name: string): Promise<void> {
-    await this.command("Notifications: Show Notifications");
-    const entry = this.page.locator(".notifications-center .monaco-list-row", { hasText: text });
-    await entry.getByRole("button", { name }).click();
-    await this.command("Notifications: Hide Notifications");
+  notificationButton(text: string, name: string): Promise<void> {
+    return this.expectNotification(text, (entry) => entry.getByRole("button", { name }).click());
   }
 
   activeTab(name: string | RegExp): Locator {
     return this.page.locator(".tab.active", { hasText: name });
   }
 
-  /** The visible text of the open editor, or of one side of the open diff. */
-  private async editorText(side?: "original" | "modified"): Promise<string> {
-    const editor = side ? `.monaco-diff-editor .editor.${side}` : ".editor-instance";
-    const lines = await this.page.locator(`${editor} .view-lines .view-line`).allTextContents();
-    return lines.join("\n").replaceAll("\u00a0", " ");
-  }
-
+  /** In the open editor, or in one side of the open diff. */
   async expectText(text: string, side?: "original" | "modified"): Promise<void> {
-    await eventually(async () => expect(await this.editorText(side)).toContain(text));
+    const editor = side ? `.monaco-diff-editor .editor.${side}` : ".editor-instance";
+    await this.page.locator(`${editor} .view-line`, { hasText: text }).first().waitFor();
   }
 
   async screenshot(name: string): Promise<void> {
