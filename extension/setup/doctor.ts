@@ -6,6 +6,12 @@ import type { Badge, Card, PageView } from "../pages/messages";
 import type { Content } from "../pages/page";
 import { runCommandLine } from "./command-line";
 
+/** By the name of the check, whose own advice is for a terminal. */
+const REMEDIES = new Map([
+  ["config", { label: "Open Configuration", command: "openConfiguration" }],
+  ["daemon", { label: "Start or Restart Daemon", command: "restartDaemon" }],
+]);
+
 /** The findings of `agent-bridge doctor` as a page, with what needs fixing first. */
 export class Doctor implements Content {
   readonly worksWithoutDaemon = true;
@@ -24,7 +30,7 @@ export class Doctor implements Content {
     const having = (status: Check["status"]) => checks.filter((check) => check.status === status);
     const [failed, warnings] = [having("failed"), having("warning")];
     const cards = [
-      ...[...failed, ...warnings].map(problemCard),
+      ...[...failed, ...warnings].map((check) => problemCard(check, actions)),
       ...listCard("Passed", having("ok"), "good"),
       ...listCard("Not checked", having("skipped"), "muted"),
     ];
@@ -32,7 +38,7 @@ export class Doctor implements Content {
       title: "Doctor",
       badges: [verdictOf(failed.length, warnings.length)],
       facts: ["No model was called."],
-      actions: [actions.add("again", "Check Again", again)],
+      actions: [actions.add("again", "Check Again", () => run("doctor"))],
     };
     const rows = cards.map((wide) => ({ key: wide.key, wide }));
     const view = { heading, sections: [{ key: "checks", title: "", rows }], composer: null };
@@ -40,8 +46,8 @@ export class Doctor implements Content {
   }
 }
 
-function again(): Thenable<unknown> {
-  return vscode.commands.executeCommand("agentBridge.doctor");
+function run(command: string): Thenable<unknown> {
+  return vscode.commands.executeCommand(`agentBridge.${command}`);
 }
 
 function verdictOf(failures: number, warnings: number): Badge {
@@ -50,10 +56,18 @@ function verdictOf(failures: number, warnings: number): Badge {
   return { text: "nothing to fix", tone: "good" };
 }
 
-function problemCard({ name, status, detail, fix }: Check): Card {
+function problemCard({ name, status, detail, fix }: Check, actions: Actions): Card {
   const tone = status === "failed" ? "bad" : "warning";
   const text = fix ? `${detail}\nFix: ${fix}` : detail;
-  return { key: `check/${name}`, title: name, badge: { text: status, tone }, tone, text };
+  const remedy = REMEDIES.get(name);
+  return {
+    key: `check/${name}`,
+    title: name,
+    badge: { text: status, tone },
+    tone,
+    text,
+    actions: remedy && [actions.add(name, remedy.label, () => run(remedy.command))],
+  };
 }
 
 function listCard(title: string, checks: Check[], tone: Card["tone"]): Card[] {

@@ -11,6 +11,13 @@ export function setup(): void {
   let chat: StandIn;
   const page = () => pageIn(window);
 
+  /** A picture that loses its styles is black on black. */
+  async function expectDrawn(words: string): Promise<void> {
+    const fillOf = (shape: Element) => getComputedStyle(shape).fill;
+    expect(await page().getByText(words).evaluate(fillOf)).not.toBe("rgb(0, 0, 0)");
+    expect(await page().locator("rect").first().evaluate(fillOf)).toBe("none");
+  }
+
   beforeAll(async () => {
     chat = await StandIn.start();
     const agent = new ScriptedAgent(join(bridge.home, "chatty"), { steps: [{ say: "Done." }] });
@@ -72,7 +79,7 @@ export function setup(): void {
       .locator(".quick-input-list")
       .getByText("Get Started with Agent Bridge")
       .click();
-    await page().getByText("Both approved v2").waitFor();
+    await expectDrawn("Both approved v2");
     await window.screenshots("walkthrough");
     const steps = {
       "Check your agents": "Sandbox",
@@ -81,7 +88,7 @@ export function setup(): void {
     };
     for (const [title, words] of Object.entries(steps)) {
       await window.page.locator(".getting-started-step", { hasText: title }).click();
-      await page().getByText(words).waitFor();
+      await expectDrawn(words);
       await window.screenshots(`walkthrough ${title}`);
     }
     await window.command("View: Close All Editors");
@@ -93,6 +100,7 @@ export function setup(): void {
     bridge.writeConfig("agnets: {}");
     await window.command("Agent Bridge: Doctor");
     await card(window, "config").getByText("agnets").first().waitFor();
+    await card(window, "config").getByRole("button", { name: "Open Configuration" }).waitFor();
     await window.screenshots("doctor");
 
     bridge.writeConfig({});
