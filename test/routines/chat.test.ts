@@ -137,8 +137,8 @@ describe("a collaboration", () => {
     expect(post.message).toContain("Best effort, NOT approved");
     expect(Object.keys(rig.server.filesOf(post))).toEqual(["best-effort.md"]);
 
-    await eventually(() =>
-      expect(rig.server.botPosts(post).at(-1)!.message).toContain("two + two"),
+    await eventually(async () =>
+      expect(await rig.ask("!collab status", post)).toContain("two + two"),
     );
     expect(await rig.ask("!collab cancel", post)).toContain("Cancelled");
     expect(rig.said(post).filter(({ file_ids }) => file_ids.length > 0)).toEqual([]);
