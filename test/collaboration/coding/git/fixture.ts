@@ -10,6 +10,7 @@ import { scratchFolder } from "../../../support/scratch";
 export function emptyHome() {
   vi.stubEnv("HOME", scratchFolder());
   vi.stubEnv("XDG_CONFIG_HOME", "");
+  return () => vi.unstubAllEnvs();
 }
 
 export async function start(from: FileMap | TestRepository, copy: string[] = []) {
