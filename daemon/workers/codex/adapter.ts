@@ -2,7 +2,7 @@ import { messageOf } from "../../protocol/errors";
 import type { SessionInfo, SessionSpec, TurnRequest, TurnResult } from "../../protocol/turn";
 import type { RuntimeInfo, WorkerSettings } from "../../protocol/worker";
 import type { Adapter, TurnContext } from "../harness/adapter";
-import type { Children } from "../harness/children";
+import { type Children, Killed } from "../harness/children";
 import { ExecAdapter } from "./exec-adapter";
 import { ServerAdapter } from "./server-adapter";
 
@@ -24,6 +24,7 @@ export class CodexAdapter implements Adapter {
     try {
       return await this.chosen.start();
     } catch (serverError) {
+      if (serverError instanceof Killed) throw serverError;
       await this.children.stopAll();
       this.chosen = new ExecAdapter(this.settings, this.children);
       const info = await this.chosen.start().catch(() => {

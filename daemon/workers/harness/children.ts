@@ -21,6 +21,8 @@ export interface Child {
   exited: Promise<number | null>;
   /** The start and end of what it wrote to standard error, to explain a failure. */
   stderrTail(): string;
+  /** Whether it was told or forced to end, which says nothing about whether it works. */
+  wasKilled(): boolean;
   stop(): Promise<void>;
 }
 
@@ -79,6 +81,7 @@ export class Children {
       stdout: subprocess.stdout.pipe(new PassThrough()),
       exited,
       stderrTail: () => stripVTControlCharacters(stderr).trim(),
+      wasKilled: () => subprocess.signalCode === "SIGKILL" || subprocess.signalCode === "SIGTERM",
       stop: () => this.stop(child),
     };
     this.running.add(child);
@@ -91,6 +94,7 @@ export class Children {
     const child = await this.spawn(command, args, options);
     child.stdin.end();
     const [stdout, code] = await Promise.all([text(child.stdout), child.exited]);
+    if (child.wasKilled()) throw crashOf(command, child);
     return { code, stdout, stderr: child.stderrTail() };
   }
 
@@ -115,8 +119,11 @@ export function requireFolder(cwd: string): void {
   throw new WorkerFailure({ code: "internal", message });
 }
 
+export class Killed extends WorkerFailure {}
+
 /** The failure of a turn whose runtime has ended under it. */
 export function crashOf(runtime: string, child: Child): WorkerFailure {
   const message = `${runtime} stopped unexpectedly. ${child.stderrTail()}`.trim();
-  return new WorkerFailure({ code: "crashed", message });
+  const failure = { code: "crashed", message } as const;
+  return child.wasKilled() ? new Killed(failure) : new WorkerFailure(failure);
 }

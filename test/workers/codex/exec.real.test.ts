@@ -46,6 +46,12 @@ describe.skipIf(lacks("codex"))("Codex with no app-server", () => {
     expect(await bridge.json(["ask", "Greet me."])).toMatchObject({ answer: "Hello." });
   });
 
+  it("is not chosen because the app-server was killed as it started", async () => {
+    const killed = WITHOUT_APP_SERVER.replace("exit 2", () => "kill -9 $$");
+    const { answer } = await bench.tryWorker({ command: bench.file("bin/codex-killed", killed) });
+    expect(answer).toMatchObject({ failure: { code: "crashed" } });
+  });
+
   it("holds a conversation, which an app-server can take over", async () => {
     const session = bench.session();
     const attachments = [
