@@ -1,16 +1,15 @@
 import { statSync } from "node:fs";
 import { delimiter } from "node:path";
-import { parse } from "dotenv";
 import { type Environment, type Paths, resolveUserPath } from "../protocol/paths";
+import { readEnvFile } from "./read-env-file";
 import { searchPath } from "./search-path";
-import { readSettingsFile } from "./text-file";
 
 /**
  * Applies the .env beside the config to `env`, and completes the PATH, so that neither depends on
  * who started the daemon. Returns the file's values, other than the PATH, to be kept out of logs.
  */
 export function applyEnvFile(paths: Paths, env: Environment): string[] {
-  const { PATH, ...variables } = parse(readSettingsFile(paths.envFile));
+  const { PATH, ...variables } = readEnvFile(paths.envFile);
   Object.assign(env, variables);
   if (PATH) env.PATH = expandPath(PATH, env.PATH ?? "", paths.home);
   env.PATH = searchPath(env, paths.home);

@@ -46,9 +46,14 @@ export const sessionsSectionSchema = z.strictObject({
   drain_timeout_ms: duration(60 * MINUTE_MS, "How long an old generation may finish its turns."),
 });
 
+/** A shell does not split words at the no-break spaces of text that was copied from a web page. */
+const shellCommand = z.string().overwrite((command) => command.replaceAll("\u00A0", " "));
+
 export const repositorySectionSchema = z.strictObject({
-  setup: z.string().optional().describe("Installs dependencies, with the network. Empty for none."),
-  test: z.string().min(1).optional().describe("Runs the tests, in the sandbox."),
+  setup: shellCommand
+    .optional()
+    .describe("Installs dependencies, with the network. Empty for none."),
+  test: shellCommand.min(1).optional().describe("Runs the tests, in the sandbox."),
   copy: z.array(z.string().min(1)).default([]).describe("Ignored files that worktrees get."),
   allow_ports: z
     .array(z.int().min(1).max(65535))

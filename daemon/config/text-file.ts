@@ -3,6 +3,10 @@ import { BridgeError, messageOf } from "../protocol/errors";
 
 const MAX_SETTINGS_FILE_BYTES = 128 * 1024;
 
+/** Word processors and phones type these. No parser takes them for quotes. */
+export const CURLY_QUOTE = /^[“”‘’„]/;
+export const STRAIGHT_QUOTES_ADVICE = 'this value is in curly quotes. Use straight ones (")';
+
 /** Reads a small file of settings. One that does not exist counts as empty. */
 export function readSettingsFile(path: string): string {
   const refusal = (problem: string) => new BridgeError("bad_config", `${path}: ${problem}`);

@@ -10,7 +10,7 @@ import {
   visit,
 } from "yaml";
 import { BridgeError, messageOf } from "../protocol/errors";
-import { readSettingsFile } from "./text-file";
+import { CURLY_QUOTE, readSettingsFile, STRAIGHT_QUOTES_ADVICE } from "./text-file";
 
 const MAX_PROBLEMS_SHOWN = 10;
 
@@ -38,12 +38,16 @@ export class YamlFile {
       uniqueKeys: false,
       logLevel: "error",
     });
+    const fence = text.search(/^```/m);
+    if (fence >= 0)
+      throw this.syntaxError(fence, "Remove the lines of ``` that were copied with it");
     const [error] = this.document.errors;
     if (error) {
       const advice = error.code === "MULTIPLE_DOCS" ? 'Remove this "---"' : error.message;
       throw this.syntaxError(error.pos[0], advice);
     }
     this.refuseRepeatedKeys();
+    this.refuseCurlyQuotes();
   }
 
   value(): unknown {
@@ -85,6 +89,15 @@ export class YamlFile {
             throw this.syntaxError(key.range?.[0] ?? 0, `"${name}" is there twice`);
           seen.add(name);
         }
+      },
+    });
+  }
+
+  private refuseCurlyQuotes(): void {
+    visit(this.document, {
+      Scalar: (_key, { type, source = "", range }) => {
+        if (type !== "PLAIN" || !CURLY_QUOTE.test(source)) return;
+        throw this.syntaxError(range?.[0] ?? 0, STRAIGHT_QUOTES_ADVICE);
       },
     });
   }

@@ -25,12 +25,21 @@ test.each([
   ["with trailing spaces and no last newline", CLEAN.replaceAll("\n", "  \n").trimEnd()],
   ["copied from a web page", CLEAN.replaceAll(" ", "\u00A0")],
   ["with a number in quotes", CLEAN.replace("5000", '"5000"')],
+  ["with two kinds of line end", CLEAN.replace("\n", "\r\n")],
+  ["with a comment after a value", CLEAN.replace("opus", "opus # the large one")],
   ["with a document marker", `---\n${CLEAN}`],
 ])("a file that is %s reads the same", (_form, text) => {
   expect(setting(text).load()).toMatchObject({
     agents: [{ name: "claude", runtime: "claude", model: "opus", args: ["--verbose"] }],
     sessions: { idle_timeout_ms: 5000, agent_timeout_ms: 1_200_000 },
   });
+});
+
+test("a switch reads in any letter case, and a command with no-break spaces as words", () => {
+  const text =
+    "agents: { pi: { hot_reload: FALSE } }\nrepositories: { /a: { test: npm\u00A0test } }";
+  const { agents, repositories } = setting(text).load();
+  expect([agents[0].hot_reload, repositories["/a"].test]).toEqual([false, "npm test"]);
 });
 
 test.each([undefined, "", "# later\n", "agents:\nsessions:\n", "agents: {}"])(
