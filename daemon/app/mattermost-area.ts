@@ -1,6 +1,7 @@
 import { systemClock } from "../host/clock";
 import { BridgeError } from "../protocol/errors";
 import { mattermostMethods, type MattermostStatus } from "../protocol/mattermost-api";
+import type { Receipt } from "../protocol/routine";
 import { serve } from "../protocol/rpc";
 import type { Courier } from "../routines/context";
 import type { ChatCommand } from "../surfaces/mattermost/commands/command";
@@ -18,6 +19,8 @@ export interface MattermostArea {
   outbox: Outbox;
   /** Takes the reports of routines to the outbox. */
   courier: Courier;
+  /** Has the thread of a delivered report follow its collaboration, unless it does already. */
+  followReport(receipt: Receipt): Promise<void>;
   /** Other areas add their chat commands here, before the daemon starts. */
   commands: ChatCommand[];
   /** An area that posts the news of some collaborations itself says here which. */
@@ -82,6 +85,7 @@ export function createMattermostArea(
         else outbox.queue({ key: report.key, to: report.destination, text: "" });
       },
     },
+    followReport: async (receipt) => mattermost?.chat.routinePosts.follow(receipt),
     commands,
     reporters,
     status: () => mattermost?.status() ?? null,

@@ -41,7 +41,12 @@ export function createRoutinesArea(
   mattermost.reporters.push((collaboration) => routines.reportsOn(collaboration));
   events.listen((event) => routines.notice(event));
   return {
-    recover: () => routines.start(),
+    async recover() {
+      // A crash can come between a report's delivery and the start of following.
+      for (const receipt of routines.reportedCollaborations())
+        await mattermost.followReport(receipt);
+      await routines.start();
+    },
     serve: (connection) => serve(connection, routineMethods, routines.handlers),
     resume: () => routines.release(),
     stop: (reason) => routines.stop(reason),

@@ -84,6 +84,11 @@ export class Routines {
     return receipt !== undefined && records.routine(receipt.routine).destination !== null;
   }
 
+  reportedCollaborations(): Receipt[] {
+    const reported = "WHERE collaboration IS NOT NULL AND delivery_key IS NOT NULL";
+    return this.context.records.receipts.select(reported).map(receiptView);
+  }
+
   /** Only inside `store.write`. A key that is not a report's is ignored. */
   delivered(key: string, delivery: Delivery): void {
     recordDelivery(this.context.records, key, delivery);
@@ -199,10 +204,8 @@ export class Routines {
   }
 
   /** What a client has been told must still be true after a crash. */
-  private async read<View>(view: (records: Records) => View): Promise<View> {
-    const seen = view(this.context.records);
-    await this.context.store.flushed();
-    return seen;
+  private read<View>(view: (records: Records) => View): Promise<View> {
+    return this.context.store.readSaved(() => view(this.context.records));
   }
 }
 

@@ -42,6 +42,15 @@ export class SqliteStore implements Store {
     return Promise.allSettled([this.lastFlush]);
   }
 
+  async readSaved<View>(view: () => View): Promise<View> {
+    for (;;) {
+      const [seen, flush] = [view(), this.lastFlush];
+      const [{ status }] = await Promise.allSettled([flush]);
+      if (status === "fulfilled") return seen;
+      if (flush === this.lastFlush) return view();
+    }
+  }
+
   copyTo(file: string): Promise<void> {
     return this.sqlite.copyTo(file);
   }

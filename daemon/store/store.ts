@@ -1,6 +1,9 @@
 export type SqlValue = string | number | null;
 export type Row = Record<string, SqlValue>;
 
+/** How soon work that could not be stored, as on a full disk, is tried again. */
+export const STORE_RETRY_MS = 2000;
+
 /** One SQLite file. Reads are synchronous; every change happens inside `write`. */
 export interface Store {
   readonly engine: "node:sqlite" | "sql.js";
@@ -17,6 +20,8 @@ export interface Store {
   afterCommit(callback: () => void): void;
   /** Reads see a change before it is on disk. This resolves once no earlier write is under way. */
   flushed(): Promise<unknown>;
+  /** What `view` gives of a state that is on disk. It runs again if a write that it saw is undone. */
+  readSaved<View>(view: () => View): Promise<View>;
   /** Writes the database, as it stands at this call, to a new private file. */
   copyTo(file: string): Promise<void>;
   close(): Promise<void>;

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { buildSync } from "esbuild";
 import { describe, expect, test } from "vitest";
 import { conversationMethods } from "../../daemon/protocol/conversation-api";
+import { openStore } from "../../daemon/store/open-store";
 import { eventually } from "../support/daemon";
 import { sharedChat } from "../support/mattermost/rig";
 import { script } from "../support/scripted-worker";
@@ -128,6 +129,25 @@ describe("a collaboration", () => {
 
     const next = await deliveredPost("sky", "approved");
     expect(finals()).toMatchObject([{ root_id: post.id }, { id: next.id, root_id: "" }]);
+  });
+
+  test("that waits takes its answer after a crash that came just after its report", async () => {
+    rig.two.behave({ steps: [{ tool: "ask_user", args: { question: "Which sea?" } }] });
+    await rig.ask(`!routine add sea ${OPTIONS} --goal "What colour is the sea?"`);
+    const post = await deliveredPost("sea", "waiting");
+    await rig.answerTo(post, "Reply with your answer.");
+    await rig.bridge.kill();
+    // The moment is too short to hit, so the write that follows the delivery is taken back.
+    const store = await openStore(rig.bridge.paths.database);
+    await store.write(() => store.run("DELETE FROM mattermost_runs WHERE root_id = ?", [post.id]));
+    await store.close();
+    await rig.connect();
+
+    rig.two.behave({ steps: [{ hold: "sea" }] });
+    rig.server.reply(rig.server.ada, post, "The North Sea.");
+    await receiptLike(rig.client, "sea", { outcome: "running" });
+    expect(await rig.ask("!collab cancel", post)).not.toContain(":warning:");
+    await receiptLike(rig.client, "sea", { outcome: "stopped" });
   });
 
   test("that degrades is delivered as NOT approved, and can be cancelled there", async () => {

@@ -14,10 +14,7 @@ export class RoutinePosts implements Courier {
     private readonly follower: Follower,
   ) {
     context.events.listen(({ topic, payload }) => {
-      if (topic !== "routine" || payload.type !== "receipt") return;
-      this.follow(payload.receipt).catch((err: unknown) => {
-        context.log.error({ err }, "Cannot follow a routine's collaboration in its thread");
-      });
+      if (topic === "routine" && payload.type === "receipt") void this.follow(payload.receipt);
     });
   }
 
@@ -50,12 +47,18 @@ export class RoutinePosts implements Courier {
     });
   }
 
-  /** Lets replies answer, guide, continue or follow up a collaboration. */
-  private async follow({ id, outcome, collaboration, delivery }: Receipt) {
+  /** Lets replies answer, guide, continue or follow up a collaboration. A repeat does nothing. */
+  follow(receipt: Receipt): Promise<void> {
+    return this.handToFollower(receipt).catch((err: unknown) => {
+      this.context.log.error({ err }, "Cannot follow a routine's collaboration in its thread");
+    });
+  }
+
+  private async handToFollower({ id, outcome, collaboration, delivery }: Receipt) {
     const { store, threads, collaborations } = this.context;
     if (collaboration === null || !["waiting", "degraded", "approved"].includes(outcome)) return;
     const place = delivery.postId === null ? undefined : threads.find(delivery.postId);
-    if (!place) return;
+    if (!place || this.follower.placeOf(collaboration)) return;
     const run = await collaborations.summary({ id: collaboration });
     const isTold = outcome === "approved" || (outcome === "degraded" && run.status === "degraded");
     await store.write(() => {
