@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
 import { parseArgs } from "node:util";
 import { DaemonProcess } from "./app/daemon-process";
-import { BridgeError, messageOf } from "./protocol/errors";
+import { errorCodeOf, messageOf } from "./protocol/errors";
 import { forgetLeanEnv } from "./protocol/lean-runtime";
 import { resolvePaths } from "./protocol/paths";
 import { startModeSchema, type StartReport } from "./protocol/spawn-daemon";
@@ -41,7 +41,7 @@ daemon.start().then(
   () => report({}),
   async (error: unknown) => {
     daemon.logError(error, "The daemon did not start");
-    const code = error instanceof BridgeError ? error.code : "internal";
+    const code = errorCodeOf(error);
     await report({ error: { code, message: messageOf(error) } });
     await daemon.exit(1);
   },

@@ -3,6 +3,7 @@ import { removeFolder } from "../collaboration/coding/files/remove";
 import { holdsWork, layOutRef, resolveRef } from "../collaboration/snapshot/ref-checkout";
 import { Conversations } from "../conversations/conversations";
 import { systemClock } from "../host/clock";
+import type { ThreadTurn } from "../protocol/conversation";
 import { conversationMethods } from "../protocol/conversation-api";
 import { serve } from "../protocol/rpc";
 import type { Area, Host } from "./area";
@@ -26,10 +27,8 @@ export function createConversationsArea(
   });
 
   /** What a client has been told must still be true after a crash. */
-  async function onceOnDisk<Result>(read: Result): Promise<Result> {
-    await store.flushed();
-    return read;
-  }
+  const onceOnDisk = ({ id }: ThreadTurn) =>
+    store.readSaved(() => conversations.turn({ turn: id }));
 
   return {
     conversations,
@@ -44,10 +43,10 @@ export function createConversationsArea(
         configure: (request) => conversations.configure(request),
         newSession: (request) => conversations.newSession(request),
         remove: (request) => conversations.remove(request),
-        list: (request) => onceOnDisk(conversations.list(request)),
-        get: (request) => onceOnDisk(conversations.get(request)),
+        list: (request) => store.readSaved(() => conversations.list(request)),
+        get: (request) => store.readSaved(() => conversations.get(request)),
         live: (request) => conversations.live(request),
-        turn: (request) => onceOnDisk(conversations.turn(request)),
+        turn: (request) => store.readSaved(() => conversations.turn(request)),
       }),
     resume: () => conversations.resume(),
     drain: () => conversations.drain(),

@@ -6,7 +6,9 @@ import {
   type Summary,
 } from "../protocol/collaboration";
 import type { collaborationMethods } from "../protocol/collaboration-api";
+import { isDiskFull } from "../protocol/errors";
 import type { Handlers } from "../protocol/method";
+import { STORE_RETRY_MS } from "../store/store";
 import { Cleaner } from "./coding/cleaner";
 import { createCodingHandlers } from "./coding/handlers";
 import { type Context, exportDir, worktreesDir } from "./context";
@@ -30,6 +32,8 @@ export class Collaborations {
   private readonly boards: Boards;
   private readonly coordinator: Coordinator;
   private readonly starter: Starter;
+  /** By run: cancels the repeat of an export that met a full disk. */
+  private readonly exportRetries = new Map<string, () => void>();
 
   readonly cleaner: Cleaner;
   readonly codingHandlers: Handlers<typeof codingMethods>;
@@ -128,6 +132,7 @@ export class Collaborations {
   /** After a deliberate stop, runs stay paused until the user resumes them. */
   async stop({ deliberate }: { deliberate: boolean }): Promise<void> {
     await this.coordinator.close();
+    for (const cancel of this.exportRetries.values()) cancel();
     if (!deliberate) return;
     for (const id of [
       ...this.boards.idsWithStatus("running"),
@@ -181,13 +186,23 @@ export class Collaborations {
 
   /** The database holds it all, so a failed export is made up for at the next one. */
   private exportOrLog(board: Board): void {
+    const { id } = board;
+    const { log, clock } = this.context;
+    this.exportRetries.get(id)?.();
+    this.exportRetries.delete(id);
     try {
-      exportFolder(board, this.dirOf(board.id));
+      exportFolder(board, this.dirOf(id));
     } catch (error) {
-      this.context.log.error(
-        { collaboration: board.id, err: error },
+      const isPassing = isDiskFull(error);
+      log[isPassing ? "warn" : "error"](
+        { collaboration: id, err: error },
         "could not export the folder",
       );
+      if (!isPassing) return;
+      // A run that has ended has no next one.
+      const retry = () =>
+        void this.boards.settled().then(() => this.exportOrLog(this.boards.read(id)));
+      this.exportRetries.set(id, clock.after(STORE_RETRY_MS, retry));
     }
   }
 }

@@ -1,4 +1,5 @@
 import type { LiveTurn } from "../protocol/preview";
+import { STORE_RETRY_MS } from "../store/store";
 import type { Context } from "./context";
 import type { Inquiries } from "./inquiries";
 import type { TurnRecord } from "./records";
@@ -53,7 +54,7 @@ export class Queues {
 
   /** Starts the thread's next turn, unless something stands in its way. */
   advance(thread: string): void {
-    const { records, log } = this.context;
+    const { records, log, clock } = this.context;
     if (!this.open || this.active.has(thread)) return;
     const turn = records.nextQueued(thread);
     if (!turn || this.offered.has(turn.id) || records.thread(thread).held) return;
@@ -64,9 +65,10 @@ export class Queues {
         this.advance(thread);
       },
       (err: unknown) => {
-        // Going on would spin while the disk is full. The next request tries again.
         this.active.delete(thread);
         log.error({ err, turnId: turn.id }, "Cannot store a turn, so its thread waits");
+        // Not at once, which would spin while the disk is full.
+        clock.after(STORE_RETRY_MS, () => this.advance(thread));
       },
     );
     this.active.set(thread, { run, ended });

@@ -3,6 +3,7 @@ import type { ThreadAccess } from "../protocol/conversation";
 import { messageOf } from "../protocol/errors";
 import { Preview } from "../protocol/preview";
 import type { TokenUsage, TurnEvent, TurnResult } from "../protocol/turn";
+import { STORE_RETRY_MS } from "../store/store";
 import { Artifacts, shareFileTool } from "./artifacts";
 import { checkoutAt, closeCheckout, openCheckout } from "./checkouts";
 import type { Context } from "./context";
@@ -16,8 +17,6 @@ export const CUT_OFF_NOTICE =
 const INTERRUPTED_NOTICE =
   "The turn was interrupted before it finished, as happens when a reload's drain deadline " +
   "passes. Its work may be partly done, and it was not run again.";
-
-const STORE_AGAIN_MS = 2000;
 
 /** One turn, from the head of its thread's queue to its stored ending. */
 export class TurnRun {
@@ -196,7 +195,7 @@ export class TurnRun {
       } catch (err) {
         if (this.daemonIsStopping) throw err;
         log.error({ err, turnId: this.turn.id }, "Cannot store a turn's ending; trying again");
-        await new Promise<void>((resolve) => clock.after(STORE_AGAIN_MS, resolve));
+        await new Promise<void>((resolve) => clock.after(STORE_RETRY_MS, resolve));
       }
     }
   }

@@ -1,6 +1,6 @@
 import { ErrorCodes, type MessageConnection, ResponseError } from "vscode-jsonrpc/node";
 import { z } from "zod";
-import { BridgeError, errorCodeSchema, messageOf } from "./errors";
+import { BridgeError, errorCodeOf, errorCodeSchema, messageOf } from "./errors";
 import type { Handlers, Method, ParamsOf, ParsedParamsOf, ResultOf } from "./method";
 
 export const APPLICATION_ERROR = 1;
@@ -51,7 +51,7 @@ export function serve<Methods extends Record<string, Method>>(
 }
 
 function toResponseError(error: unknown): ResponseError<z.infer<typeof errorDataSchema>> {
-  const code = error instanceof BridgeError ? error.code : "internal";
+  const code = errorCodeOf(error);
   const rpcCode = code === "invalid_input" ? ErrorCodes.InvalidParams : APPLICATION_ERROR;
   return new ResponseError(rpcCode, messageOf(error), { code });
 }

@@ -2,7 +2,7 @@ import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync }
 import { basename } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { z } from "zod";
-import { BridgeError, messageOf } from "./errors";
+import { BridgeError, isDiskFull, messageOf } from "./errors";
 import type { Paths } from "./paths";
 import { isSameProcess } from "./process-identity";
 
@@ -19,6 +19,7 @@ export function prepareStateFolder(paths: Paths): void {
     if (process.platform !== "win32") makePrivate(paths);
     mkdirSync(paths.logsDir, { recursive: true, mode: 0o700 });
   } catch (error) {
+    if (isDiskFull(error)) throw error;
     throw new BridgeError(
       "bad_state_folder",
       `${paths.stateDir} cannot be the state folder: ${messageOf(error)}. Set AGENT_BRIDGE_STATE to a folder of its own.`,

@@ -1,5 +1,6 @@
-import { closeSync, openSync } from "node:fs";
+import { closeSync, existsSync, openSync, renameSync } from "node:fs";
 import { BridgeError } from "../protocol/errors";
+import { hasContent } from "./database-files";
 import type { Engine } from "./engine";
 import type { Row } from "./store";
 
@@ -12,7 +13,10 @@ interface Statement {
 
 /** The part of node:sqlite that is used here; the types of Node 20 do not have it. */
 interface NodeSqlite {
-  DatabaseSync: new (file: string) => {
+  DatabaseSync: new (
+    file: string,
+    options?: { readOnly: boolean },
+  ) => {
     prepare(sql: string): Statement;
     exec(sql: string): void;
     close(): void;
@@ -29,10 +33,14 @@ export function openNodeSqlite(file: string): Engine {
     const message = `Node ${process.version} has no node:sqlite. Use Node 22.13 or newer.`;
     throw new BridgeError("bad_state_folder", message);
   }
-  // SQLite gives the WAL the permissions of the database.
-  closeSync(openSync(file, "a", 0o600));
-  const database = new sqlite.DatabaseSync(file);
-  database.exec("PRAGMA busy_timeout = 5000");
+  if (!existsSync(file)) create(sqlite, file);
+  const open = (readOnly: boolean) => {
+    const opened = new sqlite.DatabaseSync(file, { readOnly });
+    opened.exec("PRAGMA busy_timeout = 5000");
+    return opened;
+  };
+  // Closing a connection that may write moves the log into the database, even a damaged one.
+  let database = open(hasContent(`${file}-wal`));
 
   // Preparing a statement takes longer than running it.
   const statements = new Map<string, Statement>();
@@ -53,10 +61,15 @@ export function openNodeSqlite(file: string): Engine {
       return prepared(sql).all(...values);
     },
     exec: (sql) => database.exec(sql),
-    prepareForWriting: () =>
+    prepareForWriting: () => {
+      const checked = database;
+      database = open(false);
+      statements.clear();
+      checked.close();
       database.exec(
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON",
-      ),
+      );
+    },
     flush: () => Promise.resolve(),
     copyTo: (copy) => {
       closeSync(openSync(copy, "wx", 0o600));
@@ -65,4 +78,18 @@ export function openNodeSqlite(file: string): Engine {
     },
     close: () => database.close(),
   };
+}
+
+/** Under another name at first, so that an empty file is always a damaged one. */
+function create(sqlite: NodeSqlite, file: string): void {
+  const temporary = `${file}.tmp`;
+  // SQLite gives the WAL the permissions of the database.
+  closeSync(openSync(temporary, "w", 0o600));
+  const database = new sqlite.DatabaseSync(temporary);
+  try {
+    database.exec("PRAGMA journal_mode = MEMORY; VACUUM");
+  } finally {
+    database.close();
+  }
+  renameSync(temporary, file);
 }

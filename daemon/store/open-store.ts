@@ -1,4 +1,6 @@
-import { BridgeError, messageOf } from "../protocol/errors";
+import { existsSync } from "node:fs";
+import { BridgeError, isDiskFull, messageOf } from "../protocol/errors";
+import { hasContent, isCutShort } from "./database-files";
 import type { Engine, EngineName } from "./engine";
 import { migrations } from "./migrations";
 import { loadNodeSqlite, openNodeSqlite } from "./node-sqlite-engine";
@@ -11,6 +13,11 @@ const APPLICATION_ID = 0x41674272;
 
 /** Opens or creates the database and brings its schema up to date. One that is refused stays as it is. */
 export async function openStore(file: string, engine: EngineName = bestEngine()): Promise<Store> {
+  if (isCutShort(file)) throw unreadable(file, "it is cut short");
+  if (!existsSync(file) && hasContent(`${file}-wal`)) {
+    const message = `${file} is missing, but ${file}-wal holds changes to it. Put the database back, or move that file away too to start afresh.`;
+    throw new BridgeError("bad_state_folder", message);
+  }
   const sqlite = engine === "sql.js" ? await openSqlJs(file) : openNodeSqlite(file);
   try {
     const version = schemaVersion(sqlite, file);
@@ -35,13 +42,10 @@ function schemaVersion(sqlite: Engine, file: string): number {
   try {
     health = scalar("PRAGMA quick_check(1)");
   } catch (error) {
+    if (isDiskFull(error)) throw error;
     health = messageOf(error);
   }
-  if (health !== "ok") {
-    throw refusal(
-      `cannot be read as a database (${String(health)}). Restore a backup, or move it away to start afresh.`,
-    );
-  }
+  if (health !== "ok") throw unreadable(file, String(health));
 
   if (scalar("SELECT count(*) FROM sqlite_schema") === 0) return 0;
   if (scalar("PRAGMA application_id") !== APPLICATION_ID) {
@@ -56,6 +60,15 @@ function schemaVersion(sqlite: Engine, file: string): number {
     );
   }
   return version;
+}
+
+function unreadable(file: string, reason: string): BridgeError {
+  const advice =
+    "Restore a backup with `agent-bridge restore FILE`, or move it away to start afresh.";
+  return new BridgeError(
+    "bad_state_folder",
+    `${file} cannot be read as a database (${reason}). ${advice}`,
+  );
 }
 
 async function migrate(sqlite: Engine, fromVersion: number): Promise<void> {

@@ -1,8 +1,9 @@
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { open, rename, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import type { Database, SqlJsStatic } from "sql.js";
 import { BridgeError } from "../protocol/errors";
+import { hasContent } from "./database-files";
 import type { Engine } from "./engine";
 import type { Row, SqlValue } from "./store";
 
@@ -103,10 +104,6 @@ class SqlJsEngine implements Engine {
   private load(): Database {
     return new this.sqlJs.Database(existsSync(this.file) ? readFileSync(this.file) : undefined);
   }
-}
-
-function hasContent(file: string): boolean {
-  return (statSync(file, { throwIfNoEntry: false })?.size ?? 0) > 0;
 }
 
 /** The temporary name is fixed, so that crashes cannot pile up copies of the database. */

@@ -86,6 +86,34 @@ describe("the draft", () => {
   });
 });
 
+test("a list of edits applies in order if each passage occurs once, and else names the first that does not", () => {
+  const text = (minLength: number, maxLength: number) =>
+    fc.string({ unit: fc.constantFrom("a", "b", "\n", "$", "😀"), minLength, maxLength });
+  const edit = fc.record({ old_text: text(1, 2), new_text: text(0, 3) });
+  const placesOf = (passage: string, content: string) =>
+    [...Array(content.length).keys()].filter((at) => content.startsWith(passage, at));
+  const outcomes = new Set<string>();
+
+  const edits = fc.array(edit, { minLength: 2, maxLength: 3 });
+  const property = fc.property(text(4, 10), edits, (content, edits) => {
+    let expected = content;
+    for (const [index, { old_text, new_text }] of edits.entries()) {
+      const { length } = placesOf(old_text, expected);
+      if (length !== 1) {
+        const problem = length === 0 ? "is not in" : "occurs more than once";
+        outcomes.add(problem);
+        expect(() => applyEdits(content, edits)).toThrow(`Edit ${index + 1}: old_text ${problem}`);
+        return;
+      }
+      expected = expected.split(old_text).join(new_text);
+    }
+    outcomes.add("applied");
+    expect(applyEdits(content, edits)).toBe(expected);
+  });
+  fc.assert(property, { seed: 2, numRuns: 1000 });
+  expect(outcomes.size).toBe(3);
+});
+
 test("an edit changes exactly its passage, and its diff leads to the same text", () => {
   const text = fc.string({ unit: fc.constantFrom("a", "b", " ", "\n", "$&", "天", "😀") });
   const property = fc.property(text, text, text, (before, replacement, after) => {

@@ -1,9 +1,12 @@
-import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import writeFileAtomic from "write-file-atomic";
 import { toJsonFile } from "../../daemon/collaboration/receipt/receipt";
 import { verifyFolder } from "../../daemon/collaboration/receipt/verify";
 import { hashOf, sha256 } from "../../daemon/collaboration/text";
+import { STORE_RETRY_MS } from "../../daemon/store/store";
+import { writeFiles } from "../support/git-repository";
 import { openRig, startRun } from "./rig";
 
 async function completedFolder() {
@@ -88,6 +91,30 @@ test.each<[string, (receipt: any) => void, string]>([
   tamper(receipt);
   writeFileSync(join(dir, "receipt.json"), toJsonFile({ ...receipt, digest: hashOf(receipt) }));
   expect(await failedChecks(dir)).toEqual([check]);
+});
+
+test("verify names the files that were added, and does not fail for them", async () => {
+  const { dir } = await completedFolder();
+  const detail = async () => (await verifyFolder(dir)).checks.at(-1)!.detail;
+  expect(await detail()).toMatch(/^All \d+ recorded files are unchanged\.$/);
+
+  writeFiles(dir, { "final-v2.md": "", "evidence/E9.json": "", "more/deep/file": "" });
+  expect(await detail()).toContain("does not cover final-v2.md, more, evidence/E9.json.");
+  expect(await failedChecks(dir)).toEqual([]);
+});
+
+test("a result that a full disk kept out of its folder arrives once there is room", async () => {
+  const write = vi.spyOn(writeFileAtomic, "sync").mockImplementation(() => {
+    throw Object.assign(new Error("no space left on device"), { code: "ENOSPC" });
+  });
+  onTestFinished(() => write.mockRestore());
+  const rig = await startRun();
+  expect((await rig.rest()).status).toBe("completed");
+  expect(existsSync(rig.path("final.md"))).toBe(false);
+
+  write.mockRestore();
+  rig.clock.advance(STORE_RETRY_MS);
+  await vi.waitFor(async () => expect(await failedChecks(rig.path())).toEqual([]), 60_000);
 });
 
 test("verify says that a best effort has no receipt", async () => {

@@ -82,6 +82,16 @@ describe("sql.js alone", () => {
     await store.write(() => addNote(store, "after"));
     expect(notes(await openNotes(file, "sql.js"))).toEqual(["before", "after"]);
   });
+
+  test("a reader is not told of a write whose save then fails", async () => {
+    const file = databaseFile();
+    const store = await openNotes(file, "sql.js");
+    mkdirSync(`${file}.tmp`);
+    const lost = expect(store.write(() => addNote(store, "lost"))).rejects.toThrow();
+    expect(notes(store)).toEqual(["lost"]);
+    expect(await store.readSaved(() => notes(store))).toEqual([]);
+    await lost;
+  });
 });
 
 describe.skipIf(lacks("node:sqlite"))("across engines", () => {

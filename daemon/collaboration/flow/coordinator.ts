@@ -1,5 +1,6 @@
 import type { LiveTurn } from "../../protocol/preview";
-import { BridgeError, messageOf } from "../../protocol/errors";
+import { errorCodeOf, messageOf } from "../../protocol/errors";
+import { STORE_RETRY_MS } from "../../store/store";
 import { startChore } from "../coding/work/do-chore";
 import type { Context } from "../context";
 import type { Sites } from "../site";
@@ -12,7 +13,6 @@ import { SeatTurn, sessionKey } from "./seat-turn";
 
 /** Timers stand still while the machine sleeps, so a wall-clock time is looked at this often. */
 const WALL_CLOCK_POLL_MS = 30_000;
-const STORE_RETRY_MS = 10_000;
 
 /** A seat's turn, or a chore. */
 interface Work {
@@ -159,7 +159,7 @@ export class Coordinator {
 
   /** A fault outside a turn stops the run where the user sees it. If even that cannot be stored, try later. */
   private async degrade(id: string, error: unknown): Promise<void> {
-    const code = error instanceof BridgeError ? error.code : "internal";
+    const code = errorCodeOf(error);
     this.context.log[code === "internal" ? "error" : "warn"](
       { collaboration: id, err: error },
       "the run cannot go on",

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { readFile, stat } from "node:fs/promises";
+import { readdir, readFile, stat } from "node:fs/promises";
 import { isAbsolute, join } from "node:path";
 import { BridgeError } from "../../protocol/errors";
 import { commitProblem, testRunProblem } from "../coding/verify-commit";
@@ -10,6 +10,7 @@ import { hashOf, sha256 } from "../text";
 import { type Receipt, RECEIPT_NOTE, receiptSchema, toJsonFile } from "./receipt";
 
 const MAX_FILE_BYTES = 200_000_000;
+const MAX_NAMED_FILES = 10;
 
 export interface VerifyCheck {
   name: string;
@@ -98,10 +99,37 @@ async function checkAgainst(receipt: Receipt, dir: string): Promise<VerifyCheck[
     ),
     result(
       "files",
-      `All ${files.length} recorded files are unchanged.`,
+      `All ${files.length} recorded files are unchanged.${await uncoveredNote(dir, receipt)}`,
       await Promise.all(files.map(([path, hash]) => fileProblem(dir, path, hash))),
     ),
   ];
+}
+
+/** They change nothing that was approved, so they do not fail it; but none may pass for a part of it. */
+async function uncoveredNote(dir: string, { files }: Receipt): Promise<string> {
+  const recorded = new Set(["receipt.json", ...Object.keys(files)]);
+  const folders = new Set([...recorded, "source/", "notes/"].map(folderOf));
+  const uncovered: string[] = [];
+  // Only where the receipt has files, so that an added tree of any size counts as one name.
+  for (const folder of folders) {
+    if (!isInside(folder)) continue;
+    const names = await readdir(join(dir, folder)).catch(() => []);
+    const paths = names.sort().map((name) => folder + name);
+    uncovered.push(...paths.filter((path) => !recorded.has(path) && !folders.has(`${path}/`)));
+  }
+  if (uncovered.length === 0) return "";
+  const hidden = uncovered.length - MAX_NAMED_FILES;
+  const named = uncovered.slice(0, MAX_NAMED_FILES).join(", ");
+  return ` The receipt does not cover ${named}${hidden > 0 ? ` and ${hidden} more` : ""}.`;
+}
+
+/** With its last slash; empty at the top. */
+function folderOf(path: string): string {
+  return path.slice(0, path.lastIndexOf("/") + 1);
+}
+
+function isInside(path: string): boolean {
+  return !isAbsolute(path) && !path.split(/[\\/]/).includes("..");
 }
 
 async function checkCode(
@@ -124,9 +152,7 @@ async function checkCode(
 }
 
 async function fileProblem(dir: string, path: string, hash: string): Promise<string | false> {
-  if (isAbsolute(path) || path.split(/[\\/]/).includes("..")) {
-    return `${path} is outside the folder.`;
-  }
+  if (!isInside(path)) return `${path} is outside the folder.`;
   const bytes = await readRegularFile(join(dir, path));
   if (!bytes) return `${path} is missing.`;
   return sha256(bytes) !== hash && `${path} was changed.`;

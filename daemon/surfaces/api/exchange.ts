@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { finished } from "node:stream";
-import { BridgeError, type ErrorCode, messageOf } from "../../protocol/errors";
+import { BridgeError, type ErrorCode, errorCodeOf, messageOf } from "../../protocol/errors";
 import { MAX_REQUEST_BYTES } from "../../protocol/frames";
 import { PROTOCOL_VERSION } from "../../protocol/version";
 import { parseJson } from "./json-input";
@@ -21,6 +21,7 @@ export const HTTP_STATUS: Record<ErrorCode, number> = {
   bad_config: 500,
   bad_state_folder: 500,
   daemon_unavailable: 503,
+  disk_full: 507,
 };
 
 export interface Reply {
@@ -43,7 +44,7 @@ export function jsonReply(status: number, value: unknown, headers = {}): Reply {
 }
 
 export function errorReply(error: unknown, headers = {}): Reply {
-  const code = error instanceof BridgeError ? error.code : "internal";
+  const code = errorCodeOf(error);
   const challenge = code === "unauthorized" ? { "www-authenticate": "Bearer" } : {};
   const value = { error: { code, message: messageOf(error) } };
   return jsonReply(HTTP_STATUS[code], value, { ...challenge, ...headers });

@@ -1,6 +1,6 @@
 import type { Duplex } from "node:stream";
 import { ErrorCodes, Message, type MessageConnection } from "vscode-jsonrpc/node";
-import { BridgeError, type ErrorCode, messageOf } from "../../protocol/errors";
+import { BridgeError, type ErrorCode, errorCodeOf, messageOf } from "../../protocol/errors";
 import { encodeFrame, FrameDecoder, MAX_REQUEST_BYTES } from "../../protocol/frames";
 import { APPLICATION_ERROR } from "../../protocol/rpc";
 import { createRpcLink, type RpcLink } from "../../protocol/rpc-link";
@@ -49,7 +49,7 @@ export class RpcSession {
     try {
       for (const body of this.frames.push(chunk)) this.accept(body);
     } catch (error) {
-      const code = error instanceof BridgeError ? error.code : "internal";
+      const code = errorCodeOf(error);
       this.refuse(null, ErrorCodes.InvalidRequest, code, messageOf(error));
       this.end();
     }

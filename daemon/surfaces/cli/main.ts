@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { CommanderError } from "commander";
-import { BridgeError, messageOf } from "../../protocol/errors";
+import { errorCodeOf, messageOf } from "../../protocol/errors";
 import { withFlags } from "../../protocol/option-wording";
 import { EXIT } from "./command";
 import { Output } from "./output";
@@ -28,8 +28,7 @@ function reportUsage(error: CommanderError, args: string[], command: string): vo
 
 function reportFailure(error: unknown, output: Output): void {
   process.exitCode = EXIT.failure;
-  const code = error instanceof BridgeError ? error.code : "internal";
-  output.fail(code, withFlags(messageOf(error)));
+  output.fail(errorCodeOf(error), withFlags(messageOf(error)));
 }
 
 /** Read from the arguments, since they may be what could not be parsed. */
