@@ -1,0 +1,42 @@
+import { setTimeout as delay } from "node:timers/promises";
+import { readPrompt } from "../../../daemon/workers/demo/reading";
+import { playCoding } from "../../support/coding-script";
+import { playCleanReport } from "../../support/report-script";
+import { type ScriptedTurn, turns } from "../../support/scripted-model";
+
+/** Keeps a turn open long enough to be killed in. */
+const THINKING_MS = 300;
+
+export function answerTo(request: string): string {
+  return `The answer to ${request}.`;
+}
+
+/** The scripted model's part, and its own record of what it was asked and what it approved. */
+export class Witness {
+  readonly requests: string[] = [];
+  private readonly approvals: { isInitiator: boolean; id: string }[] = [];
+
+  readonly script = turns((turn) =>
+    turn.tools.includes("draft_submit") ? this.sit(turn) : this.chat(turn),
+  );
+
+  sawBothApprove(candidateId: string): boolean {
+    // A prompt gives only the start of the id.
+    const approvals = this.approvals.filter(({ id }) => candidateId.startsWith(id));
+    return new Set(approvals.map(({ isInitiator }) => isInitiator)).size === 2;
+  }
+
+  private sit(turn: ScriptedTurn): Promise<string> {
+    const { phase, isInitiator, candidateId } = readPrompt(turn.prompt);
+    if (phase === "review") this.approvals.push({ isInitiator, id: candidateId! });
+    return turn.tools.includes("file_edit") ? playCoding(turn) : playCleanReport(turn);
+  }
+
+  private chat({ prompt }: ScriptedTurn) {
+    // The last, since a runtime may send a request that was cut off along with the next.
+    const request = prompt.match(/request-\d+/g)?.at(-1);
+    if (request) this.requests.push(request);
+    const answer = answerTo(request ?? "the routine");
+    return { text: [answer.slice(0, 4), delay(THINKING_MS), answer.slice(4)] };
+  }
+}
