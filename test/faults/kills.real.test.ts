@@ -26,11 +26,12 @@ function tally(words: string[]): string {
 }
 
 describe.skipIf(lacks("codex", "claude", "bwrap"))("the real daemon, workers and agents", () => {
-  const timeout = 240_000 + KILLS * 20_000;
+  const timeout = 240_000 + KILLS * 40_000;
 
   test(`lose and repeat nothing through ${KILLS} kills (seed ${SEED})`, { timeout }, async () => {
     const witness = new Witness();
-    const threads = ["codex", "claude", ...(locate("pi") ? ["pi"] : [])];
+    // Pi is slow to start, and a short run would seldom hit it.
+    const threads = ["codex", "claude", ...(KILLS > 10 && locate("pi") ? ["pi"] : [])];
     const agents = Object.fromEntries(threads.map((name) => [name, {}]));
     const { bridge } = await realBridge(witness.script, { config: { agents } });
     const repository = new TestRepository(NODE_PROJECT.files);
@@ -39,7 +40,7 @@ describe.skipIf(lacks("codex", "claude", "bwrap"))("the real daemon, workers and
 
     const user = new User(bridge.paths, repository.root, threads);
     const checkFinals = () => audit.expectFinalsApproved(bridge.paths, witness);
-    const killer = new Killer(bridge, user, new Random(SEED), checkFinals);
+    const killer = new Killer(bridge, user, witness, new Random(SEED), checkFinals);
     await Promise.all([user.work(), killer.run(KILLS).finally(() => user.windDown())]);
 
     expect((await checkFinals()).sort()).toEqual(user.runs.toSorted());
@@ -57,6 +58,7 @@ describe.skipIf(lacks("codex", "claude", "bwrap"))("the real daemon, workers and
       [
         `Seed ${SEED} on ${engine}`,
         `Kills: ${tally(killer.kills)}`,
+        `Phases at the kills: ${tally(killer.phases)}`,
         `Collaborations: ${user.runs.length} completed; continued after: ${tally(user.degradations)}`,
         `Requests in threads: ${tally(user.turns.map(({ status }) => status))}`,
         `Routine's runs: ${tally(user.receipts.map(({ outcome }) => outcome))}\n`,

@@ -7,11 +7,12 @@ import { processIdentity } from "../../../daemon/protocol/process-identity";
 import type { Random } from "../../simulation/random";
 import { eventually, type TestBridge } from "../../support/daemon";
 import { processesOf } from "../../support/processes";
+import type { Witness } from "./model";
 import type { User } from "./user";
 
-const LONGEST_PAUSE_MS = 5000;
+const LONGEST_PAUSE_MS = 2000;
 const LONGEST_START_MS = 600;
-const POLL_MS = 100;
+const POLL_MS = 250;
 
 type Role = "worker" | "agent" | "other";
 type Descendant = KnownProcess & { role: Role };
@@ -20,11 +21,14 @@ type Descendant = KnownProcess & { role: Role };
 export class Killer {
   /** What each kill hit. */
   readonly kills: string[] = [];
+  /** The phases that the runs were in, at each kill. */
+  readonly phases: string[] = [];
   private readonly runsHitInGate = new Set<string>();
 
   constructor(
     private readonly bridge: TestBridge,
     private readonly user: User,
+    private readonly witness: Witness,
     private readonly random: Random,
     private readonly whileDaemonIsDown: () => Promise<unknown>,
   ) {}
@@ -35,11 +39,16 @@ export class Killer {
     for (let round = 0; this.kills.length < count; round++) {
       const victim = victims[round % victims.length];
       const isLastChance = this.kills.length === count - 1 && this.runsHitInGate.size === 0;
-      const pauseMs = isLastChance ? Infinity : this.random.below(LONGEST_PAUSE_MS);
-      // Drawn in every round, so that timing does not shift the seed's later choices.
+      // All are drawn in every round, so that timing does not shift the seed's later choices.
+      const [turns, pauseMs] = [
+        this.random.pick([0, 0, 1, 2]),
+        this.random.below(LONGEST_PAUSE_MS),
+      ];
       const [choice, killsStart] = [this.random.fraction(), this.random.chance(0.2)];
 
-      if (await this.gateBeginsWithin(pauseMs)) {
+      const isInGate = await this.awaitMoment(isLastChance ? Infinity : turns, pauseMs);
+      this.phases.push(...this.user.phases.values());
+      if (isInGate) {
         await this.killDaemon("daemon, in the gate's tests");
       } else if (victim === "daemon") {
         const hasRoom = this.kills.length < count - 2;
@@ -53,11 +62,18 @@ export class Killer {
     }
   }
 
-  /** Chance alone would seldom hit it, so each coding run's first gate is hit on purpose. */
-  private async gateBeginsWithin(pauseMs: number): Promise<boolean> {
-    const deadline = performance.now() + pauseMs;
+  /**
+   * Waits for some turns and then a pause, so that the runs reach every phase on a slow machine too.
+   * Chance would seldom hit a gate's tests, so each coding run's first ends the wait, with true.
+   */
+  private async awaitMoment(turns: number, pauseMs: number): Promise<boolean> {
+    const wanted = this.witness.seatTurns + turns;
+    let deadline = Infinity;
     do {
-      await delay(POLL_MS);
+      if (deadline === Infinity && this.witness.seatTurns >= wanted) {
+        deadline = performance.now() + pauseMs;
+      }
+      await delay(Math.min(POLL_MS, Math.max(0, deadline - performance.now())));
       const id = this.user.coding;
       if (!id || this.runsHitInGate.has(id)) continue;
       const { code } = await this.user.call(collaborationMethods.get, { id });

@@ -14,6 +14,8 @@ export function answerTo(request: string): string {
 /** The scripted model's part, and its own record of what it was asked and what it approved. */
 export class Witness {
   readonly requests: string[] = [];
+  /** Those that it played to their end. */
+  seatTurns = 0;
   private readonly approvals: { isInitiator: boolean; id: string }[] = [];
 
   readonly script = turns((turn) =>
@@ -26,10 +28,13 @@ export class Witness {
     return new Set(approvals.map(({ isInitiator }) => isInitiator)).size === 2;
   }
 
-  private sit(turn: ScriptedTurn): Promise<string> {
+  private async sit(turn: ScriptedTurn): Promise<string> {
     const { phase, isInitiator, candidateId } = readPrompt(turn.prompt);
     if (phase === "review") this.approvals.push({ isInitiator, id: candidateId! });
-    return turn.tools.includes("file_edit") ? playCoding(turn) : playCleanReport(turn);
+    const play = turn.tools.includes("file_edit") ? playCoding : playCleanReport;
+    const answer = await play(turn);
+    this.seatTurns++;
+    return answer;
   }
 
   private chat({ prompt }: ScriptedTurn) {

@@ -14,7 +14,7 @@ import { answerTo } from "./model";
 export const ROUTINE = "check";
 export const GUIDANCE = "Keep it short.";
 
-const POLL_MS = 200;
+const POLL_MS = 400;
 const REST_MS = 3000;
 /** The agent was killed while it was being asked whether it can work. */
 const WORTH_REPEATING = ["daemon_unavailable", "agent_unavailable", "unauthorized"];
@@ -34,6 +34,8 @@ export class User {
   readonly degradations: string[] = [];
   /** The coding run that is under way. */
   coding: string | undefined;
+  /** By mode: the phase that its run was last seen in. */
+  readonly phases = new Map<string, string>();
   private isWindingDown = false;
   private requestCount = 0;
 
@@ -97,7 +99,8 @@ export class User {
     await this.call(collaborationMethods.say, { id, text: GUIDANCE, idempotencyKey: "guidance" });
 
     for (;;) {
-      const { status, cause } = await this.call(collaborationMethods.summary, { id });
+      const { status, cause, phase } = await this.call(collaborationMethods.summary, { id });
+      this.phases.set(mode, phase);
       if (status === "completed") return;
       if (status !== "running") {
         expect({ status, cause }, cause?.message).toMatchObject({
