@@ -61,9 +61,10 @@ export class RoutinePosts implements Courier {
     if (!place || this.follower.placeOf(collaboration)) return;
     const run = await collaborations.summary({ id: collaboration });
     const isTold = outcome === "approved" || (outcome === "degraded" && run.status === "degraded");
+    const announced = isTold ? standingOf(run) : "";
     await store.write(() => {
-      if (isTold) this.follower.takeOver(run.id, place, `routine:${id}`, standingOf(run));
-      else this.follower.follow(run, place, `routine:${id}`);
+      if (outcome === "approved") this.follower.takeOver(run.id, place, `routine:${id}`, announced);
+      else this.follower.follow(run, place, `routine:${id}`, announced);
     });
   }
 }

@@ -43,9 +43,9 @@ export class Follower {
   }
 
   /** Only inside `store.write`, like the next. */
-  follow(run: Summary, { channelId, rootId }: Place, requestKey: string): void {
+  follow(run: Summary, { channelId, rootId }: Place, requestKey: string, announced = ""): void {
     if (this.placeOf(run.id)) return;
-    this.takeOver(run.id, { channelId, rootId }, requestKey, "");
+    this.takeOver(run.id, { channelId, rootId }, requestKey, announced);
     this.showStanding(run, { channelId, rootId });
   }
 
