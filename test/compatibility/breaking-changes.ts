@@ -21,7 +21,7 @@ export function breakingChanges(before: Surface, after: Surface): string[] {
       comparison.compare(name, schema, after[direction][name]);
     }
   }
-  return found;
+  return [...new Set(found)];
 }
 
 function gone(name: string): string {
