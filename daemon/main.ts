@@ -1,3 +1,5 @@
+// First, so that it holds while the other modules load.
+import "./app/no-optimizer";
 import { dirname } from "node:path";
 import { parseArgs } from "node:util";
 import { DaemonProcess } from "./app/daemon-process";

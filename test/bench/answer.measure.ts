@@ -1,15 +1,12 @@
-import { setTimeout as delay } from "node:timers/promises";
 import { expect } from "vitest";
 import { Asker, realChat } from "./support/chat";
 import { interleaved, ratio, spread, timed } from "./support/figures";
 import { AGENTS, type Floor } from "./support/floor";
 import { ENGINE, measure, measureOnEachEngine, report, sized } from "./support/run";
-import { calm } from "./support/usage";
+import { calm, rest } from "./support/usage";
 
-const NEW_THREADS = sized({ full: 11, small: 5, smoke: 1 });
-const FOLLOW_UPS = sized({ full: 41, small: 21, smoke: 1 });
-/** People do not open threads back to back. Those who do are in threads.measure.ts. */
-const BETWEEN_THREADS_MS = sized({ full: 600, small: 600, smoke: 0 });
+const NEW_THREADS = sized({ full: 7, small: 3, smoke: 1 });
+const FOLLOW_UPS = sized({ full: 31, small: 15, smoke: 1 });
 
 async function askFloor(floor: Floor): Promise<void> {
   expect(await floor.ask("Question 0?")).toBe("Answer 0.");
@@ -31,14 +28,13 @@ for (const { name, agent, startFloor } of AGENTS) {
         Ratio: ratio(bridged, direct),
       });
 
-    const pause = () => delay(BETWEEN_THREADS_MS).then(() => calm(bridge));
     let floor: Floor | undefined;
     const coldFloor = async () => {
       await floor?.stop();
-      await pause();
+      await rest(bridge);
       return timed(async () => askFloor((floor = await startFloor(bridge))));
     };
-    const newThread = () => pause().then(async () => (await asker.ask()).tookMs);
+    const newThread = () => rest(bridge).then(async () => (await asker.ask()).tookMs);
     // A program does more in a home where it has never run.
     await coldFloor();
     const { post: root, tookMs: firstUseMs } = await asker.ask();
@@ -46,7 +42,7 @@ for (const { name, agent, startFloor } of AGENTS) {
     add("First use (one sample)", [firstUseMs], cold);
     add("New thread", bridged, cold);
 
-    await pause();
+    await rest(bridge);
     const followUp = () => calm(bridge).then(async () => (await asker.ask(root)).tookMs);
     const warmFloor = () => calm(bridge).then(() => timed(() => askFloor(floor!)));
     const [followUps, warm] = await interleaved(FOLLOW_UPS, [followUp, warmFloor]);

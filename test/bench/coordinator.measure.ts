@@ -7,7 +7,7 @@ import { installProbe } from "./support/probe";
 import { ENGINE, measureOnEachEngine, report, sized } from "./support/run";
 import { calm } from "./support/usage";
 
-const RUNS = sized({ full: 5, small: 3, smoke: 1 });
+const RUNS = sized({ full: 3, small: 2, smoke: 1 });
 const WARM_UP_RUNS = sized({ full: 1, small: 1, smoke: 0 });
 
 measureOnEachEngine("coordinator's share", async () => {

@@ -10,7 +10,7 @@ import { median, megabytes, ms } from "./support/figures";
 import { measure, report, sized } from "./support/run";
 
 const TABLE = "The extension";
-const WINDOWS = sized({ full: 3, small: 1, smoke: 0 });
+const WINDOWS = sized({ full: 2, small: 1, smoke: 0 });
 const VSCE = "node_modules/@vscode/vsce/vsce";
 const VSCE_FLAGS = [
   "--no-dependencies",

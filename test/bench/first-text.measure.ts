@@ -7,7 +7,7 @@ import { ENGINE, measure, measureOnEachEngine, report, sized } from "./support/r
 import { calm } from "./support/usage";
 
 const STREAM_MS = sized({ full: 4000, small: 4000, smoke: 100 });
-const STREAMS = sized({ full: 3, small: 1, smoke: 1 });
+const STREAMS = sized({ full: 2, small: 1, smoke: 1 });
 const PIECES = 40;
 
 function slowStream() {

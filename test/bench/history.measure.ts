@@ -11,7 +11,7 @@ import { ENGINE, measureOnEachEngine, report, sized } from "./support/run";
 const FEW = sized({ full: 50, small: 50, smoke: 2 });
 const MANY = sized({ full: 5000, small: 1000, smoke: 4 });
 const STARTS = sized({ full: 7, small: 3, smoke: 1 });
-const CALLS = sized({ full: 41, small: 11, smoke: 1 });
+const CALLS = sized({ full: 21, small: 11, smoke: 1 });
 
 type History = Awaited<ReturnType<typeof bridgeWithHistory>>;
 

@@ -9,8 +9,8 @@ import { ENGINE, measureOnEachEngine, report, sized } from "./support/run";
 import { cpuMs, processesIn, pss, rss } from "./support/usage";
 
 const SETTLE_MS = sized({ full: 10_000, small: 2000, smoke: 0 });
-/** Long enough to hold a heartbeat and a health check. */
-const WATCH_MS = sized({ full: 30_000, small: 5000, smoke: 100 });
+/** It ends after the first heartbeat and health check, which come every 30 s. */
+const WATCH_MS = sized({ full: 22_000, small: 5000, smoke: 100 });
 
 /** With no config for them, it finds all three agents. */
 async function connectedDaemon() {

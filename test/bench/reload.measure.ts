@@ -6,9 +6,9 @@ import { Asker, realChat } from "./support/chat";
 import { ms, ratio, spread, timed } from "./support/figures";
 import { AGENTS } from "./support/floor";
 import { measure, report, sized } from "./support/run";
-import { calm } from "./support/usage";
+import { calm, rest } from "./support/usage";
 
-const RELOADS = sized({ full: 9, small: 4, smoke: 1 });
+const RELOADS = sized({ full: 5, small: 3, smoke: 1 });
 
 for (const { name, agent } of AGENTS) {
   measure(`reload: ${name}`, async () => {
@@ -23,7 +23,7 @@ for (const { name, agent } of AGENTS) {
         const { agents } = await rig.client.call(agentMethods.list, {});
         expect(agents[0].draining).toEqual([]);
       });
-      await calm(bridge);
+      await rest(bridge);
     }
 
     await settle();

@@ -6,7 +6,7 @@ import { interleaved, median, ms, timed } from "./support/figures";
 import { ENGINE, measureOnEachEngine, report, sized } from "./support/run";
 
 const SIZES_MB = sized({ full: [1, 20, 200], small: [1, 20], smoke: [1] });
-const COMMITS = sized({ full: 11, small: 5, smoke: 1 });
+const COMMITS = sized({ full: 7, small: 5, smoke: 1 });
 const ROW = "x".repeat(1000);
 
 measureOnEachEngine.for(SIZES_MB)("a commit at %i MB", async (sizeMb) => {

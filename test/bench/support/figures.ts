@@ -40,6 +40,7 @@ export function ms(value: number): string {
 
 /** The median, and the range of the middle half. */
 export function spread(samples: number[]): string {
+  if (samples.length === 1) return ms(samples[0]);
   return `${ms(median(samples))} (${count(quantile(samples, 0.25))}–${count(quantile(samples, 0.75))})`;
 }
 

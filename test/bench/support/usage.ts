@@ -5,6 +5,7 @@ import { processesOf } from "../../support/processes";
 import { sum } from "./figures";
 import { sized } from "./run";
 
+const REST_MS = sized({ full: 600, small: 600, smoke: 0 });
 const CALM_WINDOW_MS = 40;
 const CALM_CPU_MS = 4;
 const CALM_PATIENCE_MS = sized({ full: 3000, small: 3000, smoke: 0 });
@@ -71,4 +72,10 @@ export async function calm(bridge: TestBridge): Promise<void> {
     await delay(CALM_WINDOW_MS);
     if (Math.abs(cpuMs(...pids) - before) < CALM_CPU_MS) return;
   }
+}
+
+/** The same, once what a turn sets off later, such as the start of a spare process, has begun. */
+export async function rest(bridge: TestBridge): Promise<void> {
+  await delay(REST_MS);
+  await calm(bridge);
 }
