@@ -142,7 +142,10 @@ export function everyday(): void {
   it("writes a backup", async () => {
     const file = join(bridge.home, "backup.tar.gz");
     await window.command("Agent Bridge: Back Up…");
+    // The dialog fills its box, and checks the answer, in its own time.
+    await eventually(async () => expect(await window.input.inputValue()).toMatch(/\.tar\.gz$/));
     await window.answer("Back Up", file);
+    await window.prompt("Back Up").waitFor({ state: "hidden" });
     await window.expectNotification(`Wrote ${file}`);
     expect(existsSync(file)).toBe(true);
   });

@@ -132,7 +132,7 @@ export function timeline(): void {
   it("follows that run up, from its timeline", async () => {
     await pageButton(window, "Follow Up…").click();
     await window.answer("Follow Up: Goal", "And at dusk?");
-    await window.activeTab("And at dusk?").waitFor();
+    await page().getByRole("heading", { level: 1, name: "And at dusk?" }).waitFor();
     await card(window, /^Both approved/).waitFor();
     expect(await page().getByRole("heading", { level: 2 }).allTextContents()).not.toContain(
       "Scope",

@@ -147,7 +147,7 @@ export class EditorWindow {
   ): Promise<void> {
     const list = this.page.locator(".notifications-center.visible");
     const bell = this.page.locator('[id="status.notifications"]');
-    await bell.click();
+    if (!(await list.isVisible())) await bell.click();
     const entry = list.locator(".monaco-list-row", { hasText: text });
     await entry.waitFor();
     await inspect?.(entry);
