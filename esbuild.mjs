@@ -17,6 +17,20 @@ const englishZodOnly = {
   },
 };
 
+/** Through the named export `z`, all of zod stays in a bundle. As a namespace, only what is used. */
+const usedZodOnly = {
+  name: "used-zod-only",
+  setup(build) {
+    build.onLoad({ filter: /\.ts$/ }, async ({ path }) => ({
+      contents: (await readFile(path, "utf8")).replace(
+        'import { z } from "zod"',
+        'import * as z from "zod"',
+      ),
+      loader: "ts",
+    }));
+  },
+};
+
 const options = {
   entryPoints: {
     extension: "extension/main.ts",
@@ -31,7 +45,7 @@ const options = {
   target: "node20",
   format: "cjs",
   external: ["vscode"],
-  plugins: [englishZodOnly],
+  plugins: [englishZodOnly, usedZodOnly],
   logLevel: "warning",
 };
 
