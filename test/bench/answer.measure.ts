@@ -1,9 +1,9 @@
 import { expect } from "vitest";
-import { Asker, realChat } from "./support/chat";
-import { interleaved, ratio, spread, timed } from "./support/figures";
+import { Asker, instantAnswers, realChat } from "./support/chat";
+import { interleaved, median, ms, ratio, spread, timed } from "./support/figures";
 import { AGENTS, type Floor } from "./support/floor";
 import { ENGINE, measure, measureOnEachEngine, report, sized } from "./support/run";
-import { calm, rest } from "./support/usage";
+import { calm, cpuMs, processesIn, rest } from "./support/usage";
 
 const NEW_THREADS = sized({ full: 7, small: 3, smoke: 1 });
 const FOLLOW_UPS = sized({ full: 31, small: 15, smoke: 1 });
@@ -12,11 +12,33 @@ async function askFloor(floor: Floor): Promise<void> {
   expect(await floor.ask("Question 0?")).toBe("Answer 0.");
 }
 
+/** Times a turn, and notes how much of it passed before and after the model was asked. */
+class Halves {
+  static modelAskedAt = 0;
+  private readonly before: number[] = [];
+  private readonly after: number[] = [];
+
+  async time(turn: () => Promise<number>): Promise<number> {
+    const start = performance.now();
+    const tookMs = await turn();
+    this.before.push(Halves.modelAskedAt - start);
+    this.after.push(start + tookMs - Halves.modelAskedAt);
+    return tookMs;
+  }
+
+  toString(): string {
+    return `${ms(median(this.before))} + ${ms(median(this.after))}`;
+  }
+}
+
 for (const { name, agent, startFloor } of AGENTS) {
   const define = agent === "claude" ? measureOnEachEngine : measure;
 
   define(`post to answer: ${name}`, async () => {
-    const { bridge, rig } = await realChat(agent);
+    const { bridge, rig } = await realChat(agent, (request) => {
+      Halves.modelAskedAt = performance.now();
+      return instantAnswers(request);
+    });
     const asker = new Asker(rig);
     const add = (work: string, bridged: number[], direct: number[]) =>
       report("Post to answer", {
@@ -34,18 +56,39 @@ for (const { name, agent, startFloor } of AGENTS) {
       await rest(bridge);
       return timed(async () => askFloor((floor = await startFloor(bridge))));
     };
-    const newThread = () => rest(bridge).then(async () => (await asker.ask()).tookMs);
+    const newThread = async () => {
+      await rest(bridge);
+      return (await asker.ask()).tookMs;
+    };
     // A program does more in a home where it has never run.
     await coldFloor();
     const { post: root, tookMs: firstUseMs } = await asker.ask();
     const [bridged, cold] = await interleaved(NEW_THREADS, [newThread, coldFloor]);
-    add("First use (one sample)", [firstUseMs], cold);
+    add("First use", [firstUseMs], cold);
     add("New thread", bridged, cold);
 
+    const [bridgeHalves, floorHalves] = [new Halves(), new Halves()];
+    const followUp = async () => {
+      await calm(bridge);
+      return bridgeHalves.time(async () => (await asker.ask(root)).tookMs);
+    };
+    const warmFloor = async () => {
+      await calm(bridge);
+      return floorHalves.time(() => timed(() => askFloor(floor!)));
+    };
     await rest(bridge);
-    const followUp = () => calm(bridge).then(async () => (await asker.ask(root)).tookMs);
-    const warmFloor = () => calm(bridge).then(() => timed(() => askFloor(floor!)));
+    const { daemon, workers } = processesIn(bridge);
+    const [daemonBefore, workerBefore] = [cpuMs(daemon), cpuMs(...workers)];
     const [followUps, warm] = await interleaved(FOLLOW_UPS, [followUp, warmFloor]);
     add("Follow-up", followUps, warm);
+
+    report("Where a follow-up's time goes", {
+      Agent: name,
+      Engine: ENGINE,
+      "Bridge: to the model + back": String(bridgeHalves),
+      "Floor: to the model + back": String(floorHalves),
+      "Daemon CPU": ms((cpuMs(daemon) - daemonBefore) / FOLLOW_UPS),
+      "Worker CPU": ms((cpuMs(...workers) - workerBefore) / FOLLOW_UPS),
+    });
   });
 }

@@ -3,7 +3,6 @@ import * as os from "node:os";
 import { join } from "node:path";
 import { Argument, Command, Option } from "commander";
 import { execa } from "execa";
-import build from "../support/global-setup.mjs";
 
 const SUFFIX = ".measure.ts";
 const VITEST = [
@@ -33,8 +32,10 @@ const chosen = command.args.length > 0 ? command.args : available;
 async function measureOn(node, resultsFile, isRepeat) {
   const files = chosen.map((name) => `test/bench/${name}${SUFFIX}`);
   const filter = options.only ? ["--testNamePattern", options.only] : [];
+  const opensEditor = chosen.includes("extension");
+  const run = { size, resultsFile, isRepeat, build: options.build, opensEditor };
   const { failed } = await execa(node, [...VITEST, ...files, ...filter], {
-    env: { AGENT_BRIDGE_BENCH: JSON.stringify({ size, resultsFile, isRepeat }) },
+    env: { AGENT_BRIDGE_BENCH: JSON.stringify(run) },
     stdio: ["ignore", 2, 2],
     reject: false,
   });
@@ -62,7 +63,6 @@ function describeMachine() {
 
 if (process.platform !== "linux") command.error("The benchmark reads /proc, so it needs Linux.");
 const [loadBefore] = os.loadavg();
-if (options.build) build();
 
 const folder = mkdtempSync(join(os.tmpdir(), "bridge-bench-"));
 const resultsFile = join(folder, "results.jsonl");

@@ -4,6 +4,7 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     include: ["test/bench/*.measure.ts"],
+    globalSetup: ["test/bench/support/global-setup.mjs"],
     isolate: false,
     fileParallelism: false,
     reporters: "verbose",
