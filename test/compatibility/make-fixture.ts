@@ -112,6 +112,16 @@ async function countRows(database: string): Promise<Record<string, number>> {
   return Object.fromEntries(counts);
 }
 
+/** A scripted session names the pid of its last writer, which some other process may have later. */
+function forgetWriters({ one, two }: ChatRig): void {
+  for (const folder of [one, two].map(({ dir }) => join(dir, "sessions"))) {
+    for (const file of readdirSync(folder).map((name) => join(folder, name))) {
+      const session = JSON.parse(readFileSync(file, "utf8"));
+      writeFileSync(file, JSON.stringify({ ...session, writer: null }));
+    }
+  }
+}
+
 function expectNoMachinePath(home: string): void {
   const machinePaths = [home, PROJECT_ROOT, dirname(process.execPath), `${homedir()}/`];
   const files = readdirSync(home, { recursive: true, encoding: "utf8" }).filter(
@@ -146,6 +156,7 @@ test(`make the fixture of ${VERSION}`, async () => {
   const manifest: Manifest = { runs, answers, rowCounts: await countRows(paths.database) };
   writeFileSync(join(home, MANIFEST), JSON.stringify(manifest));
 
+  forgetWriters(rig);
   expectNoMachinePath(home);
   const file = join(RELEASES, `${VERSION}.tar.gz`);
   const filter = (path: string) => !LEFT_OUT.test(path);

@@ -55,10 +55,13 @@ async function continueThread({ client }: ChatRig): Promise<void> {
     thread: "kept",
     text: script({ report: true }),
   });
-  await eventually(async () => {
-    const { answer } = await callByName(client, "thread/turn", { turn: id });
-    expect(JSON.parse(answer)).toMatchObject({ sessionId });
+  const { status, failure, answer } = await eventually(async () => {
+    const turn = await callByName(client, "thread/turn", { turn: id });
+    expect(turn.endedAt, turn.status).not.toBeNull();
+    return turn;
   });
+  expect({ status, failure }).toEqual({ status: "completed", failure: null });
+  expect(JSON.parse(answer)).toMatchObject({ sessionId });
 }
 
 test("this release has a fixture", () => {
