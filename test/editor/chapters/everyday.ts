@@ -141,6 +141,8 @@ export function everyday(): void {
 
   it("writes a backup", async () => {
     const file = join(bridge.home, "backup.tar.gz");
+    // A full list keeps a new notification out of sight.
+    await window.clearNotifications();
     await window.command("Agent Bridge: Back Up…");
     // The dialog fills its box, and checks the answer, in its own time.
     await eventually(async () => expect(await window.input.inputValue()).toMatch(/\.tar\.gz$/));

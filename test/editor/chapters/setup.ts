@@ -57,7 +57,8 @@ export function setup(): void {
     await window.screenshots("mattermost");
 
     writeFileSync(bridge.paths.envFile, `MATTERMOST_TOKEN=${chat.bot.token}\n`);
-    await window.rowAction("Mattermost", /refused since/, "Reconnect");
+    // By its address, since the daemon's own next attempt may come before the click.
+    await window.rowAction("Mattermost", new URL(chat.url).host, "Reconnect");
     await window.row("Mattermost", /connected as/).waitFor();
   });
 
