@@ -27,11 +27,16 @@ import type { Board } from "./state/board";
 import { Boards } from "./state/boards";
 import { detailOf, summaryOf } from "./views";
 
+/** Looking into the folders of thousands of older runs waits until the daemon serves. */
+const RUNS_CHECKED_AT_START = 100;
+const LATE_CHECK_MS = 5000;
+
 /** Collaborations as every surface sees them. */
 export class Collaborations {
   private readonly boards: Boards;
   private readonly coordinator: Coordinator;
   private readonly starter: Starter;
+  private cancelLateCheck: (() => void) | undefined;
   /** By run: cancels the repeat of an export that met a full disk. */
   private readonly exportRetries = new Map<string, () => void>();
 
@@ -92,11 +97,9 @@ export class Collaborations {
   /** Call once the last daemon's agent processes are gone. */
   recover(): void {
     const { boards } = this;
-    for (const status of statusSchema.options) {
-      const stale = boards
-        .idsWithStatus(status)
-        .filter((id) => !looksExported(status, this.dirOf(id)));
-      for (const id of stale) this.exportOrLog(boards.read(id));
+    this.exportStale(RUNS_CHECKED_AT_START);
+    if (boards.count() > RUNS_CHECKED_AT_START) {
+      this.cancelLateCheck = this.context.clock.after(LATE_CHECK_MS, () => this.exportStale());
     }
     const timed = boards.idsWithStatus("paused").filter((id) => boards.read(id).run.resumeAt);
     for (const id of [...boards.idsWithStatus("running"), ...timed, ...boards.idsWithOpenWork()]) {
@@ -131,6 +134,7 @@ export class Collaborations {
 
   /** After a deliberate stop, runs stay paused until the user resumes them. */
   async stop({ deliberate }: { deliberate: boolean }): Promise<void> {
+    this.cancelLateCheck?.();
     await this.coordinator.close();
     for (const cancel of this.exportRetries.values()) cancel();
     if (!deliberate) return;
@@ -178,6 +182,16 @@ export class Collaborations {
   private async steer(prefix: string, change: (board: Board) => void): Promise<Summary> {
     await this.control(prefix, change);
     return this.summary(prefix);
+  }
+
+  /** For the newest runs of each status, or for all. */
+  private exportStale(limit?: number): void {
+    for (const status of statusSchema.options) {
+      const stale = this.boards
+        .newestWithStatus(status, limit)
+        .filter((id) => !looksExported(status, this.dirOf(id)));
+      for (const id of stale) this.exportOrLog(this.boards.read(id));
+    }
   }
 
   private dirOf(id: string): string {

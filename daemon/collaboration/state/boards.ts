@@ -89,6 +89,16 @@ export class Boards {
     return rows.map((row) => String(row.id));
   }
 
+  /** By default, all. */
+  newestWithStatus(status: Run["status"], limit = -1): string[] {
+    const sql = "SELECT id FROM collaborations WHERE status = ? ORDER BY rowid DESC LIMIT ?";
+    return this.store.all(sql, [status, limit]).map((row) => String(row.id));
+  }
+
+  count(): number {
+    return Number(this.store.get("SELECT count(*) AS n FROM collaborations")?.n);
+  }
+
   /** Oldest first. */
   idsOfUncleanedCode(): string[] {
     const sql = "SELECT collaboration_id FROM code_changes WHERE stage != 'cleaned' ORDER BY rowid";

@@ -1,10 +1,9 @@
-import { randomBytes } from "node:crypto";
 import { linkSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { collaborationMethods } from "../../../daemon/protocol/collaboration-api";
 import { openStore } from "../../../daemon/store/open-store";
-import type { Store } from "../../../daemon/store/store";
+import { copyRun } from "../../support/copy-run";
 import { type TestBridge, testBridge } from "../../support/daemon";
 
 /** A stopped daemon's home that holds so many completed runs: the demo's report, and copies of it. */
@@ -15,27 +14,11 @@ export async function bridgeWithHistory(runs: number) {
   expect((await bridge.cli(["watch", id])).exitCode).toBe(0);
   await bridge.stop();
 
-  const copies = Array.from({ length: runs - 1 }, () => randomBytes(6).toString("hex"));
   const store = await openStore(bridge.paths.database);
-  await store.write(() => {
-    const inserts = copyingStatements(store);
-    for (const copy of copies) for (const sql of inserts) store.run(sql, [copy, id]);
-  });
+  const copies = await copyRun(store, id, runs - 1);
   await store.close();
   for (const copy of copies) copyResult(bridge, id, copy);
   return { bridge, workspace, id };
-}
-
-/** One for each table with rows of a run. Each takes the new id, then the old. */
-function copyingStatements(store: Store): string[] {
-  const names = (sql: string) => store.all(sql).map(({ name }) => String(name));
-  return names("SELECT name FROM sqlite_schema WHERE type = 'table'").flatMap((table) => {
-    const key = table === "collaborations" ? "id" : "collaboration_id";
-    const columns = names(`PRAGMA table_info(${table})`);
-    if (!columns.includes(key)) return [];
-    const values = columns.map((column) => (column === key ? "?" : `"${column}"`));
-    return `INSERT INTO ${table} SELECT ${values.join(", ")} FROM ${table} WHERE ${key} = ?`;
-  });
 }
 
 /** Without these files, the next daemon would export the run again. */
