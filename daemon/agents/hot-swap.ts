@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import prettyMs from "pretty-ms";
 import type { Failure } from "../protocol/turn";
 import { workerMethods } from "../protocol/worker";
@@ -25,7 +26,7 @@ export class HotSwap {
 
   /** All that may have a process, candidates too. */
   private readonly all = new Set<Generation>();
-  private queue: Promise<unknown> = Promise.resolve();
+  private readonly oneAtATime = pLimit(1);
   private disposed = false;
 
   constructor(
@@ -36,9 +37,7 @@ export class HotSwap {
 
   /** Swaps take turns. Their drains do not, so any number of generations may still be finishing. */
   inTurn(work: () => Promise<void>): Promise<void> {
-    const done = this.queue.then(work);
-    this.queue = done.catch(() => undefined);
-    return done;
+    return this.oneAtATime(work);
   }
 
   /** Only within `inTurn`. Resolves once the new generation is selected. If it rejects, nothing changed. */
@@ -101,7 +100,7 @@ export class HotSwap {
     this.selected = undefined;
     await Promise.all([...this.all].map((generation) => generation.stop()));
     // A candidate that was being launched stops itself.
-    await this.queue;
+    await this.oneAtATime(() => undefined);
   }
 
   private refuseIfDisposed(): void {

@@ -1,7 +1,7 @@
-import { randomBytes } from "node:crypto";
 import { Sandbox } from "../collaboration/coding/sandbox/sandbox";
 import { Collaborations } from "../collaboration/collaborations";
 import { systemClock } from "../host/clock";
+import { newId } from "../host/ids";
 import { codingMethods } from "../protocol/coding-api";
 import { collaborationMethods } from "../protocol/collaboration-api";
 import { serve } from "../protocol/rpc";
@@ -12,7 +12,6 @@ export function createCollaborationArea(
   host: Host,
   { agents, processes }: AgentsArea,
 ): Area & { collaborations: Collaborations; sandbox: Sandbox } {
-  const newId = () => randomBytes(6).toString("hex");
   const sandbox = new Sandbox(processes, { home: host.paths.home, env: host.env });
   const collaborations = new Collaborations({
     ...host,

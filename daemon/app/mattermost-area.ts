@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import { systemClock } from "../host/clock";
 import { BridgeError } from "../protocol/errors";
 import { mattermostMethods, type MattermostStatus } from "../protocol/mattermost-api";
@@ -38,7 +39,7 @@ export function createMattermostArea(
   const commands: ChatCommand[] = [];
   const reporters: Services["reporters"] = [];
   let mattermost: Mattermost | undefined;
-  let lastReconnect: Promise<unknown> = Promise.resolve();
+  const oneAtATime = pLimit(1);
 
   const loadSetup = () => import("../surfaces/mattermost/setup");
   const setupHost = { ...host, clock: systemClock };
@@ -59,7 +60,7 @@ export function createMattermostArea(
   }
 
   function reconnect(): Promise<{ connected: Mattermost; status: MattermostStatus }> {
-    const attempt = lastReconnect.then(async () => {
+    return oneAtATime(async () => {
       const isConfigured = config.reload().mattermost !== undefined;
       await load();
       if (isConfigured) await mattermost?.reconnect();
@@ -67,8 +68,6 @@ export function createMattermostArea(
       if (isConfigured && mattermost && status) return { connected: mattermost, status };
       throw notConfigured();
     });
-    lastReconnect = attempt.catch(() => undefined);
-    return attempt;
   }
 
   function notConfigured(): BridgeError {

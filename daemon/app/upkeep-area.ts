@@ -1,5 +1,5 @@
+import pLimit from "p-limit";
 import type { Cleaner } from "../collaboration/coding/cleaner";
-import { Queue } from "../collaboration/coding/git/queue";
 import { systemClock } from "../host/clock";
 import { serve } from "../protocol/rpc";
 import { type DiskUse, upkeepMethods } from "../protocol/upkeep-api";
@@ -15,9 +15,9 @@ export interface UpkeepArea extends Area {
 export function createUpkeepArea(host: Host, cleaner: Cleaner): UpkeepArea {
   const meter = new DiskMeter(host.paths, systemClock);
   const diskUse = () => meter.read();
-  const backups = new Queue();
+  const oneAtATime = pLimit(1);
   const stopping = new AbortController();
-  const backupsEnded = () => backups.run(() => Promise.resolve());
+  const backupsEnded = () => oneAtATime(() => Promise.resolve());
 
   async function backup(file: string) {
     const needWorktrees = cleaner.unfinished();
@@ -34,7 +34,7 @@ export function createUpkeepArea(host: Host, cleaner: Cleaner): UpkeepArea {
     serve: (connection) =>
       serve(connection, upkeepMethods, {
         disk: diskUse,
-        backup: ({ file }) => backups.run(() => backup(file)),
+        backup: ({ file }) => oneAtATime(() => backup(file)),
       }),
     drain: backupsEnded,
     stop() {

@@ -1,12 +1,14 @@
 import path from "node:path";
+import pLimit from "p-limit";
 import { z } from "zod";
+import { newId } from "../host/ids";
 import type { ThreadFile } from "../protocol/conversation";
 import { MAX_FILE_BYTES, MAX_FILES_PER_TURN } from "../protocol/conversation-api";
 import { messageOf } from "../protocol/errors";
 import type { ToolResult, ToolSpec } from "../protocol/turn";
 import type { Context } from "./context";
 import { copyInto, removeFolder } from "./files";
-import { newId, type TurnRecord } from "./records";
+import type { TurnRecord } from "./records";
 import { openWorkspaceFile } from "./workspace-file";
 
 const shareFileInput = z.object({
@@ -24,7 +26,7 @@ export const shareFileTool: ToolSpec = {
 
 /** Takes a copy of each file that the agent hands over in one turn, one at a time. */
 export class Artifacts {
-  private latest: Promise<unknown> = Promise.resolve();
+  private readonly inOrder = pLimit(1);
 
   constructor(
     private readonly context: Context,
@@ -51,13 +53,7 @@ export class Artifacts {
   }
 
   async settled(): Promise<void> {
-    await this.latest;
-  }
-
-  private inOrder<Result>(step: () => Promise<Result>): Promise<Result> {
-    const result = this.latest.then(step);
-    this.latest = result.catch(() => undefined);
-    return result;
+    await this.inOrder(() => undefined);
   }
 
   /** Resolves to the reason, if the file is refused. */

@@ -1,4 +1,5 @@
 import path from "node:path";
+import { KeyedQueue } from "../host/keyed-queue";
 import type { CheckoutRequest, Inquiry, Thread, ThreadTurn } from "../protocol/conversation";
 import type { conversationMethods } from "../protocol/conversation-api";
 import { BridgeError } from "../protocol/errors";
@@ -21,7 +22,8 @@ export class Conversations {
   private readonly inquiries: Inquiries;
   private readonly queues: Queues;
   private readonly intake: Intake;
-  private readonly lastChange = new Map<string, Promise<unknown>>();
+  /** A thread's requests take effect as they arrived, however long one's files take to copy. */
+  private readonly requests = new KeyedQueue();
 
   constructor(options: ConversationOptions) {
     this.context = { ...options, records: new Records(options.store, options.events, options.log) };
@@ -66,12 +68,12 @@ export class Conversations {
   }
 
   send(request: Params<"send">): Promise<ThreadTurn> {
-    return this.inOrder(request.thread, () => this.intake.send(request)).then(turnView);
+    return this.requests.run(request.thread, () => this.intake.send(request)).then(turnView);
   }
 
   /** Opens a thread in a checkout of the commit that the ref names now. A repeat gives the same. */
   sendInCheckout(request: Params<"send">, wanted: CheckoutRequest) {
-    return this.inOrder(request.thread, async () => {
+    return this.requests.run(request.thread, async () => {
       const turn = turnView(await this.intake.send(request, wanted));
       return { turn, commit: this.context.records.thread(turn.thread).checkout?.commit ?? null };
     });
@@ -83,12 +85,12 @@ export class Conversations {
   }
 
   retry(request: Params<"retry">): Promise<ThreadTurn> {
-    return this.inOrder(request.thread, () => this.intake.retry(request)).then(turnView);
+    return this.requests.run(request.thread, () => this.intake.retry(request)).then(turnView);
   }
 
   steer(request: Params<"steer">): Promise<ThreadTurn> {
     const steer = () => this.intake.steer(request).then(turnView);
-    return this.queues.running(request.thread) ? steer() : this.inOrder(request.thread, steer);
+    return this.queues.running(request.thread) ? steer() : this.requests.run(request.thread, steer);
   }
 
   async stop({ thread, turn }: Params<"stop">): Promise<{ stopped: string[] }> {
@@ -126,7 +128,7 @@ export class Conversations {
 
   remove({ thread: name }: Params<"remove">): Promise<Record<string, never>> {
     const { store, records, agents, attachmentsDir, artifactsDir } = this.context;
-    return this.inOrder(name, async () => {
+    return this.requests.run(name, async () => {
       const thread = records.thread(name);
       if (records.threadView(thread).state !== "idle") {
         throw new BridgeError("conflict", `"${name}" has turns running or queued. Stop it first.`);
@@ -163,20 +165,9 @@ export class Conversations {
 
   private change(name: string, change: () => void): Promise<Thread> {
     const { store, records } = this.context;
-    return this.inOrder(name, async () => {
+    return this.requests.run(name, async () => {
       await store.write(change);
       return records.threadView(records.thread(name));
     });
-  }
-
-  /** A thread's requests take effect as they arrived, however long one's files take to copy. */
-  private inOrder<Result>(thread: string, step: () => Promise<Result>): Promise<Result> {
-    const result = (this.lastChange.get(thread) ?? Promise.resolve()).then(step);
-    const forget = () => {
-      if (this.lastChange.get(thread) === settled) this.lastChange.delete(thread);
-    };
-    const settled: Promise<void> = result.then(forget, forget);
-    this.lastChange.set(thread, settled);
-    return result;
   }
 }

@@ -1,8 +1,9 @@
+import { newId } from "../host/ids";
 import type { Inquiry, InquiryOutcome } from "../protocol/conversation";
 import { BridgeError } from "../protocol/errors";
 import type { AgentQuestion, PermissionRequest } from "../protocol/turn";
 import type { Context } from "./context";
-import { newId, type TurnRecord } from "./records";
+import type { TurnRecord } from "./records";
 
 const TOO_LATE: Record<InquiryOutcome, string> = {
   once: "was already allowed",

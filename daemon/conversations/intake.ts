@@ -1,4 +1,5 @@
 import path from "node:path";
+import { newId } from "../host/ids";
 import type { CheckoutRequest } from "../protocol/conversation";
 import { MAX_QUEUED_TURNS } from "../protocol/conversation-api";
 import { BridgeError } from "../protocol/errors";
@@ -6,7 +7,7 @@ import { planCheckout } from "./checkouts";
 import type { Context, Params } from "./context";
 import { copyAttachments, removeFolder } from "./files";
 import type { Queues } from "./queues";
-import { newId, type ThreadRecord, type TurnRecord } from "./records";
+import type { ThreadRecord, TurnRecord } from "./records";
 import { allowedAccess, lowerAccess, withSettings } from "./settings";
 
 type Sender = Pick<Params<"send">, "thread" | "idempotencyKey" | "origin">;

@@ -1,4 +1,3 @@
-import { randomBytes } from "node:crypto";
 import type { Logger } from "../host/log";
 import type { Inquiry, Thread, ThreadTurn } from "../protocol/conversation";
 import type { ThreadEvent } from "../protocol/conversation-api";
@@ -44,10 +43,6 @@ export interface TurnRecord extends ThreadTurn {
 
 /** Called inside the transaction that stores the event, so what it writes commits with it. */
 export type ThreadObserver = (thread: string, event: ThreadEvent) => void;
-
-export function newId(): string {
-  return randomBytes(6).toString("hex");
-}
 
 export function turnView({ chapter, ...turn }: TurnRecord): ThreadTurn {
   return turn;

@@ -1,13 +1,14 @@
 import { mkdirSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import type { AgentConfig } from "../config/schema";
+import { newId } from "../host/ids";
 import { type ThreadAccess, threadAccessSchema } from "../protocol/conversation";
 import { BridgeError, messageOf } from "../protocol/errors";
 import { resolveUserPath } from "../protocol/paths";
 import { checkoutAt } from "./checkouts";
 import type { Context } from "./context";
 import { isInsideAny, realPathIfAny } from "./paths";
-import { newId, type ThreadRecord } from "./records";
+import type { ThreadRecord } from "./records";
 
 export interface Settings {
   agent?: string;

@@ -1,4 +1,5 @@
 import type { RunningTurn, TurnHooks } from "../agents/agents";
+import { newId } from "../host/ids";
 import type { ThreadAccess } from "../protocol/conversation";
 import { messageOf } from "../protocol/errors";
 import { Preview } from "../protocol/preview";
@@ -9,7 +10,7 @@ import { checkoutAt, closeCheckout, openCheckout } from "./checkouts";
 import type { Context } from "./context";
 import type { Inquiries } from "./inquiries";
 import { earlierTurns, promptFor } from "./prompt";
-import { newId, type SessionRecord, type TurnRecord } from "./records";
+import type { SessionRecord, TurnRecord } from "./records";
 import { allowedDirectory, lowerAccess } from "./settings";
 
 export const CUT_OFF_NOTICE =

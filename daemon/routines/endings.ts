@@ -1,7 +1,8 @@
 // What follows from a run's outcome and from its delivery. All of it runs inside `store.write`.
+import { newId } from "../host/ids";
 import { type Delivery, isOpen, isSuccess, type Outcome } from "../protocol/routine";
 import type { Context, Result, Standing } from "./context";
-import { newId, type ReceiptRecord, receiptView, type Records } from "./records";
+import { type ReceiptRecord, receiptView, type Records } from "./records";
 
 export const FAILURES_BEFORE_PAUSE = 3;
 

@@ -1,5 +1,5 @@
-import { randomBytes } from "node:crypto";
 import { didYouMean } from "../config/suggest";
+import { newId } from "../host/ids";
 import { BridgeError } from "../protocol/errors";
 import type { Receipt, Routine } from "../protocol/routine";
 import type { RoutineEvent } from "../protocol/routine-api";
@@ -22,10 +22,6 @@ export interface RoutineRecord extends Omit<Routine, "scheduleInWords" | "lastRu
 export interface ReceiptRecord extends Receipt {
   /** Of its latest report. */
   deliveryKey: string | null;
-}
-
-export function newId(): string {
-  return randomBytes(6).toString("hex");
 }
 
 export function receiptView({ deliveryKey, ...receipt }: ReceiptRecord): Receipt {

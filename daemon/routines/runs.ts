@@ -1,3 +1,4 @@
+import { KeyedQueue } from "../host/keyed-queue";
 import { BridgeError, messageOf } from "../protocol/errors";
 import type { BridgeEvent } from "../protocol/events";
 import type { Receipt } from "../protocol/routine";
@@ -14,21 +15,18 @@ export function hasStarted({ turn, collaboration }: Receipt): boolean {
  * content, so the same steps serve a new run, a change in one, and what a crash left.
  */
 export class Runs {
-  private readonly lastStep = new Map<string, Promise<void>>();
+  private readonly steps = new KeyedQueue();
   private isClosed = false;
 
   constructor(private readonly context: Context) {}
 
   /** Never rejects. What fails is tried again when the scheduler next wakes. */
   advance(id: string): Promise<void> {
-    const step: Promise<void> = (this.lastStep.get(id) ?? Promise.resolve())
-      .then(() => this.step(id))
-      .catch((err: unknown) => this.context.log.error({ err, id }, "Cannot follow a routine's run"))
-      .finally(() => {
-        if (this.lastStep.get(id) === step) this.lastStep.delete(id);
-      });
-    this.lastStep.set(id, step);
-    return step;
+    return this.steps
+      .run(id, () => this.step(id))
+      .catch((err: unknown) =>
+        this.context.log.error({ err, id }, "Cannot follow a routine's run"),
+      );
   }
 
   notice(event: BridgeEvent): void {
@@ -39,7 +37,7 @@ export class Runs {
 
   async close(): Promise<void> {
     this.isClosed = true;
-    await Promise.all(this.lastStep.values());
+    await this.steps.settled();
   }
 
   private async step(id: string): Promise<void> {

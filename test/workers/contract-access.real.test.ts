@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it, vi } from "vitest";
-import { deferred } from "../../daemon/workers/harness/deferred";
+import { deferred } from "../../daemon/protocol/deferred";
 import { turns } from "../support/scripted-model";
 import { sharedBench } from "./support/bench";
 import { draftRead, onePixelPng } from "./support/fixtures";

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import pLimit from "p-limit";
 import type { codingMethods } from "../../protocol/coding-api";
 import { BridgeError, messageOf } from "../../protocol/errors";
 import type { ParsedParamsOf, ResultOf } from "../../protocol/method";
@@ -11,7 +12,6 @@ import type { Board } from "../state/board";
 import type { Boards } from "../state/boards";
 import { isFinal } from "../state/records";
 import { codeOf } from "./code-state";
-import { Queue } from "./git/queue";
 import { clean, type Cleaning, requireCleanable } from "./results";
 
 const DAY_MS = 24 * 3_600_000;
@@ -22,7 +22,7 @@ type Outcomes = ResultOf<typeof codingMethods.cleanMany>["runs"];
 
 /** Removes the worktrees of finished runs, one run at a time: on request, or as retention says. */
 export class Cleaner {
-  private readonly queue = new Queue();
+  private readonly oneAtATime = pLimit(1);
   private cancelTimer: (() => void) | undefined;
   private isClosed = false;
 
@@ -34,7 +34,7 @@ export class Cleaner {
   ) {}
 
   cleanOne(id: string, cleaning: Cleaning) {
-    return this.queue.run(async () => {
+    return this.oneAtATime(async () => {
       requireCleanable(this.boards.read(id));
       await this.coordinator.resting(id);
       return clean(this.sites.of(id), cleaning).finally(() => this.sites.forget(id));
@@ -88,7 +88,7 @@ export class Cleaner {
   close(): Promise<void> {
     this.isClosed = true;
     this.cancelTimer?.();
-    return this.queue.run(() => Promise.resolve());
+    return this.oneAtATime(() => Promise.resolve());
   }
 
   private async retain(): Promise<void> {

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { messageOf } from "../../protocol/errors";
 import type { SessionInfo, SessionSpec, TurnRequest, TurnResult } from "../../protocol/turn";
 import type { RuntimeInfo, WorkerSettings } from "../../protocol/worker";
-import { type Adapter, type TurnContext, WorkerFailure } from "../harness/adapter";
+import { type Adapter, type TurnContext, unsupported, WorkerFailure } from "../harness/adapter";
 import type { Children } from "../harness/children";
 import type { SessionRequest } from "../harness/hidden-paths";
 import { loggedOut, sessionLost } from "./failures";
@@ -54,8 +54,7 @@ export class ClaudeAdapter implements Adapter {
 
   async runTurn(request: TurnRequest, turn: TurnContext): Promise<TurnResult> {
     if (request.goal) {
-      const message = "Claude Code has no goals. Send the text as an ordinary message.";
-      throw new WorkerFailure({ code: "unsupported", message });
+      throw unsupported("Claude Code has no goals. Send the text as an ordinary message.");
     }
     const { key } = request.session;
     const earlier = this.attachments.get(key) ?? [];

@@ -7,7 +7,7 @@ import type { SessionInfo, ToolResult } from "../../protocol/turn";
 import type { WorkerSettings } from "../../protocol/worker";
 import type { WorkerFailure } from "../harness/adapter";
 import { type Child, type Children, crashOf } from "../harness/children";
-import { type Deferred, deferred } from "../harness/deferred";
+import { type Deferred, deferred } from "../../protocol/deferred";
 import { readJsonLines, writeJsonLine } from "../harness/json-lines";
 import { sessionLost } from "./failures";
 import type { Launch } from "./launch";

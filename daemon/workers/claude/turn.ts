@@ -2,16 +2,14 @@ import { readFile } from "node:fs/promises";
 import type { ToolResult, TurnRequest, TurnResult } from "../../protocol/turn";
 import type { TurnContext, WorkerFailure } from "../harness/adapter";
 import { composePrompt } from "../harness/attachments";
-import { deferred } from "../harness/deferred";
+import { deferred } from "../../protocol/deferred";
+import { superviseTurn } from "../harness/supervise-turn";
 import { failureOf, loggedOut } from "./failures";
 import { decideToolUse } from "./permissions";
 import type { ClaudeProcess, ProcessListener } from "./process";
 import { TOOL_SERVER } from "./tool-server";
 import { Translator } from "./translator";
 import type { ControlRequestOf, Message, MessageOf } from "./wire";
-
-const INTERRUPT_WAIT_MS = 5000;
-const HEARTBEAT_MS = 1000;
 
 /** One of the bridge's turns. Steering may draw it out over several of Claude Code's. */
 export class ClaudeTurn implements ProcessListener {
@@ -21,7 +19,6 @@ export class ClaudeTurn implements ProcessListener {
   private readonly unanswered = new Set<string>();
   private readonly answers: string[] = [];
   private announced = false;
-  private deadline: NodeJS.Timeout | undefined;
 
   constructor(
     private readonly claude: Pick<ClaudeProcess, "turn" | "info" | "prompt" | "control" | "stop">,
@@ -39,20 +36,15 @@ export class ClaudeTurn implements ProcessListener {
     this.unanswered.add(this.claude.prompt(content));
     this.claude.turn = this;
 
-    const interrupt = () => this.interrupt();
-    this.context.signal.addEventListener("abort", interrupt);
     this.context.onSteer((text) => Promise.resolve(this.steer(text)));
-    // A command can be silent for minutes. Claude Code has its own limit for that.
-    const heartbeat = setInterval(() => {
-      if (this.translator.runningTools.size > 0) this.translator.narrator.busy();
-    }, HEARTBEAT_MS);
-    try {
-      return await this.ended.promise;
-    } finally {
-      this.context.signal.removeEventListener("abort", interrupt);
-      clearInterval(heartbeat);
-      clearTimeout(this.deadline);
-    }
+    const { narrator, runningTools } = this.translator;
+    return superviseTurn(this.ended.promise, this.context.signal, {
+      interrupt: () => this.interrupt(),
+      stop: () => this.claude.stop(),
+      heartbeat() {
+        if (runningTools.size > 0) narrator.busy();
+      },
+    });
   }
 
   received(message: Message | undefined): void {
@@ -100,10 +92,9 @@ export class ClaudeTurn implements ProcessListener {
     return true;
   }
 
-  private interrupt(): void {
-    const stop = () => void this.claude.stop();
-    this.deadline = setTimeout(stop, INTERRUPT_WAIT_MS);
-    this.claude.control({ subtype: "interrupt", cancel_queued: true }).catch(stop);
+  private async interrupt(): Promise<void> {
+    const request = { subtype: "interrupt", cancel_queued: true };
+    await this.claude.control(request).catch(() => this.claude.stop());
   }
 
   private noticed(message: MessageOf<"system">): void {

@@ -1,7 +1,7 @@
 import type { TurnRequest, TurnResult } from "../../protocol/turn";
 import type { TurnContext, WorkerFailure } from "../harness/adapter";
 import { composePrompt } from "../harness/attachments";
-import { deferred } from "../harness/deferred";
+import { deferred } from "../../protocol/deferred";
 import type { ThreadListener } from "./app-server";
 import { failureOf } from "./failures";
 import { Goal } from "./goal";

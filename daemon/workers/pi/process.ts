@@ -5,7 +5,7 @@ import type { SessionInfo } from "../../protocol/turn";
 import type { WorkerSettings } from "../../protocol/worker";
 import { unsupported, WorkerFailure } from "../harness/adapter";
 import { type Child, type Children, crashOf } from "../harness/children";
-import { type Deferred, deferred } from "../harness/deferred";
+import { type Deferred, deferred } from "../../protocol/deferred";
 import { readJsonLines, writeJsonLine } from "../harness/json-lines";
 import { CHANNEL, extensionSource } from "./extension";
 import { failureOf, requireKnown, startFailure } from "./failures";

@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import type { TurnRequest, TurnResult } from "../../protocol/turn";
 import type { TurnContext, WorkerFailure } from "../harness/adapter";
 import { composePrompt } from "../harness/attachments";
-import { deferred } from "../harness/deferred";
+import { deferred } from "../../protocol/deferred";
 import type { Gatekeeper } from "../harness/gatekeeper";
 import { superviseTurn } from "../harness/supervise-turn";
 import { Dialogs } from "./dialogs";

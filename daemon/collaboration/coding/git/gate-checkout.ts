@@ -1,10 +1,10 @@
 import { rename } from "node:fs/promises";
 import { join } from "node:path";
 import { execa } from "execa";
+import pLimit from "p-limit";
 import { BridgeError } from "../../../protocol/errors";
 import { removeFolder } from "../files/remove";
 import type { PrivateRepository } from "./private-repository";
-import { Queue } from "./queue";
 import type { StateFile } from "./state";
 import { Worktree } from "./worktree";
 
@@ -15,7 +15,7 @@ import { Worktree } from "./worktree";
 export class GateCheckout {
   private readonly tree: Worktree;
   private readonly pristine: string;
-  private readonly queue = new Queue();
+  private readonly oneAtATime = pLimit(1);
 
   constructor(
     repository: PrivateRepository,
@@ -32,7 +32,7 @@ export class GateCheckout {
 
   /** `setUp` must throw if it fails. The folder is then unprepared, whatever it was before. */
   prepare(commit: string, setUp?: (root: string) => Promise<unknown>): Promise<void> {
-    return this.queue.run(async () => {
+    return this.oneAtATime(async () => {
       this.state.update({ gateCommit: null });
       await removeFolder(this.pristine);
       await this.tree.checkOutBase();
@@ -48,7 +48,7 @@ export class GateCheckout {
 
   /** Calls `use` on a folder that holds `commit`, what set-up made, and nothing else. */
   withFresh<T>(commit: string, use: (root: string) => Promise<T>): Promise<T> {
-    return this.queue.run(async () => {
+    return this.oneAtATime(async () => {
       if (!this.preparedOn) {
         throw new BridgeError("conflict", "The tests' folder is not set up. Run the set-up first.");
       }

@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import type { Seat } from "../../../protocol/collaboration";
 import { BridgeError } from "../../../protocol/errors";
 import { requireSize } from "../files/files";
@@ -7,7 +8,6 @@ import { MODE, type Version } from "./commit-reader";
 import { agentIdentity } from "./git";
 import { attemptMerge, type Conflict } from "./merge";
 import type { Edit, PrivateRepository } from "./private-repository";
-import { Queue } from "./queue";
 import { pathsOf } from "./scanner";
 import type { StateFile, TreeName } from "./state";
 import { nameSome } from "./user-repository";
@@ -36,7 +36,7 @@ export type Resolution = { take: "ours" | "theirs" | "delete" } | { content: str
 
 /** Merges the seats' commits. The integration's branch and folder never hold half a merge. */
 export class Integration {
-  private readonly queue = new Queue();
+  private readonly oneAtATime = pLimit(1);
 
   constructor(
     private readonly repository: PrivateRepository,
@@ -46,7 +46,7 @@ export class Integration {
 
   /** Merges what a seat has committed. While conflicts are open, it only reports those. */
   merge(seat: Seat, agent: string): Promise<MergeOutcome> {
-    return this.queue.run(async () => {
+    return this.oneAtATime(async () => {
       if (this.state.current.merge) {
         const earlier = await this.finishIfResolved(this.state.current.merge, agent);
         if (earlier.status === "conflicted") return earlier;
@@ -64,7 +64,7 @@ export class Integration {
 
   /** Brings the integration to a seat's worktree, unless that has commits which are not merged. */
   bringBack(seat: Seat): Promise<string> {
-    return this.queue.run(async () => {
+    return this.oneAtATime(async () => {
       const commit = await this.trees.integration.head();
       const tree = this.trees[seat];
       if (await this.repository.git.isAncestor(await tree.head(), commit))
@@ -88,7 +88,7 @@ export class Integration {
 
   /** Settles one conflicted file. The last one completes the merge, under `agent`'s name. */
   resolve(path: string, resolution: Resolution, agent: string): Promise<MergeOutcome> {
-    return this.queue.run(async () => {
+    return this.oneAtATime(async () => {
       const { merge, conflict } = this.openConflict(path);
       const edit = await this.editFor(conflict, resolution);
       const merged = await this.repository.withEdits(merge.merged, [edit]);

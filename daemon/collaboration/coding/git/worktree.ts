@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import pLimit from "p-limit";
 import { Files } from "../files/files";
 import { removeFolder } from "../files/remove";
 import { applyVersions } from "./apply";
@@ -7,7 +8,6 @@ import { addExtras } from "./extras";
 import { agentIdentity, requireId } from "./git";
 import { LiveTree } from "./live-tree";
 import type { PrivateRepository } from "./private-repository";
-import { Queue } from "./queue";
 import type { Scan } from "./scanner";
 import type { State, StateFile } from "./state";
 
@@ -30,7 +30,7 @@ export class Worktree {
   readonly branch: string;
   readonly files: Files;
   private readonly live: LiveTree;
-  private readonly queue = new Queue();
+  private readonly oneAtATime = pLimit(1);
 
   constructor(
     readonly name: string,
@@ -157,7 +157,7 @@ export class Worktree {
   }
 
   private exclusively<T>(task: () => Promise<T>): Promise<T> {
-    return this.queue.run(async () => {
+    return this.oneAtATime(async () => {
       const { movingTo } = this.unfinished;
       if (movingTo) await this.move(movingTo);
       return task();
