@@ -1,25 +1,41 @@
 import { defineConfig } from "vitest/config";
 
-const realAgents = "test/**/*.real.test.ts";
-const ownCommands = ["test/editor/**", "test/live/**", "test/package/**", "**/node_modules/**"];
+const ownCommands = ["test/{editor,live,package}/**", "**/node_modules/**"];
+const realAgents = ["test/**/*.real.test.ts"];
+/** They start hundreds of processes, or run hundreds of seeds. */
+const slow = [
+  "test/collaboration/{coding/git,coding/runs,everyday}/*.test.ts",
+  "test/extension/supervisor.test.ts",
+  "test/simulation/*.test.ts",
+  "test/surfaces/{cli,install,mcp}/*.test.ts",
+  "test/surfaces/mattermost/{coding,notify,restarts,review,soak}.test.ts",
+];
+/** Other files share their modules, which saves loading the daemon for each of them. */
+const replacingModules = [
+  "test/extension/{documents,setup}.test.ts",
+  "test/store/durability.test.ts",
+];
+const notFast = [...ownCommands, ...realAgents, ...slow, ...replacingModules];
 
 // Time limits only catch a hang: they are far above what a busy machine needs.
-function project(name, include, exclude, timeoutMs) {
+function project(name, timeoutMs, options) {
   const limits = { testTimeout: timeoutMs, hookTimeout: timeoutMs };
-  return { test: { name, include: [include], exclude, ...limits } };
+  return { test: { name, ...limits, isolate: false, unstubEnvs: true, ...options } };
 }
 
 export default defineConfig({
   test: {
     globalSetup: ["test/support/global-setup.mjs"],
-    maxWorkers: 2,
+    maxWorkers: 3,
     projects: [
-      project("fast", "test/**/*.test.ts", [realAgents, ...ownCommands], 180_000),
-      project("real", realAgents, ownCommands, 240_000),
-      project("editor", "test/editor/**/*.test.ts", [], 360_000),
-      project("package", "test/package/**/*.test.ts", [], 600_000),
-      project("electron", "test/editor/**/*.electron.ts", [], 1_800_000),
-      project("live", "test/live/**/*.test.ts", [], 3_600_000),
+      project("fast", 180_000, { include: ["test/**/*.test.ts"], exclude: notFast }),
+      project("isolated", 180_000, { include: replacingModules, isolate: true }),
+      project("slow", 180_000, { include: slow, exclude: realAgents }),
+      project("real", 240_000, { include: realAgents, exclude: ownCommands }),
+      project("editor", 360_000, { include: ["test/editor/**/*.test.ts"], isolate: true }),
+      project("package", 600_000, { include: ["test/package/**/*.test.ts"] }),
+      project("electron", 1_800_000, { include: ["test/editor/**/*.electron.ts"] }),
+      project("live", 3_600_000, { include: ["test/live/**/*.test.ts"] }),
     ],
   },
 });

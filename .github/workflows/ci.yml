@@ -1,4 +1,4 @@
-# This workflow has not been run: see docs/testing.md.
+# This workflow has not been run: see docs/tried.md.
 name: CI
 
 on:
@@ -43,5 +43,5 @@ jobs:
       - run: npm start -- stop
       - name: The in-host suite, in desktop VS Code
         run: npm run test:electron
-      # Windows runs the tests that start no process: the others need signals, Bash or a sandbox.
+      # Windows runs only the fast tests: the others need signals, Bash or a sandbox.
       - run: npm run ${{ runner.os == 'Windows' && 'test:fast' || 'test' }}
