@@ -4,9 +4,9 @@ import { basename, isAbsolute, join } from "node:path";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import writeFileAtomic from "write-file-atomic";
 import { BridgeError, messageOf } from "../protocol/errors";
+import { sha256 } from "../protocol/sha256";
 import { Refusal } from "./refusal";
 import type { SourceFile } from "./state/records";
-import { sha256 } from "./text";
 
 const MAX_SOURCE_BYTES = 5_000_000;
 

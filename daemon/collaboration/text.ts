@@ -1,8 +1,4 @@
-import { createHash } from "node:crypto";
-
-export function sha256(content: string | Uint8Array): string {
-  return createHash("sha256").update(content).digest("hex");
-}
+import { sha256 } from "../protocol/sha256";
 
 export function hashOf(value: unknown): string {
   return sha256(JSON.stringify(value));

@@ -1,11 +1,5 @@
 import { realpathSync } from "node:fs";
-import path from "node:path";
-
-/** Whether `target` is `folder` or lies below it. Both must be real paths. */
-export function isInside(target: string, folder: string): boolean {
-  const relative = path.relative(folder, target);
-  return relative.split(path.sep)[0] !== ".." && !path.isAbsolute(relative);
-}
+import { isInside } from "../protocol/is-inside";
 
 export function realPathIfAny(target: string): string | undefined {
   try {

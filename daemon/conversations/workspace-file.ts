@@ -1,8 +1,9 @@
 import { constants } from "node:fs";
 import { type FileHandle, lstat, open, readlink, realpath } from "node:fs/promises";
 import path from "node:path";
+import { isInside } from "../protocol/is-inside";
 import { READ_WITHOUT_WAITING } from "./files";
-import { isInside, isInsideAny } from "./paths";
+import { isInsideAny } from "./paths";
 
 /** macOS: refuse a symbolic link in any part of the path. Node has no name for it. */
 const O_NOFOLLOW_ANY = 0x20000000;

@@ -1,5 +1,6 @@
 import { existsSync, linkSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { errnoOf } from "./errors";
 import type { Paths } from "./paths";
 import { isSameProcess, processIdentity } from "./process-identity";
 import { type ProcessRecord, processRecordSchema, readRecord } from "./state-folder";
@@ -59,7 +60,7 @@ function createExclusively(paths: Paths, number: number, record: ProcessRecord):
     linkSync(claim, join(paths.lockDir, String(number)));
     return true;
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === "EEXIST") return false;
+    if (errnoOf(error) === "EEXIST") return false;
     throw error;
   } finally {
     rmSync(claim);

@@ -26,6 +26,11 @@ export class BridgeError extends Error {
   }
 }
 
+/** The system's name for a failure, such as ENOENT. */
+export function errnoOf(error: unknown): string | undefined {
+  return error instanceof BridgeError ? undefined : (error as NodeJS.ErrnoException).code;
+}
+
 const SQLITE_FULL = 13;
 /** How SQLite says that the index of its log could not grow. */
 const SQLITE_IOERR_SHMSIZE = 4874;

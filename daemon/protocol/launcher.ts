@@ -3,7 +3,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { connectToDaemon, type DaemonClient } from "./client";
 import { daemonMethods } from "./daemon-api";
 import { lockHolder } from "./daemon-lock";
-import { BridgeError } from "./errors";
+import { BridgeError, errnoOf } from "./errors";
 import { offerToLauncher } from "./kept-program";
 import type { Environment, Paths } from "./paths";
 import { isSameProcess } from "./process-identity";
@@ -148,7 +148,7 @@ function signalIfRunning(daemon: ProcessRecord, signal: NodeJS.Signals): void {
   try {
     if (isRunning(daemon)) process.kill(daemon.pid, signal);
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== "ESRCH") throw error;
+    if (errnoOf(error) !== "ESRCH") throw error;
   }
 }
 

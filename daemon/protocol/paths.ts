@@ -1,6 +1,6 @@
-import { createHash } from "node:crypto";
 import { homedir } from "node:os";
 import { dirname, isAbsolute, join, resolve } from "node:path";
+import { sha256 } from "./sha256";
 
 /** macOS allows 103 bytes and Linux 107. */
 const MAX_SOCKET_PATH_BYTES = 100;
@@ -82,7 +82,7 @@ export function resolveUserPath(path: string, home: string, base: string): strin
 }
 
 function socketAddress(stateDir: string, platform: NodeJS.Platform): string {
-  const name = `agent-bridge-${createHash("sha256").update(stateDir).digest("hex").slice(0, 24)}`;
+  const name = `agent-bridge-${sha256(stateDir).slice(0, 24)}`;
   if (platform === "win32") return `\\\\.\\pipe\\${name}`;
 
   const inStateDir = join(stateDir, "daemon.sock");

@@ -1,5 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
+import { errnoOf } from "./errors";
 
 /**
  * A text that tells this process from any other that has had or will have its pid, across reboots
@@ -21,7 +22,7 @@ function identityFromProc(pid: number): string | undefined {
   try {
     stat = readFileSync(`/proc/${pid}/stat`, "utf8");
   } catch (error) {
-    const { code } = error as NodeJS.ErrnoException;
+    const code = errnoOf(error);
     if (code === "ENOENT" || code === "ESRCH") return undefined;
     throw error;
   }

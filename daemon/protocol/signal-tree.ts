@@ -1,4 +1,5 @@
 import { spawnSync } from "node:child_process";
+import { errnoOf } from "./errors";
 
 /** Signals a process group by its leader; on Windows, ends the tree. One that is gone is fine. */
 export function signalTree(pid: number, signal: "SIGTERM" | "SIGKILL"): void {
@@ -9,7 +10,7 @@ export function signalTree(pid: number, signal: "SIGTERM" | "SIGKILL"): void {
   try {
     process.kill(-pid, signal);
   } catch (error) {
-    const { code } = error as NodeJS.ErrnoException;
+    const code = errnoOf(error);
     // macOS answers EPERM for a group that holds only zombies.
     if (code !== "ESRCH" && code !== "EPERM") throw error;
   }

@@ -2,7 +2,7 @@ import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync }
 import { basename } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { z } from "zod";
-import { BridgeError, isDiskFull, messageOf } from "./errors";
+import { BridgeError, errnoOf, isDiskFull, messageOf } from "./errors";
 import type { Paths } from "./paths";
 import { isSameProcess } from "./process-identity";
 
@@ -46,7 +46,7 @@ export function readIfPresent(path: string): string | undefined {
   try {
     return readFileSync(path, "utf8");
   } catch (error) {
-    const { code } = error as NodeJS.ErrnoException;
+    const code = errnoOf(error);
     if (code === "ENOENT" || code === "ENOTDIR") return undefined;
     throw error;
   }

@@ -3,7 +3,7 @@ import { constants, createWriteStream } from "node:fs";
 import * as fs from "node:fs/promises";
 import { basename, dirname, isAbsolute, join } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { BridgeError, messageOf } from "../protocol/errors";
+import { BridgeError, errnoOf, messageOf } from "../protocol/errors";
 import type { Paths } from "../protocol/paths";
 import { VERSION } from "../protocol/version";
 import type { Store } from "../store/store";
@@ -114,8 +114,4 @@ async function publish(partial: string, file: string): Promise<void> {
     await fs.writeFile(file, "", { flag: "wx", mode: 0o600 });
     await fs.rename(partial, file);
   }
-}
-
-function errnoOf(error: unknown): string | undefined {
-  return (error as NodeJS.ErrnoException).code;
 }

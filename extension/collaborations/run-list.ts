@@ -1,7 +1,7 @@
-import { isAbsolute, relative, sep } from "node:path";
 import type { Status, Summary } from "../../daemon/protocol/collaboration";
 import { collaborationMethods } from "../../daemon/protocol/collaboration-api";
 import { messageOf } from "../../daemon/protocol/errors";
+import { isInside } from "../../daemon/protocol/is-inside";
 import { hasWords } from "../../daemon/protocol/words";
 import type { Caller } from "../daemon-link";
 
@@ -129,8 +129,5 @@ export class RunList {
 }
 
 function isWithin(path: string | null, folders: string[]): boolean {
-  return folders.some((folder) => {
-    const way = path === null ? ".." : relative(folder, path);
-    return way.split(sep)[0] !== ".." && !isAbsolute(way);
-  });
+  return path !== null && folders.some((folder) => isInside(path, folder));
 }

@@ -25,12 +25,13 @@ export function assistWithConfiguration(configFile: string, schemaFile: string):
       provideCompletionItems(document, position) {
         if (!isOursToAssist(document, configFile)) return undefined;
         const suggestions = suggestionsAfter(readSchema(), linesUpTo(document, position));
-        return suggestions.map(({ text, kind, description }) => ({
-          label: text,
-          insertText: kind === "key" ? `${text}: ` : text,
-          kind: vscode.CompletionItemKind[kind === "key" ? "Property" : "EnumMember"],
-          detail: description,
-        }));
+        return suggestions.map(({ text, kind, description }) => {
+          const icon = vscode.CompletionItemKind[kind === "key" ? "Property" : "EnumMember"];
+          const item = new vscode.CompletionItem(text, icon);
+          item.insertText = kind === "key" ? `${text}: ` : text;
+          item.detail = description;
+          return item;
+        });
       },
     }),
     vscode.languages.registerHoverProvider(selector, {

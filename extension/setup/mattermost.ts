@@ -119,5 +119,7 @@ function ask<Answer>(question: Question, accept: (typed: string) => Promise<Answ
     box.onDidChangeValue(() => (box.validationMessage = undefined));
     box.onDidHide(() => resolve(undefined));
     box.show();
-  }).finally(() => void box.dispose());
+  }).finally(() => {
+    box.dispose();
+  });
 }

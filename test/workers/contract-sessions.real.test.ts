@@ -3,12 +3,12 @@ import { join } from "node:path";
 import { expect, it } from "vitest";
 import { sharedBench } from "./support/bench";
 import { draftRead } from "./support/fixtures";
-import { describeRuntimes, type Feature } from "./support/runtimes";
+import { describeRuntimes, testsOf } from "./support/runtimes";
 import { eventually } from "./support/worker-client";
 
 describeRuntimes("sessions", [], (runtime) => {
   const bench = sharedBench(runtime);
-  const has = (feature: Feature) => runtime.features.includes(feature);
+  const itWith = testsOf(runtime);
   const prompts = () =>
     bench.lastRequest.history
       .filter(({ role, text }) => role === "user" && text.startsWith("Say "))
@@ -30,7 +30,7 @@ describeRuntimes("sessions", [], (runtime) => {
     await worker.shutDown();
   });
 
-  it.runIf(has("settings"))(
+  itWith("settings")(
     "records the session, model and effort that the model really saw",
     async () => {
       const turn = await bench.worker.complete(bench.session(), "Say one.");
@@ -78,23 +78,20 @@ describeRuntimes("sessions", [], (runtime) => {
     expect(bench.model.requests).toEqual([]);
   });
 
-  it.runIf(has("settings"))(
-    "follows a change of folder, model and effort between turns",
-    async () => {
-      const session = bench.session();
-      await bench.worker.complete(session, "Say one.");
-      const changes = { model: runtime.otherModel, effort: "high" };
-      Object.assign(session, { cwd: bench.session().cwd, ...changes });
-      const turn = await bench.attempt(session, [runtime.run("touch here")]);
+  itWith("settings")("follows a change of folder, model and effort between turns", async () => {
+    const session = bench.session();
+    await bench.worker.complete(session, "Say one.");
+    const changes = { model: runtime.otherModel, effort: "high" };
+    Object.assign(session, { cwd: bench.session().cwd, ...changes });
+    const turn = await bench.attempt(session, [runtime.run("touch here")]);
 
-      expect(existsSync(join(session.cwd, "here"))).toBe(true);
-      expect(bench.lastRequest).toMatchObject(changes);
-      expect(turn.all("session").at(-1)?.session).toMatchObject(changes);
-      expect(prompts()).toEqual(["Say one."]);
-    },
-  );
+    expect(existsSync(join(session.cwd, "here"))).toBe(true);
+    expect(bench.lastRequest).toMatchObject(changes);
+    expect(turn.all("session").at(-1)?.session).toMatchObject(changes);
+    expect(prompts()).toEqual(["Say one."]);
+  });
 
-  it.runIf(has("program"))("fails only the running turn when the runtime dies", async () => {
+  itWith("program")("fails only the running turn when the runtime dies", async () => {
     const session = bench.session();
     await bench.worker.complete(session, "Say one.");
     bench.model.script = ({ prompt }) => (prompt === "Hang." ? { hang: true } : "Back.");
@@ -107,7 +104,7 @@ describeRuntimes("sessions", [], (runtime) => {
     expect(prompts()).toEqual(["Say one.", "Say two."]);
   });
 
-  it.runIf(has("program") && process.platform === "linux")(
+  itWith("program").skipIf(process.platform !== "linux")(
     "takes a running command along when the daemon dies",
     async () => {
       const worker = await bench.startWorker();

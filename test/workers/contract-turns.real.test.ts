@@ -3,12 +3,13 @@ import { deferred } from "../../daemon/protocol/deferred";
 import { USAGE_PER_REQUEST } from "../support/scripted-model";
 import { sharedBench } from "./support/bench";
 import { draftRead, longText, onePixelPng, verdictSchema } from "./support/fixtures";
-import { describeRuntimes } from "./support/runtimes";
+import { describeRuntimes, testsOf } from "./support/runtimes";
 import { eventually } from "./support/worker-client";
 
 describeRuntimes("turns", [], (runtime) => {
   const bench = sharedBench(runtime);
   const has = (feature: (typeof runtime.features)[number]) => runtime.features.includes(feature);
+  const itWith = testsOf(runtime);
 
   it("streams text as it comes, and ends with the answer", async () => {
     const gate = deferred();
@@ -30,7 +31,7 @@ describeRuntimes("turns", [], (runtime) => {
     expect(JSON.stringify(bench.lastRequest.body)).toContain("Be a pirate.");
   });
 
-  it.runIf(has("retries"))("shows a text once when its stream is cut and retried", async () => {
+  itWith("retries")("shows a text once when its stream is cut and retried", async () => {
     bench.model.script = () =>
       bench.model.requests.length === 1
         ? { dropAfter: "The an", when: turn.seen("text") }
@@ -41,22 +42,19 @@ describeRuntimes("turns", [], (runtime) => {
     expect(turn.streamedText).toBe("The answer.");
   });
 
-  it.runIf(has("program"))(
-    "counts the tokens of each turn alone, also after a resume",
-    async () => {
-      const session = bench.session();
-      const first = await bench.attempt(session, [runtime.run("true")]);
-      const second = await bench.attempt(session, []);
-      await bench.worker.call("releaseSession", { key: session.key });
-      const third = await bench.attempt(session, []);
+  itWith("program")("counts the tokens of each turn alone, also after a resume", async () => {
+    const session = bench.session();
+    const first = await bench.attempt(session, [runtime.run("true")]);
+    const second = await bench.attempt(session, []);
+    await bench.worker.call("releaseSession", { key: session.key });
+    const third = await bench.attempt(session, []);
 
-      const totals = [first, second, third].map((turn) => turn.all("usage").at(-1)?.usage);
-      const twice = { inputTokens: 200, cachedInputTokens: 40, outputTokens: 20 };
-      expect(totals).toEqual([twice, USAGE_PER_REQUEST, USAGE_PER_REQUEST]);
-    },
-  );
+    const totals = [first, second, third].map((turn) => turn.all("usage").at(-1)?.usage);
+    const twice = { inputTokens: 200, cachedInputTokens: 40, outputTokens: 20 };
+    expect(totals).toEqual([twice, USAGE_PER_REQUEST, USAGE_PER_REQUEST]);
+  });
 
-  it.runIf(has("program"))("sums up a command, and keeps its output to itself", async () => {
+  itWith("program")("sums up a command, and keeps its output to itself", async () => {
     const turn = await bench.attempt(bench.session(), [runtime.run("echo $((6000 + 789))x")]);
     expect(turn.results[0]).toContain("6789x");
     expect(turn.all("progress")).toContainEqual(
@@ -96,7 +94,7 @@ describeRuntimes("turns", [], (runtime) => {
     expect((await bench.worker.complete(session, "Go on.")).text).toBe("Back.");
   });
 
-  it.runIf(has("program") && process.platform === "linux")(
+  itWith("program").skipIf(process.platform !== "linux")(
     "ends a running command with its turn",
     async () => {
       const [call, args] = runtime.run("sleep 321");
@@ -108,7 +106,7 @@ describeRuntimes("turns", [], (runtime) => {
     },
   );
 
-  it.runIf(has("steer"))("takes the user's words into a running turn", async () => {
+  itWith("steer")("takes the user's words into a running turn", async () => {
     const gate = deferred();
     bench.model.script = ({ prompt }) =>
       prompt === "In French." ? "Bonjour." : { text: ["Hel", gate.promise, "lo."] };
@@ -126,30 +124,27 @@ describeRuntimes("turns", [], (runtime) => {
     expect(await steer()).toEqual({ accepted: false });
   });
 
-  it.runIf(has("tools"))(
-    "calls our tools, and passes on long results and errors whole",
-    async () => {
-      const draft = longText(400_000);
-      const callTool = vi
-        .fn()
-        .mockResolvedValueOnce({ text: draft, isError: false })
-        .mockResolvedValueOnce({ text: "No version 9. Read version 1.", isError: true })
-        .mockRejectedValueOnce(new Error("The store is closed."));
-      const calls = [1, 9, 2].map((version): [string, unknown] => ["draft_read", { version }]);
-      const session = bench.session({
-        tools: [draftRead],
-        ...(has("confined") && { access: "confined" }),
-      });
-      const { results } = await bench.attempt(session, calls, { callTool });
+  itWith("tools")("calls our tools, and passes on long results and errors whole", async () => {
+    const draft = longText(400_000);
+    const callTool = vi
+      .fn()
+      .mockResolvedValueOnce({ text: draft, isError: false })
+      .mockResolvedValueOnce({ text: "No version 9. Read version 1.", isError: true })
+      .mockRejectedValueOnce(new Error("The store is closed."));
+    const calls = [1, 9, 2].map((version): [string, unknown] => ["draft_read", { version }]);
+    const session = bench.session({
+      tools: [draftRead],
+      ...(has("confined") && { access: "confined" }),
+    });
+    const { results } = await bench.attempt(session, calls, { callTool });
 
-      expect(callTool.mock.calls).toEqual(calls);
-      expect(results[0] === draft).toBe(true);
-      expect(results[1]).toContain("No version 9. Read version 1.");
-      expect(results[2]).toContain("The store is closed.");
-    },
-  );
+    expect(callTool.mock.calls).toEqual(calls);
+    expect(results[0] === draft).toBe(true);
+    expect(results[1]).toContain("No version 9. Read version 1.");
+    expect(results[2]).toContain("The store is closed.");
+  });
 
-  it.runIf(has("tools"))("stops a turn that waits for one of our tools", async () => {
+  itWith("tools")("stops a turn that waits for one of our tools", async () => {
     const called = deferred();
     const callTool = () => (called.resolve(), new Promise<never>(() => undefined));
     const session = bench.session({ tools: [draftRead] });
@@ -160,7 +155,7 @@ describeRuntimes("turns", [], (runtime) => {
     expect((await bench.worker.complete(session, "Go on.")).text).toBe("Back.");
   });
 
-  it.runIf(has("structured"))("gives a structured result only to the turn that asks", async () => {
+  itWith("structured")("gives a structured result only to the turn that asks", async () => {
     const session = bench.session();
     const resultSchema = verdictSchema;
     bench.model.script = ({ calls }) =>
@@ -181,7 +176,7 @@ describeRuntimes("turns", [], (runtime) => {
     ]);
   });
 
-  it.runIf(has("images"))("shows the model an image, and lets it read another file", async () => {
+  itWith("images")("shows the model an image, and lets it read another file", async () => {
     const attachments = [
       { path: bench.file("in/dot.png", onePixelPng), name: "dot.png", mimeType: "image/png" },
       { path: bench.file("in/notes.txt", "Buy milk."), name: "notes.txt", mimeType: "text/plain" },

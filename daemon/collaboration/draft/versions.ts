@@ -1,9 +1,10 @@
 import { createTwoFilesPatch } from "diff";
 import type { Seat } from "../../protocol/collaboration";
+import { sha256 } from "../../protocol/sha256";
 import { Refusal } from "../refusal";
 import type { Board } from "../state/board";
 import type { DraftVersion } from "../state/records";
-import { quoted, sha256 } from "../text";
+import { quoted } from "../text";
 import { findSection, sectionsOf } from "./outline";
 
 export const MAX_DRAFT_CHARS = 400_000;

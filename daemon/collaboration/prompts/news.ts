@@ -1,9 +1,10 @@
 import type { Actor, Decision, LedgerItem, Seat } from "../../protocol/collaboration";
+import { sha256 } from "../../protocol/sha256";
 import { codeNews } from "../coding/describe";
 import { snapshotNews } from "../snapshot/describe";
 import { wordsOfUser } from "../state/ledger";
 import { otherSeat, type State } from "../state/records";
-import { fenced, quoted, sha256 } from "../text";
+import { fenced, quoted } from "../text";
 import { describeDecision, describeEvidence, describeItem, describeMessage } from "./describe";
 
 /** One piece of the record as a seat is shown it. When it changes, its key does, and it is news again. */

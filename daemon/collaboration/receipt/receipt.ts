@@ -6,11 +6,12 @@ import {
   seatInfoSchema,
   verdictSchema,
 } from "../../protocol/collaboration";
+import { sha256 } from "../../protocol/sha256";
 import { candidateIdOf, candidateOf, candidateSchema } from "../gate/candidate";
 import { evaluateGate } from "../gate/gate";
 import type { Board } from "../state/board";
 import { SEATS } from "../state/records";
-import { hashOf, sha256 } from "../text";
+import { hashOf } from "../text";
 
 export const RECEIPT_FORMAT = 1;
 

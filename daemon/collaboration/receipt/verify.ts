@@ -2,11 +2,12 @@ import { existsSync } from "node:fs";
 import { readdir, readFile, stat } from "node:fs/promises";
 import { isAbsolute, join } from "node:path";
 import { BridgeError } from "../../protocol/errors";
+import { sha256 } from "../../protocol/sha256";
 import { commitProblem, testRunProblem } from "../coding/verify-commit";
 import { candidateIdOf } from "../gate/candidate";
 import { contentChecks } from "../gate/content-checks";
 import { approvalCheck } from "../gate/gate";
-import { hashOf, sha256 } from "../text";
+import { hashOf } from "../text";
 import { type Receipt, RECEIPT_NOTE, receiptSchema, toJsonFile } from "./receipt";
 
 const MAX_FILE_BYTES = 200_000_000;

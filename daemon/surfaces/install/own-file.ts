@@ -1,5 +1,6 @@
-import { createHash } from "node:crypto";
 import { lstatSync, readFileSync } from "node:fs";
+import { errnoOf } from "../../protocol/errors";
+import { sha256 } from "../../protocol/sha256";
 
 // A file that we write ends with a checksum of itself. So a user's own file of that name is told
 // from ours, and so is one of ours that they have edited.
@@ -29,12 +30,12 @@ export function lstatIfPresent(path: string) {
   try {
     return lstatSync(path);
   } catch (error) {
-    const { code } = error as NodeJS.ErrnoException;
+    const code = errnoOf(error);
     if (code === "ENOENT" || code === "ENOTDIR") return undefined;
     throw error;
   }
 }
 
 function checksum(text: string): string {
-  return createHash("sha256").update(text).digest("hex").slice(0, 16);
+  return sha256(text).slice(0, 16);
 }

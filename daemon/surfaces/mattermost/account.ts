@@ -1,6 +1,7 @@
-import { createHash, randomBytes } from "node:crypto";
+import { randomBytes } from "node:crypto";
 import { hostname } from "node:os";
 import { z } from "zod";
+import { sha256 } from "../../protocol/sha256";
 import type { Store } from "../../store/store";
 import { Table } from "../../store/table";
 import type { Client } from "./server/client";
@@ -85,7 +86,7 @@ export class Account {
   /** The server answers a repeat of this id, within 30 s, with the first post. */
   pendingId(key: string, part: number): string {
     const identity = JSON.stringify([this.signedIn().daemonId, key, part]);
-    return createHash("sha256").update(identity).digest("hex").slice(0, 40);
+    return sha256(identity).slice(0, 40);
   }
 
   /** Anyone can set props, so a marker counts only on the bot's own posts. */

@@ -1,6 +1,7 @@
 import { lstatSync, readlinkSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, resolve, sep } from "node:path";
+import { errnoOf } from "../../protocol/errors";
 import type { PermissionRequest, SessionSpec } from "../../protocol/turn";
 import type { TurnContext } from "./adapter";
 
@@ -109,7 +110,7 @@ function realPath(path: string): string {
   try {
     return realpathSync.native(path);
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== "ENOENT" || dirname(path) === path) return path;
+    if (errnoOf(error) !== "ENOENT" || dirname(path) === path) return path;
   }
   const folder = realPath(dirname(path));
   const isLink = lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();

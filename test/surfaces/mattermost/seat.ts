@@ -11,7 +11,8 @@ export default async function play({ prompt, session }: any, turn: any) {
     return (await turn.callTool(name, args)).text;
   };
   const has = (tool: string) => session.tools.some(({ name }) => name === tool);
-  const script = has("file_edit") ? playCoding : has("finding_add") ? playReview : playCleanReport;
+  const reviewOrReport = has("finding_add") ? playReview : playCleanReport;
+  const script = has("file_edit") ? playCoding : reviewOrReport;
   const text = await script({ prompt, call });
   return { status: "completed", text };
 }

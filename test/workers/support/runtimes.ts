@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { describe } from "vitest";
+import { describe, it } from "vitest";
 import { lacks, type Need } from "../../support/needs";
 import { CODEX_MODELS, type RealAgentOptions } from "../../support/real-agents";
 import type { Step } from "../../support/scripted-model";
@@ -157,6 +157,13 @@ export const python = {
 
 /** One row for each worker: the kind of model matters only where it is given tools. */
 export const runtimes = [codex, claude, pi, gemini, python];
+
+const undeclared = Object.assign(() => {}, { for: () => () => {}, skipIf: () => () => {} });
+
+/** An `it` for tests that apply only to runtimes with a feature. Elsewhere they are not skipped but absent. */
+export function testsOf(runtime: Runtime) {
+  return (feature: Feature) => (runtime.features.includes(feature) ? it : undeclared) as typeof it;
+}
 
 /** Declares the same tests for each runtime that has these features. */
 export function describeRuntimes(

@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import { posix } from "node:path";
+import { sha256 } from "../../../protocol/sha256";
 import type { CommitReader, FileChange } from "../git/commit-reader";
 import { parsePackage, readText } from "./manifest";
 import type { Finding, Notice, NoticeKind } from "./notice";
@@ -111,5 +111,5 @@ function isPackage(path: string): boolean {
 }
 
 function hash(value: unknown): string {
-  return createHash("sha256").update(JSON.stringify(value)).digest("hex");
+  return sha256(JSON.stringify(value));
 }

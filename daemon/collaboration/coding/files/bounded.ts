@@ -1,4 +1,5 @@
 import { createContext, Script } from "node:vm";
+import { errnoOf } from "../../../protocol/errors";
 import { refusal } from "./paths";
 
 const context = createContext({});
@@ -10,7 +11,7 @@ export function bounded<T>(pattern: string, timeout: number, work: () => T): T {
   try {
     return callWork.runInContext(context, { timeout }) as T;
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== "ERR_SCRIPT_EXECUTION_TIMEOUT") throw error;
+    if (errnoOf(error) !== "ERR_SCRIPT_EXECUTION_TIMEOUT") throw error;
     throw refusal(`${pattern} takes too long to match. Use fewer or simpler repetitions.`);
   } finally {
     context.work = undefined;

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import fs, { constants } from "node:fs";
 import { posix } from "node:path";
-import { BridgeError } from "../../../protocol/errors";
+import { BridgeError, errnoOf } from "../../../protocol/errors";
 import { refusal } from "./paths";
 
 export const TEMPORARY_PREFIX = ".agent-bridge-tmp-";
@@ -144,10 +144,6 @@ export function withParent<T>(
   } finally {
     folder.close();
   }
-}
-
-export function errnoOf(error: unknown): string | undefined {
-  return error instanceof BridgeError ? undefined : (error as NodeJS.ErrnoException).code;
 }
 
 /** Node's own messages name descriptors, which mean nothing to an agent. */

@@ -1,8 +1,8 @@
 import type { Dirent } from "node:fs";
 import { setImmediate as yieldToOthers } from "node:timers/promises";
-import { BridgeError } from "../../../protocol/errors";
+import { BridgeError, errnoOf } from "../../../protocol/errors";
 import { bounded } from "./bounded";
-import { errnoOf, explained, Folder } from "./folder";
+import { explained, Folder } from "./folder";
 import { IgnoreRules } from "./ignore-rules";
 import { isGitName, MAX_DEPTH } from "./paths";
 

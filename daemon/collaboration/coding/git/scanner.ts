@@ -1,9 +1,8 @@
 import { createHash } from "node:crypto";
 import { readlinkSync, type Stats } from "node:fs";
 import { posix } from "node:path";
-import { BridgeError } from "../../../protocol/errors";
+import { BridgeError, errnoOf } from "../../../protocol/errors";
 import { MAX_FILE_BYTES } from "../files/files";
-import { errnoOf } from "../files/folder";
 import { IgnoreRules } from "../files/ignore-rules";
 import { foldersAbove } from "../files/paths";
 import { readIfPlain, walk, type WalkEntry } from "../files/walk";

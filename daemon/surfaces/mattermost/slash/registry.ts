@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import { BridgeError, messageOf } from "../../../protocol/errors";
+import { sha256 } from "../../../protocol/sha256";
 import { Table } from "../../../store/table";
 import type { Context } from "../context";
 import { Client } from "../server/client";
@@ -16,10 +16,6 @@ interface Registered {
   teamId: string;
   word: string;
   tokenSha256: string;
-}
-
-function sha256(token: string): string {
-  return createHash("sha256").update(token).digest("hex");
 }
 
 /** The slash commands that this daemon has registered. Only a hash of each one's token is kept. */

@@ -13,7 +13,7 @@ describe.skipIf(lacks("bwrap"))("starting a coding run", () => {
     await expect(start()).rejects.toThrow(/uncommitted changes: unsaved.txt/);
     await expect(start({ repository: undefined })).rejects.toThrow(/"repository"/);
     await expect(start({ mode: "report", testCommand: "make" })).rejects.toThrow(
-      /--mode collaborative_coding/,
+      /"mode" set to "collaborative_coding"/,
     );
     expect((await rig.call("list")).collaborations).toEqual([]);
 
