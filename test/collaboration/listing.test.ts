@@ -33,12 +33,14 @@ test("lists a workspace's runs, or all the others, a page at a time", async () =
   expect(await goals({ workspace: "/" })).toBe("54310");
   expect(await goals({ workspace: [], elsewhere: true })).toBe("543210");
 
-  const { sql, values } = placeCondition({ folders: ["/code/shop"], elsewhere: false });
-  const plan = rig.store.all(
-    `EXPLAIN QUERY PLAN SELECT id FROM collaborations WHERE ${sql}`,
-    values,
-  );
-  expect(plan.filter(({ detail }) => detail.startsWith("SCAN"))).toEqual([]);
+  function scans(elsewhere: boolean) {
+    const { sql, values } = placeCondition({ folders: ["/code/shop"], elsewhere });
+    const query = `EXPLAIN QUERY PLAN SELECT id FROM collaborations WHERE ${sql}`;
+    const steps = rig.store.all(query, values).map(({ detail }) => String(detail));
+    return steps.filter((step) => step.startsWith("SCAN"));
+  }
+  expect(scans(false)).toEqual([]);
+  expect(scans(true)).toEqual([expect.stringContaining("COVERING INDEX")]);
 });
 
 test("filters by words in any script and case, by status and by repository, a page at a time", async () => {

@@ -66,7 +66,7 @@ export class Board {
     match: Partial<Rows[Name]>,
     changes: Partial<Rows[Name]>,
   ): void {
-    this.tables.rows[name].update(this.own(match), this.own(changes));
+    this.tables.rows[name].update(this.own(match), changes as Partial<Owned<Rows[Name]>>);
     this.loaded = undefined;
   }
 

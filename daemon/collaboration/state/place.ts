@@ -18,8 +18,11 @@ export function placeCondition({ folders, elsewhere }: Place): { sql: string; va
       values: [folder, stem + sep, stem + AFTER_SEPARATOR],
     }));
   });
+  const here = selections.map(({ sql }) => sql).join(" UNION ALL ");
+  // As a query of its own, it walks an index and not the table's wide rows.
+  const others = `SELECT rowid FROM collaborations WHERE rowid NOT IN (${here})`;
   return {
-    sql: `rowid ${elsewhere ? "NOT IN" : "IN"} (${selections.map(({ sql }) => sql).join(" UNION ALL ")})`,
+    sql: `rowid IN (${elsewhere ? others : here})`,
     values: selections.flatMap(({ values }) => values),
   };
 }
