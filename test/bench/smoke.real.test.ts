@@ -2,7 +2,7 @@ import { execa } from "execa";
 import { expect, test } from "vitest";
 import { lacks } from "../support/needs";
 
-/** Between them they use every file of support/. All of them would take CI too long. */
+/** All of them would take CI too long. */
 const MEASUREMENTS = ["answer", "coordinator", "history", "soak", "storage"];
 const TABLES = 6;
 

@@ -1,6 +1,5 @@
-import { cpSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { eventually, PROJECT_ROOT, type TestBridge } from "../../support/daemon";
+import type { TestBridge } from "../../support/daemon";
+import { instrument } from "./instrument";
 
 /** Runs inside the daemon. What only a process can know of itself, it writes down on a signal. */
 function probeSource(file: string): string {
@@ -17,8 +16,7 @@ function probeSource(file: string): string {
         handles: process.getActiveResourcesInfo().length,
       };
       require("node:fs").writeFileSync(${JSON.stringify(file)}, JSON.stringify(reading));
-    });
-    require("./probed-daemon.js");`;
+    });`;
 }
 
 export interface Reading {
@@ -31,20 +29,7 @@ export interface Reading {
   handles: number;
 }
 
-/** Call before the daemon starts. It then runs the same bundle, behind the probe. */
+/** Call before the daemon starts. */
 export function installProbe(bridge: TestBridge): () => Promise<Reading> {
-  const root = join(bridge.home, "probed");
-  const file = join(root, "reading.json");
-  for (const name of ["dist", "package.json"]) {
-    cpSync(join(PROJECT_ROOT, name), join(root, name), { recursive: true });
-  }
-  renameSync(join(root, "dist/daemon.js"), join(root, "dist/probed-daemon.js"));
-  writeFileSync(join(root, "dist/daemon.js"), probeSource(file));
-  bridge.env.AGENT_BRIDGE_ROOT = root;
-
-  return () => {
-    rmSync(file, { force: true });
-    process.kill(bridge.daemonPid()!, "SIGUSR2");
-    return eventually(() => JSON.parse(readFileSync(file, "utf8")));
-  };
+  return instrument(bridge, probeSource);
 }
