@@ -75,7 +75,6 @@ export const stateSchema = z.object({
   model: modelSchema.nullish(),
   thinkingLevel: z.string(),
 });
-export type State = z.infer<typeof stateSchema>;
 
 export const acceptanceSchema = z.object({ disposition: z.string() });
 

@@ -5,6 +5,8 @@ import { Http } from "./http";
 import * as wire from "./wire";
 
 const PAGE_SIZE = 200;
+/** Each follow-up reads its thread, but only back to the user's last post. */
+const FIRST_THREAD_PAGE_SIZE = 8;
 const TRANSFER_TIMEOUT_MS = 10 * 60_000;
 
 export interface NewPost {
@@ -76,7 +78,7 @@ export class Client extends Http {
   /** Newest first, so the root comes last. */
   async *threadPosts(rootId: string): AsyncGenerator<wire.Post> {
     for (let from = ""; ;) {
-      const query = `perPage=${PAGE_SIZE}&direction=up${from}`;
+      const query = `perPage=${from ? PAGE_SIZE : FIRST_THREAD_PAGE_SIZE}&direction=up${from}`;
       const list = await this.get(`/posts/${rootId}/thread?${query}`, wire.postListSchema);
       const { [rootId]: root, ...others } = list.posts;
       const replies = Object.values(others).sort(
