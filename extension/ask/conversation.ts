@@ -5,11 +5,11 @@ import { BridgeError } from "../../daemon/protocol/errors";
 import type { BridgeEvent } from "../../daemon/protocol/events";
 import { excerpt } from "../../daemon/protocol/plain-text";
 import type { DaemonLink } from "../daemon-link";
+import { createInFolder } from "../folder-access";
 import type { Actions } from "../pages/actions";
 import type { Composer, LiveText, PageView } from "../pages/messages";
 import type { Content } from "../pages/page";
 import { type Excerpt, withExcerpts } from "./excerpt";
-import { createThread } from "./folder";
 import { cardsOf, type Links } from "./view";
 
 const PAGE_TURNS = 50;
@@ -72,7 +72,9 @@ export class Conversation implements Content {
     }
     await link.ensureRunning();
     const exists = (await this.readThread(0)) !== undefined;
-    if (!exists && !(await createThread(link, thread, opening.agent, opening.folder))) return false;
+    const createIn = (cwd: string | undefined) =>
+      link.call(conversationMethods.configure, { thread, agent: opening.agent, cwd });
+    if (!exists && !(await createInFolder(link, opening, createIn))) return false;
     const text = withExcerpts(typed, excerpts);
     await link.call(conversationMethods.send, { thread, text, idempotencyKey });
     this.excerpts = this.excerpts.filter((each) => !excerpts.includes(each));

@@ -1,14 +1,13 @@
 import * as vscode from "vscode";
 import type { Mode, Summary } from "../../daemon/protocol/collaboration";
 import { collaborationMethods } from "../../daemon/protocol/collaboration-api";
-import { BridgeError } from "../../daemon/protocol/errors";
 import { agentNames, pairChoices } from "../agent-choices";
 import { confirmCommands } from "../coding/confirm-commands";
 import type { DaemonLink } from "../daemon-link";
 import { askReviewScope } from "../everyday/review-scope";
 import { askForText, whileBusy } from "../prompts";
 import { label } from "../text";
-import { workspaceFolders } from "../workspace";
+import { pickRepository, workspaceFolders } from "../workspace";
 import { nameOf, pickSources, type Source, withSourceFiles } from "./sources";
 
 const MODES = [
@@ -145,14 +144,4 @@ async function askAboutWeb() {
   const options = { title: titled("Web Access"), ignoreFocusOut: true };
   const choice = await vscode.window.showQuickPick(WEB_ACCESS, options);
   return choice && { web: choice.web };
-}
-
-async function pickRepository(): Promise<string | undefined> {
-  const folders = workspaceFolders();
-  if (folders.length === 0) {
-    throw new BridgeError("invalid_input", "This needs a Git repository. Open its folder first.");
-  }
-  if (folders.length === 1) return folders[0];
-  const options = { placeHolder: "Which repository?", ignoreFocusOut: true };
-  return (await vscode.window.showWorkspaceFolderPick(options))?.uri.fsPath;
 }

@@ -1,23 +1,25 @@
 import * as vscode from "vscode";
 import { daemonMethods } from "../../daemon/protocol/daemon-api";
 import { messageOf } from "../../daemon/protocol/errors";
+import type { ParamsOf } from "../../daemon/protocol/method";
 import {
   routineMethods,
   routineNameSchema,
   type ScheduleRequest,
 } from "../../daemon/protocol/routine-api";
 import { upcomingInWords } from "../../daemon/protocol/routine-wording";
-import { agentNames, pairChoices } from "../agent-choices";
 import type { Commands } from "../commands";
 import type { DaemonLink } from "../daemon-link";
+import { createInFolder } from "../folder-access";
 import { askForText, confirm, whileBusy } from "../prompts";
-import { label, notice } from "../text";
+import { notice } from "../text";
 import { onRow } from "../tree";
-import { workspaceFolders } from "../workspace";
+import { askForTask, titled } from "./ask-task";
 import { readSchedule } from "./schedule-text";
+import type { TaskRequest } from "./task";
 import type { RoutineNode } from "./view";
 
-const titled = (step: string) => `New Routine: ${step}`;
+type RoutineRequest = ParamsOf<typeof routineMethods.add>;
 
 export function routineCommands(link: DaemonLink): Commands {
   // Offered again until a routine has been added, so that a refusal does not cost the typing.
@@ -33,7 +35,7 @@ export function routineCommands(link: DaemonLink): Commands {
     if (prompt === undefined) return;
     unsentPrompt = prompt;
     await link.ensureRunning();
-    const task = await pickWorker(link, prompt);
+    const task = await askForTask(link, prompt);
     const schedule = task && (await askForSchedule(link));
     const name = schedule && (await askForName());
     if (!task || !schedule || !name) return;
@@ -41,7 +43,7 @@ export function routineCommands(link: DaemonLink): Commands {
     if (destination === undefined) return;
 
     const request = { name, schedule, task, destination: destination.trim() || null };
-    await whileBusy("routines", () => link.call(routineMethods.add, request));
+    if (!(await addRoutine(link, request))) return;
     unsentPrompt = "";
     await vscode.commands.executeCommand("agentBridge.routines.focus");
   }
@@ -63,25 +65,16 @@ export function routineCommands(link: DaemonLink): Commands {
   };
 }
 
-async function pickWorker(link: DaemonLink, prompt: string) {
-  const names = await agentNames(link);
-  const alone = names.map((agent) => ({
-    label: label(agent),
-    description: "read-only, in its configured workdir",
-    task: { kind: "agent" as const, agent, prompt },
-  }));
-  const pairs = pairChoices(names).map((pair) => ({
-    label: pair.label,
-    description: "a report that both approve",
-    task: {
-      kind: "collaboration" as const,
-      goal: prompt,
-      workspace: workspaceFolders()[0],
-      ...pair.seats,
-    },
-  }));
-  const options = { title: titled("Agent"), ignoreFocusOut: true };
-  return (await vscode.window.showQuickPick([...alone, ...pairs], options))?.task;
+/** Resolves to false if the user backs out. */
+async function addRoutine(link: DaemonLink, request: RoutineRequest): Promise<boolean> {
+  const add = (task: TaskRequest) =>
+    whileBusy("routines", () => link.call(routineMethods.add, { ...request, task }));
+  const { task } = request;
+  if (task.kind === "collaboration") return add(task).then(() => true);
+  // The ref belongs to the folder, and goes with it if the agent is kept to its own.
+  return createInFolder(link, { agent: task.agent, folder: task.cwd }, (cwd) =>
+    add({ ...task, cwd, ref: cwd && task.ref }),
+  );
 }
 
 async function askForSchedule(link: DaemonLink): Promise<ScheduleRequest | undefined> {

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { beforeAll, it } from "vitest";
 import { ScriptedAgent } from "../../support/scripted-worker";
-import { card } from "../rig/pages";
+import { card, pageIn } from "../rig/pages";
 import { beginChapter, bridge, window } from "../rig/story";
 
 export function routines(): void {
@@ -15,16 +15,21 @@ export function routines(): void {
     await window.command("Agent Bridge: New Routine");
     await window.answer("New Routine: Task", "What is new?");
     await window.pick("New Routine: Agent", "reporter");
+    await window.pick("New Routine: Files", "This folder");
     await window.prompt("New Routine: Schedule").waitFor();
     await window.input.fill("every 12h");
     await window.page.locator(".quick-input-message", { hasText: "Next:" }).waitFor();
     await window.input.press("Enter");
     await window.answer("New Routine: Name", "news");
+    await window.dialogButton("Allow This Folder").click();
 
     await window.row("Routines", /^news, next/).click();
     await window.rowAction("Routines", /^news/, "Run Now");
     await window.row("Routines", /completed · run by hand/).click();
     await card(window, "reporter").getByText("Nothing is new.").waitFor();
+    await pageIn(window)
+      .getByText(`works in ${join(bridge.home, "shop")}`)
+      .waitFor();
     await window.row("Agents", /news/).waitFor();
     await window.screenshots("routines");
     await window.rowAction("Routines", /^news/, "Pause Routine");

@@ -1,25 +1,21 @@
 import * as vscode from "vscode";
-import { agentMethods } from "../../daemon/protocol/agents-api";
-import { conversationMethods } from "../../daemon/protocol/conversation-api";
-import { BridgeError } from "../../daemon/protocol/errors";
-import type { Caller } from "../daemon-link";
-import { tooltip } from "../text";
+import { agentMethods } from "../daemon/protocol/agents-api";
+import { BridgeError } from "../daemon/protocol/errors";
+import type { Caller } from "./daemon-link";
+import { tooltip } from "./text";
 
 const ALLOW = "Allow This Folder";
 const OWN = "Use Its Own Folder";
 
 /**
- * Creates a thread in the folder. If the agent may not work there, the user decides what happens.
- * Resolves to false if they decide on neither.
+ * Creates a thread or a routine in the folder. If the agent may not work there, the user decides
+ * what happens. Resolves to false if they decide on neither.
  */
-export async function createThread(
+export async function createInFolder(
   daemon: Caller,
-  thread: string,
-  agent: string | undefined,
-  folder: string | undefined,
+  { agent, folder }: { agent?: string; folder?: string },
+  createIn: (cwd: string | undefined) => Promise<unknown>,
 ): Promise<boolean> {
-  const createIn = (cwd?: string) =>
-    daemon.call(conversationMethods.configure, { thread, agent, cwd });
   try {
     await createIn(folder);
   } catch (error) {

@@ -1,0 +1,69 @@
+// Asks who does a routine's work, and on what.
+import * as vscode from "vscode";
+import { agentNames, pairChoices } from "../agent-choices";
+import type { Caller } from "../daemon-link";
+import { askForText } from "../prompts";
+import { label } from "../text";
+import { pickRepository, workspaceFolders } from "../workspace";
+import { type Place, taskOf, type TaskRequest } from "./task";
+
+const PLACES = [
+  {
+    label: "This folder",
+    detail: "Your files as they are when it runs.",
+    inFolder: true,
+    onRef: false,
+  },
+  {
+    label: "A branch or tag of this repository",
+    detail: "Its latest commit at each run, whatever you have checked out.",
+    inFolder: true,
+    onRef: true,
+  },
+  {
+    label: "Nothing from this folder",
+    detail: "One agent works in its own folder. A pair researches on the web.",
+    inFolder: false,
+    onRef: false,
+  },
+];
+
+export const titled = (step: string) => `New Routine: ${step}`;
+
+/** Nothing, if the user backs out. */
+export async function askForTask(daemon: Caller, prompt: string): Promise<TaskRequest | undefined> {
+  const worker = await pickWorker(daemon);
+  const place = worker && (await askForPlace());
+  return worker && place && taskOf(prompt, worker, place, workspaceFolders()[0]);
+}
+
+async function pickWorker(daemon: Caller) {
+  const names = await agentNames(daemon);
+  const alone = names.map((agent) => ({ label: label(agent), description: "read-only", agent }));
+  const pairs = pairChoices(names).map((pair) => ({
+    ...pair,
+    description: "a report that both approve",
+  }));
+  const options = { title: titled("Agent"), ignoreFocusOut: true };
+  return vscode.window.showQuickPick([...alone, ...pairs], options);
+}
+
+async function askForPlace(): Promise<Place | undefined> {
+  if (workspaceFolders().length === 0) return {};
+  const place = await vscode.window.showQuickPick(PLACES, {
+    title: titled("Files"),
+    placeHolder: "What should it read?",
+    ignoreFocusOut: true,
+  });
+  if (!place) return undefined;
+  if (!place.inFolder) return {};
+  const folder = await pickRepository();
+  if (folder === undefined) return undefined;
+  if (!place.onRef) return { folder };
+  const ref = await askForText({
+    title: titled("Branch or Tag"),
+    prompt: "Nothing is fetched, so a remote branch is as you last fetched it.",
+    placeHolder: "origin/main",
+  });
+  return ref === undefined ? undefined : { folder, ref: ref.trim() };
+}
