@@ -4,6 +4,7 @@ import { conversationMethods } from "../../daemon/protocol/conversation-api";
 import { dateAndTime } from "../../daemon/protocol/wording";
 import type { Caller } from "../daemon-link";
 import { icon } from "../rows";
+import { ThreadTitles } from "../thread-titles";
 import { moreNode, type TreeNode } from "../tree";
 
 const PAGE_SIZE = 20;
@@ -18,11 +19,14 @@ const STATES: Record<Thread["state"], { icon: vscode.ThemeIcon; words?: string }
 /** Each agent's threads, the latest first, in as many pages as the user has asked for. */
 export class ThreadRows {
   private readonly pages = new Map<string, number>();
+  private readonly titles: ThreadTitles;
 
   constructor(
     private readonly daemon: Caller,
     private readonly reload: () => void,
-  ) {}
+  ) {
+    this.titles = new ThreadTitles(daemon);
+  }
 
   async of(agent: string): Promise<TreeNode[]> {
     const pages = this.pages.get(agent) ?? 1;
@@ -38,7 +42,9 @@ export class ThreadRows {
       cursor = page.nextCursor ?? undefined;
       if (cursor === undefined) break;
     }
-    const nodes = [...byName.values()].map(threadNode);
+    const nodes = await Promise.all(
+      [...byName.values()].map(async (thread) => threadNode(thread, await this.titles.of(thread))),
+    );
     const showMore = () => {
       this.pages.set(agent, pages + 1);
       this.reload();
@@ -47,15 +53,15 @@ export class ThreadRows {
   }
 }
 
-function threadNode(thread: Thread): TreeNode {
+function threadNode(thread: Thread, title: string): TreeNode {
   const { name, agent, state, queuedTurns, updatedAt, cwd, model } = thread;
   const queue = queuedTurns > 0 ? ` · ${queuedTurns} queued` : "";
   return {
     row: {
       id: `${agent}/thread/${name}`,
-      label: name,
+      label: title,
       description: (STATES[state].words ?? dateAndTime(updatedAt)) + queue,
-      tooltip: [name, model, cwd],
+      tooltip: [title, `Thread ${name}`, model, cwd],
       icon: STATES[state].icon,
       onClick: { command: "agentBridge.openThread", argument: name },
     },

@@ -11,6 +11,7 @@ import { notify } from "../notifications";
 import { Pages } from "../pages/pages";
 import { selectedExcerpts } from "../selection";
 import { label } from "../text";
+import { ThreadTitles } from "../thread-titles";
 import { Conversation } from "./conversation";
 
 const RECENT_THREADS = 20;
@@ -28,7 +29,7 @@ export function askCommands(context: vscode.ExtensionContext, link: DaemonLink):
     openedHere.add(name);
     return new Conversation(link, name);
   });
-  const titleOf = (thread: string) => pages.bySubject.get(thread)?.panel.title;
+  const titles = new ThreadTitles(link);
 
   // Silence refuses a request, so one that the user cannot see must not pass unnoticed.
   context.subscriptions.push(
@@ -52,7 +53,7 @@ export function askCommands(context: vscode.ExtensionContext, link: DaemonLink):
       await link.ensureRunning();
       const target: Target | undefined = clicked?.name
         ? { agent: clicked.name }
-        : await pickTarget(link, titleOf);
+        : await pickTarget(link, titles);
       if (!target) return;
 
       const thread = target.thread ?? `editor-${randomBytes(4).toString("hex")}`;
@@ -69,18 +70,20 @@ export function askCommands(context: vscode.ExtensionContext, link: DaemonLink):
   };
 }
 
-async function pickTarget(link: DaemonLink, titleOf: (thread: string) => string | undefined) {
+async function pickTarget(link: DaemonLink, titles: ThreadTitles) {
   const [agents, { threads }] = await Promise.all([
     agentNames(link),
     link.call(conversationMethods.list, { limit: RECENT_THREADS }),
   ]);
   const separator = (text: string) => ({ label: text, kind: vscode.QuickPickItemKind.Separator });
   const fresh: Choice[] = agents.map((name) => ({ label: label(name), agent: name }));
-  const recent: Choice[] = threads.map(({ name, agent, updatedAt }) => ({
-    label: label(titleOf(name) ?? name),
-    description: label(`${agent} · ${dateAndTime(updatedAt)}`),
-    thread: name,
-  }));
+  const recent: Choice[] = await Promise.all(
+    threads.map(async (thread) => ({
+      label: label(await titles.of(thread)),
+      description: label(`${thread.agent} · ${dateAndTime(thread.updatedAt)}`),
+      thread: thread.name,
+    })),
+  );
   if (fresh.length === 1 && recent.length === 0) return fresh[0];
   return vscode.window.showQuickPick<Choice>(
     [separator("new thread"), ...fresh, separator("follow up"), ...recent],

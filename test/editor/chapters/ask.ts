@@ -83,7 +83,7 @@ export function ask(): void {
     await window.command("View: Close All Editors");
     await window.page.locator(".tab").first().waitFor({ state: "detached" });
     agent.release("closed");
-    await window.row("Agents", /waiting for you/).waitFor();
+    await window.row("Agents", "What can go wrong here?, waiting for you").waitFor();
     await window.notificationButton("waiting for you: Delete the cart", "Answer…");
     await click("Refuse");
     await card(window, /^ant$/).getByText("denied").waitFor();

@@ -30,7 +30,7 @@ export function routines(): void {
     await pageIn(window)
       .getByText(`works in ${join(bridge.home, "shop")}`)
       .waitFor();
-    await window.row("Agents", /news/).waitFor();
+    await window.row("Agents", /^What is new\?/).waitFor();
     await window.screenshots("routines");
     await window.rowAction("Routines", /^news/, "Pause Routine");
     await window.row("Routines", "news, paused").waitFor();
