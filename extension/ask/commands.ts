@@ -13,6 +13,7 @@ import { selectedExcerpts } from "../selection";
 import { label } from "../text";
 import { ThreadTitles } from "../thread-titles";
 import { Conversation } from "./conversation";
+import { Openings } from "./openings";
 
 const RECENT_THREADS = 20;
 
@@ -25,9 +26,10 @@ type Choice = Target & vscode.QuickPickItem;
 
 export function askCommands(context: vscode.ExtensionContext, link: DaemonLink): Commands {
   const openedHere = new Set<string>();
+  const openings = new Openings(context.workspaceState);
   const pages = new Pages(context, link, "agentBridge.thread", (name) => {
     openedHere.add(name);
-    return new Conversation(link, name);
+    return new Conversation(link, name, openings.of(name));
   });
   const titles = new ThreadTitles(link);
 
@@ -57,9 +59,10 @@ export function askCommands(context: vscode.ExtensionContext, link: DaemonLink):
       if (!target) return;
 
       const thread = target.thread ?? `editor-${randomBytes(4).toString("hex")}`;
+      if (target.agent)
+        await openings.keep(thread, { agent: target.agent, folder: folderOf(editor) });
       const page = pages.open(thread, editor ? vscode.ViewColumn.Beside : vscode.ViewColumn.Active);
       const { content } = page;
-      if (target.agent) content.opening = { agent: target.agent, folder: folderOf(editor) };
       const kept = content.excerpts.filter(
         (old) => !excerpts.some(({ place }) => place === old.place),
       );

@@ -10,6 +10,7 @@ import type { Actions } from "../pages/actions";
 import type { Composer, LiveText, PageView } from "../pages/messages";
 import type { Content } from "../pages/page";
 import { type Excerpt, withExcerpts } from "./excerpt";
+import type { Opening } from "./openings";
 import { cardsOf, type Links } from "./view";
 
 const PAGE_TURNS = 50;
@@ -18,8 +19,6 @@ const TAB_CHARACTERS = 36;
 
 /** One thread as a page. The thread is created with its first request. */
 export class Conversation implements Content {
-  /** For a thread that does not exist yet. */
-  opening: { agent?: string; folder?: string } = {};
   excerpts: Excerpt[] = [];
   private shownTurns = PAGE_TURNS;
   /** The question that the page shows, and that typed text therefore answers. */
@@ -28,6 +27,7 @@ export class Conversation implements Content {
   constructor(
     private readonly link: DaemonLink,
     private readonly name: string,
+    private readonly opening: Opening,
   ) {}
 
   async read(actions: Actions): Promise<{ tab: string; view: PageView }> {
