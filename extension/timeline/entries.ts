@@ -25,7 +25,7 @@ export interface RunRecord {
 
 /** The buttons that cards can have. */
 export interface Links {
-  version(version: VersionInfo): Action;
+  version(version: VersionInfo, label: string): Action;
   output(run: CommandRun): Action;
   item(item: LedgerItem, label: string, isPrimary: boolean): Action;
 }
@@ -75,7 +75,7 @@ export function entriesOf({ run, messages, turns }: RunRecord, links: Links): En
     ...run.verdicts.map((verdict) => verdictEntry(run, verdict)),
     ...run.ledger.map((item) => ledgerEntry(run, item, links)),
     ...run.decisions.filter(({ item }) => item === null).map(decisionEntry),
-    ...(run.code?.runs ?? []).map((command) => commandEntry(command, links)),
+    ...(run.code?.runs ?? []).map((command) => commandEntry(run, command, links)),
     ...turns.flatMap(turnEntries),
   ];
   return entries
@@ -120,12 +120,16 @@ function evidenceEntry(run: Detail, piece: Evidence): Entry {
 
 function versionEntry({ mode }: Detail, info: VersionInfo, links: Links): Entry {
   const { version, author, reason, createdAt } = info;
-  const title = {
-    report: `Wrote v${version}`,
-    collaborative_coding: `Described the change, v${version}`,
-    review: `List v${version}`,
+  // Where there is code, "changes" would be taken to mean that.
+  const { title, button } = {
+    report: { title: `Wrote v${version}`, button: "Show Changes" },
+    collaborative_coding: {
+      title: `Described the change, v${version}`,
+      button: "Show Description",
+    },
+    review: { title: `List v${version}`, button: "Show List" },
   }[mode];
-  const card = { key: `v${version}`, title, text: reason, actions: [links.version(info)] };
+  const card = { key: `v${version}`, title, text: reason, actions: [links.version(info, button)] };
   return { at: createdAt, actor: mode === "review" ? "bridge" : author, card };
 }
 
@@ -163,11 +167,12 @@ function decisionEntry({ id, by, text, createdAt }: Decision): Entry {
   return { at: createdAt, actor: by, card: { key: `decision/${id}`, title: "Decision", text } };
 }
 
-function commandEntry(run: CommandRun, links: Links): Entry {
-  const { id, purpose, tree, command, commit, outcome, durationMs, sandbox } = run;
-  const isSeats = purpose === "agent" && (tree === "initiator" || tree === "peer");
+function commandEntry(run: Detail, ran: CommandRun, links: Links): Entry {
+  const { id, purpose, tree, command, commit, outcome, durationMs, sandbox } = ran;
+  const seat = tree === "initiator" || tree === "peer" ? tree : undefined;
+  const worktree = seat ? `worktree of ${actorName(run, seat)}` : `${tree} worktree`;
   const facts = [
-    tree === "fresh" ? `fresh checkout of ${commit.slice(0, 7)}` : `${tree} worktree`,
+    tree === "fresh" ? `fresh checkout of ${commit.slice(0, 7)}` : worktree,
     sandbox === "none" ? "no sandbox" : `sandbox: ${sandbox}`,
     ...(outcome === "running" ? [] : [duration(durationMs)]),
   ];
@@ -177,9 +182,9 @@ function commandEntry(run: CommandRun, links: Links): Entry {
     badge: RUN_OUTCOMES[outcome],
     code: command,
     notes: [facts.join(" · ")],
-    actions: [links.output(run)],
+    actions: [links.output(ran)],
   };
-  return { at: run.startedAt, actor: isSeats ? tree : "bridge", card };
+  return { at: ran.startedAt, actor: seat && purpose === "agent" ? seat : "bridge", card };
 }
 
 /** A turn that completed is seen in what it made. */

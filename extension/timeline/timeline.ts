@@ -76,8 +76,8 @@ function controlsOf(run: Detail, actions: Actions): Controls {
   return {
     control: (name, isPrimary) =>
       actions.add(name, RUN_BUTTONS[name], command(name, { run }), isPrimary),
-    version: ({ version }) =>
-      actions.add(`v${version}`, "Show Changes", command("openVersion", { id: run.id, version })),
+    version: ({ version }, label) =>
+      actions.add(`v${version}`, label, command("openVersion", { id: run.id, version })),
     output: ({ id }) =>
       actions.add(`run/${id}`, "Show Output", command("openRunLog", { id: run.id, run: id })),
     item: ({ id }, label, isPrimary) =>

@@ -1,3 +1,4 @@
+import { adoptionInWords, coverageInWords } from "../../daemon/protocol/coding-wording";
 import type { Detail, SeatInfo, Status } from "../../daemon/protocol/collaboration";
 import { MAX_USER_TEXT_CHARS } from "../../daemon/protocol/collaboration-api";
 import { actorName, dateAndTime, spending, standing } from "../../daemon/protocol/wording";
@@ -33,21 +34,23 @@ export function timelineView(record: RunRecord, controls: Controls): PageView {
   const { run, turns } = record;
   const badges: Badge[] = [{ text: standing(run), tone: STATUS_TONES[run.status] }];
   if (run.scripted) badges.push({ text: "scripted, not a model", tone: "warning" });
-  const actions =
-    run.status === "completed"
-      ? stepButtons(run, controls).slice(0, 1)
-      : CONTROLS[run.status].map((name) => controls.control(name));
   return {
     heading: {
       title: run.goal,
       badges,
       facts: [`Started ${dateAndTime(run.createdAt)}`, spending(run)],
-      actions,
+      actions: headingButtons(run, controls),
     },
     seats: run.seats.map((seat) => ({ name: actorName(run, seat.seat), detail: seatDetail(seat) })),
     sections: [...sectionsOf(turns, entriesOf(record, controls)), ...outcomeOf(run, controls)],
     composer: composerOf(run),
   };
+}
+
+function headingButtons(run: Detail, controls: Controls): Action[] {
+  if (run.status === "completed") return stepButtons(run, controls).slice(0, 1);
+  const changes: RunCommand[] = run.code?.files.length ? ["openChanges"] : [];
+  return [...changes, ...CONTROLS[run.status]].map((name) => controls.control(name));
 }
 
 function seatDetail({ seat, agent, runtime, model, scripted }: SeatInfo): string {
@@ -87,13 +90,16 @@ function outcomeCard(run: Detail, controls: Controls): Omit<Card, "key"> {
   }
 }
 
-function approvalOf({ mode, code, draftVersion, findings }: Detail): Pick<Card, "title" | "text"> {
+function approvalOf(run: Detail): Pick<Card, "title" | "text" | "notes"> {
+  const { mode, code, draftVersion, findings, snapshot } = run;
   if (mode === "review") {
     const text = `Findings: ${findingCounts(findings)}.`;
-    return { title: "Both approved the list of findings, not the code", text };
+    const notes = snapshot ? [coverageInWords(snapshot)] : [];
+    return { title: "Both approved the list of findings, not the code", text, notes };
   }
   const commit = code ? ` and commit ${code.commit.slice(0, 7)}` : "";
-  return { title: `Both approved v${draftVersion}${commit}` };
+  const notes = code?.adoptions.map((adoption) => `${adoptionInWords(adoption)}.`);
+  return { title: `Both approved v${draftVersion}${commit}`, notes };
 }
 
 function stepButtons(run: Detail, controls: Controls): Action[] {

@@ -6,6 +6,7 @@ import { timelineView } from "../../extension/timeline/view";
 import { splitAtFences } from "../../extension/webview/fences";
 
 const budget = { turns: 9, rounds: 3, tokens: 9, timeMs: 9 };
+const CODE = { commit: "abcdef012", runs: [], files: [], adoptions: [] };
 const action = (name: unknown) => ({ id: String(name), label: "" });
 const controls = { control: action, version: action, output: action, item: action };
 
@@ -85,11 +86,30 @@ it.each([
   ["collaborative_coding", "Both approved v1 and commit abcdef0", "openChanges"],
   ["review", "Both approved the list of findings, not the code", "fixFindings"],
 ])("says what was approved in a %s, and what to do next", (mode, title, nextStep) => {
-  const code = mode === "collaborative_coding" ? { commit: "abcdef012", runs: [] } : null;
+  const code = mode === "collaborative_coding" ? CODE : null;
   const fields = { status: "completed", mode, code, findings: [{ standing: "agreed" }] };
   const { heading, sections } = viewOf(fields, []);
   expect(sections.at(-1)?.rows).toMatchObject([{ wide: { title } }]);
   expect(heading.actions).toMatchObject([{ id: nextStep }]);
+});
+
+it("leads to a coding run's changes as soon as there are some", () => {
+  const buttonsWith = (files: object[]) =>
+    viewOf({ code: { ...CODE, files } }, []).heading.actions.map(({ id }) => id);
+  expect(buttonsWith([])).toEqual(["pause", "cancel"]);
+  expect(buttonsWith([{ path: "a.js" }])).toEqual(["openChanges", "pause", "cancel"]);
+});
+
+it.each([
+  [{ code: { ...CODE, adoptions: [{ as: "apply" }] } }, "Applied the change to your working files"],
+  [
+    { mode: "review", findings: [], snapshot: { base: "a", uncommittedOn: "a", files: [] } },
+    "It covers the uncommitted changes",
+  ],
+])("says in the result what was adopted, or what was reviewed", (fields, note) => {
+  const { sections } = viewOf({ status: "completed", ...fields }, []);
+  const notes = [expect.stringContaining(note)];
+  expect(sections.at(-1)?.rows).toMatchObject([{ wide: { notes } }]);
 });
 
 it("previews a retried text once, and only the end of a long one", () => {
