@@ -8,7 +8,7 @@ import type {
   Summary,
   VersionInfo,
 } from "../../daemon/protocol/collaboration";
-import { actorName, dateAndTime } from "../../daemon/protocol/wording";
+import { actorName, counted, dateAndTime } from "../../daemon/protocol/wording";
 import { itemStanding, kindName, waitsForUser } from "../review/items";
 import { icon } from "../rows";
 import { group, type TreeNode } from "../tree";
@@ -23,7 +23,7 @@ export interface EvidenceNode extends TreeNode {
 }
 
 const LEDGER_GROUPS: { label: string; icon: string; kinds: LedgerItem["kind"][] }[] = [
-  { label: "Problems in the code", icon: "bug", kinds: ["problem"] },
+  { label: "Findings taken off the list", icon: "bug", kinds: ["problem"] },
   { label: "Findings", icon: "bug", kinds: ["finding"] },
   { label: "Disagreements", icon: "law", kinds: ["disagreement"] },
   { label: "Comments", icon: "feedback", kinds: ["comment"] },
@@ -112,12 +112,30 @@ function versionNode(run: Detail, info: VersionInfo): VersionNode {
   };
 }
 
+/** A coding run's task. Nobody closes these, so they are not counted as open. */
+export function toFixNodes(run: Detail): TreeNode[] {
+  const items = run.code ? run.ledger.filter(isStandingProblem) : [];
+  return group(
+    {
+      id: `${run.id}/to-fix`,
+      label: "Asked to fix",
+      description: `${counted(items.length, "finding")} of the review`,
+      icon: icon("bug"),
+      children: "expanded",
+    },
+    items.map((item) => itemNode(run, item)),
+  );
+}
+
+/** These have rows of their own: a review's list, or what a coding run is asked to fix. */
+function isStandingProblem({ kind, status }: LedgerItem): boolean {
+  return kind === "problem" && status === "open";
+}
+
 export function ledgerNodes(run: Detail): TreeNode[] {
-  // A review's list has rows of its own.
-  const listed = run.mode === "review" ? run.findings.map(({ id }) => id) : [];
   return LEDGER_GROUPS.flatMap(({ label, kinds, icon: iconName }) => {
     const items = run.ledger.filter(
-      (item) => kinds.includes(item.kind) && !waitsForUser(run, item) && !listed.includes(item.id),
+      (item) => kinds.includes(item.kind) && !waitsForUser(run, item) && !isStandingProblem(item),
     );
     const open = items.filter(({ status }) => status === "open");
     const settled = items.filter(({ status }) => status !== "open");

@@ -9,7 +9,14 @@ import { icon } from "../rows";
 import { moreNode, Tree, type TreeNode } from "../tree";
 import { workspacePaths } from "../workspace";
 import { changesRecord, type Details } from "./details";
-import { evidenceNodes, gateNodes, ledgerNodes, questionNodes, versionNodes } from "./record-rows";
+import {
+  evidenceNodes,
+  gateNodes,
+  ledgerNodes,
+  questionNodes,
+  toFixNodes,
+  versionNodes,
+} from "./record-rows";
 import { headNodes, type RunNode, runRow } from "./rows";
 import { type RunFilter, RunList, type Section } from "./run-list";
 
@@ -107,6 +114,7 @@ export class CollaborationsView {
       ...questionNodes(detail),
       ...headNodes(run),
       ...findingNodes(detail),
+      ...toFixNodes(detail),
       ...gateNodes(detail),
       ...(code ? codeNodes(run, code, this.comparisons) : []),
       ...(snapshot?.base ? reviewedChangeNodes(run, snapshot.files) : []),

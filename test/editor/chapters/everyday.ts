@@ -81,6 +81,7 @@ export function everyday(): void {
     await window.answer("Fix Findings: Choose", "");
     await window.answer("Fix Findings: Test Command", "node --test");
     await window.row(RUNS, /^Fix the findings P1.*completed/).waitFor();
+    await window.row(RUNS, "Asked to fix, 1 finding of the review").waitFor();
     const { id } = await latestRun();
     const { post } = await noticeOf(chat, id, "Both agents approved");
     expect(post.message).toContain("1 file changed, +1 −1; `node --test` passed");
