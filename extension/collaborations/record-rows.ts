@@ -9,6 +9,7 @@ import type {
   VersionInfo,
 } from "../../daemon/protocol/collaboration";
 import { actorName, counted, dateAndTime } from "../../daemon/protocol/wording";
+import type { Citation } from "../everyday/cited-file";
 import { itemStanding, kindName, waitsForUser } from "../review/items";
 import { icon } from "../rows";
 import { group, type TreeNode } from "../tree";
@@ -195,6 +196,7 @@ function evidenceNode(run: Detail, piece: Evidence): EvidenceNode {
   const opened = piece.researched ? "opened the source" : "was not seen to open the source";
   const checkedIcon =
     check?.result === "supported" ? icon("pass", "good") : icon("warning", "warning");
+  const citation = citationOf(run, piece);
   return {
     source,
     row: {
@@ -209,6 +211,12 @@ function evidenceNode(run: Detail, piece: Evidence): EvidenceNode {
       ],
       icon: check ? checkedIcon : icon("circle-large-outline"),
       contextValue: /^https?:\/\//i.test(source) ? "webEvidence" : undefined,
+      onClick: citation && { command: "agentBridge.openCitedFile", argument: citation },
     },
   };
+}
+
+function citationOf({ snapshot, code }: Detail, { file, quote }: Evidence): Citation | undefined {
+  const repository = (snapshot ?? code)?.repository;
+  return file && repository ? { ...file, repository, quote } : undefined;
 }

@@ -6,6 +6,7 @@ import { onRun } from "../collaborations/pick-run";
 import type { CollaborationsView } from "../collaborations/view";
 import type { Commands } from "../commands";
 import type { DaemonLink } from "../daemon-link";
+import { openCitedFile } from "./cited-file";
 import { askForFilter } from "./filter";
 import { FollowUps } from "./follow-up";
 import type { FindingProblems } from "./problems";
@@ -43,6 +44,7 @@ export function everydayCommands({ link, details, collaborations, problems }: Pa
     fixFindings: onRun(link, COMPLETED_REVIEW, async ({ id }) =>
       collaborations.follow(await followUps.fixFindings(await details.of(id))),
     ),
+    openCitedFile,
     clearFindings: () => problems.clear(),
     async filter() {
       const filter = await askForFilter(link, collaborations.list.filter);

@@ -11,6 +11,6 @@ test.skipIf(lacks("code-server", "chromium"))(
     onTestFinished(() => editor.close());
     const { exitCode, log } = await editor.runInHost(IN_HOST);
     expect(exitCode, log).toBe(0);
-    expect(log.match(/passed: /g), log).toHaveLength(4);
+    expect(log.match(/passed: /g), log).toHaveLength(5);
   },
 );

@@ -1,5 +1,7 @@
 // Runs inside the extension host, of desktop VS Code or of code-server, in a throwaway home.
 import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import * as vscode from "vscode";
 import { connectToDaemon } from "../../../daemon/protocol/client";
@@ -64,6 +66,19 @@ const steps: Record<string, () => Promise<void>> = {
     );
     assert.ok(items.some(({ insertText }) => insertText === "max_retry_delay_ms: "));
     await vscode.commands.executeCommand("workbench.action.revertAndCloseActiveEditor");
+  },
+
+  async "it opens a cited file where its quotation now is"() {
+    const repository = dirname(paths.configFile);
+    writeFileSync(join(repository, "cited.txt"), "Added since.\nThe cited words.\n");
+    await command("openCitedFile", {
+      repository,
+      path: "cited.txt",
+      line: 1,
+      quote: "cited words",
+    });
+    const { document, selection } = vscode.window.activeTextEditor!;
+    assert.equal(document.getText(selection), "The cited words.");
   },
 
   async "it restarts the daemon, and stops it"() {
