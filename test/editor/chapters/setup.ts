@@ -55,6 +55,10 @@ export function setup(): void {
     await window.rowAction("Mattermost", /connected as/, "Reconnect");
     await window.row("Mattermost", /refused since/).waitFor();
     await window.screenshots("mattermost");
+    await window.rowAction("Mattermost", /refused since/, "Connect Mattermost");
+    await window.prompt("Connect Mattermost (1/3)").waitFor();
+    expect(await window.input.inputValue()).toBe(chat.url);
+    await window.input.press("Escape");
 
     writeFileSync(bridge.paths.envFile, `MATTERMOST_TOKEN=${chat.bot.token}\n`);
     // By its address, since the daemon's own next attempt may come before the click.
