@@ -23,7 +23,7 @@ export class Intake {
 
   async send(request: Params<"send">, wanted?: CheckoutRequest): Promise<TurnRecord> {
     const repeated = this.repeated(request);
-    if (repeated) return repeated;
+    if (repeated) return (await this.onceSaved(repeated)) ?? this.send(request, wanted);
     if (request.text.trim() === "" && request.attachments.length === 0) {
       throw new BridgeError("invalid_input", "The request is empty. Give it text or a file.");
     }
@@ -50,7 +50,7 @@ export class Intake {
   async steer(request: Params<"steer">): Promise<TurnRecord> {
     const { records } = this.context;
     const repeated = this.repeated(request);
-    if (repeated) return repeated;
+    if (repeated) return (await this.onceSaved(repeated)) ?? this.steer(request);
     const thread = records.thread(request.thread);
     // With nothing running, the words belong to the work that ran last, and get no more access.
     const running = this.queues.running(thread.name);
@@ -69,7 +69,7 @@ export class Intake {
   async retry(request: Params<"retry">): Promise<TurnRecord> {
     const { records, agents } = this.context;
     const repeated = this.repeated(request);
-    if (repeated) return repeated;
+    if (repeated) return (await this.onceSaved(repeated)) ?? this.retry(request);
     const original = this.retryable(records.thread(request.thread), request.turn);
     // The thread's settings of today: a switch of agent or model is a usual answer to a failure.
     const thread = withSettings(this.context, request.thread, {});
@@ -97,6 +97,12 @@ export class Intake {
   private repeated({ thread, idempotencyKey }: Sender): TurnRecord | undefined {
     if (idempotencyKey === undefined) return undefined;
     return this.context.records.turns.find({ thread, idempotencyKey });
+  }
+
+  /** A repeat can arrive while the first is on its way to the disk. Undefined if it never got there. */
+  private onceSaved({ id }: TurnRecord): Promise<TurnRecord | undefined> {
+    const { store, records } = this.context;
+    return store.readSaved(() => records.turns.find({ id }));
   }
 
   private async checkGoals(agent: string): Promise<void> {

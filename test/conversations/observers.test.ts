@@ -1,4 +1,4 @@
-import { mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import pino from "pino";
@@ -39,6 +39,7 @@ async function start(...observers: ThreadObserver[]): Promise<Conversations> {
     settings: () => ({ name: "one", workdir: dir, roots: [], access: "ask" }),
     executeTurn: (_order: unknown, hooks: TurnHooks) => ({
       result: new Promise((end) => running.push({ hooks, end })),
+      steer: async () => true,
       interrupt: () => running[0].end({ status: "interrupted" }),
     }),
   };
@@ -117,4 +118,19 @@ it("keeps a stated deadline that passed while the machine slept", async () => {
   sleptMs = 601_000;
   await expect(conversations.answer({ inquiry: id, answer: "once" })).rejects.toThrow("deadline");
   expect(await allowed).toBe(false);
+});
+
+it("acknowledges a repeated steering only once the first one is on disk", async () => {
+  const file = join(dir, "saved later.sqlite");
+  await store.close();
+  store = await openStore(file, "sql.js");
+  const conversations = await start();
+  await begin(conversations);
+  await store.flushed();
+
+  const steering = { thread: "chat", text: "Use metric units", idempotencyKey: "once" };
+  const first = conversations.steer(steering);
+  const repeat = await conversations.steer(steering);
+  expect(readFileSync(file).includes(steering.text)).toBe(true);
+  expect((await first).id).toBe(repeat.id);
 });
