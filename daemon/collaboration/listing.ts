@@ -8,10 +8,11 @@ import type { Filter } from "./state/filter";
 type Request = ParsedParamsOf<typeof collaborationMethods.list>;
 
 export async function filterOf(request: Request): Promise<Filter> {
-  const { workspace, elsewhere, status, repository, text } = request;
+  const { workspace, elsewhere, status, mode, repository, text } = request;
   return {
     place: workspace === undefined ? undefined : { folders: [workspace].flat(), elsewhere },
     statuses: status === undefined ? undefined : [status].flat(),
+    mode,
     repository: repository === undefined ? undefined : await rootOf(repository),
     text,
   };

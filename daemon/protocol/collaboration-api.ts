@@ -133,6 +133,7 @@ export const collaborationMethods = {
         .union([statusSchema, z.array(statusSchema).min(1)])
         .optional()
         .describe("Any of these."),
+      mode: modeSchema.optional(),
       repository: folder.optional().describe("Only runs on the checkout that holds this folder."),
     }),
     z.object({ collaborations: z.array(summarySchema), nextCursor: z.string().nullable() }),

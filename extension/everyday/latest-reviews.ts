@@ -15,9 +15,10 @@ export async function latestReviews(daemon: Caller, folders: string[]): Promise<
       cursor,
       workspace: folders,
       status: "completed",
+      mode: "review",
     });
-    for (const { id, mode, repository } of page.collaborations) {
-      if (mode === "review" && !byRepository.has(repository)) byRepository.set(repository, id);
+    for (const { id, repository } of page.collaborations) {
+      if (!byRepository.has(repository)) byRepository.set(repository, id);
     }
     cursor = page.nextCursor ?? undefined;
   } while (cursor !== undefined);

@@ -43,7 +43,7 @@ test("lists a workspace's runs, or all the others, a page at a time", async () =
   expect(scans(true)).toEqual([expect.stringContaining("COVERING INDEX")]);
 });
 
-test("filters by words in any script and case, by status and by repository, a page at a time", async () => {
+test("filters by words in any script and case, by status, mode and repository, a page at a time", async () => {
   const repo = new TestRepository({ "src/a.txt": "a" });
   const rig = await openRig(() => new Latch().wait());
   const goals = ["ПРИВЕТ Straße", "ΟΔΟΣΗΜΑ İzmir cafe\u0301", "50% of a_b 請求書", "500 of axb"];
@@ -66,6 +66,8 @@ test("filters by words in any script and case, by status and by repository, a pa
   expect(await found({ text: " " })).toHaveLength(5);
   expect(await found({ text: "of", status: "running" })).toEqual([goals[2]]);
   expect(await found({ status: ["cancelled", "paused"] })).toEqual([goals[3], "Of the shop"]);
+  expect(await found({ mode: "report" })).toHaveLength(5);
+  expect(await found({ mode: "review" })).toEqual([]);
   expect(await found({ repository: `${repo.root}/src` })).toEqual(["Of the shop"]);
   expect(await found({ repository: `${repo.root}-2` })).toEqual([]);
   await expect(found({ repository: "shop" })).rejects.toThrow("not an absolute path");

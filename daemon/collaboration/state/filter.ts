@@ -1,4 +1,4 @@
-import type { Status } from "../../protocol/collaboration";
+import type { Mode, Status } from "../../protocol/collaboration";
 import { hasWords } from "../../protocol/words";
 import type { SqlValue, Store } from "../../store/store";
 import { type Place, placeCondition } from "./place";
@@ -7,6 +7,7 @@ import { type Place, placeCondition } from "./place";
 export interface Filter {
   place?: Place;
   statuses?: Status[];
+  mode?: Mode;
   /** The root of a checkout. */
   repository?: string;
   text?: string;
@@ -17,10 +18,12 @@ interface Condition {
   values: SqlValue[];
 }
 
-export function conditionsOf(store: Store, { place, statuses, repository, text }: Filter) {
+export function conditionsOf(store: Store, filter: Filter) {
+  const { place, statuses, mode, repository, text } = filter;
   const conditions: Condition[] = [];
   if (place) conditions.push(placeCondition(place));
   if (statuses) conditions.push(isAmong("status", statuses));
+  if (mode) conditions.push({ sql: "mode = ?", values: [mode] });
   if (repository !== undefined) conditions.push({ sql: "repository = ?", values: [repository] });
   if (text?.trim()) conditions.push(isAmong("id", idsWithWords(store, text)));
   return conditions;
