@@ -1,4 +1,5 @@
 import { expect } from "vitest";
+import { LEAN_NODE_ARGS } from "../../daemon/protocol/lean-runtime";
 import { eventually } from "../support/daemon";
 import { preparedChat } from "../support/mattermost/rig";
 import { Asker } from "./support/chat";
@@ -16,6 +17,11 @@ const THREADS_AT_ONCE = 10;
 measure("many turns in one daemon", async () => {
   const rig = await preparedChat();
   const { bridge, server } = rig;
+  const worker = rig.one.section();
+  // Started as the built-in workers are.
+  const lean = { ...worker, command: process.execPath, args: [...LEAN_NODE_ARGS, ...worker.args] };
+  rig.options.config = { agents: { one: lean } };
+  rig.configure();
   const probe = installProbe(bridge);
   await rig.connect();
   const asker = new Asker(rig, (number) => `Question ${number}?`);

@@ -28,7 +28,7 @@ export class ChatRig {
   server!: StandIn;
   client!: DaemonClient;
 
-  constructor(private readonly options: RigOptions = {}) {
+  constructor(readonly options: RigOptions = {}) {
     this.bridge = options.bridge ?? new TestBridge();
     this.one = new ScriptedAgent(join(this.bridge.home, "one"));
     this.two = new ScriptedAgent(join(this.bridge.home, "two"));
