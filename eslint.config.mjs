@@ -58,4 +58,15 @@ export default defineConfig(
     importRule(`daemon/${area}/**`, area, allowed),
   ),
   importRule("extension/**", "extension", ["protocol"]),
+  {
+    files: ["extension/**"],
+    ignores: ["extension/quick-input.ts"],
+    rules: {
+      "no-restricted-properties": [
+        "error",
+        { property: "showQuickPick", message: "Use showPicker, which survives a loss of focus." },
+        { property: "showInputBox", message: "Use showInput, which survives a loss of focus." },
+      ],
+    },
+  },
 );

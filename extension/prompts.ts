@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import { MAX_USER_TEXT_CHARS } from "../daemon/protocol/collaboration-api";
 import { figure } from "../daemon/protocol/wording";
+import { showInput } from "./quick-input";
 import { notice, tooltip } from "./text";
 
 /** For a step that cannot be undone. */
@@ -33,9 +34,8 @@ export async function whileBusy<Result>(
 
 /** For a text that cannot be left empty. */
 export function askForText(options: vscode.InputBoxOptions): Thenable<string | undefined> {
-  return vscode.window.showInputBox({
+  return showInput({
     ...options,
-    ignoreFocusOut: true,
     validateInput(text) {
       if (text.trim() === "") return "Type something, or press Escape to leave.";
       if (text.length <= MAX_USER_TEXT_CHARS) return undefined;

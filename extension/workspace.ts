@@ -31,6 +31,6 @@ export async function pickRepository(): Promise<string | undefined> {
     throw new BridgeError("invalid_input", "This needs a Git repository. Open its folder first.");
   }
   if (folders.length === 1) return folders[0];
-  const options = { placeHolder: "Which repository?", ignoreFocusOut: true };
+  const options = { placeHolder: "Which repository?" };
   return (await vscode.window.showWorkspaceFolderPick(options))?.uri.fsPath;
 }

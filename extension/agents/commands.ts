@@ -5,6 +5,7 @@ import { agentStanding } from "../../daemon/protocol/wording";
 import type { Commands } from "../commands";
 import type { Caller } from "../daemon-link";
 import { whileBusy } from "../prompts";
+import { showPicker } from "../quick-input";
 import { label } from "../text";
 
 const CONFIRMATION_MS = 5000;
@@ -51,5 +52,5 @@ async function pickAgent(agents: AgentStatus[]): Promise<AgentStatus | undefined
     agent,
   }));
   const options = { title: "Reload Worker", placeHolder: "Running turns are not interrupted." };
-  return (await vscode.window.showQuickPick(choices, options))?.agent;
+  return (await showPicker(choices, options))?.agent;
 }

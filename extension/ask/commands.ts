@@ -9,6 +9,7 @@ import type { Commands } from "../commands";
 import type { DaemonLink } from "../daemon-link";
 import { notify } from "../notifications";
 import { Pages } from "../pages/pages";
+import { showPicker } from "../quick-input";
 import { selectedExcerpts } from "../selection";
 import { label } from "../text";
 import { ThreadTitles } from "../thread-titles";
@@ -88,7 +89,7 @@ async function pickTarget(link: DaemonLink, titles: ThreadTitles) {
     })),
   );
   if (fresh.length === 1 && recent.length === 0) return fresh[0];
-  return vscode.window.showQuickPick<Choice>(
+  return showPicker<Choice>(
     [separator("new thread"), ...fresh, separator("follow up"), ...recent],
     { title: "Ask Agent", placeHolder: "Start a thread with an agent, or go on with one" },
   );

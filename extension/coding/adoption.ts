@@ -8,6 +8,7 @@ import { BridgeError } from "../../daemon/protocol/errors";
 import { statusName } from "../../daemon/protocol/wording";
 import type { Caller } from "../daemon-link";
 import { confirm, tell, whileBusy } from "../prompts";
+import { showInput, showPicker } from "../quick-input";
 
 const COMMIT = {
   as: "commit",
@@ -56,9 +57,9 @@ function waysFor({ code }: Detail) {
 async function askHow(run: Detail) {
   const { id, repository } = run;
   const options = { title: "Adopt Change", placeHolder: "How should it reach your repository?" };
-  const { as } = (await vscode.window.showQuickPick(waysFor(run), options)) ?? {};
+  const { as } = (await showPicker(waysFor(run), options)) ?? {};
   if (as === "commit") {
-    const branch = await vscode.window.showInputBox({
+    const branch = await showInput({
       title: "Name the New Branch",
       value: `agent-bridge/${id}`,
       validateInput: (name) => (name.trim() === "" ? "Type a name." : undefined),

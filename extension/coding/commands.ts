@@ -1,4 +1,3 @@
-import * as vscode from "vscode";
 import type { ChangedFile } from "../../daemon/protocol/coding";
 import type { Summary } from "../../daemon/protocol/collaboration";
 import { counted } from "../../daemon/protocol/wording";
@@ -6,6 +5,7 @@ import type { Details } from "../collaborations/details";
 import { onRun } from "../collaborations/pick-run";
 import type { Commands } from "../commands";
 import type { Caller } from "../daemon-link";
+import { showPicker } from "../quick-input";
 import { isOver } from "../review/items";
 import { label } from "../text";
 import { onRow } from "../tree";
@@ -67,7 +67,7 @@ async function pickSide(run: Summary, to: Side, sides: Side[]): Promise<Side | u
     .filter((side) => side !== to)
     .map((side) => ({ label: label(sideName(run, side)), side }));
   const title = label(`Compare ${sideName(run, to)} With`);
-  return (await vscode.window.showQuickPick(choices, { title }))?.side;
+  return (await showPicker(choices, { title }))?.side;
 }
 
 function pickFile(files: ChangedFile[]): Thenable<{ file?: ChangedFile } | undefined> {
@@ -79,5 +79,5 @@ function pickFile(files: ChangedFile[]): Thenable<{ file?: ChangedFile } | undef
       file,
     })),
   ];
-  return vscode.window.showQuickPick(choices, { title: "Open Which File?" });
+  return showPicker(choices, { title: "Open Which File?" });
 }

@@ -1,8 +1,8 @@
-import * as vscode from "vscode";
 import { codingMethods } from "../../daemon/protocol/coding-api";
 import { BridgeError } from "../../daemon/protocol/errors";
 import type { Caller } from "../daemon-link";
 import { askForText, confirm } from "../prompts";
+import { showInput } from "../quick-input";
 import { notice } from "../text";
 
 /** Has the user confirm what a coding run will execute. Nothing, if they back out. */
@@ -26,11 +26,10 @@ export async function confirmCommands(
   const setupCommand =
     proposal.setupCommand === null
       ? ""
-      : await vscode.window.showInputBox({
+      : await showInput({
           title: `${title}: Set-up Command`,
           prompt: "It installs dependencies in each worktree, with the network. Empty for none.",
           value: proposal.setupCommand,
-          ignoreFocusOut: true,
         });
   if (setupCommand === undefined) return undefined;
   return { base: proposal.base, testCommand, setupCommand };

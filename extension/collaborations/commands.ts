@@ -6,6 +6,7 @@ import { actorName, counted, SCRIPTED_NOTICE } from "../../daemon/protocol/wordi
 import type { Commands } from "../commands";
 import type { DaemonLink } from "../daemon-link";
 import { confirm, tell, whileBusy } from "../prompts";
+import { showPicker } from "../quick-input";
 import { label } from "../text";
 import { onRow } from "../tree";
 import { workspaceFolders } from "../workspace";
@@ -91,7 +92,7 @@ export function readingCommands(link: DaemonLink, details: Details): Commands {
         description: label(`${actorName(run, other.author)}: ${other.reason}`),
         version: other.version,
       }));
-    const other = await vscode.window.showQuickPick(choices.toReversed(), {
+    const other = await showPicker(choices.toReversed(), {
       title: `Compare v${version} With`,
     });
     if (!other) return;

@@ -1,4 +1,3 @@
-import * as vscode from "vscode";
 import type { Mode, Summary } from "../../daemon/protocol/collaboration";
 import { collaborationMethods } from "../../daemon/protocol/collaboration-api";
 import { agentNames, pairChoices } from "../agent-choices";
@@ -6,6 +5,7 @@ import { confirmCommands } from "../coding/confirm-commands";
 import type { DaemonLink } from "../daemon-link";
 import { askReviewScope } from "../everyday/review-scope";
 import { askForText, whileBusy } from "../prompts";
+import { showInput, showPicker } from "../quick-input";
 import { label } from "../text";
 import { pickRepository, workspaceFolders } from "../workspace";
 import { nameOf, pickSources, type Source, withSourceFiles } from "./sources";
@@ -67,10 +67,9 @@ export class NewRun {
 
   async start(given?: Source[]): Promise<Summary | undefined> {
     const sourceNames = given && label(`With ${given.map(nameOf).join(", ")}`);
-    const kind = await vscode.window.showQuickPick(MODES, {
+    const kind = await showPicker(MODES, {
       title: titled("Kind"),
       placeHolder: sourceNames ?? "What should the two agents produce?",
-      ignoreFocusOut: true,
     });
     if (!kind) return undefined;
     const { mode, prompt, example: placeHolder } = kind;
@@ -79,9 +78,8 @@ export class NewRun {
       prompt,
       placeHolder,
       value: this.unsentGoal,
-      ignoreFocusOut: true,
     };
-    const goal = await (mode === "review" ? vscode.window.showInputBox(box) : askForText(box));
+    const goal = await (mode === "review" ? showInput(box) : askForText(box));
     if (goal === undefined) return undefined;
     this.unsentGoal = goal;
 
@@ -133,15 +131,14 @@ export async function reviewMyChanges(
 
 async function pickPair(link: DaemonLink, title: string) {
   await link.ensureRunning();
-  return vscode.window.showQuickPick(pairChoices(await agentNames(link)), {
+  return showPicker(pairChoices(await agentNames(link)), {
     title,
     placeHolder: "Which agents? They use your own logins.",
-    ignoreFocusOut: true,
   });
 }
 
 async function askAboutWeb() {
-  const options = { title: titled("Web Access"), ignoreFocusOut: true };
-  const choice = await vscode.window.showQuickPick(WEB_ACCESS, options);
+  const options = { title: titled("Web Access") };
+  const choice = await showPicker(WEB_ACCESS, options);
   return choice && { web: choice.web };
 }

@@ -1,9 +1,9 @@
-import * as vscode from "vscode";
 import type { Summary } from "../../daemon/protocol/collaboration";
 import { collaborationMethods } from "../../daemon/protocol/collaboration-api";
 import { BridgeError } from "../../daemon/protocol/errors";
 import { pairName, standing } from "../../daemon/protocol/wording";
 import type { Caller } from "../daemon-link";
+import { showPicker } from "../quick-input";
 import { label } from "../text";
 import { runTitle } from "./rows";
 
@@ -35,5 +35,5 @@ async function pickRun(daemon: Caller, choice: RunChoice): Promise<Summary | und
     }));
   if (choices.length === 0) throw new BridgeError("not_found", choice.none);
   const options = { title: choice.title, matchOnDetail: true };
-  return (await vscode.window.showQuickPick(choices, options))?.run;
+  return (await showPicker(choices, options))?.run;
 }

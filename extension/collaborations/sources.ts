@@ -2,6 +2,7 @@ import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import * as vscode from "vscode";
+import { showPicker } from "../quick-input";
 import { selectedExcerpts } from "../selection";
 import { label } from "../text";
 
@@ -39,11 +40,10 @@ export async function pickSources(title: string): Promise<Source[] | undefined> 
     })),
     browse,
   ];
-  const picked = await vscode.window.showQuickPick(choices, {
+  const picked = await showPicker(choices, {
     title,
     placeHolder: "Tick any text that the agents should read, or just press Enter.",
     canPickMany: true,
-    ignoreFocusOut: true,
   });
   if (!picked) return undefined;
   const options = { canSelectMany: true, title: "Sources", openLabel: "Add" };

@@ -1,8 +1,8 @@
-import * as vscode from "vscode";
 import { statusSchema } from "../../daemon/protocol/collaboration";
 import { collaborationMethods } from "../../daemon/protocol/collaboration-api";
 import type { RunFilter } from "../collaborations/run-list";
 import type { Caller } from "../daemon-link";
+import { showInput, showPicker } from "../quick-input";
 import { icon } from "../rows";
 import { label } from "../text";
 import type { TreeNode } from "../tree";
@@ -31,7 +31,7 @@ export async function askForFilter(daemon: Caller, now: RunFilter): Promise<RunF
     { label: "Status", value: now.status?.join(", "), ask: () => askStatus(now) },
     { label: "Repository", value: now.repository, ask: () => askRepository(daemon) },
   ];
-  const term = await vscode.window.showQuickPick(
+  const term = await showPicker(
     terms.map((each) => ({ ...each, description: label(each.value ?? "any") })),
     { title: "Filter Collaborations", placeHolder: "A run has to meet all three." },
   );
@@ -40,7 +40,7 @@ export async function askForFilter(daemon: Caller, now: RunFilter): Promise<RunF
 }
 
 async function askText(now: RunFilter): Promise<RunFilter | undefined> {
-  const text = await vscode.window.showInputBox({
+  const text = await showInput({
     title: "Filter: Text",
     prompt: "Words that the goal has all of. Empty for any.",
     value: now.text,
@@ -49,7 +49,7 @@ async function askText(now: RunFilter): Promise<RunFilter | undefined> {
 }
 
 async function askStatus(now: RunFilter): Promise<RunFilter | undefined> {
-  const chosen = await vscode.window.showQuickPick(
+  const chosen = await showPicker(
     statusSchema.options.map((status) => ({ label: status, picked: now.status?.includes(status) })),
     { title: "Filter: Status", placeHolder: "Tick none for any.", canPickMany: true },
   );
@@ -63,6 +63,6 @@ async function askRepository(daemon: Caller): Promise<RunFilter | undefined> {
     label: label(repository ?? "Any"),
     repository,
   }));
-  const chosen = await vscode.window.showQuickPick(choices, { title: "Filter: Repository" });
+  const chosen = await showPicker(choices, { title: "Filter: Repository" });
   return chosen && { repository: chosen.repository };
 }

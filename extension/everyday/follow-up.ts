@@ -1,10 +1,10 @@
-import * as vscode from "vscode";
 import type { Detail, Mode, Summary } from "../../daemon/protocol/collaboration";
 import { collaborationMethods } from "../../daemon/protocol/collaboration-api";
 import { BridgeError } from "../../daemon/protocol/errors";
 import { confirmCommands } from "../coding/confirm-commands";
 import type { Caller } from "../daemon-link";
 import { askForText, whileBusy } from "../prompts";
+import { showPicker } from "../quick-input";
 import { label } from "../text";
 import { workspaceFolders } from "../workspace";
 import { findingStanding } from "./finding-rows";
@@ -45,12 +45,11 @@ export class FollowUps {
       picked: finding.standing === "agreed",
       id: finding.id,
     }));
-    const chosen = await vscode.window.showQuickPick(choices, {
+    const chosen = await showPicker(choices, {
       title: "Fix Findings: Choose",
       placeHolder: "Those that both agents stand behind are ticked.",
       canPickMany: true,
       matchOnDetail: true,
-      ignoreFocusOut: true,
     });
     if (!chosen) return undefined;
     if (chosen.length === 0) {

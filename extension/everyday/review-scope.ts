@@ -1,5 +1,5 @@
-import * as vscode from "vscode";
 import { askForText } from "../prompts";
+import { showInput, showPicker } from "../quick-input";
 
 const SCOPES = [
   {
@@ -25,10 +25,9 @@ const SCOPES = [
 export async function askReviewScope(): Promise<
   { uncommitted: boolean; base?: string } | undefined
 > {
-  const scope = await vscode.window.showQuickPick(SCOPES, {
+  const scope = await showPicker(SCOPES, {
     title: "Review: Changes",
     placeHolder: "What should the two agents review?",
-    ignoreFocusOut: true,
   });
   if (!scope) return undefined;
   const { branch, uncommitted } = scope;
@@ -38,10 +37,9 @@ export async function askReviewScope(): Promise<
   // With uncommitted changes, the daemon takes no base to mean the last commit.
   const base = await (uncommitted
     ? askForText({ ...box, placeHolder: "main" })
-    : vscode.window.showInputBox({
+    : showInput({
         ...box,
         placeHolder: "Empty for origin/HEAD, main or master",
-        ignoreFocusOut: true,
       }));
   return base === undefined ? undefined : { uncommitted, base: base.trim() || undefined };
 }

@@ -9,6 +9,7 @@ import { type DiskUse, upkeepMethods } from "../../daemon/protocol/upkeep-api";
 import { counted } from "../../daemon/protocol/wording";
 import type { Caller } from "../daemon-link";
 import { confirm, tell, whileBusy } from "../prompts";
+import { showInput, showPicker } from "../quick-input";
 import { label } from "../text";
 
 type CleanedRun = ResultOf<typeof codingMethods.cleanMany>["runs"][number];
@@ -37,11 +38,10 @@ export async function cleanUp(daemon: Caller): Promise<void> {
     return;
   }
 
-  const chosen = await vscode.window.showQuickPick(choices, {
+  const chosen = await showPicker(choices, {
     title: "Clean Up: Would Remove",
     placeHolder: "Nothing is removed yet. Untick the runs whose worktrees should stay.",
     canPickMany: true,
-    ignoreFocusOut: true,
   });
   if (!chosen?.length) return;
   const question = `Remove the worktrees of ${counted(chosen.length, "run")}?`;
@@ -62,12 +62,12 @@ async function askWhichRuns({ bytes }: DiskUse) {
   const use = bytes
     ? `Worktrees take ${prettyBytes(bytes.worktrees)} of the ${prettyBytes(bytes.total)} in use. `
     : "";
-  const which = await vscode.window.showQuickPick(WHICH_RUNS, {
+  const which = await showPicker(WHICH_RUNS, {
     title: "Clean Up: Runs",
     placeHolder: `${use}Whose should go? You see the list first.`,
   });
   if (!which?.old) return which && { adopted: which.adopted };
-  const days = await vscode.window.showInputBox({
+  const days = await showInput({
     title: "Clean Up: Age",
     prompt: "How many days ago did they end, or were they adopted?",
     value: "30",

@@ -1,8 +1,8 @@
 // Asks who does a routine's work, and on what.
-import * as vscode from "vscode";
 import { agentNames, pairChoices } from "../agent-choices";
 import type { Caller } from "../daemon-link";
 import { askForText } from "../prompts";
+import { showPicker } from "../quick-input";
 import { label } from "../text";
 import { pickRepository, workspaceFolders } from "../workspace";
 import { type Place, taskOf, type TaskRequest } from "./task";
@@ -44,16 +44,15 @@ async function pickWorker(daemon: Caller) {
     ...pair,
     description: "a report that both approve",
   }));
-  const options = { title: titled("Agent"), ignoreFocusOut: true };
-  return vscode.window.showQuickPick([...alone, ...pairs], options);
+  const options = { title: titled("Agent") };
+  return showPicker([...alone, ...pairs], options);
 }
 
 async function askForPlace(): Promise<Place | undefined> {
   if (workspaceFolders().length === 0) return {};
-  const place = await vscode.window.showQuickPick(PLACES, {
+  const place = await showPicker(PLACES, {
     title: titled("Files"),
     placeHolder: "What should it read?",
-    ignoreFocusOut: true,
   });
   if (!place) return undefined;
   if (!place.inFolder) return {};

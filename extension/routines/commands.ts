@@ -12,6 +12,7 @@ import type { Commands } from "../commands";
 import type { DaemonLink } from "../daemon-link";
 import { createInFolder } from "../folder-access";
 import { askForText, confirm, whileBusy } from "../prompts";
+import { showInput } from "../quick-input";
 import { notice } from "../text";
 import { onRow } from "../tree";
 import { askForTask, titled } from "./ask-task";
@@ -81,10 +82,9 @@ async function askForSchedule(link: DaemonLink): Promise<ScheduleRequest | undef
   const { timeZone } = new Intl.DateTimeFormat().resolvedOptions();
   const examples =
     "Type a cron pattern (0 9 * * 1-5), an interval (every 2h) or a time (2027-01-05 09:00).";
-  const typed = await vscode.window.showInputBox({
+  const typed = await showInput({
     title: titled("Schedule"),
     prompt: examples,
-    ignoreFocusOut: true,
     async validateInput(text) {
       if (text.trim() === "") return examples;
       try {
@@ -101,10 +101,9 @@ async function askForSchedule(link: DaemonLink): Promise<ScheduleRequest | undef
 }
 
 function askForName(): Thenable<string | undefined> {
-  return vscode.window.showInputBox({
+  return showInput({
     title: titled("Name"),
     placeHolder: "morning-triage",
-    ignoreFocusOut: true,
     validateInput: (name) => routineNameSchema.safeParse(name).error?.issues[0]?.message,
   });
 }
@@ -112,9 +111,8 @@ function askForName(): Thenable<string | undefined> {
 /** Empty for the history alone, which is all there is without Mattermost. */
 async function askForDestination(link: DaemonLink): Promise<string | undefined> {
   if ((await link.call(daemonMethods.status, {})).mattermost === null) return "";
-  return vscode.window.showInputBox({
+  return showInput({
     title: titled("Destination"),
     prompt: "A Mattermost channel or @user for its results. Leave it empty to keep them here only.",
-    ignoreFocusOut: true,
   });
 }

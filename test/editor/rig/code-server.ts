@@ -15,6 +15,8 @@ const QUIET_SETTINGS = {
   "workbench.tips.enabled": false,
   "workbench.enableExperiments": false,
   "workbench.reduceMotion": "on",
+  // A page that takes the focus late would close the palette.
+  "workbench.quickOpen.closeOnFocusLost": false,
   "window.autoDetectColorScheme": true,
   "telemetry.telemetryLevel": "off",
   "comments.openView": "never",
