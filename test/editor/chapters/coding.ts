@@ -63,7 +63,7 @@ export function coding(): void {
   });
 
   it("shows a worktree's diff, and keeps it current while the agent edits", async () => {
-    await window.row(RUNS, "codex, 1 file changed · working").click();
+    await window.unfold(RUNS, "codex, 1 file changed · working");
     await window.row(RUNS, "add.mjs, modified · +1 −1").click();
     await window.activeTab("add.mjs (base ↔ codex)").waitFor();
     await window.expectText("a - b;", "original");
@@ -117,7 +117,7 @@ export function coding(): void {
     await window.pick("Open Which File?", "old.txt");
     await window.activeTab("old.txt (deleted, claude ↔ codex)").waitFor();
     await window.expectText("Nobody reads this.", "original");
-    await window.row(RUNS, /^codex, 5 files/).click();
+    await window.fold(RUNS, /^codex, 5 files/);
   });
 
   it("adopts nothing unapproved without a confirmation", async () => {
@@ -140,7 +140,7 @@ export function coding(): void {
   });
 
   it("opens the log of the daemon's test run", async () => {
-    await window.row(RUNS, /^Test runs/).click();
+    await window.unfold(RUNS, /^Test runs/);
     await window.row(RUNS, /^Commit \w+, passed/).click();
     await window.expectText("adds two");
     await window.screenshots("coding-tests");

@@ -136,7 +136,7 @@ export function everyday(): void {
     await window.startCollaboration("Review", "Any typos?");
     await window.pick("Review: Changes", "This branch");
     await window.answer("Review: Base", "");
-    await window.row(RUNS, "Change under review, 1 file").click();
+    await window.unfold(RUNS, "Change under review, 1 file");
     await window.row(RUNS, /^hello\.txt, added/).waitFor();
   });
 

@@ -33,7 +33,7 @@ export function firstRun(): void {
     await pageIn(window).getByText("scripted, not a model").waitFor();
     await window.row(RUNS, /^Scripted demo.*, completed/).waitFor();
     await window.expectNotification("both agents approved it");
-    await window.row(RUNS, /^Findings, 1 settled/).click();
+    await window.unfold(RUNS, /^Findings, 1 settled/);
     await window.row(RUNS, /^F1/).waitFor();
     await card(window, "Both approved v2").hover();
     await window.screenshots("demo");

@@ -30,7 +30,7 @@ export function list(): void {
     const row = window.row(RUNS, /Out of turns.*, degraded/);
     // The editor would draw that as an icon.
     expect((await row.innerText()).replaceAll("\u2060", "")).toContain("$(check)");
-    if ((await row.getAttribute("aria-expanded")) === "false") await row.click();
+    await window.unfold(RUNS, /Out of turns.*, degraded/);
     const { cause } = await latestRun();
     await window.row(RUNS, cause.message.slice(0, 20)).waitFor();
     await window.row(RUNS, "best-effort.md, not approved").click();

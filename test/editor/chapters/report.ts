@@ -112,10 +112,10 @@ export function report(): void {
       .thread(FINDING)
       .getByRole("button", { name: /^Reply/ })
       .click();
-    await window.row(RUNS, /^Gate/).click();
+    await window.unfold(RUNS, /^Gate/);
     await window.row(RUNS, "Every comment of yours is answered, not yet").waitFor();
     await window.screenshots("finding");
-    await window.row(RUNS, /^Gate/).click();
+    await window.fold(RUNS, /^Gate/);
 
     secondReview.open();
     await window.rowAction(RUNS, GOAL, "Continue Collaboration");
@@ -131,7 +131,7 @@ export function report(): void {
     await window.activeTab("v1 ↔ v2").waitFor();
     await window.page.locator(".monaco-diff-editor .line-insert").first().waitFor();
     await window.expectText("This is about daytime.", "modified");
-    await window.row(RUNS, /^Evidence, 1 of 1/).click();
+    await window.unfold(RUNS, /^Evidence, 1 of 1/);
     await window.row(RUNS, "E1: It is blue., supported, says claude").waitFor();
 
     await window.command("Agent Bridge: Verify Result");

@@ -23,7 +23,7 @@ export function routines(): void {
     await window.answer("New Routine: Name", "news");
     await window.dialogButton("Allow This Folder").click();
 
-    await window.row("Routines", /^news, next/).click();
+    await window.unfold("Routines", /^news, next/);
     await window.rowAction("Routines", /^news/, "Run Now");
     await window.row("Routines", /completed · run by hand/).click();
     await card(window, "reporter").getByText("Nothing is new.").waitFor();

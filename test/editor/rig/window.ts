@@ -42,6 +42,21 @@ export class EditorWindow {
     });
   }
 
+  /** A plain click would toggle it, and whether a row starts folded can depend on when it was first drawn. */
+  async unfold(view: string, name: string | RegExp, isUnfolded = true): Promise<void> {
+    const row = this.row(view, name);
+    const asWanted = row.and(this.page.locator(`[aria-expanded="${isUnfolded}"]`));
+    await row.waitFor();
+    await retry(async () => {
+      if ((await asWanted.count()) === 0) await row.click({ timeout: ATTEMPT_MS });
+      await asWanted.waitFor({ timeout: ATTEMPT_MS });
+    });
+  }
+
+  fold(view: string, name: string | RegExp): Promise<void> {
+    return this.unfold(view, name, false);
+  }
+
   /** Unfolds these views besides Collaborations, and folds the others. */
   async showViews(wanted: string[]): Promise<void> {
     for (const title of ["Agents", "Routines", "Mattermost"]) {
