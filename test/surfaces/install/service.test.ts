@@ -16,7 +16,8 @@ describe.skipIf(lacks("systemd-analyze"))("the systemd unit", () => {
   test("passes systemd's own check, which reads back the PATH and folders", async () => {
     const { bridge, home, run, systemctl } = newUser();
     const PATH = `${bridge.env.PATH}:${home}/tools`;
-    const env = { PATH: `${home}/node_modules/.bin:.:${PATH}`, CODEX_HOME: join(home, "codex") };
+    const lentByNpm = `${home}/node_modules/.bin:${home}/npm/node-gyp-bin`;
+    const env = { PATH: `${lentByNpm}:.:${PATH}`, CODEX_HOME: join(home, "codex") };
     await bridge.json(["install", "--service"], { env });
     expect(read(`${systemctl}.log`)).toBe(
       `--user daemon-reload\n--user enable ${UNIT}\n--user restart ${UNIT}\n`,

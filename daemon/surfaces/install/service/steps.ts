@@ -1,13 +1,11 @@
 import { delimiter, isAbsolute } from "node:path";
 import { messageOf } from "../../../protocol/errors";
+import { withoutNpmFolders } from "../../../protocol/npm-path";
 import type { Environment } from "../../../protocol/paths";
 import { ownershipOf } from "../own-file";
 import { agentFolders } from "../record";
 import type { Done, Setup } from "../setup";
 import { serviceManager } from "./manager";
-
-/** `npm run` and `npx` put these on the PATH. */
-const LENT_BY_NPM = /\/(node_modules\/\.bin|node-gyp-bin)$/;
 
 export async function installService(setup: Setup): Promise<Done> {
   const { paths, env, kept, record } = setup;
@@ -57,6 +55,6 @@ export async function removeService(setup: Setup): Promise<Done> {
 }
 
 function lastingPath({ PATH = "" }: Environment): string {
-  const folders = PATH.split(delimiter).filter((dir) => isAbsolute(dir) && !LENT_BY_NPM.test(dir));
+  const folders = withoutNpmFolders(PATH).split(delimiter).filter(isAbsolute);
   return [...new Set(folders)].join(delimiter);
 }
