@@ -22,6 +22,9 @@ const CHATS = {
   claude: ["-p", REQUEST, "--tools", "Skill", "--allowedTools", "Skill,mcp__agent-bridge"],
 };
 
+/** Otherwise Claude Code asks the model without a server that is slow to start. */
+const WAIT_FOR_SERVER = { CLAUDE_CODE_MCP_STARTUP_WAIT_MS: "60000" };
+
 async function userWithAgents(script: Script = () => "Unreached") {
   const model = await startScriptedModel(script);
   onTestFinished(() => model.close());
@@ -36,7 +39,8 @@ async function userWithAgents(script: Script = () => "Unreached") {
     model,
     settings,
     /** With none of the bridge's own variables. */
-    agent: (name: string, args: string[]) => user.run(name, args, settings),
+    agent: (name: string, args: string[]) =>
+      user.run(name, args, { ...settings, ...WAIT_FOR_SERVER }),
     codex: { config: join(home, ".codex/config.toml"), skill: skill(".codex") },
     claude: { config: join(home, ".claude/.claude.json"), skill: skill(".claude") },
   };
