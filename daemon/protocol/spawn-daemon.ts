@@ -7,7 +7,7 @@ import { BridgeError, errorCodeSchema } from "./errors";
 import { chooseInstallation } from "./installation";
 import { ownRuntime } from "./kept-program";
 import { LEAN_ENV, LEAN_NODE_ARGS } from "./lean-runtime";
-import { withoutNpmFolders } from "./npm-path";
+import { withoutNpmAdditions } from "./npm-environment";
 import type { Environment, Paths } from "./paths";
 import { copyProgram } from "./program-copy";
 import { prepareStateFolder, readIfPresent } from "./state-folder";
@@ -55,9 +55,7 @@ export async function spawnDaemon(
     stdio: ["ignore", "ignore", stderr, "ipc"],
     env: {
       ...LEAN_ENV,
-      ...env,
-      // After `npm start`, agents would otherwise run this clone's tsc or eslint in any project.
-      ...(env.PATH && { PATH: withoutNpmFolders(env.PATH) }),
+      ...withoutNpmAdditions(env),
       ELECTRON_RUN_AS_NODE: "1",
       // The starter's debugger or loader is not meant for a process that outlives it.
       NODE_OPTIONS: undefined,

@@ -30,7 +30,7 @@ const programs = {
   },
   pi: {
     find: () => locate("node22") && pinned("@earendil-works/pi-coding-agent/dist/bundle/cli.js"),
-    missing: `the pinned Pi (${NOT_INSTALLED}) and Node 22.19 or later to run it`,
+    missing: `Node 22.19 or later, to run the pinned Pi (${NOT_INSTALLED})`,
   },
   gemini: {
     find: () => pinned("@google/gemini-cli/bundle/gemini.js"),
@@ -39,7 +39,7 @@ const programs = {
   inspector: {
     find: () =>
       locate("node22") && pinned("@modelcontextprotocol/inspector/clients/launcher/build/index.js"),
-    missing: `the pinned MCP Inspector (${NOT_INSTALLED}) and Node 22.19 or later to run it`,
+    missing: `Node 22.19 or later, to run the pinned MCP Inspector (${NOT_INSTALLED})`,
   },
   node22: {
     find: () => [process.execPath, locate("other-node")].find(isNode22),

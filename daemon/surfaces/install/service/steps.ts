@@ -1,6 +1,6 @@
 import { delimiter, isAbsolute } from "node:path";
 import { messageOf } from "../../../protocol/errors";
-import { withoutNpmFolders } from "../../../protocol/npm-path";
+import { withoutNpmFolders } from "../../../protocol/npm-environment";
 import type { Environment } from "../../../protocol/paths";
 import { ownershipOf } from "../own-file";
 import { agentFolders } from "../record";

@@ -1,6 +1,14 @@
 import { basename, delimiter } from "node:path";
+import type { Environment } from "./paths";
 
 const LENT = /[\\/](node_modules[\\/]\.bin|node-gyp-bin)$/;
+const ABOUT_THE_PACKAGE = /^npm_(package_|lifecycle_|config_local_prefix$)/;
+
+/** After `npm start`, agents would otherwise get this clone's tools and package in any project. */
+export function withoutNpmAdditions(env: Environment): Environment {
+  const own = Object.entries(env).filter(([name]) => !ABOUT_THE_PACKAGE.test(name));
+  return { ...Object.fromEntries(own), ...(env.PATH && { PATH: withoutNpmFolders(env.PATH) }) };
+}
 
 /**
  * `npm run` and `npx` put the package's tools first on the PATH, and end them with node-gyp's.
