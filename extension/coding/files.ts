@@ -1,6 +1,6 @@
-import { createHash } from "node:crypto";
 import * as vscode from "vscode";
 import { codingMethods } from "../../daemon/protocol/coding-api";
+import { sha256 } from "../../daemon/protocol/sha256";
 import { counted } from "../../daemon/protocol/wording";
 import type { Caller } from "../daemon-link";
 import { addressOf, openDocuments, uriOf } from "../text-documents";
@@ -108,7 +108,7 @@ function contentIdOf(path: string, { files }: Changes): string {
 }
 
 function summarize(content: Buffer): Buffer {
-  const hash = createHash("sha256").update(content).digest("hex");
+  const hash = sha256(content);
   return Buffer.from(`Binary file, ${counted(content.length, "byte")}\nSHA-256 ${hash}`);
 }
 

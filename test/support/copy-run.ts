@@ -1,9 +1,9 @@
-import { randomBytes } from "node:crypto";
+import { newId } from "../../daemon/host/ids";
 import type { Store } from "../../daemon/store/store";
 
 /** Stores so many copies of a collaboration's rows, and gives their ids, oldest first. */
 export async function copyRun(store: Store, id: string, length: number): Promise<string[]> {
-  const copies = Array.from({ length }, () => randomBytes(6).toString("hex"));
+  const copies = Array.from({ length }, newId);
   const inserts = copyingStatements(store);
   await store.write(() => {
     for (const copy of copies) for (const sql of inserts) store.run(sql, [copy, id]);

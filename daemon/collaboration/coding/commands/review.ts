@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { sha256 } from "../../../protocol/sha256";
+import { hashOf } from "../../text";
 import type { CommitReader, FileChange } from "../git/commit-reader";
 import { parsePackage, readText } from "./manifest";
 import type { Finding, Notice, NoticeKind } from "./notice";
@@ -57,7 +57,7 @@ export async function reviewChanges(
   return changes.flatMap((file) => {
     const notices = (path: string, findings: Finding[]) =>
       findings.map(([kind, detail, content]) => {
-        return { kind, path, detail, fingerprint: hash([kind, path, content]) };
+        return { kind, path, detail, fingerprint: hashOf([kind, path, content]) };
       });
     // For configuration, a name is everything: a rename is a deletion and an addition.
     const sides =
@@ -79,7 +79,7 @@ export async function reviewChanges(
 /** One fingerprint to bind the user's consent to; null if nothing of that kind has changed. */
 export function consentFingerprint(notices: Notice[], kind: NoticeKind): string | null {
   const fingerprints = notices.filter((n) => n.kind === kind).map((n) => n.fingerprint);
-  return fingerprints.length > 0 ? hash(fingerprints.sort()) : null;
+  return fingerprints.length > 0 ? hashOf(fingerprints.sort()) : null;
 }
 
 function configFindings(file: FileChange, before: string, after: string, script: TestScript) {
@@ -108,8 +108,4 @@ function configFindings(file: FileChange, before: string, after: string, script:
 
 function isPackage(path: string): boolean {
   return posix.basename(path) === "package.json";
-}
-
-function hash(value: unknown): string {
-  return sha256(JSON.stringify(value));
 }
