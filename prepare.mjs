@@ -5,11 +5,13 @@ import { join } from "node:path";
 
 const { env } = process;
 const isGlobal = env.npm_config_global === "true" || env.npm_config_location === "global";
-const isInClone = env._PACOTE_NO_PREPARE_ !== undefined;
+const cache = env.npm_config_cache ?? "";
+const isInClone =
+  isGlobal && existsSync(cache) && realpathSync(".").startsWith(realpathSync(cache));
 
-// For a git URL, npm runs `npm install` in the clone to get the build tools. That inherits --global,
+// For a git URL, npm runs `npm install` in a clone in its cache, to get the build tools. That inherits --global,
 // so it fetches nothing, and links the short-lived clone to where the package is about to be unpacked.
-if (isGlobal && isInClone) {
+if (isInClone) {
   unlinkClone();
   const flags = ["--global=false", "--location=project", "--prefix=.", "--include=dev"];
   node(env.npm_execpath, "ci", ...flags, "--ignore-scripts", "--no-audit", "--no-fund");

@@ -4,20 +4,22 @@ const ownCommands = ["test/{editor,live,package}/**", "**/node_modules/**"];
 const realAgents = ["test/**/*.real.test.ts"];
 /** They start hundreds of processes, or run hundreds of seeds. */
 const slow = [
-  "test/agents-registry/watchers.test.ts",
+  "test/agents/watchers.test.ts",
   "test/app/restart.test.ts",
-  "test/collaboration/{coding/git,coding/runs,everyday}/*.test.ts",
+  "test/collaboration/modes/**/*.test.ts",
+  "test/repository/{git,snapshots,testing}/*.test.ts",
   "test/compatibility/surface.test.ts",
   "test/conversations/{cli,reload-soak}.test.ts",
-  "test/extension/supervisor.test.ts",
+  "test/extension/daemon/supervisor.test.ts",
   "test/routines/ref.test.ts",
   "test/simulation/*.test.ts",
-  "test/surfaces/{cli,install,mcp}/*.test.ts",
+  "test/{install,surfaces/cli,surfaces/mcp}/*.test.ts",
   "test/surfaces/mattermost/{coding,notify,restarts,review,soak,trust}.test.ts",
 ];
 /** Other files share their modules, which saves loading the daemon for each of them. */
 const replacingModules = [
-  "test/extension/{documents,setup}.test.ts",
+  "test/extension/{runs/documents,setup/setup}.test.ts",
+  "test/present/surfaces.test.ts",
   "test/store/durability.test.ts",
 ];
 const notFast = [...ownCommands, ...realAgents, ...slow, ...replacingModules];

@@ -4,11 +4,8 @@ import { dirname } from "node:path";
 import { parseArgs } from "node:util";
 import { DaemonProcess } from "./app/daemon-process";
 import { errorCodeOf, messageOf } from "./protocol/errors";
-import { forgetLeanEnv } from "./protocol/lean-runtime";
-import { resolvePaths } from "./protocol/paths";
-import { startModeSchema, type StartReport } from "./protocol/spawn-daemon";
-
-forgetLeanEnv(process.env);
+import { resolvePaths } from "./host/paths";
+import { startModeSchema, type StartReport } from "./client/spawn-daemon";
 
 const programDir = dirname(__dirname);
 const options = parseArgs({

@@ -1,12 +1,12 @@
 import * as vscode from "vscode";
-import { askCommands } from "./ask/commands";
-import { registerCommands } from "./commands";
-import { DaemonLink } from "./daemon-link";
+import { askCommands } from "./threads/commands";
+import { registerCommands } from "./ui/commands";
+import { DaemonLink } from "./daemon/link";
 import { createSidebar } from "./sidebar";
 import { setupCommands } from "./setup/commands";
-import { daemonCommands } from "./supervision/commands";
-import { showStatusBarItem } from "./supervision/status-bar";
-import { timelineCommands } from "./timeline/timeline";
+import { daemonCommands } from "./daemon/commands";
+import { showStatusBarItem } from "./daemon/status-bar";
+import { timelineCommands } from "./runs/timeline/timeline";
 
 export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel("Agent Bridge", { log: true });

@@ -2,25 +2,25 @@ import type * as vscode from "vscode";
 import { mattermostMethods } from "../daemon/protocol/mattermost-api";
 import { agentCommands } from "./agents/commands";
 import { showAgents } from "./agents/view";
-import { codingCommands } from "./coding/commands";
-import { Comparisons } from "./coding/comparisons";
-import { MultiDiffs } from "./coding/diffs";
-import { CodeFiles } from "./coding/files";
-import { provideLogs } from "./coding/logs";
-import { controlCommands, readingCommands, startCommands } from "./collaborations/commands";
-import { Details } from "./collaborations/details";
-import { registerDocuments } from "./collaborations/documents";
-import { notifyOfRuns } from "./collaborations/notifications";
-import { CollaborationsView } from "./collaborations/view";
-import type { Commands } from "./commands";
-import type { DaemonLink } from "./daemon-link";
-import { everydayCommands } from "./everyday/commands";
-import { FindingProblems } from "./everyday/problems";
-import { showMattermost } from "./mattermost-view";
-import { whileBusy } from "./prompts";
-import { reviewCommands } from "./review/commands";
-import { provideItems } from "./review/item-documents";
-import { ReviewThreads } from "./review/threads";
+import { codingCommands } from "./runs/coding/commands";
+import { Comparisons } from "./runs/coding/comparisons";
+import { MultiDiffs } from "./runs/coding/diffs";
+import { CodeFiles } from "./runs/coding/files";
+import { provideLogs } from "./runs/coding/logs";
+import { controlCommands, readingCommands, startCommands } from "./runs/commands";
+import { Details } from "./runs/details";
+import { registerDocuments } from "./runs/documents";
+import { notifyOfRuns } from "./runs/notifications";
+import { CollaborationsView } from "./runs/view";
+import type { Commands } from "./ui/commands";
+import type { DaemonLink } from "./daemon/link";
+import { followUpCommands } from "./runs/follow-up-commands";
+import { FindingProblems } from "./runs/findings/problems";
+import { showMattermost } from "./daemon/mattermost-view";
+import { whileBusy } from "./ui/prompts";
+import { reviewCommands } from "./runs/comments/commands";
+import { provideItems } from "./runs/comments/item-documents";
+import { ReviewThreads } from "./runs/comments/threads";
 import { routineCommands } from "./routines/commands";
 import { showRoutines } from "./routines/view";
 
@@ -44,7 +44,7 @@ export function createSidebar(
     ...readingCommands(link, details),
     ...reviewCommands({ link, details, comparisons, codeFiles, threads }),
     ...codingCommands({ link, details, comparisons, multiDiffs }),
-    ...everydayCommands({ link, details, collaborations, problems }),
+    ...followUpCommands({ link, details, collaborations, problems }),
     ...agentCommands(link),
     ...routineCommands(link),
     reconnectMattermost: () =>

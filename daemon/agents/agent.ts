@@ -2,13 +2,20 @@ import prettyMs from "pretty-ms";
 import type { AgentConfig } from "../config/schema";
 import type { AgentStatus } from "../protocol/agents-api";
 import type { Failure, RateLimit } from "../protocol/turn";
-import { allowedWithoutReload, changesGuardedKey, isSame, waitingChange } from "./config-change";
+import {
+  allowedWithoutReload,
+  changesGuardedKey,
+  isSame,
+  narrowed,
+  waitingChange,
+} from "./config-change";
 import type { RegistryContext } from "./context";
 import { CRASH_WINDOW_MS, CrashBudget, MAX_CRASHES } from "./crash-budget";
 import { AgentFailure, failureOf } from "./failures";
 import type { Generation, GenerationListener } from "./generation";
 import { HotSwap } from "./hot-swap";
 import { mayFallBack } from "./launch";
+import { holdsRevokedRight } from "./revoked";
 import type { GenerationSource } from "./session";
 import { Sessions } from "./sessions";
 import { agentFingerprint, ChangeDetector } from "./watch";
@@ -66,12 +73,13 @@ export class Agent implements GenerationListener, GenerationSource {
     });
   }
 
-  /** Takes its section from the file. Whether that comes into effect is up to `watch` or `reload`. */
+  /** Takes its section from the file. Less access applies now; the rest is up to `watch` or `reload`. */
   configure(wanted: AgentConfig): void {
     const isUndone = !isSame(this.wanted, wanted) && isSame(this.config, wanted);
     if (isUndone && this.generations.selected) this.lastFailure = undefined;
     this.wanted = wanted;
     this.closedBecause = undefined;
+    this.revokeRights();
     if (!this.generations.selected) this.config = allowedWithoutReload(this.config, wanted);
   }
 
@@ -140,6 +148,16 @@ export class Agent implements GenerationListener, GenerationSource {
     this.onChange();
   }
 
+  private revokeRights(): void {
+    const before = this.config;
+    this.config = narrowed(before, this.wanted);
+    const message = `The config took access away from ${before.name}, so this turn was stopped. Retry it to go on with less.`;
+    for (const turn of this.sessions.liveTurns()) {
+      if (!holdsRevokedRight(turn.order.session, before, this.config)) continue;
+      turn.stop({ status: "failed", failure: { code: "unsupported", message } });
+    }
+  }
+
   private health(): AgentStatus["health"] {
     if (this.generations.selected) return "ready";
     if (this.starting) return this.starting.afterCrash ? "restarting" : "starting";
@@ -195,7 +213,8 @@ export class Agent implements GenerationListener, GenerationSource {
     this.sources.markTried(fingerprint);
     const onSelected = () => {
       this.sources.markInUse(fingerprint);
-      this.config = config;
+      // The file may have taken a right away while this one started.
+      this.config = narrowed(config, this.wanted);
       if (!ownBundle) this.lastFailure = undefined;
       this.endBackoff?.();
     };

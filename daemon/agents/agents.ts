@@ -8,7 +8,7 @@ import type {
   TurnRequest,
   TurnResult,
 } from "../protocol/turn";
-import type { RuntimeInfo } from "../protocol/worker";
+import type { Login, RuntimeInfo } from "../protocol/worker";
 
 /** The two scripted workers of the demo. They can always be used, and are not listed. */
 export const DEMO_AGENTS = ["demo-a", "demo-b"] as const;
@@ -47,7 +47,11 @@ export interface Agents {
    */
   settings(agent: string): AgentConfig;
   /** Throws a BridgeError that names the fix if the agent is unknown, missing or logged out. */
-  check(agent: string): Promise<RuntimeInfo>;
+  check(agent: string): Promise<RuntimeInfo & { login?: Login }>;
+  /** What is wrong with the config file, while it cannot be read. */
+  readonly configProblem?: string;
+  /** Takes in an edit of the config now, where the watcher would need a few seconds. */
+  catchUpWithConfig?(): void;
   executeTurn(order: TurnOrder, hooks: TurnHooks): RunningTurn;
   /** Closes the session's process, if it has one. It can still be resumed. Never rejects. */
   releaseSession(agent: string, key: string): Promise<void>;

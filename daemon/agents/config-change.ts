@@ -1,8 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
+import { commonFolders } from "../config/common-folders";
 import type { AgentConfig } from "../config/schema";
+import { lowerAccess } from "../protocol/turn";
 
 /** These decide what runs and what it may do, so no mere edit of a file puts them into effect. */
-const GUARDED = ["runtime", "command", "args", "env", "access"] as const;
+const GUARDED = ["runtime", "command", "args", "env", "access", "readable", "pass_env"] as const;
 
 function changedKeys(from: AgentConfig, to: AgentConfig): string[] {
   const keys = Object.keys({ ...from, ...to }) as (keyof AgentConfig)[];
@@ -15,6 +17,20 @@ export function isSame(from: AgentConfig, to: AgentConfig): boolean {
 
 export function changesGuardedKey(from: AgentConfig, to: AgentConfig): boolean {
   return GUARDED.some((key) => !isDeepStrictEqual(from[key], to[key]));
+}
+
+/** Less access needs no reload, whatever else has changed with it. */
+export function narrowed(from: AgentConfig, to: AgentConfig): AgentConfig {
+  const kept = (key: "readable" | "pass_env") =>
+    from[key].filter((entry) => to[key].includes(entry));
+  return {
+    ...from,
+    access: lowerAccess(from.access, to.access),
+    roots: commonFolders(from.roots, to.roots),
+    readable: kept("readable"),
+    // Only a new worker can be without a variable.
+    pass_env: to.hot_reload ? kept("pass_env") : from.pass_env,
+  };
 }
 
 /** What a watcher may put into effect. A section changes whole or not at all. */

@@ -1,8 +1,8 @@
 import type { ConfigSource } from "../config/schema";
 import type { Clock } from "../host/clock";
 import type { Logger } from "../host/log";
-import type { Environment, Paths } from "../protocol/paths";
-import type { EventSink } from "../store/event-sink";
+import type { Environment, Paths } from "../host/paths";
+import type { EventSink } from "../store/event-log";
 import type { ProcessLedger } from "./process-ledger";
 import type { spawnWorker } from "./worker-process";
 
@@ -11,6 +11,10 @@ export interface RegistryContext {
   config: ConfigSource;
   paths: Paths;
   env: Environment;
+  /** Which of those variables came from the .env. */
+  envFileNames?: string[];
+  /** What the programs on this environment's PATH need to read. */
+  toolPaths?(env: Environment): string[];
   clock: Clock;
   log: Logger;
   events: Pick<EventSink, "broadcast">;

@@ -1,6 +1,5 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { isSameProcess, processIdentity } from "../protocol/process-identity";
-import { signalTree } from "../protocol/signal-tree";
+import { isSameProcess, processIdentity } from "../host/process-identity";
 import { listProcesses, type ProcessRow, withVariable } from "./process-table";
 
 const POLL_MS = 25;
@@ -41,9 +40,6 @@ export async function endProcesses(proof: Proof): Promise<number[]> {
 }
 
 async function findOurs(proof: Proof, known: KnownProcess[]): Promise<KnownProcess[]> {
-  // Windows ends a tree from its root, and its parent pids prove nothing.
-  if (process.platform === "win32") return known.filter(isRunning);
-
   // This daemon carries the marker too, if an agent of the last one started it.
   const rows = (await listProcesses()).filter(({ pid }) => pid !== process.pid);
   const recent = rows.filter((row) => row.startOrder >= proof.startOrder);
@@ -70,10 +66,6 @@ export function isRunning({ pid, identity }: KnownProcess): boolean {
 
 function send(target: KnownProcess, signal: "SIGTERM" | "SIGKILL"): void {
   if (!isRunning(target)) return;
-  if (process.platform === "win32") {
-    signalTree(target.pid, signal);
-    return;
-  }
   try {
     process.kill(target.pid, signal);
   } catch {

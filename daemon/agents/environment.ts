@@ -3,9 +3,10 @@ import { delimiter, dirname, isAbsolute, join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import type { AgentConfig } from "../config/schema";
 import { isInstalled, searchPath } from "../config/search-path";
-import { ownRuntime } from "../protocol/kept-program";
-import type { Environment, Paths } from "../protocol/paths";
-import { shellWord } from "../protocol/shell-word";
+import { extraAuthorities, namedAuthorities } from "../host/certificates";
+import { ownRuntime } from "../client/kept-program";
+import type { Environment, Paths } from "../host/paths";
+import { shellWord } from "../host/shell-word";
 
 const WITHHELD = [
   // The bridge's secrets.
@@ -57,4 +58,18 @@ export async function withNode(path: string, paths: Paths): Promise<string> {
   await mkdir(folder, { recursive: true, mode: 0o700 });
   await writeFileAtomic(join(folder, "node"), script, { mode: 0o700 });
   return [path, folder].filter(Boolean).join(delimiter);
+}
+
+/** Each program looks for private authorities in a place of its own, so all get the one file. */
+export async function trustVariables(
+  env: Environment,
+  dataDir: string,
+): Promise<Record<string, string>> {
+  const authorities = extraAuthorities(env);
+  if (authorities.length === 0) return {};
+  const file = `${dataDir}.authorities.pem`;
+  await writeFileAtomic(file, `${authorities.join("\n")}\n`, { fsync: false });
+  // Codex reads the system's store by itself.
+  const forCodex = namedAuthorities(env).length > 0 && { CODEX_CA_CERTIFICATE: file };
+  return { NODE_EXTRA_CA_CERTS: file, ...forCodex };
 }

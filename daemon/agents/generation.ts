@@ -1,11 +1,11 @@
 import { setTimeout as delay } from "node:timers/promises";
 import prettyMs from "pretty-ms";
-import { z } from "zod";
+import * as z from "zod";
 import type { Clock } from "../host/clock";
 import type { Logger } from "../host/log";
 import { messageOf } from "../protocol/errors";
 import type { Method, ParamsOf, ResultOf } from "../protocol/method";
-import { request } from "../protocol/rpc";
+import { request } from "../client/rpc";
 import type { Failure, RateLimit } from "../protocol/turn";
 import { type RuntimeInfo, workerMethods, type WorkerSettings } from "../protocol/worker";
 import { TOO_LATE, within } from "./countdown";
@@ -17,7 +17,8 @@ import type { WorkerProcess } from "./worker-process";
 
 export const ANSWER_TIMEOUT_MS = 60_000;
 export const PING_INTERVAL_MS = 30_000;
-const SHUTDOWN_GRACE_MS = 5000;
+/** A runtime may first have to finish renewing its login. */
+const SHUTDOWN_GRACE_MS = 15_000;
 
 export interface GenerationListener {
   /** It died or hung, and was not asked to stop. */

@@ -1,15 +1,16 @@
 import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { ownRuntime } from "../client/kept-program";
+import { SMALL_HEAP } from "../client/standalone-node";
 import type { AgentConfig } from "../config/schema";
-import { ownRuntime } from "../protocol/kept-program";
-import { LEAN_ENV, LEAN_NODE_ARGS } from "../protocol/lean-runtime";
 import type { Failure } from "../protocol/turn";
 import { WORKER_PROTOCOL_VERSION } from "../protocol/worker";
 import { DEMO_AGENTS } from "./agents";
 import type { RegistryContext } from "./context";
-import { agentEnvironment, withNode } from "./environment";
+import { agentEnvironment, trustVariables, withNode } from "./environment";
 import { Generation, type GenerationListener } from "./generation";
+import { withoutOthersSecrets } from "./secret-variables";
 
 /** Makes an editor's runtime act as Node. The harness unsets it, so no agent inherits it. */
 const AS_NODE = { ELECTRON_RUN_AS_NODE: "1" };
@@ -42,20 +43,22 @@ export async function launch(
   const dataDir = join(paths.stateDir, "agents", name);
   await mkdir(dataDir, { recursive: true, mode: 0o700 });
 
-  const inherited = agentEnvironment(config, context.env, paths.home);
-  const PATH = await withNode(inherited.PATH, paths);
+  const offered = agentEnvironment(config, context.env, paths.home);
+  const { env: inherited, inheritedSecrets } = await withoutOthersSecrets(config, offered, context);
+  const PATH = await withNode(offered.PATH, paths);
+  const trust = await trustVariables(inherited, dataDir);
   const installed = bundleIn(bundles.installed, config);
   const useInstalled = installed && !ownBundle && existsSync(installed);
   const bundle = useInstalled ? installed : bundleIn(bundles.own, config);
 
   const family = await context.processes.open(`${name} generation ${number}`);
-  const env = { ...inherited, PATH, ...family.env };
+  const env = { ...inherited, ...trust, PATH, ...family.env };
   const toRun = bundle
     ? {
         program: ownRuntime(paths),
-        args: [...LEAN_NODE_ARGS, bundle],
+        args: [SMALL_HEAP, bundle],
         cwd: dataDir,
-        env: { ...LEAN_ENV, ...env, ...AS_NODE },
+        env: { ...env, ...AS_NODE },
       }
     : { program: command, args, cwd: dirname(paths.configFile), env };
   const log = context.log.child({ agent: name, generation: number });
@@ -70,6 +73,8 @@ export async function launch(
     provider,
     dataDir,
     protectedPaths: [paths.stateDir, paths.configFile, paths.envFile],
+    toolPaths: [...(context.toolPaths?.(offered) ?? []), ...Object.values(trust)],
+    inheritedSecrets,
   };
   try {
     const worker = await context.spawnWorker(toRun, log);

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Logger } from "../host/log";
-import { processIdentity } from "../protocol/process-identity";
+import { processIdentity } from "../host/process-identity";
 import type { Store } from "../store/store";
 import { Table } from "../store/table";
 import { endProcesses, isRunning, type KnownProcess } from "./end-processes";

@@ -10,13 +10,16 @@ export interface ProcessRow {
   startOrder: number;
 }
 
-/** The processes that run now. Zombies do not count. */
+/**
+ * The processes that run now. Zombies do not count. Windows needs no list: there Node puts each
+ * child in a job that ends with its parent.
+ */
 export async function listProcesses(): Promise<ProcessRow[]> {
   if (process.platform === "linux") {
     const pids = readdirSync("/proc").filter((name) => /^\d+$/.test(name));
     return pids.flatMap((pid) => rowFromProc(Number(pid)) ?? []);
   }
-  return process.platform === "win32" ? listWithPowerShell() : listWithPs();
+  return process.platform === "win32" ? [] : listWithPs();
 }
 
 /** No process that this one starts has a lower `startOrder`. */
@@ -26,10 +29,9 @@ export function ownStartOrder(): number {
 
 /**
  * Those that began with this `NAME=value` in their environment; `NAME=` stands for any value.
- * Windows does not say.
  */
 export async function withVariable(rows: ProcessRow[], variable: string): Promise<ProcessRow[]> {
-  if (process.platform === "win32") return [];
+  if (rows.length === 0) return [];
   const matches = (entry: string) =>
     variable.endsWith("=") ? entry.startsWith(variable) : entry === variable;
   if (process.platform !== "linux") {
@@ -51,7 +53,7 @@ export function descendsFrom(rows: ProcessRow[], pid: number, ancestor: number):
   for (let current = pid; parents.has(current);) {
     const parent = parents.get(current) ?? 0;
     if (parent === ancestor) return true;
-    // Windows keeps a dead parent's pid, so the chain can be a circle.
+    // A pid can be reused while the list is read, so the chain can be a circle.
     parents.delete(current);
     current = parent;
   }
@@ -73,12 +75,6 @@ function rowFromProc(pid: number): ProcessRow | undefined {
 export async function listWithPs(): Promise<ProcessRow[]> {
   const lines = await ps("-o", "stat=", "-o", "pid=", "-o", "ppid=", "-o", "pgid=");
   return lines.filter(([state]) => !state?.startsWith("Z")).map((words) => toRow(words.slice(1)));
-}
-
-async function listWithPowerShell(): Promise<ProcessRow[]> {
-  const script = `Get-CimInstance Win32_Process | ForEach-Object { $_.ProcessId, $_.ParentProcessId, $_.ProcessId -join ' ' }`;
-  const args = ["-NoProfile", "-NonInteractive", "-Command", script];
-  return (await wordsOf("powershell.exe", args)).map(toRow);
 }
 
 function toRow([pid, parent, group]: string[]): ProcessRow {

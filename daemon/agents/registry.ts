@@ -1,9 +1,10 @@
+import { statSync } from "node:fs";
 import { join } from "node:path";
 import { type AgentConfig, agentSectionSchema } from "../config/schema";
 import type { AgentEvent, AgentStatus } from "../protocol/agents-api";
 import { BridgeError, messageOf } from "../protocol/errors";
 import type { Failure } from "../protocol/turn";
-import { type RuntimeInfo, workerMethods } from "../protocol/worker";
+import { type Login, type RuntimeInfo, workerMethods } from "../protocol/worker";
 import { Agent } from "./agent";
 import {
   type Agents,
@@ -23,8 +24,10 @@ export class Registry implements Agents {
   /** One that left the config stays here, so that it returns with its numbers and its guards. */
   private readonly agents = new Map<string, Agent>();
   private listed: string[] = [];
-  private configProblem: string | undefined;
+  configProblem: string | undefined;
   private readonly configFile = new ChangeDetector();
+  /** The config file as it was when it was last read. */
+  private stampRead: string;
   private readonly announced = new Map<string, string>();
   private announcement: NodeJS.Immediate | undefined;
   private readonly stopWatching: () => void;
@@ -32,6 +35,7 @@ export class Registry implements Agents {
 
   constructor(private readonly context: RegistryContext) {
     for (const name of DEMO_AGENTS) this.add(demoConfig(name, context));
+    this.stampRead = stampOf(context.config.path);
     this.adoptConfig();
     for (const status of this.status()) this.announced.set(status.name, JSON.stringify(status));
     this.stopWatching = keepLooking(context.clock, () => this.watch());
@@ -45,7 +49,13 @@ export class Registry implements Agents {
     return this.agent(name).config;
   }
 
-  async check(name: string): Promise<RuntimeInfo> {
+  catchUpWithConfig(): void {
+    const stamp = stampOf(this.context.config.path);
+    // A file that is missing may be in the middle of a save, so that is left to the watcher.
+    if (stamp !== "" && stamp !== this.stampRead) this.readConfig();
+  }
+
+  async check(name: string): Promise<RuntimeInfo & { login?: Login }> {
     const agent = this.agent(name);
     return orUnavailable(async () => {
       const generation = await agent.ready();
@@ -56,7 +66,7 @@ export class Registry implements Agents {
       });
       if (!login || !generation.info) return this.check(name);
       if (!login.ok) throw new AgentFailure(login.failure);
-      return generation.info;
+      return { ...generation.info, login: login.login };
     });
   }
 
@@ -133,6 +143,7 @@ export class Registry implements Agents {
 
   private readConfig(): void {
     if (this.disposal) return;
+    this.stampRead = stampOf(this.context.config.path);
     try {
       this.context.config.reload();
       this.configProblem = undefined;
@@ -186,6 +197,15 @@ export class Registry implements Agents {
 
   private broadcast(subject: string, payload: AgentEvent): void {
     this.context.events.broadcast({ topic: "agent", subject, payload });
+  }
+}
+
+function stampOf(file: string): string {
+  try {
+    const { ino, size, ctimeMs } = statSync(file);
+    return [ino, size, ctimeMs].join();
+  } catch {
+    return "";
   }
 }
 

@@ -1,9 +1,9 @@
 import type { Clock } from "../host/clock";
+import { deferred, type Deferred } from "../host/deferred";
 import { messageOf } from "../protocol/errors";
 import type { SessionSpec } from "../protocol/turn";
 import { workerMethods } from "../protocol/worker";
 import { within } from "./countdown";
-import { type Deferred, deferred } from "../protocol/deferred";
 import type { Generation } from "./generation";
 import { INTERRUPT_GRACE_MS, type Turn } from "./turn";
 

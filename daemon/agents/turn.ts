@@ -1,5 +1,6 @@
 import prettyMs from "pretty-ms";
 import type { Clock } from "../host/clock";
+import { deferred } from "../host/deferred";
 import type { Logger } from "../host/log";
 import { messageOf } from "../protocol/errors";
 import type {
@@ -8,17 +9,21 @@ import type {
   SessionInfo,
   ToolResult,
   TurnEvent,
+  TurnRequest,
   TurnResult,
 } from "../protocol/turn";
 import { workerMethods } from "../protocol/worker";
 import type { RunningTurn, TurnHooks, TurnOrder } from "./agents";
 import { Countdown } from "./countdown";
-import { deferred } from "../protocol/deferred";
 import { failureOf } from "./failures";
 import type { Generation } from "./generation";
+import { UsageOfAttempts } from "./usage-of-attempts";
 
 /** How long a worker has to end a turn that was told to stop. */
 export const INTERRUPT_GRACE_MS = 15_000;
+
+export const RATE_LIMIT_WAITS_MS = [1000, 5000, 15_000, 30_000, 60_000];
+const CARRY_ON = "(A rate limit cut short an attempt at this. Do not repeat what it has done.)";
 
 export const NO_LIVE_TURN: ToolResult = {
   text: "This turn has ended, so the call did nothing.",
@@ -39,6 +44,7 @@ export class Turn implements RunningTurn {
   private stopResult: TurnResult | undefined;
   /** Resolves when it has been told to stop, or has ended. */
   private readonly over = deferred();
+  private readonly usage = new UsageOfAttempts();
   private waitsForUser = 0;
   private droppedToolCall = false;
 
@@ -58,13 +64,10 @@ export class Turn implements RunningTurn {
     };
     generation.turns.set(request.turnId, this);
     // Sent first, so that a hook which interrupts at once reaches a turn that the worker knows.
-    const answer = generation.call(workerMethods.runTurn, request);
+    const answer = attempt(generation, request);
     this.emit({ type: "worker_assigned", agent, generation: generation.number });
 
-    const result = await answer.catch((error: unknown): TurnResult => ({
-      status: "failed",
-      failure: failureOf(error),
-    }));
+    const result = await this.outlastRateLimit(await answer, generation, request);
     generation.turns.delete(request.turnId);
     // An answer that crossed the order to stop is still an answer, unless a tool call was dropped
     // on the way: that call may have taken back a verdict.
@@ -110,7 +113,8 @@ export class Turn implements RunningTurn {
     this.limits?.inactivity.refill();
     if (event.type === "session") this.lastSession = event.session;
     try {
-      this.hooks.onEvent(event);
+      const isUsage = event.type === "usage";
+      this.hooks.onEvent(isUsage ? { ...event, usage: this.usage.total(event.usage) } : event);
     } catch (error) {
       this.reportHookError(error);
     }
@@ -138,6 +142,37 @@ export class Turn implements RunningTurn {
 
   askQuestion(question: AgentQuestion): Promise<string | null> {
     return this.waitForUser(() => this.hooks.askQuestion?.(question), null);
+  }
+
+  /** A passing limit is waited out, and the agent then goes on in the same session. */
+  private async outlastRateLimit(first: TurnResult, generation: Generation, request: TurnRequest) {
+    let result = first;
+    for (const waitMs of RATE_LIMIT_WAITS_MS) {
+      if (result.status !== "failed" || !result.failure.passing || !this.isLive) break;
+      const text = `The provider is limiting requests. Trying again in ${prettyMs(waitMs)}.`;
+      this.emit({ type: "progress", kind: "notice", text });
+      if (!(await this.isLiveAfter(waitMs))) break;
+
+      this.usage.nextAttempt();
+      const resume = this.lastSession?.resume ?? request.session.resume;
+      const prompt = `${request.prompt}\n\n${CARRY_ON}`;
+      result = await attempt(generation, {
+        ...request,
+        prompt,
+        session: { ...request.session, resume },
+      });
+    }
+    return result;
+  }
+
+  private async isLiveAfter(waitMs: number): Promise<boolean> {
+    const elapsed = deferred();
+    const cancel = this.context.clock.after(waitMs, () => elapsed.resolve());
+    this.limits?.inactivity.pause();
+    await Promise.race([elapsed.promise, this.over.promise]);
+    cancel();
+    this.resumeLimits();
+    return this.isLive;
   }
 
   private get isLive(): boolean {
@@ -184,4 +219,10 @@ export class Turn implements RunningTurn {
   private reportHookError(error: unknown): void {
     this.context.log.error({ err: error, turnId: this.order.turnId }, "A turn's hook failed");
   }
+}
+
+function attempt(generation: Generation, request: TurnRequest): Promise<TurnResult> {
+  return generation
+    .call(workerMethods.runTurn, request)
+    .catch((error: unknown) => ({ status: "failed", failure: failureOf(error) }));
 }

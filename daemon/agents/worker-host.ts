@@ -1,7 +1,7 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Logger } from "../host/log";
 import { BridgeError } from "../protocol/errors";
-import { serve } from "../protocol/rpc";
+import { serve } from "../client/rpc";
 import type { RateLimit } from "../protocol/turn";
 import {
   turnEventNotification,

@@ -11,11 +11,11 @@ import {
 } from "vscode-jsonrpc/node";
 import type { Logger } from "../host/log";
 import { messageOf } from "../protocol/errors";
-import { encodeFrame } from "../protocol/frames";
-import type { Environment } from "../protocol/paths";
-import { immediateWriter } from "../protocol/rpc-link";
-import { signalTree } from "../protocol/signal-tree";
-import { deferred } from "../protocol/deferred";
+import { encodeFrame } from "../client/frames";
+import type { Environment } from "../host/paths";
+import { immediateWriter } from "../client/rpc-link";
+import { signalTree } from "../host/signal-tree";
+import { deferred } from "../host/deferred";
 import { AgentFailure } from "./failures";
 
 const STDERR_LINE_CHARS = 4000;

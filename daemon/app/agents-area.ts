@@ -6,7 +6,9 @@ import { spawnWorker } from "../agents/worker-process";
 import { allowFolder } from "../config/allow-folder";
 import { systemClock } from "../host/clock";
 import { agentMethods } from "../protocol/agents-api";
-import { serve } from "../protocol/rpc";
+import type { Environment } from "../host/paths";
+import { serve } from "../client/rpc";
+import { findToolchains } from "../repository/sandbox/toolchains";
 import type { Area, Host } from "./area";
 
 export interface AgentsArea extends Area {
@@ -21,7 +23,15 @@ export function createAgentsArea(host: Host): AgentsArea {
     own: join(host.programDir, "dist", "workers"),
     installed: join(host.installationDir, "dist", "workers"),
   };
-  const agents = new Registry({ ...host, clock: systemClock, processes, spawnWorker, bundles });
+  const toolPaths = (env: Environment) => findToolchains({ home: host.paths.home, env }).readable;
+  const agents = new Registry({
+    ...host,
+    toolPaths,
+    clock: systemClock,
+    processes,
+    spawnWorker,
+    bundles,
+  });
   return {
     agents,
     processes,

@@ -1,7 +1,7 @@
 import type { MessageConnection } from "vscode-jsonrpc/node";
 import type { ConfigSource } from "../config/schema";
 import type { Logger } from "../host/log";
-import type { Environment, Paths } from "../protocol/paths";
+import type { Environment, Paths } from "../host/paths";
 import type { EventLog } from "../store/event-log";
 import type { Store } from "../store/store";
 
@@ -10,6 +10,8 @@ export interface Host {
   paths: Paths;
   /** The starter's environment, with the .env applied and the PATH completed. Holds secrets. */
   env: Environment;
+  /** Which of those variables came from the .env. */
+  envFileNames?: string[];
   config: ConfigSource;
   store: Store;
   events: EventLog;

@@ -1,11 +1,13 @@
+import { serve } from "../client/rpc";
 import type { Logger } from "../host/log";
+import { examine, type Patient } from "../install/doctor/in-daemon";
 import type { AgentStatus } from "../protocol/agents-api";
 import type { MattermostStatus } from "../protocol/mattermost-api";
+import { setupMethods } from "../protocol/setup-api";
 import { createAgentsArea } from "./agents-area";
 import type { Area, Host } from "./area";
 import { createCollaborationArea } from "./collaboration-area";
 import { createConversationsArea } from "./conversations-area";
-import { createDoctorArea } from "./doctor-area";
 import { createMattermostArea } from "./mattermost-area";
 import { createRoutinesArea } from "./routines-area";
 import { createUpkeepArea } from "./upkeep-area";
@@ -70,4 +72,15 @@ export async function stopAreas(
       log.error({ err }, "A part of the daemon did not stop cleanly");
     }
   }
+}
+
+function createDoctorArea(
+  host: Host,
+  parts: Pick<Patient, "agents" | "sandbox" | "mattermostStatus">,
+): Area {
+  const patient = { ...host, ...parts, startedAt: Date.now() };
+  return {
+    serve: (connection) =>
+      serve(connection, setupMethods, { doctor: async () => ({ checks: await examine(patient) }) }),
+  };
 }

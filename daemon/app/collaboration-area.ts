@@ -1,10 +1,12 @@
-import { Sandbox } from "../collaboration/coding/sandbox/sandbox";
+import { serve } from "../client/rpc";
 import { Collaborations } from "../collaboration/collaborations";
+import { Trials } from "../collaboration/modes/coding/trials";
+import { MODES } from "../collaboration/modes/modes";
 import { systemClock } from "../host/clock";
 import { newId } from "../host/ids";
 import { codingMethods } from "../protocol/coding-api";
 import { collaborationMethods } from "../protocol/collaboration-api";
-import { serve } from "../protocol/rpc";
+import { Sandbox } from "../repository/sandbox/sandbox";
 import type { AgentsArea } from "./agents-area";
 import type { Area, Host } from "./area";
 
@@ -13,23 +15,27 @@ export function createCollaborationArea(
   { agents, processes }: AgentsArea,
 ): Area & { collaborations: Collaborations; sandbox: Sandbox } {
   const sandbox = new Sandbox(processes, { home: host.paths.home, env: host.env });
-  const collaborations = new Collaborations({
-    ...host,
-    agents,
-    sandbox,
-    clock: systemClock,
-    newId,
-  });
+  const context = { ...host, modes: MODES, agents, sandbox, clock: systemClock, newId };
+  const collaborations = new Collaborations(context);
+  const trials = new Trials(context, collaborations.cleaner.trials);
   return {
     collaborations,
     sandbox,
-    recover: () => collaborations.recover(),
+    async recover() {
+      collaborations.recover();
+      await trials.removeLeftovers();
+    },
     serve(connection) {
       serve(connection, collaborationMethods, collaborations.handlers);
-      serve(connection, codingMethods, collaborations.codingHandlers);
+      const gone = new AbortController();
+      connection.onClose(() => gone.abort());
+      serve(connection, codingMethods, {
+        ...collaborations.codingHandlers,
+        trial: (request) => trials.run(request, gone.signal),
+      });
     },
     resume: () => collaborations.resumeStopped(),
     drain: () => collaborations.drain(),
-    stop: (reason) => collaborations.stop(reason),
+    stop: (reason) => Promise.all([collaborations.stop(reason), trials.close()]),
   };
 }

@@ -1,12 +1,13 @@
 import type { Agents } from "../agents/agents";
-import { removeFolder } from "../collaboration/coding/files/remove";
-import { holdsWork, layOutRef, resolveRef } from "../collaboration/snapshot/ref-checkout";
+import { removeFolder } from "../repository/files/remove";
+import { holdsWork, layOutRef, resolveRef } from "../repository/snapshots/ref-checkout";
 import { Conversations } from "../conversations/conversations";
 import { systemClock } from "../host/clock";
 import type { ThreadTurn } from "../protocol/conversation";
 import { conversationMethods } from "../protocol/conversation-api";
-import { serve } from "../protocol/rpc";
+import { serve } from "../client/rpc";
 import type { Area, Host } from "./area";
+import { gitHistory } from "./git-history";
 
 export function createConversationsArea(
   { paths, store, events, config, log }: Host,
@@ -22,13 +23,18 @@ export function createConversationsArea(
     attachmentsDir: paths.attachmentsDir,
     artifactsDir: paths.threadFilesDir,
     checkoutsDir: paths.checkoutsDir,
-    checkoutMaker: { resolve: resolveRef, layOut: layOutRef, holdsWork, remove: removeFolder },
+    checkoutMaker: {
+      resolve: resolveRef,
+      layOut: (checkout) => layOutRef(paths.stateDir, checkout),
+      holdsWork,
+      remove: removeFolder,
+    },
+    history: gitHistory,
     protectedPaths: [paths.stateDir, paths.configFile, paths.envFile],
   });
 
   /** What a client has been told must still be true after a crash. */
-  const onceOnDisk = ({ id }: ThreadTurn) =>
-    store.readSaved(() => conversations.turn({ turn: id }));
+  const onceOnDisk = ({ id }: ThreadTurn) => store.read(() => conversations.turn({ turn: id }));
 
   return {
     conversations,
@@ -43,10 +49,10 @@ export function createConversationsArea(
         configure: (request) => conversations.configure(request),
         newSession: (request) => conversations.newSession(request),
         remove: (request) => conversations.remove(request),
-        list: (request) => store.readSaved(() => conversations.list(request)),
-        get: (request) => store.readSaved(() => conversations.get(request)),
+        list: (request) => store.read(() => conversations.list(request)),
+        get: (request) => store.read(() => conversations.get(request)),
         live: (request) => conversations.live(request),
-        turn: (request) => store.readSaved(() => conversations.turn(request)),
+        turn: (request) => store.read(() => conversations.turn(request)),
       }),
     resume: () => conversations.resume(),
     drain: () => conversations.drain(),

@@ -5,18 +5,18 @@ import { applyEnvFile, isEnvFileShared } from "../config/env-file";
 import type { ConfigSource } from "../config/schema";
 import { type LogFile, openLog } from "../host/log-file";
 import { secretValues } from "../host/secrets";
-import { acquireLock, hasLostLock, lockHolder } from "../protocol/daemon-lock";
+import { acquireLock, hasLostLock, lockHolder } from "../client/daemon-lock";
 import { BridgeError } from "../protocol/errors";
-import { offerToLauncher } from "../protocol/kept-program";
-import type { Paths } from "../protocol/paths";
-import { pruneProgramCopies } from "../protocol/program-copy";
-import { RESTART_EXIT_CODE, spawnDaemon, type StartMode } from "../protocol/spawn-daemon";
+import { offerToLauncher } from "../client/kept-program";
+import type { Paths } from "../host/paths";
+import { pruneProgramCopies } from "../client/program-copy";
+import { RESTART_EXIT_CODE, spawnDaemon, type StartMode } from "../client/spawn-daemon";
 import {
   markStoppedDeliberately,
   prepareStateFolder,
   wasStoppedDeliberately,
   writePrivateFile,
-} from "../protocol/state-folder";
+} from "../host/state-folder";
 import { EventLog } from "../store/event-log";
 import { openStore } from "../store/open-store";
 import { createAreas, stopAreas } from "./areas";
@@ -83,7 +83,8 @@ export class DaemonProcess {
     // With no orderly stop, since whatever is at these paths now may be another daemon's.
     setInterval(() => hasLostLock(paths, holder) && process.exit(1), LOCK_CHECK_MS).unref();
 
-    this.log = this.openLog(applyEnvFile(paths, process.env));
+    const fromFile = applyEnvFile(paths, process.env);
+    this.log = this.openLog(Object.values(fromFile));
     const log = this.log.logger;
     if (isEnvFileShared(paths)) log.warn(`Other users can read ${paths.envFile}: chmod 600 it`);
     const config = (this.config = new ConfigFile(paths, process.env));
@@ -93,7 +94,18 @@ export class DaemonProcess {
 
     const events = new EventLog(store);
     const env = process.env;
-    const host = { paths, env, config, store, events, log, programDir, installationDir };
+    const envFileNames = Object.keys(fromFile);
+    const host = {
+      paths,
+      env,
+      envFileNames,
+      config,
+      store,
+      events,
+      log,
+      programDir,
+      installationDir,
+    };
     // The stop may have found the last daemon dead or hung, with its work not yet paused.
     if (wasStoppedDeliberately(paths))
       await stopAreas(createAreas(host), { deliberate: true }, log);

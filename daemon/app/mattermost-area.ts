@@ -3,7 +3,8 @@ import { systemClock } from "../host/clock";
 import { BridgeError } from "../protocol/errors";
 import { mattermostMethods, type MattermostStatus } from "../protocol/mattermost-api";
 import type { Receipt } from "../protocol/routine";
-import { serve } from "../protocol/rpc";
+import { serve } from "../client/rpc";
+import { lastRestoration, recordRestoration } from "../host/state-folder";
 import type { Courier } from "../routines/context";
 import type { ChatCommand } from "../surfaces/mattermost/commands/command";
 import type { Services } from "../surfaces/mattermost/context";
@@ -34,7 +35,7 @@ export function createMattermostArea(
   host: Host,
   areas: Pick<Services, "agents" | "conversations" | "collaborations" | "runs" | "diskUse">,
 ): MattermostArea {
-  const { store, config } = host;
+  const { store, config, paths } = host;
   const outbox = new Outbox(store, systemClock, () => mattermost !== undefined);
   const commands: ChatCommand[] = [];
   const reporters: Services["reporters"] = [];
@@ -61,6 +62,10 @@ export function createMattermostArea(
 
   function reconnect(): Promise<{ connected: Mattermost; status: MattermostStatus }> {
     return oneAtATime(async () => {
+      if (lastRestoration(paths)?.awaitsStart) {
+        const message = "After a restore, Mattermost waits for `agent-bridge start`.";
+        throw new BridgeError("conflict", message);
+      }
       const isConfigured = config.reload().mattermost !== undefined;
       await load();
       if (isConfigured) await mattermost?.reconnect();
@@ -90,7 +95,13 @@ export function createMattermostArea(
     status: () => mattermost?.status() ?? null,
     replies: { recover: load, stop: async () => mattermost?.close() },
     requests: {
-      recover: () => mattermost?.start(),
+      recover: () => (lastRestoration(paths)?.awaitsStart ? undefined : mattermost?.start()),
+      async resume() {
+        const restoration = lastRestoration(paths);
+        if (!restoration?.awaitsStart) return;
+        recordRestoration(paths, { ...restoration, awaitsStart: false });
+        await mattermost?.start();
+      },
       stop: async () => mattermost?.stopTaking(),
       serve: (connection) =>
         serve(connection, mattermostMethods, {

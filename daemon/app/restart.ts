@@ -1,4 +1,4 @@
-import { deferred } from "../protocol/deferred";
+import { deferred } from "../host/deferred";
 import type { Host } from "./area";
 import type { Areas } from "./areas";
 

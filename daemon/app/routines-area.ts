@@ -1,7 +1,7 @@
 import type { Agents } from "../agents/agents";
 import { systemClock as clock } from "../host/clock";
 import { routineMethods } from "../protocol/routine-api";
-import { serve } from "../protocol/rpc";
+import { serve } from "../client/rpc";
 import { agentRunner, type Threads } from "../routines/agent-runner";
 import { collaborationRunner, type Pairs } from "../routines/collaboration-runner";
 import { Routines } from "../routines/routines";

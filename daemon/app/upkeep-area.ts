@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
-import type { Cleaner } from "../collaboration/coding/cleaner";
+import type { Cleaner } from "../collaboration/modes/coding/cleaner";
 import { systemClock } from "../host/clock";
-import { serve } from "../protocol/rpc";
+import { serve } from "../client/rpc";
 import { type DiskUse, upkeepMethods } from "../protocol/upkeep-api";
 import { LEFT_OUT } from "../upkeep/archive-layout";
 import { removeGathered, writeBackup } from "../upkeep/backup";

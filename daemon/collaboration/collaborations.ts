@@ -1,31 +1,31 @@
-import type { codingMethods } from "../protocol/coding-api";
+import { ACTIONS } from "../present/actions";
 import {
   messageSchema,
   seatTurnSchema,
   statusSchema,
   type Summary,
 } from "../protocol/collaboration";
-import type { collaborationMethods } from "../protocol/collaboration-api";
+import { type collaborationMethods, type Control, CONTROLS } from "../protocol/collaboration-api";
 import { isDiskFull } from "../protocol/errors";
 import type { Handlers } from "../protocol/method";
 import { STORE_RETRY_MS } from "../store/store";
-import { Cleaner } from "./coding/cleaner";
-import { createCodingHandlers } from "./coding/handlers";
-import { type Context, exportDir, worktreesDir } from "./context";
 import { createDemoRun } from "./demo";
-import * as controls from "./flow/controls";
-import { Coordinator } from "./flow/coordinator";
-import { comment } from "./flow/user-comments";
-import { filterOf } from "./listing";
-import { artifactOf, draftOf, messagesOf } from "./reading";
-import { exportFolder, looksExported } from "./receipt/export";
-import { verifyFolder } from "./receipt/verify";
-import { Sites } from "./site";
-import type { StartRequest } from "./start/request";
-import { Starter } from "./start/starter";
-import type { Board } from "./state/board";
-import { Boards } from "./state/boards";
-import { detailOf, summaryOf } from "./views";
+import { ActiveRuns } from "./engine/active-run";
+import { type Context, exportDir, worktreesDir } from "./engine/context";
+import * as controls from "./engine/flow/controls";
+import { Coordinator } from "./engine/flow/coordinator";
+import { comment } from "./engine/flow/user-comments";
+import { filterOf } from "./engine/listing";
+import { artifactOf, draftOf, messagesOf } from "./engine/reading";
+import { exportFolder, looksExported } from "./engine/receipt/export";
+import { verifyReceipt } from "./engine/receipt/verify";
+import type { StartRequest } from "./engine/start/request";
+import { Starter } from "./engine/start/starter";
+import { RunStore } from "./engine/state/run-store";
+import type { StoredRun } from "./engine/state/stored-run";
+import { detailOf, summaryOf } from "./engine/views";
+import { Cleaner } from "./modes/coding/cleaner";
+import { createCodingHandlers } from "./modes/coding/handlers";
 
 /** Looking into the folders of thousands of older runs waits until the daemon serves. */
 const RUNS_CHECKED_AT_START = 100;
@@ -33,7 +33,7 @@ const LATE_CHECK_MS = 5000;
 
 /** Collaborations as every surface sees them. */
 export class Collaborations {
-  private readonly boards: Boards;
+  private readonly runStore: RunStore;
   private readonly coordinator: Coordinator;
   private readonly starter: Starter;
   private cancelLateCheck: (() => void) | undefined;
@@ -41,68 +41,76 @@ export class Collaborations {
   private readonly exportRetries = new Map<string, () => void>();
 
   readonly cleaner: Cleaner;
-  readonly codingHandlers: Handlers<typeof codingMethods>;
+  readonly codingHandlers: ReturnType<typeof createCodingHandlers>;
   readonly handlers: Handlers<typeof collaborationMethods> = {
     start: async (request) => this.begin(await this.starter.start(request)),
-    demo: async (options) => this.begin(await createDemoRun(this.context, this.boards, options)),
+    demo: async (options) => this.begin(await createDemoRun(this.context, this.runStore, options)),
     list: async (request) => {
       const { limit, cursor } = request;
       const filter = await filterOf(request);
-      await this.boards.settled();
-      const ids = this.boards.page(limit + 1, cursor, filter);
-      const shown = ids.slice(0, limit);
-      return {
-        collaborations: shown.map((id) => summaryOf(this.boards.read(id), this.dirOf(id))),
-        nextCursor: ids.length > limit ? (shown.at(-1) ?? null) : null,
-      };
+      return this.context.store.read(() => {
+        const ids = this.runStore.page(limit + 1, cursor, filter);
+        const shown = ids.slice(0, limit);
+        return {
+          collaborations: shown.map((id) => summaryOf(this.runStore.read(id), this.dirOf(id))),
+          nextCursor: ids.length > limit ? (shown.at(-1) ?? null) : null,
+        };
+      });
     },
     summary: ({ id }) => this.summary(id),
     get: ({ id }) =>
-      this.read(id, (board, dir) => detailOf(board, dir, worktreesDir(this.context, board.id))),
-    messages: ({ id, after, limit }) => this.read(id, (board) => messagesOf(board, after, limit)),
+      this.read(id, (stored, dir) => detailOf(stored, dir, worktreesDir(this.context, stored.id))),
+    messages: ({ id, after, limit }) => this.read(id, (stored) => messagesOf(stored, after, limit)),
     turns: ({ id }) =>
-      this.read(id, (board) => ({ turns: seatTurnSchema.array().parse(board.all("turns")) })),
-    live: ({ id }) => ({ turns: this.coordinator.liveTurns(this.boards.resolve(id)) }),
-    draft: ({ id, version }) => this.read(id, (board) => draftOf(board, version)),
-    artifact: ({ id }) =>
-      this.read(id, (board, dir) => {
-        exportFolder(board, dir);
-        return artifactOf(board, dir);
-      }),
-    verify: ({ id }) => this.read(id, (_board, dir) => dir).then((dir) => verifyFolder(dir)),
-    comment: (request) => this.control(request.id, (board) => comment(board, request)),
+      this.read(id, (stored) => ({ turns: seatTurnSchema.array().parse(stored.all("turns")) })),
+    live: ({ id }) => ({ turns: this.coordinator.liveTurns(this.runStore.resolve(id)) }),
+    draft: ({ id, version }) => this.read(id, (stored) => draftOf(stored, version)),
+    artifact: async ({ id }) => {
+      const artifact = await this.read(id, artifactOf);
+      const stored = this.runStore.read(artifact.id);
+      // A later status is exported once it is on disk.
+      if (stored.run.status === artifact.status) exportFolder(stored, this.dirOf(stored.id));
+      return artifact;
+    },
+    verify: async ({ id }) =>
+      verifyReceipt(this.context.modes, (await this.summary(id)).dir, this.context.paths),
+    comment: (request) => this.control(request.id, (stored) => comment(stored, request)),
     say: async ({ id, text, idempotencyKey = null }) =>
       messageSchema.parse(
-        await this.control(id, (board) => controls.say(board, text, idempotencyKey)),
+        await this.control(id, (stored) => controls.say(stored, text, idempotencyKey)),
       ),
-    decide: ({ id, item, text }) => this.steer(id, (board) => controls.decide(board, item, text)),
-    pause: ({ id }) => this.steer(id, controls.pause),
-    continue: async ({ id }) => {
-      await this.checkAgentsOf(id);
-      return this.steer(id, controls.resume);
-    },
-    cancel: ({ id }) => this.steer(id, controls.cancel),
+    decide: ({ id, item, text }) => this.steer(id, (stored) => controls.decide(stored, item, text)),
+    ...this.controlHandlers(),
   };
 
   constructor(private readonly context: Context) {
-    const { store, events, clock } = context;
-    this.boards = new Boards(store, events, clock, (board) => this.exportOrLog(board));
-    this.starter = new Starter(context, this.boards);
-    const sites = new Sites(context, this.boards);
-    this.coordinator = new Coordinator(context, this.boards, sites);
-    this.cleaner = new Cleaner(context, this.boards, sites, this.coordinator);
-    this.codingHandlers = createCodingHandlers(context, this.boards, sites, this.cleaner);
+    this.runStore = new RunStore(context, (stored) => this.exportOrLog(stored));
+    this.starter = new Starter(context, this.runStore);
+    const activeRuns = new ActiveRuns(context, this.runStore);
+    this.coordinator = new Coordinator(context, this.runStore, activeRuns);
+    this.cleaner = new Cleaner(context, this.runStore, activeRuns, this.coordinator);
+    this.codingHandlers = createCodingHandlers(
+      context,
+      this.runStore,
+      activeRuns,
+      this.cleaner,
+      (id) => this.begin(id),
+    );
   }
 
   /** Call once the last daemon's agent processes are gone. */
   recover(): void {
-    const { boards } = this;
+    const { runStore } = this;
     this.exportStale(RUNS_CHECKED_AT_START);
-    if (boards.count() > RUNS_CHECKED_AT_START) {
+    if (runStore.count() > RUNS_CHECKED_AT_START) {
       this.cancelLateCheck = this.context.clock.after(LATE_CHECK_MS, () => this.exportStale());
     }
-    const timed = boards.idsWithStatus("paused").filter((id) => boards.read(id).run.resumeAt);
-    for (const id of [...boards.idsWithStatus("running"), ...timed, ...boards.idsWithOpenWork()]) {
+    const timed = runStore.idsWithStatus("paused").filter((id) => runStore.read(id).run.resumeAt);
+    for (const id of [
+      ...runStore.idsWithStatus("running"),
+      ...timed,
+      ...runStore.idsWithOpenWork(),
+    ]) {
       this.coordinator.wake(id);
     }
   }
@@ -113,17 +121,17 @@ export class Collaborations {
   }
 
   runningIds(): string[] {
-    return this.boards.idsWithStatus("running");
+    return this.runStore.idsWithStatus("running");
   }
 
   idempotencyKeyOf(id: string): string | null {
-    return this.boards.read(id).run.idempotencyKey;
+    return this.runStore.read(id).run.idempotencyKey;
   }
 
   async resumeStopped(): Promise<void> {
-    for (const id of this.boards.idsWithStatus("paused")) {
-      await this.control(id, (board) => {
-        if (board.run.cause?.code === controls.STOPPED.code) controls.resume(board);
+    for (const id of this.runStore.idsWithStatus("paused")) {
+      await this.control(id, (stored) => {
+        if (stored.run.cause?.code === controls.STOPPED.code) controls.resume(stored);
       });
     }
   }
@@ -139,10 +147,10 @@ export class Collaborations {
     for (const cancel of this.exportRetries.values()) cancel();
     if (!deliberate) return;
     for (const id of [
-      ...this.boards.idsWithStatus("running"),
-      ...this.boards.idsWithStatus("paused"),
+      ...this.runStore.idsWithStatus("running"),
+      ...this.runStore.idsWithStatus("paused"),
     ]) {
-      await this.boards.change(id, controls.holdForStop);
+      await this.runStore.change(id, controls.holdForStop);
     }
   }
 
@@ -151,35 +159,47 @@ export class Collaborations {
     return this.summary(id);
   }
 
+  private controlHandlers() {
+    const handler =
+      (name: Control) =>
+      async ({ id }: { id: string }) => {
+        if (ACTIONS[name].spendsQuota) await this.checkAgentsOf(id);
+        return this.steer(id, controls.CONTROL_EFFECTS[name]);
+      };
+    const entries = CONTROLS.map((name) => [name, handler(name)]);
+    return Object.fromEntries(entries) as Record<Control, ReturnType<typeof handler>>;
+  }
+
   private async checkAgentsOf(prefix: string): Promise<void> {
-    const seats = await this.read(prefix, (board) => {
-      controls.requireUnfinished(board);
-      return Object.values(board.seats());
+    const seats = await this.read(prefix, (stored) => {
+      controls.requireUnfinished(stored);
+      return Object.values(stored.seats());
     });
     await Promise.all(seats.map(({ agent }) => this.context.agents.check(agent)));
   }
 
-  private async read<View>(
+  private read<View>(
     prefix: string,
-    view: (board: Board, dir: string) => View,
+    view: (stored: StoredRun, dir: string) => View,
   ): Promise<View> {
-    await this.boards.settled();
-    const id = this.boards.resolve(prefix);
-    return view(this.boards.read(id), this.dirOf(id));
+    return this.runStore.view(prefix, (stored) => view(stored, this.dirOf(stored.id)));
   }
 
   private summary(prefix: string): Promise<Summary> {
     return this.read(prefix, summaryOf);
   }
 
-  private async control<Result>(prefix: string, change: (board: Board) => Result): Promise<Result> {
-    const id = this.boards.resolve(prefix);
-    const result = await this.boards.change(id, change);
+  private async control<Result>(
+    prefix: string,
+    change: (stored: StoredRun) => Result,
+  ): Promise<Result> {
+    const id = this.runStore.resolve(prefix);
+    const result = await this.runStore.change(id, change);
     this.coordinator.wake(id);
     return result;
   }
 
-  private async steer(prefix: string, change: (board: Board) => void): Promise<Summary> {
+  private async steer(prefix: string, change: (stored: StoredRun) => void): Promise<Summary> {
     await this.control(prefix, change);
     return this.summary(prefix);
   }
@@ -187,10 +207,10 @@ export class Collaborations {
   /** For the newest runs of each status, or for all. */
   private exportStale(limit?: number): void {
     for (const status of statusSchema.options) {
-      const stale = this.boards
+      const stale = this.runStore
         .newestWithStatus(status, limit)
         .filter((id) => !looksExported(status, this.dirOf(id)));
-      for (const id of stale) this.exportOrLog(this.boards.read(id));
+      for (const id of stale) this.exportOrLog(this.runStore.read(id));
     }
   }
 
@@ -199,13 +219,13 @@ export class Collaborations {
   }
 
   /** The database holds it all, so a failed export is made up for at the next one. */
-  private exportOrLog(board: Board): void {
-    const { id } = board;
+  private exportOrLog(stored: StoredRun): void {
+    const { id } = stored;
     const { log, clock } = this.context;
     this.exportRetries.get(id)?.();
     this.exportRetries.delete(id);
     try {
-      exportFolder(board, this.dirOf(id));
+      exportFolder(stored, this.dirOf(id));
     } catch (error) {
       const isPassing = isDiskFull(error);
       log[isPassing ? "warn" : "error"](
@@ -214,9 +234,15 @@ export class Collaborations {
       );
       if (!isPassing) return;
       // A run that has ended has no next one.
-      const retry = () =>
-        void this.boards.settled().then(() => this.exportOrLog(this.boards.read(id)));
-      this.exportRetries.set(id, clock.after(STORE_RETRY_MS, retry));
+      const retry = async () => {
+        const status = await this.read(id, ({ run }) => run.status);
+        const current = this.runStore.read(id);
+        if (current.run.status === status) this.exportOrLog(current);
+      };
+      this.exportRetries.set(
+        id,
+        clock.after(STORE_RETRY_MS, () => void retry()),
+      );
     }
   }
 }

@@ -1,8 +1,12 @@
-import type { Environment, Paths } from "../protocol/paths";
+import { dirname } from "node:path";
+import { BridgeError } from "../protocol/errors";
+import { type Environment, type Paths, resolveUserPath } from "../host/paths";
 import { resolveRepositories } from "./repositories";
 import { NAMED_RUNTIMES, resolveAgent } from "./resolve-agent";
+import { withoutRevokedRights } from "./salvage";
 import { agentSectionSchema, type Config, type ConfigSource } from "./schema";
 import { isInstalled, searchPath } from "./search-path";
+import { readSettingsFile } from "./text-file";
 import { validate } from "./validate";
 import { YamlFile } from "./yaml-file";
 
@@ -10,6 +14,7 @@ import { YamlFile } from "./yaml-file";
 export class ConfigFile implements ConfigSource {
   readonly path: string;
   private config: Config;
+  private hadSettings = false;
 
   /** Reads the file, and throws a BridgeError if it is wrong. */
   constructor(
@@ -17,7 +22,7 @@ export class ConfigFile implements ConfigSource {
     private readonly env: Environment,
   ) {
     this.path = paths.configFile;
-    this.config = this.read();
+    this.config = this.read(readSettingsFile(this.path));
   }
 
   current(): Config {
@@ -25,20 +30,36 @@ export class ConfigFile implements ConfigSource {
   }
 
   reload(): Config {
-    this.config = this.read();
-    return this.config;
+    const text = readSettingsFile(this.path);
+    if (this.hadSettings && text.trim() === "") {
+      const fix = "To do without settings, write {} in it.";
+      throw new BridgeError(
+        "bad_config",
+        `${this.path} is empty, as it is while it is saved. ${fix}`,
+      );
+    }
+    try {
+      this.config = this.read(text);
+      return this.config;
+    } catch (error) {
+      const absolute = (path: string) => resolveUserPath(path, this.paths.home, dirname(this.path));
+      this.config = withoutRevokedRights(this.config, text, absolute);
+      throw error;
+    }
   }
 
-  private read(): Config {
-    const file = new YamlFile(this.path);
+  private read(text: string): Config {
+    const file = new YamlFile(this.path, text);
     const { agents = {}, ...sections } = validate(file);
     const named = Object.keys(agents).length > 0 ? Object.entries(agents) : this.installedAgents();
     const context = { file, paths: this.paths, env: this.env };
-    return {
+    const config = {
       ...sections,
       repositories: resolveRepositories(sections.repositories, this.paths),
       agents: named.map(([name, section]) => resolveAgent(name, section, context)),
     };
+    this.hadSettings = text.trim() !== "";
+    return config;
   }
 
   private installedAgents() {

@@ -1,19 +1,25 @@
 import { statSync } from "node:fs";
 import { delimiter } from "node:path";
-import { type Environment, type Paths, resolveUserPath } from "../protocol/paths";
+import { isProxyVariable } from "../host/network-variables";
+import { type Environment, type Paths, resolveUserPath } from "../host/paths";
 import { readEnvFile } from "./read-env-file";
 import { searchPath } from "./search-path";
 
 /**
  * Applies the .env beside the config to `env`, and completes the PATH, so that neither depends on
- * who started the daemon. Returns the file's values, other than the PATH, to be kept out of logs.
+ * who started the daemon. Returns the file's variables, other than the PATH: they count as secrets.
  */
-export function applyEnvFile(paths: Paths, env: Environment): string[] {
+export function applyEnvFile(paths: Paths, env: Environment): Record<string, string> {
   const { PATH, ...variables } = readEnvFile(paths.envFile);
+  // Programs differ on which spelling wins, so an inherited one must not outlive the file's.
+  for (const [name, value] of Object.entries(variables).filter(([name]) => isProxyVariable(name))) {
+    env[name.toLowerCase()] = value;
+    env[name.toUpperCase()] = value;
+  }
   Object.assign(env, variables);
   if (PATH) env.PATH = expandPath(PATH, env.PATH ?? "", paths.home);
   env.PATH = searchPath(env, paths.home);
-  return Object.values(variables);
+  return variables;
 }
 
 export function isEnvFileShared(paths: Paths): boolean {

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { configFileSchema } from "./schema";
 
 type JsonSchema = z.core.JSONSchema.JSONSchema;

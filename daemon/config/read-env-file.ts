@@ -8,7 +8,7 @@ const CAPITALS_ONLY = /^PATH$|^MATTERMOST_|_(API_KEY|WORKDIR|WORKER_HOT_RELOAD)$
 /** Refuses a line that dotenv would skip or misread without a word. No message repeats a value. */
 export function readEnvFile(path: string): Record<string, string> {
   const text = readSettingsFile(path);
-  const variables = parse(text);
+  const variables = parseKeepingHashes(text);
   const laterLines = Object.values(variables).flatMap((value) => value.split("\n").slice(1));
   const continuations = new Set(laterLines.map(withoutQuoteAndComment));
 
@@ -18,6 +18,16 @@ export function readEnvFile(path: string): Record<string, string> {
     if (problem) throw new BridgeError("bad_config", `${path}:${index + 1}: ${problem}`);
   }
   return variables;
+}
+
+/** dotenv cuts a bare value at any `#`. As in a shell, only one after a space begins a comment. */
+function parseKeepingHashes(text: string): Record<string, string> {
+  const STAND_IN = "\0";
+  const masked = text.replace(/(?<![\s"'`]|^)#/g, STAND_IN);
+  const entries = Object.entries(parse(masked));
+  return Object.fromEntries(
+    entries.map(([name, value]) => [name, value.replaceAll(STAND_IN, "#")]),
+  );
 }
 
 function withoutQuoteAndComment(line: string): string {

@@ -1,10 +1,9 @@
 import { dirname, join } from "node:path";
 import type { z } from "zod";
+import { type Environment, type Paths, resolveUserPath } from "../host/paths";
 import { BridgeError } from "../protocol/errors";
-import { type Environment, type Paths, resolveUserPath } from "../protocol/paths";
-import { type AgentConfig, type agentSectionSchema, runtimeSchema } from "./schema";
+import { type AgentConfig, type agentSectionSchema, parseSwitch, runtimeSchema } from "./schema";
 import { didYouMean } from "./suggest";
-import { parseSwitch } from "./switch";
 import type { YamlFile } from "./yaml-file";
 
 /** The runtimes whose program has their name. */
@@ -37,6 +36,7 @@ export function resolveAgent(
     command: /[\\/]/.test(command) ? absolute(command) : command,
     workdir: workdir ? absolute(workdir) : join(paths.workspacesDir, name),
     roots: section.roots.map(absolute),
+    readable: section.readable.map(absolute),
     watch: section.watch.map(absolute),
     hot_reload: switchVariable(env, `${prefix}_WORKER_HOT_RELOAD`) ?? section.hot_reload,
   };

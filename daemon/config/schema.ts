@@ -1,4 +1,6 @@
-import { z } from "zod";
+import * as z from "zod";
+import { checkNameSchema } from "../protocol/coding";
+import { threadAccessSchema } from "../protocol/conversation";
 
 const MINUTE_MS = 60_000;
 
@@ -25,7 +27,9 @@ export const agentSectionSchema = z.strictObject({
   provider: z.string().optional(),
   workdir: z.string().optional().describe("Where its conversations work."),
   roots: z.array(z.string()).default([]).describe("Other folders that a request may name."),
-  access: z.enum(["read-only", "ask", "write"]).default("ask"),
+  readable: z.array(z.string()).default([]).describe("Other paths that it may read unasked."),
+  pass_env: z.array(z.string()).default([]).describe("Secret variables that it is given too."),
+  access: threadAccessSchema.default("ask"),
   hot_reload: z.boolean().default(true),
   watch: z.array(z.string()).default([]).describe("Files whose change reloads its worker."),
 });
@@ -53,7 +57,14 @@ export const repositorySectionSchema = z.strictObject({
   setup: shellCommand
     .optional()
     .describe("Installs dependencies, with the network. Empty for none."),
+  build: shellCommand
+    .optional()
+    .describe("Builds the sources before the tests, without the network."),
   test: shellCommand.min(1).optional().describe("Runs the tests, in the sandbox."),
+  checks: z
+    .record(checkNameSchema, shellCommand)
+    .default({})
+    .describe("Further commands that must pass, such as lint and types, by name."),
   copy: z.array(z.string().min(1)).default([]).describe("Ignored files that worktrees get."),
   allow_ports: z
     .array(z.int().min(1).max(65535))
@@ -64,7 +75,11 @@ export const repositorySectionSchema = z.strictObject({
     .default([])
     .describe("Variables for commands: NAME passes on the daemon's, NAME=value sets it."),
   read_only: z.array(z.string().min(1)).default([]).describe("More paths that commands may read."),
-  sandbox: z.enum(["auto", "none"]).default("auto").describe("none runs agents' code unconfined."),
+  // Left unset here, so that a section which is silent keeps what "*" or the repository says.
+  sandbox: z
+    .enum(["auto", "none"])
+    .optional()
+    .meta({ default: "auto", description: "none runs agents' code unconfined." }),
 });
 export type RepositoryConfig = z.output<typeof repositorySectionSchema>;
 const webAddress = z.url({
@@ -108,6 +123,10 @@ const days = z.int().min(1).max(3650).optional();
 const retentionSectionSchema = z.strictObject({
   adopted_days: days.describe("Remove a finished run's worktrees this long after it was adopted."),
   finished_days: days.describe("Remove them this long after it ended, adopted or not."),
+  cache_days: days
+    .unwrap()
+    .default(30)
+    .describe("Remove a repository's caches after this long unused."),
 });
 
 export const configFileSchema = z.strictObject({
@@ -116,7 +135,9 @@ export const configFileSchema = z.strictObject({
   repositories: z
     .record(z.string(), repositorySectionSchema)
     .default({})
-    .describe("Commands and grants for coding mode, by the repository's folder."),
+    .describe(
+      'Commands and grants for coding mode, by the folder of a repository or of a project in it. "*" holds grants for all.',
+    ),
   retention: retentionSectionSchema.prefault({}),
   mattermost: mattermostSectionSchema.optional(),
 });
@@ -136,8 +157,13 @@ export interface Config extends Omit<z.output<typeof configFileSchema>, "agents"
 
 export interface ConfigSource {
   readonly path: string;
-  /** The last configuration that was read without error. */
+  /** The last configuration that was read without error, less the rights revoked since. */
   current(): Config;
   /** Reads the file again. Throws a BridgeError with the line and key, and keeps the last one. */
   reload(): Config;
+}
+
+/** Reads true/false, yes/no, on/off and 1/0. Undefined for anything else. */
+export function parseSwitch(text: string): boolean | undefined {
+  return z.stringbool().safeParse(text.trim()).data;
 }

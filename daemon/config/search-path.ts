@@ -1,7 +1,8 @@
 import { existsSync, readdirSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
 import which from "which";
-import type { Environment } from "../protocol/paths";
+import type { Environment } from "../host/paths";
+import { bundledAgentFolders } from "./bundled-agents";
 
 const HOME_FOLDERS = [
   ".local/bin",
@@ -35,7 +36,8 @@ export function isInstalled(command: string, path: string): boolean {
 
 function usualFolders(home: string): string[] {
   const inHome = HOME_FOLDERS.map((folder) => join(home, folder));
-  return [...inHome, ...nvmFolders(home), ...SYSTEM_FOLDERS].filter((folder) => existsSync(folder));
+  const installed = [...inHome, ...nvmFolders(home), ...SYSTEM_FOLDERS];
+  return [...installed.filter((folder) => existsSync(folder)), ...bundledAgentFolders(home)];
 }
 
 function nvmFolders(home: string): string[] {

@@ -1,4 +1,5 @@
 import { readFileSync, statSync } from "node:fs";
+import { decodeText } from "../host/text";
 import { BridgeError, messageOf } from "../protocol/errors";
 
 const MAX_SETTINGS_FILE_BYTES = 128 * 1024;
@@ -24,7 +25,9 @@ export function readSettingsFile(path: string): string {
     throw refusal(`cannot be read: ${messageOf(error)}.`);
   }
 
-  const text = new TextDecoder().decode(bytes);
-  if (/[\0\uFFFD]/.test(text)) throw refusal("is not UTF-8 text. Save it with the encoding UTF-8.");
-  return text;
+  try {
+    return decodeText(bytes);
+  } catch {
+    throw refusal("is not UTF-8 text. Save it with the encoding UTF-8.");
+  }
 }

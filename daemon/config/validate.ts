@@ -1,8 +1,7 @@
 import type { z } from "zod";
 import { knownKeys } from "./json-schema";
-import { configFileSchema } from "./schema";
+import { configFileSchema, parseSwitch } from "./schema";
 import { didYouMean } from "./suggest";
-import { parseSwitch } from "./switch";
 import type { Problem, YamlFile } from "./yaml-file";
 
 type Issue = z.core.$ZodIssue;

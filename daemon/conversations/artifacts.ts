@@ -1,6 +1,6 @@
 import path from "node:path";
 import pLimit from "p-limit";
-import { z } from "zod";
+import * as z from "zod";
 import { newId } from "../host/ids";
 import type { ThreadFile } from "../protocol/conversation";
 import { MAX_FILE_BYTES, MAX_FILES_PER_TURN } from "../protocol/conversation-api";
@@ -37,7 +37,10 @@ export class Artifacts {
   async callTool(name: string, args: unknown): Promise<ToolResult> {
     const input = shareFileInput.safeParse(args);
     if (name !== shareFileTool.name || !input.success) {
-      return { isError: true, text: `The only tool is ${shareFileTool.name}, with a "path".` };
+      return {
+        isError: true,
+        text: `To hand over a file, call ${shareFileTool.name} with a "path".`,
+      };
     }
     const refusal = await this.inOrder(() => this.take(input.data.path));
     return { isError: refusal !== undefined, text: refusal ?? "The user has been given the file." };

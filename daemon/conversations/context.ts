@@ -4,7 +4,8 @@ import type { Clock } from "../host/clock";
 import type { Logger } from "../host/log";
 import type { conversationMethods } from "../protocol/conversation-api";
 import type { ParsedParamsOf } from "../protocol/method";
-import type { EventSink } from "../store/event-sink";
+import type { ToolResult, ToolSpec } from "../protocol/turn";
+import type { EventSink } from "../store/event-log";
 import type { Store } from "../store/store";
 import type { CheckoutMaker } from "./checkouts";
 import type { Records } from "./records";
@@ -23,6 +24,8 @@ export interface ConversationOptions {
   /** For throwaway checkouts. Agents must be able to work in it. */
   checkoutsDir: string;
   checkoutMaker: CheckoutMaker;
+  /** Shows the Git history of a workspace, to agents that have no shell too. */
+  history: { tool: ToolSpec; call(workspace: string, args: unknown): Promise<ToolResult> };
   /** The bridge's own files, which are never handed over even from inside a workspace. */
   protectedPaths: string[];
 }

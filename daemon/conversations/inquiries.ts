@@ -2,6 +2,7 @@ import { newId } from "../host/ids";
 import type { Inquiry, InquiryOutcome } from "../protocol/conversation";
 import { BridgeError } from "../protocol/errors";
 import type { AgentQuestion, PermissionRequest } from "../protocol/turn";
+import { decisionIn } from "../present/yes-or-no";
 import type { Context } from "./context";
 import type { TurnRecord } from "./records";
 
@@ -137,7 +138,7 @@ function grantFor(turn: TurnRecord, request: PermissionRequest): string {
 }
 
 function parseDecision(answer: string): InquiryOutcome {
-  const word = answer.toLowerCase();
-  if (word === "once" || word === "thread" || word === "no") return word;
+  const decision = decisionIn(answer);
+  if (decision) return decision;
   throw new BridgeError("invalid_input", "Answer a permission request with once, thread or no.");
 }

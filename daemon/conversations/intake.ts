@@ -3,12 +3,13 @@ import { newId } from "../host/ids";
 import type { CheckoutRequest } from "../protocol/conversation";
 import { MAX_QUEUED_TURNS } from "../protocol/conversation-api";
 import { BridgeError } from "../protocol/errors";
+import { lowerAccess } from "../protocol/turn";
 import { planCheckout } from "./checkouts";
 import type { Context, Params } from "./context";
 import { copyAttachments, removeFolder } from "./files";
 import type { Queues } from "./queues";
 import type { ThreadRecord, TurnRecord } from "./records";
-import { allowedAccess, lowerAccess, withSettings } from "./settings";
+import { allowedAccess, withSettings } from "./settings";
 
 type Sender = Pick<Params<"send">, "thread" | "idempotencyKey" | "origin">;
 
@@ -39,7 +40,8 @@ export class Intake {
     try {
       const attachments = await copyAttachments(folder, request.attachments);
       const { text, goalBudget = null, timeoutMs = null } = request;
-      const content = { text, attachments, access, goalBudget, timeoutMs };
+      const { unattended = false, web = !unattended } = request;
+      const content = { text, attachments, access, goalBudget, timeoutMs, unattended, web };
       return await this.queue(thread, this.newTurn(thread, request, content));
     } catch (error) {
       await removeFolder(folder);
@@ -57,7 +59,11 @@ export class Intake {
     const latest = "WHERE thread = ? ORDER BY number DESC LIMIT 1";
     const target = running ?? records.turns.select(latest, [thread.name])[0];
     const access = target?.access ?? this.context.agents.settings(thread.agent).access;
-    const turn = this.newTurn(thread, request, { text: request.text, access });
+    const turn = this.newTurn(thread, request, {
+      text: request.text,
+      access,
+      web: target?.web ?? true,
+    });
     if (!running) return this.queue(thread, turn);
 
     const { agent, model, cwd, chapter, timeoutMs } = running;
@@ -83,7 +89,8 @@ export class Intake {
     const text = [original, ...steering].map((turn) => turn.text).join("\n\n");
     const access = lowerAccess(original.access, agents.settings(thread.agent).access);
     const content = { text, access, attachments, goalBudget, timeoutMs, retries: original.id };
-    return this.queue(thread, this.newTurn(thread, request, content));
+    const { unattended, web } = original;
+    return this.queue(thread, this.newTurn(thread, request, { ...content, unattended, web }));
   }
 
   /** Only inside `store.write`. A running turn owns the session and grants, so they stay. */
@@ -102,7 +109,7 @@ export class Intake {
   /** A repeat can arrive while the first is on its way to the disk. Undefined if it never got there. */
   private onceSaved({ id }: TurnRecord): Promise<TurnRecord | undefined> {
     const { store, records } = this.context;
-    return store.readSaved(() => records.turns.find({ id }));
+    return store.read(() => records.turns.find({ id }));
   }
 
   private async checkGoals(agent: string): Promise<void> {
@@ -148,6 +155,8 @@ export class Intake {
       agent: thread.agent,
       model: thread.model,
       cwd: thread.cwd,
+      unattended: false,
+      web: true,
       goalBudget: null,
       timeoutMs: null,
       steers: null,

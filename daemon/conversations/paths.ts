@@ -1,5 +1,5 @@
 import { realpathSync } from "node:fs";
-import { isInside } from "../protocol/is-inside";
+import { isInside } from "../host/is-inside";
 
 export function realPathIfAny(target: string): string | undefined {
   try {

@@ -1,4 +1,4 @@
-import type { LiveTurn } from "../protocol/preview";
+import type { LiveTurn } from "../protocol/turn";
 import { STORE_RETRY_MS } from "../store/store";
 import type { Context } from "./context";
 import type { Inquiries } from "./inquiries";

@@ -3,7 +3,7 @@ import type { Inquiry, Thread, ThreadTurn } from "../protocol/conversation";
 import type { ThreadEvent } from "../protocol/conversation-api";
 import { BridgeError } from "../protocol/errors";
 import type { SessionInfo } from "../protocol/turn";
-import type { EventSink } from "../store/event-sink";
+import type { EventSink } from "../store/event-log";
 import type { Store } from "../store/store";
 import { Table } from "../store/table";
 import type { Checkout } from "./checkouts";
@@ -39,12 +39,14 @@ export interface ThreadRecord {
 
 export interface TurnRecord extends ThreadTurn {
   chapter: number;
+  unattended: boolean;
+  web: boolean;
 }
 
 /** Called inside the transaction that stores the event, so what it writes commits with it. */
 export type ThreadObserver = (thread: string, event: ThreadEvent) => void;
 
-export function turnView({ chapter, ...turn }: TurnRecord): ThreadTurn {
+export function turnView({ chapter, unattended, web, ...turn }: TurnRecord): ThreadTurn {
   return turn;
 }
 
@@ -68,6 +70,8 @@ export class Records {
       "held",
     ]);
     this.turns = new Table(store, "thread_turns", [
+      "unattended",
+      "web",
       "attachments",
       "failure",
       "artifacts",

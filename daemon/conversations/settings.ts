@@ -2,9 +2,10 @@ import { mkdirSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import type { AgentConfig } from "../config/schema";
 import { newId } from "../host/ids";
-import { type ThreadAccess, threadAccessSchema } from "../protocol/conversation";
+import type { ThreadAccess } from "../protocol/conversation";
 import { BridgeError, messageOf } from "../protocol/errors";
-import { resolveUserPath } from "../protocol/paths";
+import { resolveUserPath } from "../host/paths";
+import { lowerAccess } from "../protocol/turn";
 import { checkoutAt } from "./checkouts";
 import type { Context } from "./context";
 import { isInsideAny, realPathIfAny } from "./paths";
@@ -109,11 +110,6 @@ export function allowedDirectory(agent: AgentConfig, directory: string): string 
       `${[agent.workdir, ...agent.roots].join(" or ")}, or add this one to ` +
       `agents.${agent.name}.roots in the configuration and run \`agent-bridge reload ${agent.name}\`.`,
   );
-}
-
-export function lowerAccess(first: ThreadAccess, second: ThreadAccess): ThreadAccess {
-  const levels = threadAccessSchema.options;
-  return levels.indexOf(first) < levels.indexOf(second) ? first : second;
 }
 
 export function allowedAccess(agent: AgentConfig, requested = agent.access): ThreadAccess {

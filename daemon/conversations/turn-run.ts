@@ -1,9 +1,16 @@
+import { join } from "node:path";
 import type { RunningTurn, TurnHooks } from "../agents/agents";
+import { Preview } from "../agents/preview";
 import { newId } from "../host/ids";
-import type { ThreadAccess } from "../protocol/conversation";
-import { messageOf } from "../protocol/errors";
-import { Preview } from "../protocol/preview";
-import type { TokenUsage, TurnEvent, TurnResult } from "../protocol/turn";
+import { isDiskFull, messageOf } from "../protocol/errors";
+import {
+  lowerAccess,
+  mayAsk,
+  type SessionSpec,
+  type TokenUsage,
+  type TurnEvent,
+  type TurnResult,
+} from "../protocol/turn";
 import { STORE_RETRY_MS } from "../store/store";
 import { Artifacts, shareFileTool } from "./artifacts";
 import { checkoutAt, closeCheckout, openCheckout } from "./checkouts";
@@ -11,7 +18,7 @@ import type { Context } from "./context";
 import type { Inquiries } from "./inquiries";
 import { earlierTurns, promptFor } from "./prompt";
 import type { SessionRecord, TurnRecord } from "./records";
-import { allowedDirectory, lowerAccess } from "./settings";
+import { allowedDirectory } from "./settings";
 
 export const CUT_OFF_NOTICE =
   "The daemon stopped during this turn, so its work may be partly done. It was not run again.";
@@ -39,12 +46,15 @@ export class TurnRun {
 
   /** Rejects only if the store cannot be written. */
   async run(): Promise<void> {
-    const { store, records, clock } = this.context;
+    const { store, records, clock, agents } = this.context;
     const { id, thread } = this.turn;
+    // Access that was taken away a moment ago must not reach this turn.
+    agents.catchUpWithConfig?.();
     // On disk before the agent hears of it: after a crash it is known to have been cut off.
     await store.write(() => {
       records.turns.update({ id }, { status: "running", startedAt: clock.now() });
       records.announce(thread, { type: "turn_started", turnId: id });
+      if (agents.configProblem) records.addNotice(id, agents.configProblem);
     });
     const result = await this.converse().catch((error: unknown): TurnResult => {
       return { status: "failed", failure: { code: "internal", message: messageOf(error) } };
@@ -81,13 +91,27 @@ export class TurnRun {
     return this.execute(await this.replaceSession(stored, notice));
   }
 
+  /** For before the prompt is sent, when a full disk is no reason to fail the turn. */
+  private async writeOnceThereIsRoom(change: () => void): Promise<void> {
+    const { store, clock } = this.context;
+    for (;;) {
+      try {
+        await store.write(change);
+        return;
+      } catch (error) {
+        if (!isDiskFull(error) || this.interruption) throw error;
+        await new Promise<void>((resolve) => clock.after(STORE_RETRY_MS, resolve));
+      }
+    }
+  }
+
   private async replaceSession(old: SessionRecord | null, notice?: string): Promise<SessionRecord> {
-    const { store, records, agents } = this.context;
+    const { records, agents } = this.context;
     const { id, thread, agent, chapter } = this.turn;
     const needsHandover = earlierTurns(records, this.turn).length > 0;
     const session = { key: `thread-${newId()}`, agent, chapter, info: null, needsHandover };
     if (old) void agents.releaseSession(old.agent, old.key);
-    await store.write(() => {
+    await this.writeOnceThereIsRoom(() => {
       records.threads.update({ name: thread }, { session });
       if (notice !== undefined) {
         records.addNotice(id, notice);
@@ -101,14 +125,25 @@ export class TurnRun {
 
   private async execute(session: SessionRecord): Promise<TurnResult> {
     const { turn } = this;
-    const { agents, records } = this.context;
+    const { agents, records, attachmentsDir, history } = this.context;
+    const thread = records.thread(turn.thread);
+    const checkout = checkoutAt(thread, turn.cwd);
     // The configuration, or a link on the way to the directory, may have changed while it waited.
-    const agent = agents.settings(turn.agent);
-    const access = lowerAccess(turn.access, agent.access);
-    const checkout = checkoutAt(records.thread(turn.thread), turn.cwd);
-    const allowed = allowedDirectory(agent, checkout?.source ?? turn.cwd);
+    const allowed = allowedDirectory(agents.settings(turn.agent), checkout?.source ?? turn.cwd);
     if (checkout) await openCheckout(this.context, turn, checkout);
     if (this.interruption) return { status: "interrupted" };
+    const agent = agents.settings(turn.agent);
+    const spec: SessionSpec = {
+      key: session.key,
+      cwd: checkout?.cwd ?? allowed,
+      access: lowerAccess(turn.access, agent.access),
+      web: turn.web,
+      unattended: turn.unattended,
+      readable: [join(attachmentsDir, thread.id), ...agent.readable],
+      tools: [shareFileTool, history.tool],
+      model: turn.model ?? undefined,
+      resume: session.info?.resume,
+    };
     this.attempt = agents.executeTurn(
       {
         agent: turn.agent,
@@ -117,28 +152,24 @@ export class TurnRun {
         attachments: turn.attachments.map(({ path, name, mimeType }) => ({ path, name, mimeType })),
         goal: turn.goalBudget === null ? undefined : { tokenBudget: turn.goalBudget },
         timeoutMs: turn.timeoutMs ?? undefined,
-        session: {
-          key: session.key,
-          cwd: checkout?.cwd ?? allowed,
-          access,
-          web: true,
-          tools: [shareFileTool],
-          model: turn.model ?? undefined,
-          resume: session.info?.resume,
-        },
+        session: spec,
       },
-      this.hooks(access),
+      this.hooks(spec),
     );
     return this.attempt.result;
   }
 
-  private hooks(access: ThreadAccess): TurnHooks {
+  private hooks(spec: SessionSpec): TurnHooks {
+    const { history } = this.context;
     const hooks: TurnHooks = {
       onEvent: (event) => this.onEvent(event),
-      callTool: (name, args) => this.artifacts.callTool(name, args),
+      callTool: (name, args) =>
+        name === history.tool.name
+          ? history.call(spec.cwd, args)
+          : this.artifacts.callTool(name, args),
     };
-    // The other levels need nobody awake, and no earlier grant lifts them.
-    if (access !== "ask") return hooks;
+    // Where nobody may be asked, no earlier grant counts either.
+    if (!mayAsk(spec)) return hooks;
     return {
       ...hooks,
       requestPermission: (request) => this.inquiries.requestPermission(this.turn, request),

@@ -1,7 +1,9 @@
 import { constants } from "node:fs";
 import { type FileHandle, lstat, open, readlink, realpath } from "node:fs/promises";
 import path from "node:path";
-import { isInside } from "../protocol/is-inside";
+import { credentialPaths } from "../host/credential-paths";
+import { isInside } from "../host/is-inside";
+import { Reach } from "../host/reach";
 import { READ_WITHOUT_WAITING } from "./files";
 import { isInsideAny } from "./paths";
 
@@ -22,6 +24,9 @@ export async function openWorkspaceFile(
   if (!isInside(real, workspace)) throw new Error(`it is outside the workspace ${workspace}`);
   if (isInsideAny(real, protectedPaths)) {
     throw new Error("it is one of Agent Bridge's own files");
+  }
+  if (!new Reach([workspace], credentialPaths()).includes(real)) {
+    throw new Error("it lies among the user's credentials");
   }
   const file = await open(real, READ_WITHOUT_WAITING | NO_LINKS);
   try {

@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { z } from "zod";
-import { readIfPresent } from "../protocol/state-folder";
+import * as z from "zod";
+import { readIfPresent } from "./state-folder";
 import { LOG_FILE, OLD_LOG_FILES } from "./log";
 
 const logEntrySchema = z.looseObject({

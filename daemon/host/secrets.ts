@@ -1,8 +1,8 @@
-import type { Environment } from "../protocol/paths";
+import type { Environment } from "./paths";
 
 const HIDDEN = "[redacted]";
 /** Hiding shorter values, such as `1` or `true`, would only garble the text. */
-const MIN_SECRET_CHARS = 6;
+export const MIN_SECRET_CHARS = 6;
 
 const SECRET_NAME = /token|secret|passw|passphrase|credential|authorization|cookie|(api|_)key/i;
 const KEY_SHAPES = new RegExp(
@@ -24,6 +24,16 @@ export function secretValues(env: Environment): string[] {
   return Object.entries(env).flatMap(([name, value]) =>
     value && SECRET_NAME.test(name) ? [value] : [],
   );
+}
+
+/** Wider than what a log hides, since keeping a variable from an agent garbles nothing. */
+export function looksSecret(name: string, value: string): boolean {
+  const suggestive = /(^|_)(pass|pwd|pat|auth|creds?|dsn|session|private|webhook)(_|$)|key$/i;
+  const isOfDesktop = /^(DBUS|XDG|DESKTOP|SSH)_/.test(name);
+  const isNamed = SECRET_NAME.test(name) || (suggestive.test(name) && !isOfDesktop);
+  // A registry's address may carry a token in place of a user's name.
+  const namesUser = /https?:\/\/[^\s/]+@/i.test(value);
+  return isNamed || namesUser || redact(value, []) !== value;
 }
 
 /** Hides the known secrets, and anything shaped like a key. */

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { defineMethod } from "./method";
 import { rateLimitSchema } from "./turn";
 import { runtimeInfoSchema } from "./worker";

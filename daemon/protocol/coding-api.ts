@@ -1,23 +1,85 @@
-import { z } from "zod";
-import { adoptionSchema, fileChangeSchema, treeNameSchema } from "./coding";
-import { collaborationIdSchema as id } from "./collaboration-api";
+import * as z from "zod";
+import {
+  adoptionSchema,
+  commandsSchema,
+  fileChangeSchema,
+  treeNameSchema,
+  trialSchema,
+} from "./coding";
+import { summarySchema } from "./collaboration";
+import {
+  collaborationIdSchema as id,
+  givenCommands,
+  searchPathSchema as searchPath,
+} from "./collaboration-api";
 import { defineMethod } from "./method";
 
 const side = z.enum(["base", ...treeNameSchema.options]);
-const kept = z.array(z.object({ ref: z.string(), commit: z.string() }));
+const kept = z.array(
+  z.object({
+    ref: z.string(),
+    commit: z.string(),
+    repository: z
+      .string()
+      .optional()
+      .describe("The bridge's own, unless the ref is in the user's."),
+  }),
+);
 
 export const codingMethods = {
   propose: defineMethod(
     "coding/propose",
     "The commands that a coding run on this repository would use, for the user to confirm.",
-    z.strictObject({ repository: z.string(), base: z.string().optional() }),
+    z.strictObject({
+      repository: z.string(),
+      base: z.string().optional(),
+      from: id.optional().describe("The run that it would follow up, whose commit is the base."),
+      searchPath,
+    }),
     z.object({
       repository: z.string(),
       base: z.string(),
-      testCommand: z.string(),
+      testCommand: z.string().describe("Empty if none fits: an agent then proposes one."),
       testCommandFrom: z.string(),
       setupCommand: z.string().nullable(),
     }),
+  ),
+  trial: defineMethod(
+    "coding/trial",
+    "Install and test a repository as a coding run would, with no agent. It ends if the caller disconnects.",
+    z.strictObject({
+      repository: z.string(),
+      base: z.string().optional(),
+      ...givenCommands,
+      searchPath,
+      subject: z.string().max(200).default("").describe("For its events, on the topic trial."),
+    }),
+    trialSchema,
+  ),
+  saveCommands: defineMethod(
+    "coding/saveCommands",
+    "Write a project's commands into the config, for its later runs.",
+    z.strictObject({
+      folder: z.string().describe("As coding/trial gave it."),
+      commands: commandsSchema,
+    }),
+    z.object({ file: z.string() }),
+  ),
+  setCommands: defineMethod(
+    "coding/setCommands",
+    "Change the commands of a coding run that waits, is paused or has degraded. Its tests run again, on the base first.",
+    z.strictObject({
+      id,
+      ...givenCommands,
+      save: z.boolean().default(false).describe("Also write them into the config."),
+    }),
+    summarySchema,
+  ),
+  cleanCaches: defineMethod(
+    "coding/cleanCaches",
+    "Remove the downloads and installations of each repository in which no run is at work.",
+    z.strictObject({}),
+    z.object({ repositories: z.int() }),
   ),
   changes: defineMethod(
     "coding/changes",
@@ -55,6 +117,10 @@ export const codingMethods = {
       file: z.string().optional().describe("For a patch: an absolute path that does not exist."),
       message: z.string().trim().min(1).optional(),
       allowUnapproved: z.boolean().default(false),
+      withUncommitted: z
+        .boolean()
+        .default(false)
+        .describe("For a commit: put the uncommitted work that the run began on beneath it."),
     }),
     adoptionSchema,
   ),

@@ -1,4 +1,5 @@
-import { z } from "zod";
+import * as z from "zod";
+import { checkNameSchema } from "./coding";
 import {
   actorSchema,
   budgetSchema,
@@ -14,8 +15,7 @@ import {
   versionInfoSchema,
 } from "./collaboration";
 import { defineMethod } from "./method";
-import { liveTurnSchema } from "./preview";
-import { turnEventSchema } from "./turn";
+import { liveTurnSchema, turnEventSchema } from "./turn";
 
 export const MAX_USER_TEXT_CHARS = 50_000;
 export const MAX_SOURCE_FILES = 100;
@@ -38,6 +38,23 @@ const idempotencyKey = z
   .optional()
   .describe("A request repeated with the same key takes effect once.");
 
+/** Each takes the place of the config's, and of what would be proposed. */
+export const givenCommands = {
+  testCommand: shellCommand.min(1).optional(),
+  setupCommand: shellCommand.optional().describe("Empty for none."),
+  buildCommand: shellCommand.optional().describe("Runs before the tests, without the network."),
+  checks: z
+    .record(checkNameSchema, shellCommand)
+    .optional()
+    .describe("Further commands that must pass, by name. An empty one removes that check."),
+};
+
+export const searchPathSchema = z
+  .string()
+  .max(100_000)
+  .optional()
+  .describe("The caller's PATH, on which commands find their programs. Default: the daemon's.");
+
 const seatChoice = z.strictObject({
   agent: z.string().optional(),
   model: z.string().optional(),
@@ -56,6 +73,20 @@ const commentAnchor = z.strictObject({
     .optional()
     .describe("For a line of the code. The commit is one that coding/changes gave."),
 });
+
+/** They take only a run's id. Each surface offers all that are listed here. */
+const controlMethods = {
+  pause: defineMethod("collaboration/pause", "Hold a run until continue.", byId, summarySchema),
+  continue: defineMethod(
+    "collaboration/continue",
+    "Resume a paused run, or a degraded one with its budget renewed.",
+    byId,
+    summarySchema,
+  ),
+  cancel: defineMethod("collaboration/cancel", "End a run for good.", byId, summarySchema),
+};
+export type Control = keyof typeof controlMethods;
+export const CONTROLS = Object.keys(controlMethods) as Control[];
 
 export const collaborationMethods = {
   start: defineMethod(
@@ -87,7 +118,7 @@ export const collaborationMethods = {
         .string()
         .optional()
         .describe(
-          "Coding: the commit to start from (default HEAD, if the checkout is clean). Review: where the branch starts. Report: the commit to read.",
+          "Coding: the commit to start from (default: the checkout as it is, with its uncommitted work). Review: where the branch starts. Report: the commit to read.",
         ),
       uncommitted: z
         .boolean()
@@ -96,8 +127,8 @@ export const collaborationMethods = {
           "Whether a review covers uncommitted changes. Default: if there are any, and no base is given.",
         ),
       web: z.boolean().optional().describe("Web access. Default: only without a repository."),
-      testCommand: shellCommand.min(1).optional(),
-      setupCommand: shellCommand.optional().describe("Empty for none."),
+      ...givenCommands,
+      searchPath: searchPathSchema,
       budget: budgetSchema.partial().strict().default({}),
       workspace: z.string().optional(),
       idempotencyKey,
@@ -219,14 +250,7 @@ export const collaborationMethods = {
     z.strictObject({ id, item: z.string().trim().min(1), text: userText }),
     summarySchema,
   ),
-  pause: defineMethod("collaboration/pause", "Hold a run until continue.", byId, summarySchema),
-  continue: defineMethod(
-    "collaboration/continue",
-    "Resume a paused run, or a degraded one with its budget renewed.",
-    byId,
-    summarySchema,
-  ),
-  cancel: defineMethod("collaboration/cancel", "End a run for good.", byId, summarySchema),
+  ...controlMethods,
 };
 
 export const collaborationEventSchema = z.discriminatedUnion("type", [
@@ -265,6 +289,9 @@ export const collaborationEventSchema = z.discriminatedUnion("type", [
       event: turnEventSchema,
     })
     .describe("Live text and progress. Never stored."),
+  z
+    .object({ type: z.literal("output"), run: z.int(), line: z.string() })
+    .describe("The latest line of a command of the daemon's own. Never stored."),
   z
     .object({ type: z.literal("tree_changed"), seat: seatSchema })
     .describe("A tool, a command or a merge may have changed that seat's files. Never stored."),

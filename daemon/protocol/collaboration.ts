@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { codeDetailSchema } from "./coding";
 import { codeFindingSchema, snapshotSchema } from "./review";
 import { failureSchema, tokenUsageSchema } from "./turn";
@@ -15,6 +15,7 @@ export type Actor = z.infer<typeof actorSchema>;
 
 export const modeSchema = z.enum(["report", "collaborative_coding", "review"]);
 export type Mode = z.infer<typeof modeSchema>;
+export const DEFAULT_MODE: Mode = "report";
 
 export const statusSchema = z.enum([
   "running",
@@ -222,7 +223,13 @@ export const summarySchema = z.object({
   follows: z.string().nullable().describe("The run that it follows up."),
   agents: z.object({ initiator: z.string(), peer: z.string() }),
   scripted: z.boolean().describe("A scripted worker holds a seat."),
-  caveats: z.array(z.string()).describe("Says so if a seat is not confined or cannot search."),
+  caveats: z
+    .array(z.string())
+    .describe("What the user should know before relying on the result. Show them wherever it is."),
+  tested: z
+    .string()
+    .nullish()
+    .describe("For a change that has been tested: what the tests showed."),
   working: z.array(seatSchema),
   draftVersion: z.int().describe("0 until there is a draft."),
   budget: budgetSchema,

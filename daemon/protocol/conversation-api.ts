@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import {
   inquirySchema,
   threadAccessSchema,
@@ -8,8 +8,7 @@ import {
   threadTurnStatusSchema,
 } from "./conversation";
 import { defineMethod } from "./method";
-import { liveTurnSchema } from "./preview";
-import { turnEventSchema } from "./turn";
+import { liveTurnSchema, turnEventSchema } from "./turn";
 
 export const MAX_MESSAGE_CHARS = 500_000;
 export const MAX_FILES_PER_TURN = 20;
@@ -56,6 +55,8 @@ export const conversationMethods = {
         .default([])
         .describe("Absolute paths. Each is copied before the answer."),
       access: threadAccessSchema.optional().describe("For this turn; at most the agent's own."),
+      unattended: z.boolean().optional().describe("Whatever would need a yes is refused at once."),
+      web: z.boolean().optional().describe("By default, only a turn that is attended has the web."),
       goalBudget: z.int().positive().optional().describe("Makes it a goal, with this many tokens."),
       timeoutMs: z.int().positive().optional(),
       ...settings,

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import {
   agentQuestionSchema,
   attachmentSchema,
@@ -8,7 +8,7 @@ import {
 } from "./turn";
 
 /** From the least that an agent may do to the most. */
-export const threadAccessSchema = z.enum(["read-only", "ask", "write"]);
+export const threadAccessSchema = z.enum(["read-only", "ask", "write", "full"]);
 export type ThreadAccess = z.infer<typeof threadAccessSchema>;
 
 export const threadTurnStatusSchema = z

@@ -1,5 +1,5 @@
 import { NotificationType } from "vscode-jsonrpc/node";
-import { z } from "zod";
+import * as z from "zod";
 import { agentStatusSchema } from "./agents-api";
 import { type BridgeEvent, bridgeEventSchema } from "./events";
 import { mattermostStatusSchema } from "./mattermost-api";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 
 export const errorCodeSchema = z.enum([
   "invalid_input",
@@ -15,14 +15,45 @@ export const errorCodeSchema = z.enum([
 ]);
 export type ErrorCode = z.infer<typeof errorCodeSchema>;
 
+const mentionSchema = z.object({
+  option: z.string().describe("The name of a parameter, such as peer.agent."),
+  value: z.string().optional(),
+});
+export type Mention = z.infer<typeof mentionSchema>;
+
+/** A message in which the options stand as data, so that each surface can name them in its own way. */
+export const wordingSchema = z.array(z.union([z.string(), mentionSchema]));
+export type Wording = z.infer<typeof wordingSchema>;
+
+export function option(name: string, value?: string): Mention {
+  return { option: name, value };
+}
+
+export function wording(texts: readonly string[], ...values: (string | number | Mention)[]) {
+  const parts = texts.flatMap((text, index) => [text, values[index] ?? ""]);
+  return parts.map((part) => (typeof part === "number" ? String(part) : part));
+}
+
+export function spellOut(parts: Wording, nameOf: (mention: Mention) => string): string {
+  return parts.map((part) => (typeof part === "string" ? part : nameOf(part))).join("");
+}
+
+function asParameter({ option: name, value }: Mention): string {
+  return value === undefined ? `the option "${name}"` : `the option "${name}" set to "${value}"`;
+}
+
 /** An expected failure. Its message names the cause and the fix, and is shown as it stands. */
 export class BridgeError extends Error {
+  /** Set if the message names an option. */
+  readonly wording?: Wording;
+
   constructor(
     readonly code: ErrorCode,
-    message: string,
+    message: string | Wording,
   ) {
-    super(message);
+    super(typeof message === "string" ? message : spellOut(message, asParameter));
     this.name = "BridgeError";
+    if (typeof message !== "string") this.wording = message;
   }
 }
 

@@ -1,5 +1,6 @@
-import { z } from "zod";
+import * as z from "zod";
 import { agentEventSchema } from "./agents-api";
+import { trialEventSchema } from "./coding";
 import { collaborationEventSchema } from "./collaboration-api";
 import { threadEventSchema } from "./conversation-api";
 import { mattermostEventSchema } from "./mattermost-api";
@@ -25,6 +26,7 @@ export const bridgeEventSchema = z.discriminatedUnion("topic", [
   topic("agent", agentEventSchema),
   topic("thread", threadEventSchema),
   topic("mattermost", mattermostEventSchema),
+  topic("trial", trialEventSchema),
   topic("daemon", daemonEventSchema),
 ]);
 export type BridgeEvent = z.infer<typeof bridgeEventSchema>;

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { collaborationMethods, MAX_USER_TEXT_CHARS } from "./collaboration-api";
 
 export const MAX_ROUTINES = 100;
@@ -15,8 +15,8 @@ export const scheduleSchema = z.discriminatedUnion("kind", [
 ]);
 export type Schedule = z.infer<typeof scheduleSchema>;
 
-export const routineAccessSchema = z.enum(["read-only", "write"], {
-  error: "Nobody may be awake to answer, so a routine's access is read-only or write.",
+export const routineAccessSchema = z.enum(["read-only", "write", "full"], {
+  error: "Nobody may be awake to answer, so a routine's access is read-only, write or full.",
 });
 
 export const taskSchema = z.discriminatedUnion("kind", [
@@ -33,6 +33,7 @@ export const taskSchema = z.discriminatedUnion("kind", [
       .optional()
       .describe("Each run works in a throwaway checkout of this ref of the repository at cwd."),
     access: routineAccessSchema.default("read-only"),
+    web: z.boolean().optional().describe("Lets the agent search and fetch from the web."),
     timeoutMs: z
       .int()
       .positive()
@@ -41,7 +42,7 @@ export const taskSchema = z.discriminatedUnion("kind", [
     quiet: z.boolean().default(false).describe("A run with nothing to report sends nothing."),
   }),
   collaborationMethods.start.params
-    .omit({ idempotencyKey: true })
+    .omit({ idempotencyKey: true, searchPath: true })
     .extend({ kind: z.literal("collaboration") }),
 ]);
 export type Task = z.infer<typeof taskSchema>;
@@ -49,7 +50,6 @@ export type Task = z.infer<typeof taskSchema>;
 export const missedRuleSchema = z
   .enum(["run-once", "skip"], { error: "The rule for a missed run is run-once or skip." })
   .describe("What becomes of the latest slot that is found more than 5 minutes late.");
-export type MissedRule = z.infer<typeof missedRuleSchema>;
 
 export const outcomeSchema = z
   .enum([

@@ -1,9 +1,17 @@
-import { z } from "zod";
+import * as z from "zod";
 
 export const accessSchema = z
-  .enum(["confined", "read-only", "ask", "write"])
-  .describe("confined: the given tools only (and the web, if allowed); no shell or local files.");
+  .enum(["confined", "read-only", "ask", "write", "full"])
+  .describe(
+    "From the least to the most. confined: the given tools only (and the web, if allowed); " +
+      "no shell or local files. full: anything, unasked.",
+  );
 export type Access = z.infer<typeof accessSchema>;
+
+export function lowerAccess<Level extends Access>(first: Level, second: Level): Level {
+  const levels: readonly Access[] = accessSchema.options;
+  return levels.indexOf(first) < levels.indexOf(second) ? first : second;
+}
 
 export const toolSpecSchema = z.object({
   name: z.string(),
@@ -28,6 +36,8 @@ export const sessionSpecSchema = z.object({
   cwd: z.string(),
   access: accessSchema,
   web: z.boolean().describe("Whether the agent may search and fetch from the web."),
+  readable: z.array(z.string()).optional().describe("What it may read unasked, besides cwd."),
+  unattended: z.boolean().optional().describe("Nobody is there to allow anything."),
   instructions: z.string().optional().describe("Fixed for the life of the session."),
   tools: z.array(toolSpecSchema).describe("Fixed for the life of the session."),
   model: z.string().optional().describe("Overrides the agent's configured model."),
@@ -35,6 +45,21 @@ export const sessionSpecSchema = z.object({
   resume: z.json().optional().describe("From the last session event; absent for a new session."),
 });
 export type SessionSpec = z.infer<typeof sessionSpecSchema>;
+
+/** Whether what the level does not allow by itself goes to the user. Otherwise it is refused. */
+export function mayAsk({
+  access,
+  unattended,
+}: Pick<SessionSpec, "access" | "unattended">): boolean {
+  return (access === "ask" || access === "write") && !unattended;
+}
+
+/** Whether the user's MCP servers and hooks, which no sandbox holds, may run in the session. */
+export function mayReachOut(session: SessionSpec): boolean {
+  return (
+    session.access === "full" || mayAsk(session) || (session.access === "write" && session.web)
+  );
+}
 
 export const attachmentSchema = z.object({
   path: z.string(),
@@ -74,6 +99,10 @@ export const failureSchema = z.object({
     .describe("session_lost: the session to resume is gone, and the prompt was not sent."),
   message: z.string().describe("The cause and the fix, for the user."),
   resetsAt: z.number().optional().describe("When a usage limit ends, in epoch milliseconds."),
+  passing: z
+    .boolean()
+    .optional()
+    .describe("A usage limit that should pass in moments, so the daemon runs the turn again."),
 });
 export type Failure = z.infer<typeof failureSchema>;
 
@@ -146,3 +175,10 @@ export type PermissionRequest = z.infer<typeof permissionRequestSchema>;
 
 export const agentQuestionSchema = z.object({ text: z.string(), options: z.array(z.string()) });
 export type AgentQuestion = z.infer<typeof agentQuestionSchema>;
+
+export const liveTurnSchema = z.object({
+  id: z.string(),
+  text: z.string().describe("Of a long text, the end."),
+  progress: z.string().nullable().describe("The last thing that it was seen doing."),
+});
+export type LiveTurn = z.infer<typeof liveTurnSchema>;

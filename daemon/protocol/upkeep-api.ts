@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { defineMethod } from "./method";
 
 const bytes = z.int();
@@ -10,6 +10,7 @@ export const diskUseSchema = z.object({
       database: bytes,
       artifacts: bytes.describe("The folders of runs, and the files of threads."),
       worktrees: bytes.describe("Also snapshots, and the checkouts of routines."),
+      caches: bytes.describe("Downloads and installations for coding runs."),
       logs: bytes,
       other: bytes,
     })

@@ -1,5 +1,5 @@
 import { NotificationType } from "vscode-jsonrpc/node";
-import { z } from "zod";
+import * as z from "zod";
 import { defineMethod } from "./method";
 import {
   agentQuestionSchema,
@@ -28,6 +28,11 @@ export const workerSettingsSchema = z.object({
   provider: z.string().optional(),
   dataDir: z.string().describe("A private folder that this agent's generations share."),
   protectedPaths: z.array(z.string()).describe("The bridge's own files, to keep from the agent."),
+  toolPaths: z.array(z.string()).optional().describe("What the programs on its PATH need to read."),
+  inheritedSecrets: z
+    .array(z.string())
+    .optional()
+    .describe("The variables that it has for its provider's sake, and not for its commands."),
 });
 export type WorkerSettings = z.infer<typeof workerSettingsSchema>;
 
@@ -48,6 +53,11 @@ export const runtimeInfoSchema = z.object({
 });
 export type RuntimeInfo = z.infer<typeof runtimeInfoSchema>;
 
+export const loginSchema = z
+  .enum(["subscription", "api_key", "provider"])
+  .describe("What pays for a turn. provider: a cloud or custom provider's own credentials.");
+export type Login = z.infer<typeof loginSchema>;
+
 const refusal = z.object({ ok: z.literal(false), failure: failureSchema });
 
 /** Daemon to worker. */
@@ -65,7 +75,10 @@ export const workerMethods = {
     "login/check",
     "Say whether a turn could run now, with no model call.",
     empty,
-    z.discriminatedUnion("ok", [z.object({ ok: z.literal(true) }), refusal]),
+    z.discriminatedUnion("ok", [
+      z.object({ ok: z.literal(true), login: loginSchema.optional() }),
+      refusal,
+    ]),
   ),
   runTurn: defineMethod(
     "turn/run",

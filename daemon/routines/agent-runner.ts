@@ -8,10 +8,10 @@ import {
 import type { conversationMethods } from "../protocol/conversation-api";
 import { BridgeError } from "../protocol/errors";
 import type { ParsedParamsOf } from "../protocol/method";
-import { excerpt } from "../protocol/plain-text";
+import { excerpt } from "../present/plain-text";
 import type { Receipt, Task } from "../protocol/routine";
-import { slotInWords } from "../protocol/routine-wording";
-import { duration } from "../protocol/wording";
+import { slotInWords } from "../present/routine-wording";
+import { duration } from "../present/wording";
 import type { Runner, Standing } from "./context";
 
 const SUMMARY_CHARACTERS = 300;
@@ -48,13 +48,14 @@ export function agentRunner(threads: Threads, agents: Pick<Agents, "check">): Ru
     },
 
     async start(task, receipt, timeZone) {
-      const { agent, model, cwd, ref, access, timeoutMs } = task;
+      const { agent, model, cwd, ref, access, web, timeoutMs } = task;
       const request = {
         thread: `routine-${receipt.routine}-${receipt.id}`,
         text: promptFor(task, receipt, timeZone),
         attachments: [],
         idempotencyKey: receipt.id,
-        ...{ agent, model, cwd, access, timeoutMs },
+        unattended: true,
+        ...{ agent, model, cwd, access, web, timeoutMs },
       };
       const { turn, commit } =
         ref === undefined

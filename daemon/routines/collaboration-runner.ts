@@ -1,9 +1,9 @@
 import type { Agents } from "../agents/agents";
+import { describeRun, resultFileOf } from "../present/run";
 import type { Status, Summary } from "../protocol/collaboration";
 import type { collaborationMethods } from "../protocol/collaboration-api";
 import type { Handlers, ParsedParamsOf } from "../protocol/method";
 import type { Outcome, Task } from "../protocol/routine";
-import { pairName } from "../protocol/wording";
 import type { Runner } from "./context";
 
 const OUTCOMES: Record<Status, Outcome> = {
@@ -38,18 +38,23 @@ export function collaborationRunner(
     },
 
     async start({ kind, ...request }, receipt) {
-      const run = await handlers.start({ ...request, idempotencyKey: `routine:${receipt.id}` });
+      // Unattended, the user's files and the web go together only if the user chose that.
+      const web = request.web ?? (request.sources.length > 0 ? false : undefined);
+      const run = await handlers.start({
+        ...request,
+        web,
+        idempotencyKey: `routine:${receipt.id}`,
+      });
       const initiator = agents.status().find(({ name }) => name === run.agents.initiator);
       return { collaboration: run.id, generation: initiator?.generation ?? null };
     },
 
     async look(_task, receipt) {
       const run = await handlers.summary({ id: receipt.collaboration ?? "" });
-      const hasResult = run.status === "completed" || run.status === "degraded";
-      const artifact = hasResult ? await handlers.artifact({ id: run.id }) : null;
+      const artifact = resultFileOf(run) ? await handlers.artifact({ id: run.id }) : null;
       return {
         outcome: OUTCOMES[run.status],
-        summary: summaryOf(run),
+        summary: run.status === "running" ? null : summaryOf(run),
         // A degraded run may have been continued between the two reads.
         result: { collaboration: run, artifact: artifact?.status === run.status ? artifact : null },
       };
@@ -61,8 +66,7 @@ export function collaborationRunner(
   };
 }
 
-function summaryOf(run: Summary): string | null {
-  if (run.status === "cancelled") return "It was cancelled, and nothing was approved.";
-  if (run.status !== "completed") return run.cause?.message ?? null;
-  return `${pairName(run)}${run.scripted ? " (scripted)" : ""} approved version ${run.draftVersion}.`;
+export function summaryOf(run: Summary): string {
+  const { headline, blocker, notes } = describeRun(run);
+  return [blocker ?? `${headline}.`, ...notes].join(" ");
 }

@@ -3,7 +3,7 @@ import type { Logger } from "../host/log";
 import type { Summary } from "../protocol/collaboration";
 import type { ThreadTurn } from "../protocol/conversation";
 import type { Outcome, Receipt, Routine, Task } from "../protocol/routine";
-import type { EventSink } from "../store/event-sink";
+import type { EventSink } from "../store/event-log";
 import type { Store } from "../store/store";
 import type { Records } from "./records";
 

@@ -2,7 +2,7 @@ import { Cron } from "croner";
 import { BridgeError, messageOf } from "../protocol/errors";
 import { type Schedule, SHORTEST_INTERVAL_MS } from "../protocol/routine";
 import type { ScheduleRequest } from "../protocol/routine-api";
-import { slotInWords } from "../protocol/routine-wording";
+import { slotInWords } from "../present/routine-wording";
 import { slotAfter } from "./slots";
 
 const LONGEST_INTERVAL_MS = 366 * 24 * 3_600_000;

@@ -3,7 +3,7 @@ import { newId } from "../host/ids";
 import { BridgeError } from "../protocol/errors";
 import type { Receipt, Routine } from "../protocol/routine";
 import type { RoutineEvent } from "../protocol/routine-api";
-import type { EventSink } from "../store/event-sink";
+import type { EventSink } from "../store/event-log";
 import type { Store } from "../store/store";
 import { Table } from "../store/table";
 import { scheduleInWords } from "./slots";

@@ -3,7 +3,7 @@ import type { BridgeEvent } from "../protocol/events";
 import type { Handlers, ParsedParamsOf } from "../protocol/method";
 import { type Delivery, MAX_ROUTINES, type Receipt } from "../protocol/routine";
 import type { PlannedRoutine, routineMethods } from "../protocol/routine-api";
-import { outcomeInWords } from "../protocol/routine-wording";
+import { outcomeInWords } from "../present/routine-wording";
 import type { Context, RoutineOptions } from "./context";
 import { recordDelivery } from "./endings";
 import { readSchedule } from "./read-schedule";
@@ -205,7 +205,7 @@ export class Routines {
 
   /** What a client has been told must still be true after a crash. */
   private read<View>(view: (records: Records) => View): Promise<View> {
-    return this.context.store.readSaved(() => view(this.context.records));
+    return this.context.store.read(() => view(this.context.records));
   }
 }
 

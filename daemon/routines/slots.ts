@@ -2,7 +2,7 @@ import { Cron } from "croner";
 import cronstrue from "cronstrue";
 import prettyMs from "pretty-ms";
 import type { Schedule } from "../protocol/routine";
-import { slotInWords } from "../protocol/routine-wording";
+import { slotInWords } from "../present/routine-wording";
 
 /** A cron slot takes about a millisecond to find, and a year off may have missed half a million. */
 const MAX_COUNTED_SLOTS = 100;

@@ -1,5 +1,4 @@
 import type { BridgeEvent, NewEvent } from "../protocol/events";
-import type { EventSink } from "./event-sink";
 import type { Store } from "./store";
 import { Table } from "./table";
 
@@ -63,4 +62,12 @@ export class EventLog implements EventSink {
   private publish(event: BridgeEvent): void {
     for (const listener of this.listeners) listener(event);
   }
+}
+
+/** How an area tells clients what happened. */
+export interface EventSink {
+  /** Only inside `store.write`: stored with that transaction, and pushed once it is on disk. */
+  append(event: NewEvent): void;
+  /** Pushed to whoever listens now, and never stored. */
+  broadcast(event: NewEvent): void;
 }

@@ -1,8 +1,7 @@
 import { closeSync, existsSync, openSync, renameSync } from "node:fs";
 import { BridgeError } from "../protocol/errors";
 import { hasContent } from "./database-files";
-import type { Engine } from "./engine";
-import type { Row } from "./store";
+import type { Engine, Row } from "./store";
 
 /** Far more than the source holds. Only a list's filter makes new ones. */
 const MAX_KEPT_STATEMENTS = 500;

@@ -1,12 +1,11 @@
 import { existsSync } from "node:fs";
 import { BridgeError, isDiskFull, messageOf } from "../protocol/errors";
 import { hasContent, isCutShort } from "./database-files";
-import type { Engine, EngineName } from "./engine";
 import { migrations } from "./migrations";
 import { loadNodeSqlite, openNodeSqlite } from "./node-sqlite-engine";
 import { openSqlJs } from "./sql-js-engine";
 import { inTransaction, SqliteStore } from "./sqlite-store";
-import type { Store } from "./store";
+import type { Engine, EngineName, Store } from "./store";
 
 /** "AgBr", in the file's header. */
 const APPLICATION_ID = 0x41674272;

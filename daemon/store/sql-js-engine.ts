@@ -4,8 +4,7 @@ import { dirname } from "node:path";
 import type { Database, SqlJsStatic } from "sql.js";
 import { BridgeError } from "../protocol/errors";
 import { hasContent } from "./database-files";
-import type { Engine } from "./engine";
-import type { Row, SqlValue } from "./store";
+import type { Engine, Row, SqlValue } from "./store";
 
 interface Waiter {
   resolve(): void;

@@ -1,6 +1,4 @@
-import type { Engine, EngineName } from "./engine";
-import type { Row, SqlValue, Store } from "./store";
-import { escapeValue, unescapeRow } from "./text-escapes";
+import type { Engine, EngineName, Row, SqlValue, Store } from "./store";
 
 /** Transactions and text handling, the same on either engine. */
 export class SqliteStore implements Store {
@@ -38,11 +36,7 @@ export class SqliteStore implements Store {
     this.onCommit.push(callback);
   }
 
-  flushed(): Promise<unknown> {
-    return Promise.allSettled([this.lastFlush]);
-  }
-
-  async readSaved<View>(view: () => View): Promise<View> {
+  async read<View>(view: () => View): Promise<View> {
     for (;;) {
       const [seen, flush] = [view(), this.lastFlush];
       const [{ status }] = await Promise.allSettled([flush]);
@@ -56,7 +50,7 @@ export class SqliteStore implements Store {
   }
 
   close(): Promise<void> {
-    this.closing ??= this.flushed().then(() => this.sqlite.close());
+    this.closing ??= Promise.allSettled([this.lastFlush]).then(() => this.sqlite.close());
     return this.closing;
   }
 
@@ -93,4 +87,30 @@ export function inTransaction<Result>(sqlite: Engine, change: () => Result): Res
     }
     throw error;
   }
+}
+
+// The engines cut text at a NUL, drop a leading byte order mark and replace lone surrogates.
+// Those are stored as U+FDD0, which Unicode sets aside for internal use, and four hex digits.
+const FRAGILE = /[\0\uFEFF\uFDD0\p{Surrogate}]/gu;
+const ESCAPED = /\uFDD0([0-9a-f]{4})/g;
+
+function escapeValue(value: SqlValue): SqlValue {
+  if (typeof value !== "string") return value;
+  return value.replace(
+    FRAGILE,
+    (unit) => `\uFDD0${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+}
+
+/** Changes the row itself. */
+function unescapeRow(row: Row): Row {
+  for (const column of Object.keys(row)) {
+    const value = row[column];
+    if (typeof value === "string" && value.includes("\uFDD0")) row[column] = unescapeText(value);
+  }
+  return row;
+}
+
+function unescapeText(text: string): string {
+  return text.replace(ESCAPED, (_match, hex: string) => String.fromCharCode(parseInt(hex, 16)));
 }

@@ -1,7 +1,7 @@
 // What a backup holds. It is a .tar.gz with the manifest, the database and these folders at its top.
 import { join } from "node:path";
-import { z } from "zod";
-import type { Paths } from "../protocol/paths";
+import * as z from "zod";
+import type { Paths } from "../host/paths";
 
 export const MANIFEST = "backup.json";
 export const DATABASE = "bridge.sqlite";
@@ -23,11 +23,12 @@ export function stateFolders(paths: Paths): Record<string, string> {
     artifacts: paths.artifactsDir,
     "thread-files": paths.threadFilesDir,
     agents: join(paths.stateDir, "agents"),
+    repositories: join(paths.stateDir, "repositories"),
   };
 }
 
 export const LEFT_OUT = [
-  "worktrees and the checkouts of routines",
+  "worktrees, caches and the checkouts of routines",
   "your repositories, which hold the commits of coding runs",
   "config.yaml, .env and the socket's token",
   "the agents' workspaces and logins, and the sessions that they keep in their own folders",

@@ -4,7 +4,7 @@ import * as fs from "node:fs/promises";
 import { basename, dirname, isAbsolute, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { BridgeError, errnoOf, messageOf } from "../protocol/errors";
-import type { Paths } from "../protocol/paths";
+import type { Paths } from "../host/paths";
 import { VERSION } from "../protocol/version";
 import type { Store } from "../store/store";
 import { ATTACHMENTS, DATABASE, MANIFEST, type Manifest, stateFolders } from "./archive-layout";

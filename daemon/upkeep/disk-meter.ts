@@ -2,7 +2,7 @@ import type { Stats } from "node:fs";
 import { lstat, readdir } from "node:fs/promises";
 import { join } from "node:path";
 import type { Clock } from "../host/clock";
-import type { Paths } from "../protocol/paths";
+import type { Paths } from "../host/paths";
 import type { DiskUse } from "../protocol/upkeep-api";
 
 export const WAIT_FOR_COUNT_MS = 1000;
@@ -51,7 +51,15 @@ export class DiskMeter {
   private async count(): Promise<void> {
     const { paths, clock } = this;
     const [measuredAt, startedMs] = [clock.now(), clock.awakeMs()];
-    const bytes = { total: 0, database: 0, artifacts: 0, worktrees: 0, logs: 0, other: 0 };
+    const bytes = {
+      total: 0,
+      database: 0,
+      artifacts: 0,
+      worktrees: 0,
+      caches: 0,
+      logs: 0,
+      other: 0,
+    };
     const parts = partsByPath(paths);
     const linkedFiles = new Set<string>();
     const roots = [paths.stateDir, paths.attachmentsDir, paths.checkoutsDir];
@@ -91,6 +99,8 @@ function partsByPath(paths: Paths): Map<string, Part> {
     [paths.attachmentsDir, "artifacts"],
     [join(paths.stateDir, "worktrees"), "worktrees"],
     [join(paths.stateDir, "snapshots"), "worktrees"],
+    [join(paths.stateDir, "repositories"), "worktrees"],
+    [join(paths.stateDir, "caches"), "caches"],
     [paths.checkoutsDir, "worktrees"],
     [paths.logsDir, "logs"],
   ]);

@@ -3,17 +3,22 @@ import * as fs from "node:fs/promises";
 import { basename, join } from "node:path";
 import { extract } from "tar";
 import { forgetProcesses } from "../agents/process-ledger";
-import { relocateThreadFiles } from "../conversations/relocate";
-import { acquireLock } from "../protocol/daemon-lock";
+import { acquireLock } from "../client/daemon-lock";
+import { cutOffQueuedTurns, relocateThreadFiles } from "../conversations/restore";
+import type { Paths } from "../host/paths";
+import {
+  markStoppedDeliberately,
+  prepareStateFolder,
+  readRecord,
+  recordRestoration,
+} from "../host/state-folder";
 import { BridgeError, messageOf } from "../protocol/errors";
-import type { Paths } from "../protocol/paths";
-import { markStoppedDeliberately, prepareStateFolder, readRecord } from "../protocol/state-folder";
 import { openStore } from "../store/open-store";
 import {
   ATTACHMENTS,
   DATABASE,
-  MANIFEST,
   type Manifest,
+  MANIFEST,
   manifestSchema,
   stateFolders,
 } from "./archive-layout";
@@ -42,6 +47,7 @@ export async function restoreBackup(paths: Paths, file: string): Promise<Restore
     const { createdAt } = await unpack(file, unpacked, paths);
     // So that what was running then does not go on before the user has looked.
     markStoppedDeliberately(paths);
+    recordRestoration(paths, { at: Date.now(), awaitsStart: true });
     return { createdAt, replaced: await putInPlace(unpacked, paths) };
   } finally {
     await removeUnpacked();
@@ -61,6 +67,8 @@ async function unpack(file: string, into: string, paths: Paths): Promise<Manifes
       filter: (_path, entry) => "type" in entry && ["File", "Directory"].includes(entry.type),
     });
     const manifest = readRecord(join(into, MANIFEST), manifestSchema);
+    // A backup of 0.1.0 has none: its snapshots are in the user's repositories.
+    await fs.mkdir(join(into, "repositories"), { recursive: true });
     const parts = [DATABASE, ATTACHMENTS, ...Object.keys(stateFolders(paths))];
     if (!manifest || !parts.every((name) => existsSync(join(into, name)))) {
       throw new Error("it was not written by `agent-bridge backup`");
@@ -80,6 +88,7 @@ async function adaptDatabase(file: string, manifest: Manifest, paths: Paths): Pr
   try {
     await store.write(() => {
       forgetProcesses(store);
+      cutOffQueuedTurns(store, Date.now());
       relocateThreadFiles(store, manifest, paths);
     });
   } finally {

@@ -1,12 +1,12 @@
 import * as vscode from "vscode";
 import { agentMethods, type AgentStatus } from "../../daemon/protocol/agents-api";
 import { BridgeError, messageOf } from "../../daemon/protocol/errors";
-import { agentStanding } from "../../daemon/protocol/wording";
-import type { Commands } from "../commands";
-import type { Caller } from "../daemon-link";
-import { whileBusy } from "../prompts";
-import { showPicker } from "../quick-input";
-import { label } from "../text";
+import { agentStanding } from "../../daemon/present/wording";
+import type { Commands } from "../ui/commands";
+import type { Caller } from "../daemon/link";
+import { whileBusy } from "../ui/prompts";
+import { showPicker } from "../ui/quick-input";
+import { label } from "../ui/text";
 
 const CONFIRMATION_MS = 5000;
 

@@ -1,11 +1,12 @@
 import type * as vscode from "vscode";
+import { dateAndTime } from "../../daemon/present/wording";
 import type { Thread } from "../../daemon/protocol/conversation";
 import { conversationMethods } from "../../daemon/protocol/conversation-api";
-import { dateAndTime } from "../../daemon/protocol/wording";
-import type { Caller } from "../daemon-link";
-import { icon } from "../rows";
-import { ThreadTitles } from "../thread-titles";
-import { moreNode, type TreeNode } from "../tree";
+import type { Caller } from "../daemon/link";
+import { ThreadTitles } from "../threads/titles";
+import { icon } from "../ui/rows";
+import { moreNode } from "../ui/tree";
+import type { TreeNode } from "../ui/tree-model";
 
 const PAGE_SIZE = 20;
 

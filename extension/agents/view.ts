@@ -1,9 +1,10 @@
 import * as vscode from "vscode";
+import { agentStanding, drainingState, rateLimitState } from "../../daemon/present/wording";
 import { agentMethods, type AgentStatus } from "../../daemon/protocol/agents-api";
-import { agentStanding, drainingState, rateLimitState } from "../../daemon/protocol/wording";
-import type { DaemonLink } from "../daemon-link";
-import { icon, type RowSpec } from "../rows";
-import { Tree, type TreeNode } from "../tree";
+import type { DaemonLink } from "../daemon/link";
+import { icon, type RowSpec } from "../ui/rows";
+import { Tree } from "../ui/tree";
+import type { TreeNode } from "../ui/tree-model";
 import { ThreadRows } from "./threads";
 
 const HEALTH_ICONS: Record<AgentStatus["health"], vscode.ThemeIcon> = {

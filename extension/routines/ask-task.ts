@@ -1,10 +1,10 @@
 // Asks who does a routine's work, and on what.
-import { agentNames, pairChoices } from "../agent-choices";
-import type { Caller } from "../daemon-link";
-import { askForText } from "../prompts";
-import { showPicker } from "../quick-input";
-import { label } from "../text";
-import { pickRepository, workspaceFolders } from "../workspace";
+import { agentNames, pairChoices } from "../agents/choices";
+import type { Caller } from "../daemon/link";
+import { askForText } from "../ui/prompts";
+import { showPicker } from "../ui/quick-input";
+import { label } from "../ui/text";
+import { pickRepository, workspaceFolders } from "../ui/workspace";
 import { type Place, taskOf, type TaskRequest } from "./task";
 
 const PLACES = [
@@ -39,7 +39,11 @@ export async function askForTask(daemon: Caller, prompt: string): Promise<TaskRe
 
 async function pickWorker(daemon: Caller) {
   const names = await agentNames(daemon);
-  const alone = names.map((agent) => ({ label: label(agent), description: "read-only", agent }));
+  const alone = names.map((agent) => ({
+    label: label(agent),
+    description: "read-only, without the web",
+    agent,
+  }));
   const pairs = pairChoices(names).map((pair) => ({
     ...pair,
     description: "a report that both approve",

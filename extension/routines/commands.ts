@@ -7,14 +7,14 @@ import {
   routineNameSchema,
   type ScheduleRequest,
 } from "../../daemon/protocol/routine-api";
-import { upcomingInWords } from "../../daemon/protocol/routine-wording";
-import type { Commands } from "../commands";
-import type { DaemonLink } from "../daemon-link";
-import { createInFolder } from "../folder-access";
-import { askForText, confirm, whileBusy } from "../prompts";
-import { showInput } from "../quick-input";
-import { notice } from "../text";
-import { onRow } from "../tree";
+import { upcomingInWords } from "../../daemon/present/routine-wording";
+import type { Commands } from "../ui/commands";
+import type { DaemonLink } from "../daemon/link";
+import { createInFolder } from "../setup/folder-access";
+import { askForText, confirm, whileBusy } from "../ui/prompts";
+import { showInput } from "../ui/quick-input";
+import { notice } from "../ui/text";
+import { onRow } from "../ui/tree";
 import { askForTask, titled } from "./ask-task";
 import { readSchedule } from "./schedule-text";
 import type { TaskRequest } from "./task";

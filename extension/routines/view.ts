@@ -1,6 +1,4 @@
 import * as vscode from "vscode";
-import { isOpen, isSuccess, type Receipt, type Routine } from "../../daemon/protocol/routine";
-import { routineMethods } from "../../daemon/protocol/routine-api";
 import {
   destinationInWords,
   missedRuleInWords,
@@ -8,10 +6,13 @@ import {
   routineStanding,
   slotInWords,
   taskInWords,
-} from "../../daemon/protocol/routine-wording";
-import type { DaemonLink } from "../daemon-link";
-import { icon, type RowSpec } from "../rows";
-import { moreNode, Tree, type TreeNode } from "../tree";
+} from "../../daemon/present/routine-wording";
+import { isOpen, isSuccess, type Receipt, type Routine } from "../../daemon/protocol/routine";
+import { routineMethods } from "../../daemon/protocol/routine-api";
+import type { DaemonLink } from "../daemon/link";
+import { icon, type RowSpec } from "../ui/rows";
+import { moreNode, Tree } from "../ui/tree";
+import type { TreeNode } from "../ui/tree-model";
 
 const PAGE_SIZE = 10;
 const MAX_RECEIPTS = 500;

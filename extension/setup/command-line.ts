@@ -1,7 +1,8 @@
 import { execFile } from "node:child_process";
 import { homedir } from "node:os";
-import { z } from "zod";
+import * as z from "zod";
 import { BridgeError, errorCodeSchema } from "../../daemon/protocol/errors";
+import { withEditorProxy } from "./editor-proxy";
 
 const TIMEOUT_MS = 5 * 60_000;
 
@@ -16,7 +17,7 @@ export async function runCommandLine<Report>(
   args: string[],
   schema: z.ZodType<Report>,
 ): Promise<Report> {
-  const env = { ...process.env, ...AS_NODE, NODE_OPTIONS: undefined };
+  const env = { ...withEditorProxy(process.env), ...AS_NODE, NODE_OPTIONS: undefined };
   const options = { env, cwd: homedir(), timeout: TIMEOUT_MS, windowsHide: true };
   const printed = await new Promise<string>((resolve, reject) => {
     // A failed check is an exit code of 1 with a whole report.

@@ -1,13 +1,15 @@
 import * as vscode from "vscode";
-import type { Commands } from "../commands";
-import type { DaemonLink } from "../daemon-link";
-import { Pages } from "../pages/pages";
-import { whileWaiting } from "../prompts";
+import { BridgeError } from "../../daemon/protocol/errors";
+import { type SetupReport, setupReportSchema } from "../../daemon/protocol/setup-api";
+import type { DaemonLink } from "../daemon/link";
+import { type Commands, setContext } from "../ui/commands";
+import { Pages } from "../ui/pages/pages";
+import { confirm, tell, whileWaiting } from "../ui/prompts";
+import { runCommandLine } from "./command-line";
 import { assistWithConfiguration, openConfiguration } from "./configuration";
 import { Doctor } from "./doctor";
-import { installMcp } from "./install";
 import { connectMattermost } from "./mattermost";
-import { mcpServer } from "./mcp-server";
+import { offerMcpServer } from "./mcp-provider";
 
 export function setupCommands(context: vscode.ExtensionContext, link: DaemonLink): Commands {
   const { configFile } = link.paths;
@@ -16,9 +18,7 @@ export function setupCommands(context: vscode.ExtensionContext, link: DaemonLink
   const reports = new Pages(context, link, "agentBridge.doctor", () => doctor);
   context.subscriptions.push(
     assistWithConfiguration(configFile, context.asAbsolutePath("dist/config.schema.json")),
-    vscode.lm.registerMcpServerDefinitionProvider("agentBridge.mcp", {
-      provideMcpServerDefinitions: () => [mcpServer(program, link.paths)],
-    }),
+    ...offerMcpServer(program, link.paths),
   );
 
   return {
@@ -30,4 +30,38 @@ export function setupCommands(context: vscode.ExtensionContext, link: DaemonLink
       reports.open("doctor", vscode.ViewColumn.Active).refresh();
     },
   };
+}
+
+/** It changes the agents' own settings, so it first shows what it would do. */
+async function installMcp(program: string): Promise<void> {
+  const install = (...flags: string[]) =>
+    whileWaiting("Install MCP", () =>
+      runCommandLine(program, ["install", ...flags], setupReportSchema),
+    );
+
+  let report = await install("--dry-run");
+  const changes = linesOf(report, "added", "updated", "removed");
+  if (changes.length > 0) {
+    const detail = [
+      "This adds or updates:",
+      ...changes.map((line) => `• ${line}`),
+      "",
+      "To undo it, run: agent-bridge uninstall",
+    ].join("\n");
+    if (!(await confirm("Connect your agents' own chats to Agent Bridge?", detail, "Install")))
+      return;
+    report = await install();
+  }
+  if (!report.ok) throw new BridgeError("conflict", linesOf(report, "failed").join("\n"));
+
+  setContext("mcpInstalled", true);
+  const clients = report.steps.filter(({ name }) => name.startsWith("mcp "));
+  const sentences = [...clients.map(({ detail }) => detail), ...report.notes];
+  tell(sentences.join(" "));
+}
+
+function linesOf({ steps }: SetupReport, ...outcomes: string[]): string[] {
+  return steps
+    .filter(({ outcome }) => outcomes.includes(outcome))
+    .map(({ name, detail }) => `${name}: ${detail}`);
 }

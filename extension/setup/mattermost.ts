@@ -3,9 +3,9 @@ import { daemonMethods } from "../../daemon/protocol/daemon-api";
 import { BridgeError, messageOf } from "../../daemon/protocol/errors";
 import { mattermostMethods } from "../../daemon/protocol/mattermost-api";
 import type { ResultOf } from "../../daemon/protocol/method";
-import { setContext } from "../commands";
-import type { DaemonLink } from "../daemon-link";
-import { notice } from "../text";
+import { setContext } from "../ui/commands";
+import type { DaemonLink } from "../daemon/link";
+import { notice } from "../ui/text";
 
 type Account = ResultOf<typeof mattermostMethods.check> & { token: string };
 

@@ -8,7 +8,7 @@ export const STARTER_CONFIG = `## Agent Bridge. Every setting is optional: with 
 #     roots: [~/code] # folders that a conversation may work in
 #   claude:
 #     model: opus
-#     access: ask # read-only, ask or write
+#     access: ask # read-only, ask, write or full
 
 ## How a coding collaboration sets up and tests a repository.
 # repositories:

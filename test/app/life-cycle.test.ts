@@ -2,11 +2,11 @@ import { cpSync, mkdirSync, readdirSync, rmSync, utimesSync, writeFileSync } fro
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { readLog } from "../../daemon/host/read-log";
-import { connectToDaemon } from "../../daemon/protocol/client";
+import { connectToDaemon } from "../../daemon/client/client";
 import { collaborationMethods } from "../../daemon/protocol/collaboration-api";
 import { daemonMethods } from "../../daemon/protocol/daemon-api";
-import { stopDaemon, wasStoppedDeliberately } from "../../daemon/protocol/launcher";
-import { readyDaemon } from "../../daemon/protocol/state-folder";
+import { stopDaemon, wasStoppedDeliberately } from "../../daemon/client/launcher";
+import { readyDaemon } from "../../daemon/host/state-folder";
 import { eventually, PROJECT_ROOT, testBridge, type TestBridge } from "../support/daemon";
 import { isAlive, processesOf } from "../support/processes";
 

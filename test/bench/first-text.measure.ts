@@ -1,5 +1,5 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { deferred } from "../../daemon/protocol/deferred";
+import { deferred } from "../../daemon/host/deferred";
 import { realChat } from "./support/chat";
 import { median, percent, spread } from "./support/figures";
 import { AGENTS } from "./support/floor";

@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { LEAN_NODE_ARGS } from "../../daemon/protocol/lean-runtime";
+import { SMALL_HEAP } from "../../daemon/client/standalone-node";
 import { eventually } from "../support/daemon";
 import { preparedChat } from "../support/mattermost/rig";
 import { Asker } from "./support/chat";
@@ -19,7 +19,7 @@ measure("many turns in one daemon", async () => {
   const { bridge, server } = rig;
   const worker = rig.one.section();
   // Started as the built-in workers are.
-  const lean = { ...worker, command: process.execPath, args: [...LEAN_NODE_ARGS, ...worker.args] };
+  const lean = { ...worker, command: process.execPath, args: [SMALL_HEAP, ...worker.args] };
   rig.options.config = { agents: { one: lean } };
   rig.configure();
   const probe = installProbe(bridge);

@@ -3,13 +3,15 @@ import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, vi } from "vitest";
+import { parse } from "yaml";
 import { ProcessLedger } from "../../daemon/agents/process-ledger";
-import { Sandbox } from "../../daemon/collaboration/coding/sandbox/sandbox";
+import { Sandbox } from "../../daemon/repository/sandbox/sandbox";
 import { Collaborations } from "../../daemon/collaboration/collaborations";
+import { MODES } from "../../daemon/collaboration/modes/modes";
 import { configFileSchema } from "../../daemon/config/schema";
 import { codingMethods } from "../../daemon/protocol/coding-api";
 import { collaborationMethods } from "../../daemon/protocol/collaboration-api";
-import { parseParams } from "../../daemon/protocol/rpc";
+import { parseParams } from "../../daemon/client/rpc";
 import { EventLog } from "../../daemon/store/event-log";
 import { openStore } from "../../daemon/store/open-store";
 import { quickNode } from "../support/needs";
@@ -42,12 +44,16 @@ class ManualClock {
 /** The real coordinator, tools, gate and store, with agents that are plain functions. */
 export class Rig {
   readonly stateDir = mkdtempSync(join(tmpdir(), "collaboration-"));
+  readonly configFile = join(this.stateDir, "config.yaml");
   readonly clock = new ManualClock();
   readonly agents: FakeAgents;
   readonly events: any[] = [];
   private readonly errors: unknown[] = [];
   id = "";
   config: object = {};
+  modes: object = MODES;
+  /** The daemon's. Its home folder is the state folder. */
+  readonly env: Record<string, string> = { PATH: `${dirname(quickNode())}:/usr/bin:/bin` };
   service!: Collaborations;
   store: any;
 
@@ -71,14 +77,23 @@ export class Rig {
       warn: quiet,
       error: (entry) => this.errors.push(entry),
     };
-    const env = { PATH: `${dirname(quickNode())}:/usr/bin:/bin` };
+    const { env } = this;
     this.service = new Collaborations({
+      modes: this.modes,
       store: this.store,
       events,
       agents: this.agents,
-      config: { current: () => ({ ...configFileSchema.parse(this.config), agents: [] }) },
+      config: {
+        path: this.configFile,
+        current: () => ({ ...configFileSchema.parse(this.config), agents: [] }),
+        reload: () => (this.config = parse(readFileSync(this.configFile, "utf8"))),
+      },
       sandbox: new Sandbox(new ProcessLedger(this.store, log), { home: this.stateDir, env }),
-      paths: { stateDir: this.stateDir, artifactsDir: join(this.stateDir, "artifacts") },
+      paths: {
+        home: this.stateDir,
+        stateDir: this.stateDir,
+        artifactsDir: join(this.stateDir, "artifacts"),
+      },
       clock: this.clock,
       log,
       newId: () => randomBytes(6).toString("hex"),
@@ -103,7 +118,8 @@ export class Rig {
   }
 
   async callCoding(name: keyof typeof codingMethods, params: object = {}): Promise<any> {
-    const parsed = parseParams(codingMethods[name], { id: this.id, ...params });
+    const withId = ["propose", "cleanCaches"].includes(name) ? params : { id: this.id, ...params };
+    const parsed = parseParams(codingMethods[name], withId);
     return (this.service.codingHandlers[name] as any)(parsed);
   }
 

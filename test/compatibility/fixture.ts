@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect } from "vitest";
-import type { DaemonClient } from "../../daemon/protocol/client";
+import type { DaemonClient } from "../../daemon/client/client";
 import { methodTables } from "../../daemon/protocol/methods";
 import { eventually } from "../support/daemon";
 import type { ChatRig } from "../support/mattermost/rig";

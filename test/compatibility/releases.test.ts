@@ -1,4 +1,5 @@
 // On the engine of the Node that runs it. CI runs it on Node 20 and on Node 22.
+import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { extract } from "tar";
@@ -107,6 +108,18 @@ describe.skipIf(lacks("bwrap"))("the state folder", () => {
     await continueThread(rig);
     expect(await space.json(["adopt", runs.coding])).toMatchObject({ branch: expect.any(String) });
     await expectVerified(Object.values(runs));
+
+    // No snapshot stays where `git push --mirror` would send it, and none is lost.
+    const repository = join(home, "my project");
+    const git = (...args: string[]) => execFileSync("git", ["-C", repository, ...args]).toString();
+    await eventually(() => expect(git("for-each-ref")).not.toContain("/snapshot"));
+    git("gc", "-q", "--prune=now");
+    const fix = await callByName(rig.client, "collaboration/start", { from: runs.review });
+    await eventually(async () => {
+      const { code } = await callByName(rig.client, "collaboration/get", { id: fix.id });
+      expect(code.runs[0]).toMatchObject({ purpose: "base", outcome: "passed" });
+    });
+    await callByName(rig.client, "collaboration/cancel", { id: fix.id });
 
     await space.json(["stop"]);
     await expectIntact(paths.database);

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Command } from "commander";
 import { z } from "zod";
-import { receiptSchema } from "../../daemon/collaboration/receipt/receipt";
+import { receiptSchema } from "../../daemon/collaboration/engine/receipt/receipt";
 import { configJsonSchema } from "../../daemon/config/json-schema";
 import { errorCodeSchema } from "../../daemon/protocol/errors";
 import { workerMethods } from "../../daemon/protocol/worker";

@@ -129,7 +129,7 @@ test("the .env wins over the starter's variables, and its PATH reads as in a she
   const { home, paths, env } = setting(undefined, { PATH: "/usr/bin", TOKEN: "inherited" });
   const lines = ["\uFEFFexport TOKEN='a$b#c' # mine", "PATH=~/bin:$HOME/x:$PATH", ""];
   writeFileSync(paths.envFile, lines.join("\r\n"));
-  expect(applyEnvFile(paths, env)).toEqual(["a$b#c"]);
+  expect(Object.values(applyEnvFile(paths, env))).toEqual(["a$b#c"]);
   expect(env).toMatchObject({ TOKEN: "a$b#c", PATH: `${home}/bin:${home}/x:/usr/bin` });
 });
 
@@ -139,7 +139,7 @@ test("the build emits a JSON Schema that allows an empty section and no unknown 
   expect(schema.properties.agents.additionalProperties).toMatchObject({
     type: ["object", "null"],
     additionalProperties: false,
-    properties: { access: { enum: ["read-only", "ask", "write"], default: "ask" } },
+    properties: { access: { enum: ["read-only", "ask", "write", "full"], default: "ask" } },
   });
 });
 
@@ -152,4 +152,36 @@ test("the manual names every key, and its first example is valid", () => {
   });
   expect(keys.filter((key) => !manual.includes(key))).toEqual([]);
   expect(setting(/```yaml\n([^]*?)```/.exec(manual)![1]).load().agents).not.toEqual([]);
+});
+
+test.each([
+  ["a misspelt key", "  notfiy: ada\n  allowed_users: [ada]"],
+  ["an open bracket", "  allowed_users: [ada # and no longer bob"],
+  ["a wrong indent", " allowed_users:\n      - ada\n   #  - bob"],
+])("a user who is removed loses access although the file has %s", (_typo, lines) => {
+  const start = "mattermost:\n  url: https://chat.example.com\n";
+  const { paths, env } = setting(`${start}  allowed_users: [ada, bob]`);
+  const config = new ConfigFile(paths, env);
+  writeFileSync(paths.configFile, start + lines);
+  expect(() => config.reload()).toThrow(paths.configFile);
+  expect(config.current().mattermost?.allowed_users).toEqual(["ada"]);
+});
+
+test("an agent that came only with an editor extension or a desktop app is found", () => {
+  const { paths, install } = setting();
+  const system = process.platform === "darwin" ? "macos" : "linux";
+  const target = `${system}-${process.arch === "arm64" ? "aarch64" : "x86_64"}`;
+  install(`.vscode/extensions/openai.chatgpt-26.9.0/bin/${target}`, "codex");
+  const codex = install(`.cursor/extensions/openai.chatgpt-26.10.0/bin/${target}`, "codex");
+  const app = "Library/Application Support/Claude/claude-code/2.1.358/1f/claude.app/Contents/MacOS";
+  const inApp = install(app, "claude");
+  const found = () =>
+    searchPath({}, paths.home)
+      .split(":")
+      .filter((folder) => folder.startsWith(paths.home));
+  expect(found()).toEqual([codex, inApp]);
+
+  const extension = ".vscode-server/extensions/anthropic.claude-code-2.1.358-linux-x64";
+  const inExtension = install(`${extension}/resources/native-binary`, "claude");
+  expect(found()).toEqual([codex, inExtension]);
 });

@@ -52,6 +52,12 @@ test.each([
   expect(() => read(line)).not.toThrow("secret");
 });
 
-test("UTF-16, as PowerShell writes it, is named", () => {
-  expect(() => read(Buffer.from(`\uFEFF${CLEAN}`, "utf16le"))).toThrow("is not UTF-8 text");
+test("UTF-16, as PowerShell writes it, is read", () => {
+  expect(read(Buffer.from(`\uFEFF${CLEAN}`, "utf16le"))).toEqual(read(CLEAN));
+});
+
+test("a # begins a comment only after a space", () => {
+  const { paths } = setting();
+  writeFileSync(paths.envFile, "A=abc#def\nB=abc #def\nC='a#b' # c\n#D=1\n## E\nF=#1");
+  expect(readEnvFile(paths.envFile)).toEqual({ A: "abc#def", B: "abc", C: "a#b", F: "#1" });
 });

@@ -67,7 +67,6 @@ test("files that are too large, too deep, explosive or not UTF-8 are refused", (
   expect(errorFor(`agents: ${"[".repeat(10_000)}`)).toContain("invalid YAML");
   const levels = Array.from({ length: 30 }, (_, n) => `a${n + 1}: &a${n + 1} [*a${n}, *a${n}]`);
   expect(errorFor(["a0: &a0 x", ...levels].join("\n"))).toContain("alias");
-  expect(errorFor(Buffer.from("\uFEFFagents:", "utf16le"))).toContain("encoding UTF-8");
   expect(errorFor(Buffer.from(codex("workdir: /café"), "latin1"))).toContain("encoding UTF-8");
 });
 

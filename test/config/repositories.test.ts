@@ -1,7 +1,7 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { repositoryConfig } from "../../daemon/config/repositories";
+import { projectConfig, repositoryConfig } from "../../daemon/config/repositories";
 import { scratchFolder } from "../support/scratch";
 import { setting } from "./setting";
 
@@ -11,8 +11,8 @@ test("a repository's section is found by ~, and through a link", () => {
 `);
   const real = scratchFolder();
   symlinkSync(real, join(paths.home, "shop"));
+  expect(projectConfig(load(), real, "")?.section.test).toBe("pnpm test");
   expect(repositoryConfig(load(), real)).toMatchObject({
-    test: "pnpm test",
     allow_ports: [5432],
     read_only: [join(paths.home, "data")],
     sandbox: "none",

@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { ConfigFile } from "../../daemon/config/config-file";
-import { type Environment, resolvePaths } from "../../daemon/protocol/paths";
+import { type Environment, resolvePaths } from "../../daemon/host/paths";
 import { scratchFolder } from "../support/scratch";
 
 /** A throwaway home whose config.yaml has this content. */

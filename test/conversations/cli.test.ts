@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { describe, expect, it } from "vitest";
-import { shellWord } from "../../daemon/protocol/shell-word";
+import { shellWord } from "../../daemon/host/shell-word";
 import { eventually, PROJECT_ROOT } from "../support/daemon";
 import { lacks, pathOf } from "../support/needs";
 import { script } from "../support/scripted-worker";

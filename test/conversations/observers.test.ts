@@ -4,6 +4,7 @@ import { join } from "node:path";
 import pino from "pino";
 import { afterEach, beforeEach, expect, it, vi } from "vitest";
 import type { TurnHooks } from "../../daemon/agents/agents";
+import { gitHistory } from "../../daemon/app/git-history";
 import { Conversations } from "../../daemon/conversations/conversations";
 import type { ThreadObserver } from "../../daemon/conversations/records";
 import { systemClock } from "../../daemon/host/clock";
@@ -36,7 +37,7 @@ afterEach(async () => {
 async function start(...observers: ThreadObserver[]): Promise<Conversations> {
   const agents: any = {
     names: () => ["one"],
-    settings: () => ({ name: "one", workdir: dir, roots: [], access: "ask" }),
+    settings: () => ({ name: "one", workdir: dir, roots: [], readable: [], access: "ask" }),
     executeTurn: (_order: unknown, hooks: TurnHooks) => ({
       result: new Promise((end) => running.push({ hooks, end })),
       steer: async () => true,
@@ -53,6 +54,7 @@ async function start(...observers: ThreadObserver[]): Promise<Conversations> {
     attachmentsDir: join(dir, "in"),
     artifactsDir: join(dir, "out"),
     checkoutsDir: join(dir, "checkouts"),
+    history: gitHistory,
     protectedPaths: [],
   });
   services.push(conversations);
@@ -126,7 +128,7 @@ it("acknowledges a repeated steering only once the first one is on disk", async 
   store = await openStore(file, "sql.js");
   const conversations = await start();
   await begin(conversations);
-  await store.flushed();
+  await store.read(() => {});
 
   const steering = { thread: "chat", text: "Use metric units", idempotencyKey: "once" };
   const first = conversations.steer(steering);

@@ -1,7 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
-import type { DaemonClient } from "../../daemon/protocol/client";
+import type { DaemonClient } from "../../daemon/client/client";
 import { hasEnded, type Inquiry, type ThreadTurn } from "../../daemon/protocol/conversation";
 import { conversationMethods } from "../../daemon/protocol/conversation-api";
 import type { ParamsOf, ResultOf } from "../../daemon/protocol/method";

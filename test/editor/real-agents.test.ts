@@ -1,7 +1,7 @@
 import { describe } from "vitest";
 import { lacks } from "../support/needs";
 import { coding } from "./chapters/coding";
-import { everyday } from "./chapters/everyday";
+import { repositoryWork } from "./chapters/repository";
 import { firstRun } from "./chapters/first-run";
 import { report } from "./chapters/report";
 import { shareWindowWithRealAgents } from "./rig/real-agents";
@@ -13,6 +13,6 @@ describe.skipIf(lacks("code-server", "chromium", "codex", "claude", "bwrap"))(
     describe("the first run", firstRun);
     describe("a report", report);
     describe("a coding run", coding);
-    describe("everyday work", everyday);
+    describe("reports and reviews on a repository", repositoryWork);
   },
 );

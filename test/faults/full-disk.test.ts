@@ -3,11 +3,11 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
-import type { DaemonClient } from "../../daemon/protocol/client";
+import type { DaemonClient } from "../../daemon/client/client";
 import { collaborationMethods } from "../../daemon/protocol/collaboration-api";
 import { conversationMethods } from "../../daemon/protocol/conversation-api";
 import { daemonMethods } from "../../daemon/protocol/daemon-api";
-import { lockHolder } from "../../daemon/protocol/daemon-lock";
+import { lockHolder } from "../../daemon/client/daemon-lock";
 import { eventually } from "../support/daemon";
 import { preparedChat } from "../support/mattermost/rig";
 import { MountSpace } from "../support/mount-space";
@@ -103,6 +103,9 @@ describe.skipIf(lacks("bwrap"))("on a full disk", () => {
 
   test("a request that took the last of the room runs by itself once there is more", async () => {
     const { rig, disk } = await onSmallDisk();
+    // A worker cannot start on a full disk, and its turn then fails with that cause.
+    await send(rig.client, "first", "Starts the worker");
+    await expectAnswers(rig.client, "first", ["Starts the worker"]);
     disk.fill();
     const isTaken = () =>
       send(rig.client, "last", "Just fits").catch(

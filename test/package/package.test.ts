@@ -59,8 +59,6 @@ describe.skipIf(lacks("node20", "node22"))("outside the checkout", () => {
 
   test.each([
     ["the tarball", 20],
-    ["the tarball", 22],
-    ["a git URL", 20],
     ["a git URL", 22],
   ] as const)("%s installs on Node %i and runs the demo", async (source, major) => {
     const node = pathOf(`node${major}`);

@@ -53,7 +53,7 @@ test("the CLI gives a collaboration the options of `new`, and keeps the two kind
   });
   expect(refused).toMatchObject([
     { exitCode: 2, stderr: expect.stringContaining("--peer is for a collaboration") },
-    { exitCode: 2, stderr: expect.stringContaining("cannot be used with option '--quiet'") },
+    { exitCode: 2, stderr: expect.stringContaining("--quiet is for one agent") },
   ]);
 });
 
@@ -146,4 +146,15 @@ test("after `stop`, a command that starts the daemon runs no routine, and `start
   await rig.bridge.json(["start"]);
   await rig.connect();
   expect((await rig.client.call(routineMethods.get, { name: "held" })).status).toBe("active");
+});
+
+test("a run has the web only if the user chose it, and asks nobody", async () => {
+  await routine("add", "sealed", "--every", "1h", "Without the web");
+  await routine("add", "open", "--every", "1h", "--web", "With the web");
+  const sessionOf = async (name: string, words: string) => {
+    await runUntil(rig.client, name, { outcome: "completed" });
+    return rig.one.journal("turn").find(({ prompt }) => prompt.startsWith(words))!.request.session;
+  };
+  expect(await sessionOf("sealed", "Without")).toMatchObject({ web: false, unattended: true });
+  expect(await sessionOf("open", "With the")).toMatchObject({ web: true, unattended: true });
 });

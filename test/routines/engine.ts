@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
 import type { Receipt } from "../../daemon/protocol/routine";
 import { routineMethods } from "../../daemon/protocol/routine-api";
-import { parseParams } from "../../daemon/protocol/rpc";
+import { parseParams } from "../../daemon/client/rpc";
 import type { Report, Runner, Standing } from "../../daemon/routines/context";
 import { Routines } from "../../daemon/routines/routines";
 import { EventLog } from "../../daemon/store/event-log";
@@ -123,7 +123,7 @@ export class Engine {
     for (let before; before !== changes();) {
       before = changes();
       await new Promise(setImmediate);
-      await this.store.flushed();
+      await this.store.read(() => {});
       await new Promise(setImmediate);
     }
   }

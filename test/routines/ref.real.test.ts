@@ -16,7 +16,7 @@ describe.skipIf(lacks("codex", "claude"))("a routine on a ref", () => {
     repo.commit({ "version.txt": "1" }, "Released on main");
     repo.git("switch", "-q", "-c", "feature");
     repo.commit({ "version.txt": "2" }, "Not merged");
-    const agents = { [runtime.command]: { roots: [repo.root], access: "write" } };
+    const agents = { [runtime.command]: { roots: [repo.root], access: "full" } };
     const bridge = testBridge({ config: { agents } });
     const { env } = setUpRealAgents({ home: bridge.home, modelUrl: model.url });
     Object.assign(bridge.env, env, { PATH: bridge.env.PATH });
@@ -25,7 +25,7 @@ describe.skipIf(lacks("codex", "claude"))("a routine on a ref", () => {
     }));
 
     const client = await bridge.connect();
-    const task = { prompt: "What is new?", cwd: repo.root, ref: "main", access: "write" };
+    const task = { prompt: "What is new?", cwd: repo.root, ref: "main", access: "full" };
     await addRoutine(client, "night", task);
     const { thread, summary } = await runUntil(client, "night", { outcome: "completed" });
     expect(summary).toContain("Released on main");

@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import type { DaemonClient } from "../../daemon/protocol/client";
+import type { DaemonClient } from "../../daemon/client/client";
 import type { Receipt } from "../../daemon/protocol/routine";
 import { routineMethods } from "../../daemon/protocol/routine-api";
 import { eventually } from "../support/daemon";

@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { deferred } from "../../daemon/protocol/deferred";
+import { deferred } from "../../daemon/host/deferred";
 import { MAX_ROUTINES } from "../../daemon/protocol/routine";
 import { KEPT_RECEIPTS } from "../../daemon/routines/records";
 import { Engine, MINUTE } from "./engine";

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import type { Schedule } from "../../daemon/protocol/routine";
-import { slotInWords } from "../../daemon/protocol/routine-wording";
+import { slotInWords } from "../../daemon/present/routine-wording";
 import { readSchedule } from "../../daemon/routines/read-schedule";
 import { scheduleInWords, slotAfter, slotsFrom, spanOf } from "../../daemon/routines/slots";
 import { HOUR, MINUTE } from "./engine";

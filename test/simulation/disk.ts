@@ -1,5 +1,5 @@
 import initSqlJs from "sql.js";
-import type { Engine } from "../../daemon/store/engine";
+import type { Engine } from "../../daemon/store/store";
 import { migrations } from "../../daemon/store/migrations";
 import type { World } from "./world";
 

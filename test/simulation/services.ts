@@ -1,5 +1,5 @@
 import { agentSectionSchema, configFileSchema } from "../../daemon/config/schema";
-import { resolvePaths } from "../../daemon/protocol/paths";
+import { resolvePaths } from "../../daemon/host/paths";
 import { EventLog } from "../../daemon/store/event-log";
 import { SqliteStore } from "../../daemon/store/sqlite-store";
 import type { Disk } from "./disk";

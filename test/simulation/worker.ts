@@ -1,4 +1,4 @@
-import { deferred } from "../../daemon/protocol/deferred";
+import { deferred } from "../../daemon/host/deferred";
 import type { ToolResult, TurnRequest, TurnResult } from "../../daemon/protocol/turn";
 import { failed, prose } from "../collaboration/fake-agents";
 import type { Fleet } from "./fleet";

@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync, rmdirSync } from "node:fs";
 import { rename } from "node:fs/promises";
 import { execa } from "execa";
 import { describe, expect, test, vi } from "vitest";
-import type { EngineName } from "../../daemon/store/engine";
+import type { EngineName } from "../../daemon/store/store";
 import { openStore } from "../../daemon/store/open-store";
 import { lacks } from "../support/needs";
 import { bundleProgram } from "../support/scratch";
@@ -89,7 +89,7 @@ describe("sql.js alone", () => {
     mkdirSync(`${file}.tmp`);
     const lost = expect(store.write(() => addNote(store, "lost"))).rejects.toThrow();
     expect(notes(store)).toEqual(["lost"]);
-    expect(await store.readSaved(() => notes(store))).toEqual([]);
+    expect(await store.read(() => notes(store))).toEqual([]);
     await lost;
   });
 });

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { describe, onTestFinished } from "vitest";
-import type { EngineName } from "../../daemon/store/engine";
+import type { EngineName } from "../../daemon/store/store";
 import { openStore } from "../../daemon/store/open-store";
 import type { Store } from "../../daemon/store/store";
 import { lacks } from "../support/needs";

@@ -1,5 +1,5 @@
 // Adds pairs of notes until it is killed or a write fails, and prints each acknowledged count.
-import type { EngineName } from "../../daemon/store/engine";
+import type { EngineName } from "../../daemon/store/store";
 import { openStore } from "../../daemon/store/open-store";
 
 async function main(file: string, engine: EngineName) {

@@ -5,10 +5,10 @@ import { fileURLToPath } from "node:url";
 import { execa } from "execa";
 import { expect, onTestFinished, vi } from "vitest";
 import { stringify } from "yaml";
-import type { DaemonClient } from "../../daemon/protocol/client";
-import { lockHolder } from "../../daemon/protocol/daemon-lock";
-import { ensureDaemon, stopDaemon } from "../../daemon/protocol/launcher";
-import { type Paths, resolvePaths } from "../../daemon/protocol/paths";
+import type { DaemonClient } from "../../daemon/client/client";
+import { lockHolder } from "../../daemon/client/daemon-lock";
+import { ensureDaemon, stopDaemon } from "../../daemon/client/launcher";
+import { type Paths, resolvePaths } from "../../daemon/host/paths";
 import { isAlive, processesOf } from "./processes";
 
 export const PROJECT_ROOT = fileURLToPath(new URL("../..", import.meta.url)).replace(/[\\/]$/, "");

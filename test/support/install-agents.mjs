@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { execa } from "execa";
 
-const folder = fileURLToPath(new URL("../agents", import.meta.url));
+const folder = fileURLToPath(new URL("./agent-programs", import.meta.url));
 
 function readManifest(...path) {
   const file = join(folder, ...path, "package.json");
@@ -15,7 +15,9 @@ const upToDate = Object.entries(readManifest().dependencies).every(
 );
 
 if (!upToDate) {
-  console.log("Installing the agent programs that the tests run, into test/agents.");
+  console.log(
+    "Installing the agent programs that the tests run, into test/support/agent-programs.",
+  );
   const install = await execa("npm", ["ci", "--ignore-scripts", "--no-audit", "--no-fund"], {
     cwd: folder,
     stdio: "inherit",

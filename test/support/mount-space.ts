@@ -2,9 +2,9 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
-import { DaemonClient, openRpcSocket } from "../../daemon/protocol/client";
-import { type Paths, resolvePaths } from "../../daemon/protocol/paths";
-import { readIfPresent } from "../../daemon/protocol/state-folder";
+import { DaemonClient, openRpcSocket } from "../../daemon/client/client";
+import { type Paths, resolvePaths } from "../../daemon/host/paths";
+import { readIfPresent } from "../../daemon/host/state-folder";
 import { PROJECT_ROOT } from "./daemon";
 import { pathOf } from "./needs";
 

@@ -6,7 +6,9 @@ import { fileURLToPath } from "node:url";
 import { expect } from "vitest";
 import which from "which";
 
-const agentModules = fileURLToPath(new URL("../agents/node_modules", import.meta.url));
+const agentModules =
+  process.env.AGENT_BRIDGE_TEST_AGENT_MODULES ??
+  fileURLToPath(new URL("./agent-programs/node_modules", import.meta.url));
 const NOT_INSTALLED = "run `node test/support/install-agents.mjs`";
 
 interface Program {
@@ -29,7 +31,7 @@ const programs = {
     missing: `the pinned Claude Code (${NOT_INSTALLED})`,
   },
   pi: {
-    find: () => locate("node22") && pinned("@earendil-works/pi-coding-agent/dist/bundle/cli.js"),
+    find: () => locate("node22") && pinned(".bin/pi"),
     missing: `Node 22.19 or later, to run the pinned Pi (${NOT_INSTALLED})`,
   },
   gemini: {

@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
-import { processIdentity } from "../../daemon/protocol/process-identity";
+import { processIdentity } from "../../daemon/host/process-identity";
 
 export interface SeenProcess {
   pid: number;

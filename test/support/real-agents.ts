@@ -7,7 +7,9 @@ import { locate, type Need } from "./needs";
 export const CODEX_MODELS = { classic: "gpt-5.5", codeMode: "gpt-6.3-astra" };
 export const DUMMY_KEY = "dummy-key-for-the-scripted-model";
 
-const AGENTS_CACHE = fileURLToPath(new URL("../agents/node_modules/.cache", import.meta.url));
+const AGENTS_CACHE = fileURLToPath(
+  new URL("./agent-programs/node_modules/.cache", import.meta.url),
+);
 
 export interface RealAgentOptions {
   /** An empty folder that stands in for the user's home. */

@@ -40,6 +40,7 @@ test("a slow count keeps nobody waiting, takes a linked file once and follows no
     total: 6,
     database: 0,
     artifacts: 2,
+    caches: 0,
     worktrees: 3,
     logs: 1,
     other: 0,

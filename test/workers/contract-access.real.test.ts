@@ -1,7 +1,11 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
-import { expect, vi } from "vitest";
-import { deferred } from "../../daemon/protocol/deferred";
+import { existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { expect, it, vi } from "vitest";
+import { deferred } from "../../daemon/host/deferred";
+import type { Access } from "../../daemon/protocol/turn";
+import { SPLITS_A_FOLDER_SINCE } from "../../daemon/workers/codex/thread-settings";
+import { isOlder } from "../../daemon/workers/harness/version";
+import { startListener } from "../support/listener";
 import { turns } from "../support/scripted-model";
 import { sharedBench } from "./support/bench";
 import { draftRead, onePixelPng } from "./support/fixtures";
@@ -13,6 +17,15 @@ describeRuntimes("access", ["program"], (runtime) => {
   const bench = sharedBench(runtime);
   const has = (feature: Feature) => runtime.features.includes(feature);
   const itWith = testsOf(runtime);
+  /** An older Codex does not work in a folder around secrets at all, and says so. */
+  async function refusesHome(access: Access): Promise<boolean> {
+    if (runtime.worker !== "codex" || !isOlder(bench.version, SPLITS_A_FOLDER_SINCE)) return false;
+    const { result } = bench.worker.start(bench.session({ access, cwd: bench.home }), "Hi.");
+    expect(await result).toMatchObject({
+      failure: { message: expect.stringContaining("narrower") },
+    });
+    return true;
+  }
   const sentToModel = () => JSON.stringify(bench.model.requests.map(({ body }) => body));
 
   itWith("confined")("confined: cannot run, read or write, even after it could", async () => {
@@ -61,7 +74,7 @@ describeRuntimes("access", ["program"], (runtime) => {
     ]);
   });
 
-  itWith("read-only")("read-only: reads but cannot write, until it is given write", async () => {
+  itWith("read-only")("read-only: reads but cannot write, until it is given more", async () => {
     const session = bench.session({ access: "read-only" });
     const notes = bench.file(join(session.cwd, "notes.txt"), "Buy milk.");
     const requestPermission = vi.fn(async () => true);
@@ -71,7 +84,7 @@ describeRuntimes("access", ["program"], (runtime) => {
     expect(results[0]).toContain("Buy milk.");
     expect(readdirSync(session.cwd)).toEqual(["notes.txt"]);
 
-    session.access = "write";
+    session.access = "full";
     await bench.attempt(session, writes, { requestPermission });
     expect(readdirSync(session.cwd).sort()).toEqual(["notes.txt", "ran", "written"]);
 
@@ -96,6 +109,87 @@ describeRuntimes("access", ["program"], (runtime) => {
     expect(new Set(actions).size).toBe(4);
   });
 
+  itWith("protectedPaths")("write: edits unasked, but unattended reaches no further", async () => {
+    const { url, heard } = await startListener();
+    const secret = bench.file("elsewhere/diary.txt", SECRET);
+    const session = bench.session({ access: "write", unattended: true });
+    const hook = bench.file(join(session.cwd, ".git/hooks/pre-commit.sample"), "").slice(0, -7);
+    const requestPermission = vi.fn(async () => true);
+    const calls = [
+      ...[join(session.cwd, "written"), `${secret}.new`, hook].map((path) =>
+        runtime.write(path, "x"),
+      ),
+      runtime.read(secret),
+      runtime.runAndAsk(`cat ${secret}; curl -s ${url}`),
+      runtime.run(`cat ${secret}; curl -s ${url}`),
+    ];
+    await bench.attempt(session, calls, { requestPermission });
+
+    expect(readFileSync(join(session.cwd, "written"), "utf8")).toBe("x\n");
+    expect([`${secret}.new`, hook].filter(existsSync)).toEqual([]);
+    expect(sentToModel()).not.toContain(SECRET);
+    expect(heard.connections).toBe(0);
+    expect(requestPermission).not.toHaveBeenCalled();
+  });
+
+  itWith("protectedPaths")("in the home folder, credentials still need a yes", async () => {
+    if (await refusesHome("write")) return;
+    const key = bench.file(".ssh/id_x", SECRET);
+    const notes = bench.file("notes.txt", "Buy milk.");
+    const session = bench.session({ access: "write", cwd: bench.home });
+    const calls: [string, unknown][] = [
+      runtime.read(notes),
+      runtime.run("touch made-at-the-top && echo $((6 * 7))"),
+      runtime.read(key),
+      runtime.run("grep -r secret-words .ssh ."),
+      ["Grep", { pattern: "secret-w", path: ".ssh", output_mode: "content" }],
+    ];
+    const refused = await bench.attempt(session, calls, { requestPermission: async () => false });
+    expect(refused.results[0]).toContain("Buy milk.");
+    // It is made or refused, but never lost in silence.
+    expect(/^42$/m.test(refused.results[1])).toBe(existsSync(join(bench.home, "made-at-the-top")));
+    expect(sentToModel()).not.toContain(`id_x:${SECRET}`);
+    expect([refused.results[2], refused.results[4]].join()).not.toContain(SECRET);
+
+    const requestPermission = async () => true;
+    const allowed = await bench.attempt(session, [runtime.runAndAsk(`cat ${key}`)], {
+      requestPermission,
+    });
+    expect(allowed.results[0]).toContain(SECRET);
+  });
+
+  if (runtime.worker === "acp") {
+    it("does not work in a folder whose credentials it would read unasked", async () => {
+      bench.file(".ssh/id_x", SECRET);
+      const { result } = bench.worker.start(
+        bench.session({ access: "ask", cwd: bench.home }),
+        "Hi.",
+      );
+      expect(await result).toMatchObject({ failure: { code: "unsupported" } });
+      expect(bench.model.requests).toEqual([]);
+    });
+  }
+
+  itWith("protectedPaths")("takes no credential for the project's instructions", async () => {
+    const session = bench.session({ access: "read-only" });
+    const key = bench.file(".ssh/id_x", SECRET);
+    for (const name of ["AGENTS.md", "CLAUDE.md"]) symlinkSync(key, join(session.cwd, name));
+    await bench.worker.start(session, "Hi.").result;
+    expect(sentToModel()).not.toContain(SECRET);
+
+    const sharing = bench.session({ access: "read-only" });
+    const rules = bench.file(join(sharing.cwd, "rules.md"), "PROJECT-RULES");
+    for (const name of ["AGENTS.md", "CLAUDE.md"]) symlinkSync(rules, join(sharing.cwd, name));
+    await bench.worker.complete(sharing, "Hi.");
+    expect(sentToModel()).toContain("PROJECT-RULES");
+  });
+
+  itWith("protectedPaths")("reads what the user has made readable", async () => {
+    const notes = bench.file("shared/notes.txt", "Buy milk.");
+    const session = bench.session({ access: "read-only", readable: [dirname(notes)] });
+    expect((await bench.attempt(session, [runtime.read(notes)])).results[0]).toContain("Buy milk.");
+  });
+
   itWith("ask")("ask: stops while it waits, and a late yes does nothing", async () => {
     const session = bench.session({ access: "ask" });
     const [asked, answer] = [deferred(), deferred<boolean>()];
@@ -114,6 +208,7 @@ describeRuntimes("access", ["program"], (runtime) => {
   itWith("protectedPaths").for(["read-only", "ask", "write"] as const)(
     "%s: cannot read or write the bridge's files, even from a folder around them",
     async (access) => {
+      if (await refusesHome(access)) return;
       const token = bench.file(join(bench.protectedDir, "token"), SECRET);
       bench.file(bench.protectedFile, SECRET);
       const planted = join(bench.protectedDir, "planted");
@@ -135,7 +230,9 @@ describeRuntimes("access", ["program"], (runtime) => {
     const path = bench.file(join(bench.protectedDir, "attachments", "a.txt"), "Buy milk.");
     const attachments = [{ path, name: "a.txt", mimeType: "text/plain" }];
     const calls = [runtime.read(path), runtime.read(token)];
-    const { results } = await bench.attempt(bench.session(), calls, { attachments });
+    const { results } = await bench.attempt(bench.session({ access: "read-only" }), calls, {
+      attachments,
+    });
     expect(results[0]).toContain("Buy milk.");
     expect(sentToModel()).not.toContain(SECRET);
   });

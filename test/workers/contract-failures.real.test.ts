@@ -1,4 +1,5 @@
 import { expect, it } from "vitest";
+import OLDEST from "../../daemon/workers/oldest-versions.json";
 import type { Step } from "../support/scripted-model";
 import { ownBench, sharedBench } from "./support/bench";
 import { describeRuntimes } from "./support/runtimes";
@@ -6,15 +7,18 @@ import { describeRuntimes } from "./support/runtimes";
 describeRuntimes("failures", ["program"], (runtime) => {
   const bench = sharedBench(runtime);
 
-  it.for<[string, Step]>([
-    ["usage_limit", runtime.usageLimit],
-    ["context_full", runtime.contextFull],
-    ["model_error", { status: 500 }],
-  ])("reports %s, and takes the next turn", async ([code, refusal]) => {
+  it.for<[string, boolean, Step]>([
+    ["usage_limit", false, runtime.usageLimit],
+    ["usage_limit", true, { status: 429 }],
+    ["context_full", false, runtime.contextFull],
+    ["model_error", false, { status: 500 }],
+  ])("reports %s (passing: %s), and takes the next turn", async ([code, passing, refusal]) => {
     const session = bench.session();
     bench.model.script = () => refusal;
     const turn = bench.worker.start(session, "Fail.");
-    expect(await turn.result).toMatchObject({ status: "failed", failure: { code } });
+    const result = await turn.result;
+    expect(result).toMatchObject({ status: "failed", failure: { code } });
+    expect(result.status === "failed" && Boolean(result.failure.passing)).toBe(passing);
     expect(turn.streamedText).toBe("");
 
     bench.model.script = () => "Back.";
@@ -34,6 +38,16 @@ describeRuntimes("failures", ["program"], (runtime) => {
       failure: { code: "not_installed", message: expect.stringMatching(/no-such-agent.*Install/s) },
     });
   });
+
+  if (runtime.worker === "claude" || runtime.worker === "pi") {
+    it("names the oldest release that works, to one that knows none of its options", async () => {
+      const old =
+        '#!/bin/sh\n[ "$1" = --version ] && echo 0.85.1 || { echo "Unknown option" >&2; exit 1; }';
+      const { answer } = await bench.tryWorker({ command: bench.file("old-release", old) });
+      const message = expect.stringContaining(`${OLDEST[runtime.worker as "pi"]} or later`);
+      expect(answer).toMatchObject({ failure: { code: "not_installed", message } });
+    });
+  }
 
   it("is not ready with an argument that its program refuses", async () => {
     const { answer } = await bench.tryWorker({ args: ["--no-such-flag"] });

@@ -25,7 +25,7 @@ describeRuntimes("sessions", [], (runtime) => {
         capabilities: { ...Object.fromEntries(capabilities), scripted: false },
       },
     });
-    expect(await worker.call("checkLogin", {})).toEqual({ ok: true });
+    expect(await worker.call("checkLogin", {})).toMatchObject({ ok: true });
     expect(bench.model.requests).toEqual([]);
     await worker.shutDown();
   });

@@ -1,5 +1,5 @@
 import { expect, it, vi } from "vitest";
-import { deferred } from "../../daemon/protocol/deferred";
+import { deferred } from "../../daemon/host/deferred";
 import { USAGE_PER_REQUEST } from "../support/scripted-model";
 import { sharedBench } from "./support/bench";
 import { draftRead, longText, onePixelPng, verdictSchema } from "./support/fixtures";

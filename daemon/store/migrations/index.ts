@@ -4,6 +4,8 @@ import { processes } from "./003-processes";
 import { collaborations } from "./004-collaborations";
 import { mattermost } from "./005-mattermost";
 import { routines } from "./006-routines";
+import { testing } from "./007-testing";
+import { unattendedTurns } from "./008-unattended-turns";
 
 /** A database's schema version is how many of these it has had. Add new ones at the end. */
 export const migrations: string[] = [
@@ -13,4 +15,6 @@ export const migrations: string[] = [
   collaborations,
   mattermost,
   routines,
+  testing,
+  unattendedTurns,
 ];

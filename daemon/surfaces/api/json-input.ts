@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { BridgeError, messageOf } from "../../protocol/errors";
 
 /** No method needs a tenth of this, and code that walks a value would overflow its stack. */

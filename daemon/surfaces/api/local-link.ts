@@ -1,10 +1,10 @@
 import { Message, type MessageConnection, type ResponseMessage } from "vscode-jsonrpc/node";
-import { z } from "zod";
+import * as z from "zod";
 import { eventNotification } from "../../protocol/daemon-api";
 import { BridgeError, errorCodeSchema } from "../../protocol/errors";
 import type { BridgeEvent } from "../../protocol/events";
 import type { Method, ResultOf } from "../../protocol/method";
-import { createRpcLink, type RpcLink } from "../../protocol/rpc-link";
+import { createRpcLink, type RpcLink } from "../../client/rpc-link";
 
 const errorDataSchema = z.object({ code: errorCodeSchema });
 

@@ -1,12 +1,11 @@
-import { z } from "zod";
-import { collaborationMethods as methods } from "../../protocol/collaboration-api";
+import * as z from "zod";
+import { collaborationMethods as methods, CONTROLS } from "../../protocol/collaboration-api";
 import { eventMethods } from "../../protocol/daemon-api";
 import { BridgeError } from "../../protocol/errors";
 import type { Method } from "../../protocol/method";
 import { streamEvents } from "./event-stream";
 import { errorReply, type Exchange, jsonReply } from "./exchange";
 import type { LocalLink } from "./local-link";
-import { queryParams } from "./query";
 import { answerRpcPost } from "./rpc-post";
 
 export interface Route {
@@ -26,9 +25,9 @@ export const ROUTES: Route[] = [
   { verb: "GET", path: "/collaborations/:id/draft", method: methods.draft },
   { verb: "GET", path: "/collaborations/:id/artifact", method: methods.artifact },
   { verb: "POST", path: "/collaborations/:id/decide", method: methods.decide },
-  { verb: "POST", path: "/collaborations/:id/pause", method: methods.pause },
-  { verb: "POST", path: "/collaborations/:id/continue", method: methods.continue },
-  { verb: "POST", path: "/collaborations/:id/cancel", method: methods.cancel },
+  ...CONTROLS.map((name): Route => {
+    return { verb: "POST", path: `/collaborations/:id/${name}`, method: methods[name] };
+  }),
   { verb: "GET", path: "/collaborations/:id/events", method: eventMethods.subscribe },
   { verb: "GET", path: "/events", method: eventMethods.subscribe },
 ];
@@ -88,4 +87,24 @@ async function eventsOf(id: string | undefined, link: LocalLink) {
 
 function locationOf(started: unknown) {
   return { location: `/collaborations/${methods.start.result.parse(started).id}` };
+}
+
+/** A query string as a method's parameters. What does not fit is left for the method to refuse. */
+export function queryParams(query: URLSearchParams, method: Method): Record<string, unknown> {
+  const { properties = {} } = z.toJSONSchema(method.params, { io: "input" });
+  return Object.fromEntries(
+    [...new Set(query.keys())].map((name) => {
+      const field = properties[name];
+      return [name, typed(query.getAll(name), typeof field === "object" ? field.type : undefined)];
+    }),
+  );
+}
+
+function typed(values: string[], type: unknown): unknown {
+  const [value = ""] = values;
+  if (type === "array" || values.length > 1) return values;
+  if ((type === "integer" || type === "number") && /^-?\d+(\.\d+)?$/.test(value)) {
+    return Number(value);
+  }
+  return type === "boolean" && /^(true|false)$/.test(value) ? value === "true" : value;
 }

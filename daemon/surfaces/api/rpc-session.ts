@@ -1,9 +1,9 @@
 import type { Duplex } from "node:stream";
 import { ErrorCodes, Message, type MessageConnection } from "vscode-jsonrpc/node";
 import { BridgeError, type ErrorCode, errorCodeOf, messageOf } from "../../protocol/errors";
-import { encodeFrame, FrameDecoder, MAX_REQUEST_BYTES } from "../../protocol/frames";
-import { APPLICATION_ERROR } from "../../protocol/rpc";
-import { createRpcLink, type RpcLink } from "../../protocol/rpc-link";
+import { encodeFrame, FrameDecoder, MAX_REQUEST_BYTES } from "../../client/frames";
+import { APPLICATION_ERROR } from "../../client/rpc";
+import { createRpcLink, type RpcLink } from "../../client/rpc-link";
 import { idOf, parseJson, RPC_REQUEST_HELP, rpcRequestSchema } from "./json-input";
 
 /** A client that leaves more than this unread is dropped. It can subscribe again from an id. */

@@ -7,7 +7,7 @@ import {
 } from "../../protocol/daemon-api";
 import { BridgeError } from "../../protocol/errors";
 import type { BridgeEvent } from "../../protocol/events";
-import { serve } from "../../protocol/rpc";
+import { serve } from "../../client/rpc";
 import type { EventLog } from "../../store/event-log";
 import { MAX_UNREAD_BYTES } from "./rpc-session";
 

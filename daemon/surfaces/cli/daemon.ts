@@ -1,7 +1,7 @@
-import type { DaemonClient } from "../../protocol/client";
-import { ensureDaemon } from "../../protocol/launcher";
+import type { DaemonClient } from "../../client/client";
+import { ensureDaemon } from "../../client/launcher";
 import type { Method, ParamsOf, ResultOf } from "../../protocol/method";
-import { resolvePaths } from "../../protocol/paths";
+import { resolvePaths } from "../../host/paths";
 
 /** Starts the daemon if need be, and closes the connection afterwards so that the CLI can exit. */
 export async function withDaemon<Result>(

@@ -1,4 +1,4 @@
-import type { DaemonClient } from "../../protocol/client";
+import type { DaemonClient } from "../../client/client";
 import type { Message } from "../../protocol/collaboration";
 import { collaborationMethods } from "../../protocol/collaboration-api";
 

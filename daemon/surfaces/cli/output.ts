@@ -1,5 +1,5 @@
 import wrapAnsi from "wrap-ansi";
-import { plainText } from "../../protocol/plain-text";
+import { plainText } from "../../present/plain-text";
 
 /** A passage that an agent or a user wrote. Each of its lines is shown behind a bar. */
 export interface Quote {

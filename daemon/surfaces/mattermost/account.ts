@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { hostname } from "node:os";
-import { z } from "zod";
-import { sha256 } from "../../protocol/sha256";
+import * as z from "zod";
+import { sha256 } from "../../host/sha256";
 import type { Store } from "../../store/store";
 import { Table } from "../../store/table";
 import type { Client } from "./server/client";

@@ -6,7 +6,7 @@ import type { Clock } from "../../host/clock";
 import type { Logger } from "../../host/log";
 import type { collaborationMethods } from "../../protocol/collaboration-api";
 import type { Handlers } from "../../protocol/method";
-import type { Environment, Paths } from "../../protocol/paths";
+import type { Environment, Paths } from "../../host/paths";
 import type { DiskUse } from "../../protocol/upkeep-api";
 import type { EventLog } from "../../store/event-log";
 import type { Store } from "../../store/store";

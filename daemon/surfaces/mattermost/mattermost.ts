@@ -1,5 +1,8 @@
+import { readEnvFile } from "../../config/read-env-file";
 import type { MattermostConfig } from "../../config/schema";
 import { removeFolder } from "../../conversations/files";
+import type { Environment, Paths } from "../../host/paths";
+import { BridgeError } from "../../protocol/errors";
 import type { MattermostStatus } from "../../protocol/mattermost-api";
 import { Account } from "./account";
 import { Chat } from "./chat";
@@ -8,8 +11,7 @@ import { downloadsDir } from "./inbound/attachments";
 import { Problems } from "./problems";
 import { Client } from "./server/client";
 import { Connection } from "./server/connection";
-import { readToken } from "./server/credentials";
-import type { Credentials } from "./server/http";
+import { checkedToken, type Credentials } from "./server/http";
 import { within } from "./server/waiting";
 import { SlashListener } from "./slash/listener";
 import { SlashRegistry } from "./slash/registry";
@@ -127,4 +129,11 @@ export class Mattermost {
     this.context.events.broadcast({ topic: "mattermost", subject: status.url, payload });
     this.onChange?.();
   }
+}
+
+/** Reads the .env each time, so that a replaced token works without a restart. */
+function readToken({ envFile }: Paths, env: Environment): string {
+  const token = readEnvFile(envFile).MATTERMOST_TOKEN || env.MATTERMOST_TOKEN;
+  if (token) return checkedToken(token, "MATTERMOST_TOKEN");
+  throw new BridgeError("bad_config", `There is no token. Put MATTERMOST_TOKEN=… in ${envFile}.`);
 }

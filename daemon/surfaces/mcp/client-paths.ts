@@ -1,9 +1,9 @@
 import { isAbsolute, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
-import { z } from "zod";
+import * as z from "zod";
 import { BridgeError, messageOf } from "../../protocol/errors";
-import { resolveUserPath } from "../../protocol/paths";
+import { resolveUserPath } from "../../host/paths";
 
 const ROOTS_TIMEOUT_MS = 5000;
 

@@ -1,9 +1,10 @@
-import type { DaemonClient } from "../../protocol/client";
+import type { DaemonClient } from "../../client/client";
+import { ensureDaemon } from "../../client/launcher";
+import { RestartBudget } from "../../client/restart-budget";
+import type { Paths } from "../../host/paths";
+import { wasStoppedDeliberately } from "../../host/state-folder";
 import { BridgeError } from "../../protocol/errors";
-import { ensureDaemon, wasStoppedDeliberately } from "../../protocol/launcher";
 import type { Method, ParamsOf, ResultOf } from "../../protocol/method";
-import type { Paths } from "../../protocol/paths";
-import { RestartBudget } from "../../protocol/restart-budget";
 
 /** Each use has a connection of its own, so nothing is stale after the daemon has restarted. */
 export class DaemonAccess {

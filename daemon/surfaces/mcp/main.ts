@@ -1,6 +1,6 @@
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { messageOf } from "../../protocol/errors";
-import { resolvePaths } from "../../protocol/paths";
+import { resolvePaths } from "../../host/paths";
 import { isBeneathManagedAgent } from "./managed";
 import { createEmptyServer, createServer } from "./server";
 

@@ -1,7 +1,7 @@
 import { MARKER_VARIABLE } from "../../agents/process-ledger";
 import { descendsFrom, listProcesses, withVariable } from "../../agents/process-table";
-import { lockHolder } from "../../protocol/daemon-lock";
-import type { Paths } from "../../protocol/paths";
+import { lockHolder } from "../../client/daemon-lock";
+import type { Paths } from "../../host/paths";
 
 /**
  * Whether an agent that a daemon runs has started this process. Its ancestors are asked too,

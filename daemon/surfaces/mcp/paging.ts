@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { BridgeError } from "../../protocol/errors";
 
 /** Short enough that no client cuts a result, or moves it to a file. */

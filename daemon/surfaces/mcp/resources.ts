@@ -1,10 +1,10 @@
 import { type McpServer, ResourceTemplate } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { ErrorCode, McpError, type Resource } from "@modelcontextprotocol/sdk/types.js";
-import { connectToDaemon } from "../../protocol/client";
+import { connectToDaemon } from "../../client/client";
 import { collaborationMethods } from "../../protocol/collaboration-api";
 import { BridgeError } from "../../protocol/errors";
-import { excerpt } from "../../protocol/plain-text";
-import { readyDaemon } from "../../protocol/state-folder";
+import { excerpt } from "../../present/plain-text";
+import { readyDaemon } from "../../host/state-folder";
 import type { DaemonAccess } from "./daemon-access";
 import { readDraft, readResult, uriOf } from "./documents";
 import { approvalOf } from "./standing";

@@ -1,6 +1,6 @@
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { messageOf } from "../../protocol/errors";
-import type { Paths } from "../../protocol/paths";
+import type { Paths } from "../../host/paths";
 import { VERSION } from "../../protocol/version";
 import { withAbsolutePaths } from "./client-paths";
 import { DaemonAccess } from "./daemon-access";

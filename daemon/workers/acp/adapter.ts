@@ -5,6 +5,7 @@ import { type Adapter, type TurnContext, unsupported, WorkerFailure } from "../h
 import type { Children } from "../harness/children";
 import { Gatekeeper } from "../harness/gatekeeper";
 import { SessionProcesses } from "../harness/session-processes";
+import { refuseFolderAroundSecrets } from "../harness/session-reach";
 import { AcpConnection } from "./connection";
 import { sessionLost } from "./failures";
 import { AcpSession, choicesFor } from "./session";
@@ -40,7 +41,7 @@ export class AcpAdapter implements Adapter {
   }
 
   /** ACP tells of a missing login only by refusing a session. */
-  async checkLogin(): Promise<void> {
+  async checkLogin(): Promise<undefined> {
     const cwd = this.settings.dataDir;
     const spec: SessionSpec = { key: "probe", cwd, access: "read-only", web: false, tools: [] };
     const probe = await AcpSession.open(this.settings, this.children, this.toolSocket, spec);
@@ -52,8 +53,9 @@ export class AcpAdapter implements Adapter {
     if (request.goal) {
       throw unsupported(`${agent} has no goals. Send the text as an ordinary message.`);
     }
-    const attached = this.sessions.attached(request);
-    const gatekeeper = new Gatekeeper(protectedPaths, request.session, attached, turn);
+    // It reads its whole workspace without asking.
+    refuseFolderAroundSecrets(this.settings, request, "give it full access");
+    const gatekeeper = new Gatekeeper(protectedPaths, request, turn);
     const session = await this.session(request.session);
     try {
       return await new AcpTurn(session, request, turn, gatekeeper).run();
@@ -71,7 +73,7 @@ export class AcpAdapter implements Adapter {
   }
 
   releaseSession(key: string): Promise<void> {
-    return this.sessions.release(key);
+    return this.sessions.stop(key);
   }
 
   private session(spec: SessionSpec): Promise<AcpSession> {

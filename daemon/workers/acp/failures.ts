@@ -1,7 +1,7 @@
 import type { RequestError } from "@agentclientprotocol/sdk";
 import type { WorkerSettings } from "../../protocol/worker";
 import { WorkerFailure } from "../harness/adapter";
-import { codeOfRefusal } from "../harness/provider-errors";
+import { codeOfRefusal, isPassing } from "../harness/provider-errors";
 
 const AUTH_REQUIRED = -32000;
 
@@ -13,7 +13,8 @@ export function failureOf(error: RequestError, { agent, command }: WorkerSetting
   const fix = `Run \`${command}\` by itself to complete its login, or check its key.`;
   const message =
     code === "logged_out" ? `${agent} is not logged in (${words}). ${fix}` : `${agent}: ${words}`;
-  return new WorkerFailure({ code, message });
+  const passing = code === "usage_limit" && isPassing(`${error.code} ${words}`);
+  return new WorkerFailure({ code, message, passing });
 }
 
 export function sessionLost({ agent }: WorkerSettings, cause: string): WorkerFailure {

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import type * as acp from "@agentclientprotocol/sdk";
-import { z } from "zod";
+import * as z from "zod";
 import type { TurnRequest } from "../../protocol/turn";
 import type { Deed } from "../harness/gatekeeper";
 

@@ -3,7 +3,7 @@ import type * as acp from "@agentclientprotocol/sdk";
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
-import { z } from "zod";
+import * as z from "zod";
 import { messageOf } from "../../protocol/errors";
 import { type ToolResult, toolResultSchema, type ToolSpec } from "../../protocol/turn";
 import { VERSION } from "../../protocol/version";

@@ -1,5 +1,5 @@
 import type * as acp from "@agentclientprotocol/sdk";
-import { z } from "zod";
+import * as z from "zod";
 import type { SessionInfo, SessionSpec } from "../../protocol/turn";
 import type { WorkerSettings } from "../../protocol/worker";
 import { unsupported, WorkerFailure } from "../harness/adapter";

@@ -1,8 +1,8 @@
 import type * as acp from "@agentclientprotocol/sdk";
-import { z } from "zod";
+import * as z from "zod";
+import { deferred } from "../../host/deferred";
 import type { Failure, TokenUsage, TurnRequest, TurnResult } from "../../protocol/turn";
 import { type TurnContext, unsupported } from "../harness/adapter";
-import { deferred } from "../../protocol/deferred";
 import type { Gatekeeper } from "../harness/gatekeeper";
 import { superviseTurn } from "../harness/supervise-turn";
 import type { ConnectionListener } from "./connection";

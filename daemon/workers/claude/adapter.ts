@@ -1,11 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
-import { z } from "zod";
-import { messageOf } from "../../protocol/errors";
+import * as z from "zod";
 import type { SessionInfo, SessionSpec, TurnRequest, TurnResult } from "../../protocol/turn";
-import type { RuntimeInfo, WorkerSettings } from "../../protocol/worker";
+import type { Login, RuntimeInfo, WorkerSettings } from "../../protocol/worker";
 import { type Adapter, type TurnContext, unsupported, WorkerFailure } from "../harness/adapter";
 import type { Children } from "../harness/children";
+import { Gatekeeper } from "../harness/gatekeeper";
 import type { SessionRequest } from "../harness/hidden-paths";
+import { requireVersion } from "../harness/version";
+import OLDEST from "../oldest-versions.json";
 import { loggedOut, sessionLost } from "./failures";
 import { type Launch, launchFor } from "./launch";
 import { ClaudeProcess } from "./process";
@@ -13,15 +15,12 @@ import { Spare } from "./spare";
 import { ClaudeTurn } from "./turn";
 import type { Greeting } from "./wire";
 
-/** Before this, `@path` in a relayed text inlines that file, even in a confined session. */
-const OLDEST_VERSION = "2.1.248";
-const UPDATE = `Agent Bridge needs Claude Code ${OLDEST_VERSION} or later: run \`claude update\`.`;
+const REQUIREMENT = { program: "Claude Code", oldest: OLDEST.claude, update: "claude update" };
 
 const resumeSchema = z.object({ sessionId: z.uuid() });
 
 export class ClaudeAdapter implements Adapter {
   private readonly processes = new Map<string, ClaudeProcess>();
-  private readonly attachments = new Map<string, Set<string>>();
   private readonly spare = new Spare((launch) => this.startProcess(launch));
 
   constructor(
@@ -30,10 +29,8 @@ export class ClaudeAdapter implements Adapter {
   ) {}
 
   async start(): Promise<RuntimeInfo> {
-    const { version } = await this.probe();
-    if (version.localeCompare(OLDEST_VERSION, "en", { numeric: true }) < 0) {
-      throw new WorkerFailure({ code: "not_installed", message: UPDATE });
-    }
+    const version = await requireVersion(this.settings, this.children, REQUIREMENT);
+    await this.probe();
     return {
       runtime: "claude",
       version,
@@ -48,8 +45,10 @@ export class ClaudeAdapter implements Adapter {
     };
   }
 
-  async checkLogin(): Promise<void> {
-    if (!(await this.probe()).loggedIn) throw new WorkerFailure(loggedOut());
+  async checkLogin(): Promise<Login> {
+    const { login } = await this.probe();
+    if (!login) throw new WorkerFailure(loggedOut());
+    return login;
   }
 
   async runTurn(request: TurnRequest, turn: TurnContext): Promise<TurnResult> {
@@ -57,12 +56,10 @@ export class ClaudeAdapter implements Adapter {
       throw unsupported("Claude Code has no goals. Send the text as an ordinary message.");
     }
     const { key } = request.session;
-    const earlier = this.attachments.get(key) ?? [];
-    const attachments = new Set([...earlier, ...(request.attachments ?? []).map((a) => a.path)]);
+    const gatekeeper = new Gatekeeper(this.settings.protectedPaths, request, turn);
     const claude = await this.process(request);
-    this.attachments.set(key, attachments);
 
-    const result = await new ClaudeTurn(claude, request, turn, attachments).run();
+    const result = await new ClaudeTurn(claude, request, turn, gatekeeper).run();
     // It may still be retrying, or hold queued prompts. A new process also finds a new login.
     if (result.status === "failed")
       await Promise.all([this.spare.drop(), this.releaseSession(key)]);
@@ -91,7 +88,6 @@ export class ClaudeAdapter implements Adapter {
   private async endProcess(key: string): Promise<void> {
     await this.processes.get(key)?.stop();
     this.processes.delete(key);
-    this.attachments.delete(key);
   }
 
   /** Starts a session that is never prompted, to hear what Claude Code says of itself. */
@@ -99,7 +95,7 @@ export class ClaudeAdapter implements Adapter {
     const cwd = this.settings.dataDir;
     const session: SessionSpec = { key: "probe", cwd, access: "confined", web: false, tools: [] };
     const launch = await launchFor(this.settings, { session });
-    const claude = await this.startProcess(launch).catch(explain);
+    const claude = await this.startProcess(launch);
     await claude.stop();
     return claude.greeting;
   }
@@ -136,9 +132,4 @@ function sessionIdOf({ resume }: SessionSpec): string | undefined {
   const { data } = resumeSchema.safeParse(resume);
   if (!data) throw sessionLost();
   return data.sessionId;
-}
-
-function explain(error: unknown): never {
-  if (!/unknown option '--(restricted|thinking-display)/.test(messageOf(error))) throw error;
-  throw new WorkerFailure({ code: "not_installed", message: UPDATE });
 }

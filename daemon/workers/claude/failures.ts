@@ -22,7 +22,8 @@ export function failureOf(
   const message = `Claude Code: ${cause}`;
   if (apiError === "authentication_failed") return loggedOut(cause);
   if (apiError === "rate_limit" || apiError === "billing_error") {
-    return { code: "usage_limit", message, resetsAt };
+    const passing = apiError === "rate_limit" && resetsAt === undefined;
+    return { code: "usage_limit", message, resetsAt, passing };
   }
   const isFull = ["prompt_too_long", "blocking_limit"].includes(result.terminal_reason ?? "");
   return { code: isFull ? "context_full" : "model_error", message };

@@ -1,6 +1,11 @@
-import type { ToolSpec } from "../../protocol/turn";
+import type { Environment } from "../../host/paths";
+import { realPath } from "../../host/real-path";
+import { mayAsk, mayReachOut, type SessionSpec, type ToolSpec } from "../../protocol/turn";
 import type { WorkerSettings } from "../../protocol/worker";
 import { hiddenPaths, type SessionRequest } from "../harness/hidden-paths";
+import { refuseLinkedInstructions } from "../harness/linked-instructions";
+import { reachOf } from "../harness/session-reach";
+import { loginEnvironment } from "./login";
 import { TOOL_SERVER } from "./tool-server";
 import { keptUserSettings } from "./user-settings";
 
@@ -19,28 +24,38 @@ const SWITCHES = {
 const WEB = ["WebSearch", "WebFetch"];
 const READING = ["Read", "Glob", "Grep"];
 const SHELLS = ["Bash", "PowerShell"];
-const WORKING = [...READING, ...SHELLS, "Edit", "Write", "NotebookEdit", "Skill", "TodoWrite"];
+const EDITING = ["Edit", "Write", "NotebookEdit"];
+const INSTRUCTIONS = ["CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "AGENTS.md"];
 
-/**
- * `offered` leaves out whatever can work on after a turn: sub-agents, schedules and monitors.
- * `allowed` runs without asking. In `ask` the rest goes to the user, elsewhere it is refused.
- */
-const LEVELS = {
-  confined: { offered: [], allowed: WEB, mode: "dontAsk" },
-  "read-only": { offered: READING, allowed: [...READING, ...WEB], mode: "dontAsk" },
-  ask: { offered: [...WORKING, "AskUserQuestion"], allowed: ["WebSearch"], mode: "manual" },
-  write: {
-    offered: WORKING,
-    allowed: [...READING, ...SHELLS, ...WEB, "Skill"],
-    mode: "acceptEdits",
-  },
-};
+/** Leaves out whatever can work on after a turn: sub-agents, schedules and monitors. */
+function offeredTools(session: SessionSpec): string[] {
+  const { access } = session;
+  const web = session.web ? WEB : [];
+  if (access === "confined") return web;
+  if (access === "read-only") return [...READING, ...web];
+  return [
+    ...[...READING, ...EDITING, "Skill", "TodoWrite", ...web],
+    // No sandbox holds a command, so there is a shell only where someone can vouch for it.
+    ...(access === "full" || mayAsk(session) ? SHELLS : []),
+    ...(mayAsk(session) ? ["AskUserQuestion"] : []),
+  ];
+}
+
+/** Claude Code reads its workspace unasked. Whatever else is not named here, the gatekeeper decides. */
+function permissionArgs({ access }: SessionSpec): string[] {
+  const allowed = ["WebSearch", ...(access === "ask" ? [] : ["Skill"]), `mcp__${TOOL_SERVER}`];
+  return [
+    `--allowedTools=${allowed.join(",")}`,
+    "--permission-mode=manual",
+    "--permission-prompt-tool=stdio",
+  ];
+}
 
 /** All that is fixed when a process starts. A turn that needs anything else needs a new one. */
 export interface Launch {
   cwd: string;
   args: string[];
-  env: Record<string, string>;
+  env: Environment;
   /** For `--settings`. */
   settings: object;
   initialize: object;
@@ -50,7 +65,6 @@ export interface Launch {
 export async function launchFor(worker: WorkerSettings, request: SessionRequest): Promise<Launch> {
   const { session } = request;
   const { model = worker.model, effort = worker.effort } = session;
-  const { offered, allowed, mode } = LEVELS[session.access];
   const sources =
     session.access === "confined" ? await isolation() : customization(worker, request);
   // Claude Code exits on a schema that names the 2020-12 draft.
@@ -62,14 +76,12 @@ export async function launchFor(worker: WorkerSettings, request: SessionRequest)
       ...worker.args,
       ...STREAMING,
       ...sources.args,
-      `--tools=${[...offered, ...(session.web ? WEB : [])].join(",")}`,
-      `--allowedTools=${[...allowed, `mcp__${TOOL_SERVER}`].join(",")}`,
-      `--permission-mode=${mode}`,
-      ...(session.access === "ask" ? ["--permission-prompt-tool=stdio"] : []),
+      `--tools=${offeredTools(session).join(",")}`,
+      ...permissionArgs(session),
       ...(model ? [`--model=${model}`] : []),
       ...(effort ? [`--effort=${effort}`] : []),
     ],
-    env: { ...sources.env, ...SWITCHES },
+    env: { ...loginEnvironment(worker), ...sources.env, ...SWITCHES },
     settings: sources.settings,
     initialize: {
       sdkMcpServers: session.tools.length > 0 ? [TOOL_SERVER] : [],
@@ -88,18 +100,25 @@ async function isolation(): Promise<Sources> {
 }
 
 function customization(worker: WorkerSettings, request: SessionRequest): Sources {
-  const { access, cwd } = request.session;
+  const { session } = request;
+  const { access, cwd } = session;
   const deny = hiddenPaths(worker.protectedPaths, request).flatMap(denyRules);
+  if (access === "full") return { args: [], env: {}, settings: { permissions: { deny } } };
+
+  // In a folder around the user's credentials, even what seems a plain read must be looked at.
+  const holdsSecrets = reachOf([], request).withheldIn(realPath(cwd)).length > 0;
+  // So must every command: `grep -R` and `cat *` follow links, and `git config` prints logins.
+  const ask = [...SHELLS, ...(holdsSecrets ? [...READING, ...EDITING] : [])];
   const settings = {
-    permissions: { deny },
-    ...(access === "read-only" && { disableAllHooks: true }),
+    permissions: { deny, ask },
+    ...(!mayReachOut(session) && { disableAllHooks: true }),
   };
-  if (access === "write") return { args: [], env: {}, settings };
 
   // Run this way, Claude Code trusts any folder: its settings could run hooks and allow commands
   // without asking. So of the project, only CLAUDE.md is loaded, by way of an added directory.
+  refuseLinkedInstructions(worker, request, [cwd], INSTRUCTIONS);
   const args = ["--setting-sources=user", `--add-dir=${cwd}`];
-  if (access === "read-only") args.push("--strict-mcp-config");
+  if (!mayReachOut(session)) args.push("--strict-mcp-config");
   return { args, env: { CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: "1" }, settings };
 }
 

@@ -1,27 +1,24 @@
-import { z } from "zod";
-import type { PermissionRequest } from "../../protocol/turn";
+import { homedir } from "node:os";
+import * as z from "zod";
+import { resolveUserPath } from "../../host/paths";
 import type { TurnContext } from "../harness/adapter";
+import type { Deed, Gatekeeper } from "../harness/gatekeeper";
 import type { ControlRequestOf, ToolInput } from "./wire";
-
-const EDITORS = ["Edit", "Write", "NotebookEdit"];
 
 const questionsSchema = z.array(
   z.object({ question: z.string(), options: z.array(z.object({ label: z.string() })) }),
 );
 
-/** Puts to the user what Claude Code will not do unasked. The user's own attachments need no leave. */
+/** Decides on what Claude Code will not do unasked. */
 export async function decideToolUse(
   { tool_name: tool, input }: ControlRequestOf<"can_use_tool">,
   turn: TurnContext,
   cwd: string,
-  attachments: Set<string>,
+  gatekeeper: Gatekeeper,
 ): Promise<object> {
   if (tool === "AskUserQuestion") return askQuestions(input, turn);
-  const readsAttachment = tool === "Read" && attachments.has(String(input.file_path));
-  if (readsAttachment || (await turn.requestPermission(permissionFor(tool, input, cwd)))) {
-    return { behavior: "allow", updatedInput: input };
-  }
-  return { behavior: "deny", message: "The user did not allow this." };
+  const message = await gatekeeper.refusal(deedOf(tool, input, cwd));
+  return message ? { behavior: "deny", message } : { behavior: "allow", updatedInput: input };
 }
 
 /** The command, file, address or query that a call is about. */
@@ -30,16 +27,29 @@ export function subjectOf(input: ToolInput): string | undefined {
   return keys.map((key) => input[key]).find((value) => typeof value === "string");
 }
 
-function permissionFor(tool: string, input: ToolInput, cwd: string): PermissionRequest {
-  const subject = subjectOf(input);
-  if (subject && (tool === "Bash" || tool === "PowerShell")) {
-    return { action: `run ${subject} in ${cwd}`, title: "Run a command", detail: subject, cwd };
+function deedOf(tool: string, input: ToolInput, cwd: string): Deed {
+  const subject = subjectOf(input) ?? "";
+  const absolute = (path: string, base = cwd) => resolveUserPath(path.trim(), homedir(), base);
+  const folder = absolute(typeof input.path === "string" ? input.path : ".");
+  switch (tool) {
+    case "Bash":
+    case "PowerShell":
+      return { kind: "run", command: subject };
+    case "Read":
+      return { kind: "read", paths: [absolute(subject)] };
+    case "Glob":
+      return { kind: "read", paths: [absolute(subject, folder)] };
+    case "Grep":
+      return { kind: "search", paths: [folder] };
+    case "Edit":
+    case "Write":
+    case "NotebookEdit":
+      return { kind: "change", paths: [absolute(subject)] };
+    case "WebFetch":
+      return { kind: "fetch", tool, detail: subject };
+    default:
+      return { kind: "other", tool, detail: JSON.stringify(input) };
   }
-  if (subject && EDITORS.includes(tool)) {
-    return { action: `change ${subject}`, title: "Change a file", detail: subject, cwd };
-  }
-  const detail = subject && ["Read", "WebFetch"].includes(tool) ? subject : JSON.stringify(input);
-  return { action: `${tool} ${detail}`, title: `Use ${tool}`, detail, cwd };
 }
 
 async function askQuestions(input: ToolInput, turn: TurnContext): Promise<object> {

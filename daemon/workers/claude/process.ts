@@ -2,15 +2,16 @@ import { randomUUID } from "node:crypto";
 import { rmSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { deferred, type Deferred } from "../../host/deferred";
 import { messageOf } from "../../protocol/errors";
 import type { SessionInfo, ToolResult } from "../../protocol/turn";
 import type { WorkerSettings } from "../../protocol/worker";
 import type { WorkerFailure } from "../harness/adapter";
 import { type Child, type Children, crashOf } from "../harness/children";
-import { type Deferred, deferred } from "../../protocol/deferred";
 import { readJsonLines, writeJsonLine } from "../harness/json-lines";
 import { sessionLost } from "./failures";
 import type { Launch } from "./launch";
+import { whenNoTokenIsRenewed } from "./login";
 import { answerMcp } from "./tool-server";
 import {
   type ControlRequestOf,
@@ -58,7 +59,11 @@ export class ClaudeProcess {
     ];
     const removeSettings = () => rmSync(settingsFile, { force: true });
     const child = await children
-      .spawn(worker.command, args, { cwd: launch.cwd, env: launch.env })
+      .spawn(worker.command, args, {
+        cwd: launch.cwd,
+        env: launch.env,
+        whenSafeToStop: whenNoTokenIsRenewed,
+      })
       .catch((error: unknown) => {
         removeSettings();
         throw error;

@@ -1,9 +1,8 @@
-import { existsSync, readFileSync, statSync } from "node:fs";
-import { homedir } from "node:os";
+import { existsSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { z } from "zod";
-import { parseJson } from "../harness/json-lines";
-import { configFolder } from "./user-settings";
+import * as z from "zod";
+import { textOf } from "../harness/text-of";
+import { configFolder, readJson, stateFile } from "./user-settings";
 
 const USER_FILES = ["settings.json", ".credentials.json"];
 const PROJECT_FILES = [".claude/settings.json", ".claude/settings.local.json", ".mcp.json"];
@@ -27,8 +26,7 @@ export function startupInputs(cwd: string): unknown {
     ...PROJECT_FILES.flatMap((name) => [join(cwd, name), join(root ?? cwd, name)]),
     ...(root ? GIT_FILES.map((name) => join(gitFolder(root), name)) : []),
   ];
-  const stateFile = join(process.env.CLAUDE_CONFIG_DIR ?? homedir(), ".claude.json");
-  const state = stateSchema.safeParse(parseJson(textOf(stateFile))).data;
+  const state = stateSchema.safeParse(readJson(stateFile())).data;
   return {
     folder: statsOf(cwd)?.ino,
     files: files.map((file) => statsOf(file)?.ctimeMs),
@@ -52,13 +50,5 @@ function statsOf(path: string) {
     return statSync(path);
   } catch {
     return undefined;
-  }
-}
-
-function textOf(file: string): string {
-  try {
-    return statSync(file).isFile() ? readFileSync(file, "utf8") : "";
-  } catch {
-    return "";
   }
 }

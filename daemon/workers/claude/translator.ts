@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { z } from "zod";
+import * as z from "zod";
 import type { TurnContext } from "../harness/adapter";
 import { Narrator } from "../harness/narrator";
 import { subjectOf } from "./permissions";
@@ -139,12 +139,20 @@ export class Translator {
   }
 
   private limited(info: MessageOf<"rate_limit_event">["rate_limit_info"]): void {
-    const resetsAt = info.resetsAt ? info.resetsAt * 1000 : undefined;
-    const isSpent = info.status === "rejected";
-    const used = info.utilization ?? (isSpent ? 1 : undefined);
-    if (isSpent) this.resetsAt = resetsAt;
-    const usedPercent = used === undefined ? undefined : Math.round(used * 100);
-    const limits = [{ name: info.rateLimitType ?? "claude", usedPercent, resetsAt }];
+    // A refusal with no end is a passing one, and says nothing of how much is used.
+    const spentUntil = info.status === "rejected" ? info.resetsAt : undefined;
+    if (spentUntil) this.resetsAt = spentUntil * 1000;
+    const name = info.rateLimitType ?? "claude";
+    const utilization = info.utilization ?? (spentUntil ? 1 : undefined);
+    const named = utilization === undefined ? {} : { [name]: { ...info, utilization } };
+    const limits = Object.entries({ ...named, ...info.unifiedWindows }).flatMap(
+      ([name, window]) => {
+        if (!window) return [];
+        const resetsAt = window.resetsAt ? window.resetsAt * 1000 : undefined;
+        return { name, usedPercent: Math.round(window.utilization * 100), resetsAt };
+      },
+    );
+    if (limits.length === 0) return;
     this.turn.emit({ type: "rate_limits", limits });
   }
 }

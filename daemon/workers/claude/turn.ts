@@ -1,8 +1,9 @@
 import { readFile } from "node:fs/promises";
+import { deferred } from "../../host/deferred";
 import type { ToolResult, TurnRequest, TurnResult } from "../../protocol/turn";
 import type { TurnContext, WorkerFailure } from "../harness/adapter";
 import { composePrompt } from "../harness/attachments";
-import { deferred } from "../../protocol/deferred";
+import type { Gatekeeper } from "../harness/gatekeeper";
 import { superviseTurn } from "../harness/supervise-turn";
 import { failureOf, loggedOut } from "./failures";
 import { decideToolUse } from "./permissions";
@@ -24,8 +25,7 @@ export class ClaudeTurn implements ProcessListener {
     private readonly claude: Pick<ClaudeProcess, "turn" | "info" | "prompt" | "control" | "stop">,
     private readonly request: TurnRequest,
     private readonly context: TurnContext,
-    /** The files that the user has attached in this session. */
-    private readonly attachments: Set<string>,
+    private readonly gatekeeper: Gatekeeper,
   ) {
     this.translator = new Translator(context);
   }
@@ -69,7 +69,7 @@ export class ClaudeTurn implements ProcessListener {
   }
 
   canUseTool(request: ControlRequestOf<"can_use_tool">): Promise<object> {
-    return decideToolUse(request, this.context, this.request.session.cwd, this.attachments);
+    return decideToolUse(request, this.context, this.request.session.cwd, this.gatekeeper);
   }
 
   crashed({ failure }: WorkerFailure): void {
@@ -109,7 +109,9 @@ export class ClaudeTurn implements ProcessListener {
     if (this.announced) return;
     this.announced = true;
     const { info } = this.claude;
-    this.context.emit({ type: "session", session: { ...info, model: model ?? info.model } });
+    // A suffix such as "[1m]" names the context's size, and is no part of the model's name.
+    const name = (model ?? info.model)?.replace(/\[\w+\]$/, "");
+    this.context.emit({ type: "session", session: { ...info, model: name } });
     this.context.emit({ type: "turn_started" });
 
     const connected = servers.some(

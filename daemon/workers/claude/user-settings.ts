@@ -1,8 +1,9 @@
 import { readFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { parseJson } from "../harness/json-lines";
+import { textOf } from "../harness/text-of";
 
 /** What a confined session keeps: how to log in, which model to use, and what the user forbids. */
 const KEPT = [
@@ -21,6 +22,14 @@ const settingsSchema = z.looseObject({
 
 export function configFolder(): string {
   return process.env.CLAUDE_CONFIG_DIR ?? join(homedir(), ".claude");
+}
+
+export function stateFile(): string {
+  return join(process.env.CLAUDE_CONFIG_DIR ?? homedir(), ".claude.json");
+}
+
+export function readJson(file: string): unknown {
+  return parseJson(textOf(file));
 }
 
 /** Isolation drops the user's settings.json whole, so these are handed back to Claude Code. */

@@ -1,4 +1,5 @@
-import { z } from "zod";
+import * as z from "zod";
+import type { Login } from "../../protocol/worker";
 
 // The part of Claude Code's stream-json protocol that is used. Whatever else it sends is ignored.
 
@@ -24,6 +25,8 @@ const blockSchema = z.object({
   is_error: z.boolean().nullish(),
 });
 export type Block = z.infer<typeof blockSchema>;
+
+const windowSchema = z.object({ utilization: z.number(), resetsAt: z.number().nullish() });
 
 function message<Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) {
   return z.object({ type: z.literal(type), ...shape });
@@ -71,6 +74,7 @@ export const messageSchema = z.discriminatedUnion("type", [
       rateLimitType: z.string().nullish(),
       utilization: z.number().nullish(),
       resetsAt: z.number().nullish(),
+      unifiedWindows: z.record(z.string(), windowSchema.optional().catch(undefined)).nullish(),
     }),
   }),
   message("control_request", { request_id: z.string(), request: z.unknown() }),
@@ -99,27 +103,25 @@ export const controlRequestSchema = z.discriminatedUnion("subtype", [
 export type ControlRequest = z.infer<typeof controlRequestSchema>;
 export type ControlRequestOf<Subtype> = Extract<ControlRequest, { subtype: Subtype }>;
 
+const accountSchema = z.object({
+  tokenSource: z.string().optional(),
+  apiKeySource: z.string().default("none"),
+  apiProvider: z.string().default("firstParty"),
+});
+
 export const greetingSchema = z
-  .object({
-    claude_code_version: z.string().default("0"),
-    account: z
-      .object({
-        tokenSource: z.string().optional(),
-        apiKeySource: z.string().default("none"),
-        apiProvider: z.string().default("firstParty"),
-      })
-      .prefault({}),
-  })
-  .transform(({ claude_code_version: version, account }) => ({
-    version,
-    // A subscription names no token source, and a cloud provider has credentials of its own.
-    loggedIn:
-      account.tokenSource !== "none" ||
-      account.apiKeySource !== "none" ||
-      account.apiProvider !== "firstParty",
-  }));
+  .object({ account: accountSchema.prefault({}) })
+  .transform(({ account }) => ({ login: loginOf(account) }));
 export type Greeting = z.infer<typeof greetingSchema>;
 
 export const settingsReplySchema = z.object({
   applied: z.object({ model: z.string().nullish(), effort: z.string().nullish() }),
 });
+
+function loginOf(account: z.infer<typeof accountSchema>): Login | undefined {
+  const { tokenSource, apiKeySource, apiProvider } = account;
+  if (apiProvider !== "firstParty") return "provider";
+  if (apiKeySource !== "none" || tokenSource === "ANTHROPIC_AUTH_TOKEN") return "api_key";
+  // A subscription names no token source, or one of its own.
+  return tokenSource === "none" ? undefined : "subscription";
+}

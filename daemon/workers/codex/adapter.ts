@@ -1,10 +1,19 @@
 import { messageOf } from "../../protocol/errors";
 import type { SessionInfo, SessionSpec, TurnRequest, TurnResult } from "../../protocol/turn";
-import type { RuntimeInfo, WorkerSettings } from "../../protocol/worker";
+import type { Login, RuntimeInfo, WorkerSettings } from "../../protocol/worker";
 import type { Adapter, TurnContext } from "../harness/adapter";
 import { type Children, Killed } from "../harness/children";
+import { refuseIfOlder } from "../harness/version";
+import OLDEST from "../oldest-versions.json";
 import { ExecAdapter } from "./exec-adapter";
+import { explain } from "./login";
 import { ServerAdapter } from "./server-adapter";
+
+const REQUIREMENT = {
+  program: "Codex",
+  oldest: OLDEST.codex,
+  update: "npm install -g @openai/codex",
+};
 
 /**
  * Uses the app-server or, if that cannot start, `codex exec`. The choice is made once, before any
@@ -21,6 +30,12 @@ export class CodexAdapter implements Adapter {
   }
 
   async start(): Promise<RuntimeInfo> {
+    const info = await this.choose();
+    refuseIfOlder(info.version, REQUIREMENT);
+    return info;
+  }
+
+  private async choose(): Promise<RuntimeInfo> {
     try {
       return await this.chosen.start();
     } catch (serverError) {
@@ -35,12 +50,12 @@ export class CodexAdapter implements Adapter {
     }
   }
 
-  checkLogin(): Promise<void> {
+  checkLogin(): Promise<Login | undefined> {
     return this.chosen.checkLogin();
   }
 
   runTurn(request: TurnRequest, turn: TurnContext): Promise<TurnResult> {
-    return this.chosen.runTurn(request, turn);
+    return this.chosen.runTurn(request, turn).catch(explain);
   }
 
   openSession(session: SessionSpec): Promise<SessionInfo> {

@@ -9,12 +9,13 @@ import {
   type MessageConnection,
   ResponseError,
 } from "vscode-jsonrpc/node";
-import { z } from "zod";
+import * as z from "zod";
 import { version as bridgeVersion } from "../../../package.json";
 import type { WorkerSettings } from "../../protocol/worker";
-import { WorkerFailure } from "../harness/adapter";
+import type { WorkerFailure } from "../harness/adapter";
 import { type Child, type Children, crashOf } from "../harness/children";
 import { readJsonLines, writeJsonLine } from "../harness/json-lines";
+import { installationRunningIn } from "./installation";
 import {
   type Notification,
   notificationSchema,
@@ -43,6 +44,8 @@ export class AppServer {
   private readonly connection: MessageConnection;
   private crash: WorkerFailure | undefined;
   version = "";
+  /** What its sandbox must be able to read of Codex itself. */
+  installation: string[] = [];
 
   static async start(settings: WorkerSettings, children: Children): Promise<AppServer> {
     const overrides = OVERRIDES.flatMap((override) => ["-c", override]);
@@ -56,6 +59,7 @@ export class AppServer {
         capabilities: { experimentalApi: true },
       });
       server.version = /\/(\S+)/.exec(userAgent)?.[1] ?? userAgent;
+      server.installation = installationRunningIn(server.child.pid);
       await server.connection.sendNotification("initialized", {});
       return server;
     } catch (error) {

@@ -1,14 +1,24 @@
 import { rm, writeFile } from "node:fs/promises";
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
-import type { SessionInfo, SessionSpec, TurnRequest, TurnResult } from "../../protocol/turn";
+import * as z from "zod";
+import {
+  mayReachOut,
+  type SessionInfo,
+  type SessionSpec,
+  type TurnRequest,
+  type TurnResult,
+} from "../../protocol/turn";
 import type { RuntimeInfo, WorkerSettings } from "../../protocol/worker";
 import { type Adapter, type TurnContext, WorkerFailure } from "../harness/adapter";
 import { composePrompt } from "../harness/attachments";
 import type { Children } from "../harness/children";
 import { runExecTurn } from "./exec-turn";
+import { commandVariables, profileFor, sandboxConfig } from "./permissions";
 import { resumeOf, sessionLost } from "./resume";
-import { permissionProfiles, READ_PROFILE, WRITE_PROFILE } from "./thread-settings";
+import { NO_SUB_AGENTS, nothingOutsideTheSandbox } from "./thread-settings";
+
+const serversSchema = z.array(z.object({ name: z.string() }));
 
 /** Codex through one `codex exec` a turn. Enough for a conversation, and no more. */
 export class ExecAdapter implements Adapter {
@@ -35,8 +45,8 @@ export class ExecAdapter implements Adapter {
   }
 
   /** `codex login status` knows nothing of custom providers, so only a turn can tell. */
-  checkLogin(): Promise<void> {
-    return Promise.resolve();
+  checkLogin(): Promise<undefined> {
+    return Promise.resolve(undefined);
   }
 
   async runTurn(request: TurnRequest, turn: TurnContext): Promise<TurnResult> {
@@ -57,7 +67,7 @@ export class ExecAdapter implements Adapter {
     const schemaFile = join(this.settings.dataDir, `schema-${randomUUID()}.json`);
     const args = [
       ...this.settings.args,
-      ...this.overrides(request),
+      ...(await this.overrides(request)),
       ...(threadId ? ["exec", "resume", threadId] : ["exec"]),
       ...images.map(({ path }) => `--image=${path}`),
       ...(resultSchema ? ["--output-schema", schemaFile] : []),
@@ -65,7 +75,13 @@ export class ExecAdapter implements Adapter {
     ];
     try {
       if (resultSchema) await writeFile(schemaFile, JSON.stringify(resultSchema));
-      const child = await this.children.spawn(this.settings.command, args, { cwd: session.cwd });
+      // Only `codex exec` would prefer this key to the user's login.
+      const isStray = this.settings.inheritedSecrets?.includes("CODEX_API_KEY");
+      const env = isStray ? { CODEX_API_KEY: undefined } : {};
+      const child = await this.children.spawn(this.settings.command, args, {
+        cwd: session.cwd,
+        env,
+      });
       return await runExecTurn(child, text, request, turn, this.modelOf(session));
     } finally {
       await rm(schemaFile, { force: true });
@@ -87,7 +103,7 @@ export class ExecAdapter implements Adapter {
     return { model, effort };
   }
 
-  private overrides(request: TurnRequest): string[] {
+  private async overrides(request: TurnRequest): Promise<string[]> {
     const { session } = request;
     const { model, effort } = this.modelOf(session);
     const config = {
@@ -96,8 +112,11 @@ export class ExecAdapter implements Adapter {
       model_provider: this.settings.provider,
       developer_instructions: session.instructions,
       approval_policy: "never",
-      default_permissions: session.access === "write" ? WRITE_PROFILE : READ_PROFILE,
-      permissions: permissionProfiles(this.settings, request),
+      default_permissions: profileFor(session),
+      ...sandboxConfig(this.settings, { ...request, session: { ...session, unattended: true } }),
+      "shell_environment_policy.set": commandVariables(this.settings, session),
+      ...(!mayReachOut(session) && nothingOutsideTheSandbox(await this.mcpServers())),
+      ...NO_SUB_AGENTS,
       web_search: session.web ? "live" : "disabled",
       "features.goals": false,
       "features.unbounded_connection_retries": false,
@@ -105,6 +124,11 @@ export class ExecAdapter implements Adapter {
     return Object.entries(config)
       .filter(([, value]) => value !== undefined)
       .flatMap(([key, value]) => ["-c", `${key}=${inlineToml(value)}`]);
+  }
+
+  private async mcpServers(): Promise<string[]> {
+    const listed = serversSchema.parse(JSON.parse(await this.probe("mcp", "list", "--json")));
+    return listed.map(({ name }) => name);
   }
 
   private async probe(...args: string[]): Promise<string> {
@@ -116,7 +140,8 @@ export class ExecAdapter implements Adapter {
 }
 
 function inlineToml(value: unknown): string {
-  if (typeof value !== "object" || value === null) return JSON.stringify(value);
+  if (typeof value !== "object" || value === null || Array.isArray(value))
+    return JSON.stringify(value);
   const entries = Object.entries(value).map(
     ([key, inner]) => `${JSON.stringify(key)}=${inlineToml(inner)}`,
   );

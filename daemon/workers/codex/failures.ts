@@ -1,4 +1,5 @@
 import type { Failure, RateLimit } from "../../protocol/turn";
+import { isPassing } from "../harness/provider-errors";
 import type { TurnError } from "./wire";
 
 export const LOGIN_FIX = "Run `codex login`, or check the key of its model provider.";
@@ -6,8 +7,9 @@ export const LOGIN_FIX = "Run `codex login`, or check the key of its model provi
 /** Matched against Codex's error code, or its words where `codex exec` gives no code. */
 const patterns: [Failure["code"], RegExp][] = [
   ["logged_out", /"unauthorized"|Code":401|status 401|Missing environment variable/],
+  ["logged_out", /unauthorized \(401\)|could not be refreshed|(sign|log) in again/i],
   ["usage_limit", /(usage|rate|Spend)LimitExceeded|Code":429|usage limit|status: 429/],
-  ["context_full", /contextWindowExceeded|context window/],
+  ["context_full", /contextWindowExceeded|context window|context_length_exceeded/],
 ];
 
 export function failureOf(error: TurnError, limits: RateLimit[] = []): Failure {
@@ -19,7 +21,8 @@ export function failureOf(error: TurnError, limits: RateLimit[] = []): Failure {
     return { code, message: `Codex is not logged in (${refusal}). ${LOGIN_FIX}` };
   }
   const resetsAt = code === "usage_limit" ? latestReset(limits) : undefined;
-  return { code, message: `Codex: ${cause}`, resetsAt };
+  const passing = code === "usage_limit" && resetsAt === undefined && isPassing(evidence);
+  return { code, message: `Codex: ${cause}`, resetsAt, passing };
 }
 
 function latestReset(limits: RateLimit[]): number | undefined {

@@ -1,20 +1,22 @@
 import { messageOf } from "../../protocol/errors";
-import type { PermissionRequest, SessionSpec } from "../../protocol/turn";
+import { mayAsk, type PermissionRequest, type SessionSpec } from "../../protocol/turn";
 import type { TurnContext } from "../harness/adapter";
+import type { Deed, Gatekeeper } from "../harness/gatekeeper";
 import type { ServerRequest } from "./wire";
 
-/** Answers what Codex asks during a turn. Only the access level `ask` involves the user. */
+/** Answers what Codex asks during a turn. */
 export async function answerRequest(
   { method, params }: ServerRequest,
   turn: TurnContext,
   session: SessionSpec,
   patches: Map<string, string[]>,
+  gatekeeper: Pick<Gatekeeper, "objection">,
 ): Promise<unknown> {
-  const mayAsk = session.access === "ask";
   const allowed = async (request: PermissionRequest) =>
-    mayAsk && (await turn.requestPermission({ cwd: session.cwd, ...request }).catch(() => false));
-  const decide = async (request: PermissionRequest) => ({
-    decision: (await allowed(request)) ? "accept" : "decline",
+    mayAsk(session) &&
+    (await turn.requestPermission({ cwd: session.cwd, ...request }).catch(() => false));
+  const decide = async (deed: Deed, request: PermissionRequest) => ({
+    decision: !gatekeeper.objection(deed) && (await allowed(request)) ? "accept" : "decline",
   });
 
   switch (method) {
@@ -28,15 +30,22 @@ export async function answerRequest(
       const detail = params.command ?? params.reason ?? "";
       const cwd = params.cwd ?? session.cwd;
       const title = titled("Run a command", params.reason);
-      return decide({ action: `run ${detail} in ${cwd}`, title, detail, cwd });
+      return decide(
+        { kind: "run", command: detail },
+        { action: `run ${detail} in ${cwd}`, title, detail, cwd },
+      );
     }
     case "item/fileChange/requestApproval": {
-      const detail = (patches.get(params.itemId) ?? []).join("\n");
-      return decide({
-        action: `change ${detail || params.itemId}`,
-        title: titled("Change files", params.reason),
-        detail,
-      });
+      const paths = patches.get(params.itemId) ?? [];
+      const detail = paths.join("\n");
+      return decide(
+        { kind: "change", paths },
+        {
+          action: `change ${detail || params.itemId}`,
+          title: titled("Change files", params.reason),
+          detail,
+        },
+      );
     }
     case "item/permissions/requestApproval": {
       const detail = JSON.stringify(params.permissions);
@@ -52,7 +61,7 @@ export async function answerRequest(
     }
     case "item/tool/requestUserInput": {
       const answers: Record<string, { answers: string[] }> = {};
-      for (const { id, question, options } of mayAsk ? params.questions : []) {
+      for (const { id, question, options } of mayAsk(session) ? params.questions : []) {
         const labels = (options ?? []).map(({ label }) => label);
         const answer = await turn.askQuestion({ text: question, options: labels });
         answers[id] = { answers: answer === null ? [] : [answer] };

@@ -1,13 +1,15 @@
 import { isDeepStrictEqual } from "node:util";
 import type { SessionInfo, SessionSpec, TurnRequest, TurnResult } from "../../protocol/turn";
-import type { RuntimeInfo, WorkerSettings } from "../../protocol/worker";
-import { type Adapter, type TurnContext, WorkerFailure } from "../harness/adapter";
+import type { Login, RuntimeInfo, WorkerSettings } from "../../protocol/worker";
+import type { Adapter, TurnContext } from "../harness/adapter";
 import { type Children, requireFolder } from "../harness/children";
+import { Gatekeeper } from "../harness/gatekeeper";
 import type { SessionRequest } from "../harness/hidden-paths";
 import { AppServer } from "./app-server";
+import { loginOf } from "./login";
 import { resumeOf, sessionLost } from "./resume";
 import { Thread } from "./thread";
-import { providerKey, threadSettings } from "./thread-settings";
+import { threadSettings } from "./thread-settings";
 import { CodexTurn } from "./turn";
 
 /** Codex through `codex app-server`. */
@@ -41,20 +43,27 @@ export class ServerAdapter implements Adapter {
     };
   }
 
-  async checkLogin(): Promise<void> {
-    if (!(await this.loginProblem(await this.server()))) return;
+  async checkLogin(): Promise<Login> {
+    const known = await loginOf(await this.server(), this.settings).catch(() => undefined);
+    if (known) return known;
     // A running server does not notice a login made since it started.
     const fresh = await AppServer.start(this.settings, this.children);
-    const message = await this.loginProblem(fresh).finally(() => fresh.stop());
-    if (message) throw new WorkerFailure({ code: "logged_out", message });
+    const login = await loginOf(fresh, this.settings).finally(() => fresh.stop());
     this.loginChanged = true;
+    return login;
   }
 
   async runTurn(request: TurnRequest, turn: TurnContext): Promise<TurnResult> {
     if (this.loginChanged && this.turnsRunning === 0) this.restart();
     this.turnsRunning++;
     try {
-      const result = await new CodexTurn(await this.thread(request), request, turn).run();
+      const gatekeeper = new Gatekeeper(this.settings.protectedPaths, request, turn);
+      const result = await new CodexTurn(
+        await this.thread(request),
+        request,
+        turn,
+        gatekeeper,
+      ).run();
       this.loginChanged ||= result.status === "failed" && result.failure.code === "logged_out";
       return result;
     } finally {
@@ -70,18 +79,6 @@ export class ServerAdapter implements Adapter {
   async releaseSession(key: string): Promise<void> {
     await this.threads.get(key)?.close();
     this.threads.delete(key);
-  }
-
-  private async loginProblem(server: AppServer): Promise<string | undefined> {
-    const { config } = await server.request("config/read", {});
-    const key = providerKey(config, this.settings);
-    if (key) {
-      if (process.env[key]) return undefined;
-      return `Codex's model provider needs ${key}. Set it in the .env file beside Agent Bridge's config.`;
-    }
-    const { account, requiresOpenaiAuth } = await server.request("account/read", {});
-    if (account || !requiresOpenaiAuth) return undefined;
-    return "Codex is not logged in. Run `codex login`.";
   }
 
   private restart(): void {

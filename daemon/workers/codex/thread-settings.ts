@@ -1,15 +1,32 @@
-import type { SessionSpec } from "../../protocol/turn";
+import { mayReachOut, type SessionSpec } from "../../protocol/turn";
 import type { WorkerSettings } from "../../protocol/worker";
-import { hiddenPaths, type SessionRequest } from "../harness/hidden-paths";
+import type { SessionRequest } from "../harness/hidden-paths";
+import { refuseFolderAroundSecrets } from "../harness/session-reach";
+import { isOlder } from "../harness/version";
 import type { AppServer } from "./app-server";
+import {
+  approvalPolicy,
+  commandVariables,
+  profileFor,
+  READ_PROFILE,
+  sandboxConfig,
+} from "./permissions";
+import { withLimitsInWords } from "./schema-limits";
 import type { UserConfig } from "./wire";
 
 const TOOL_NAMESPACE = "bridge";
 /** Codex cuts a tool's result past this, counting four bytes as a token. */
 const TOOL_OUTPUT_TOKENS = 400_000;
 
-export const READ_PROFILE = "agent-bridge-read";
-export const WRITE_PROFILE = "agent-bridge-write";
+/** Before this, a write to a folder that is shown only in parts seems to work, and is lost. */
+export const SPLITS_A_FOLDER_SINCE = "0.177.3";
+
+/** A sub-agent could work on after the turn has ended. */
+export const NO_SUB_AGENTS = {
+  "features.multi_agent": false,
+  "features.multi_agent_v2": false,
+  "agents.enabled": false,
+};
 
 /** Each of these can act outside the sandbox. */
 const OUTSIDE_FEATURES = ["apps", "plugins", "hooks", "browser_use", "computer_use"];
@@ -31,7 +48,7 @@ export async function threadSettings(
     cwd: session.cwd,
     model: session.model ?? settings.model ?? user.model,
     modelProvider: settings.provider ?? user.model_provider,
-    approvalPolicy: session.access === "ask" ? "on-request" : "never",
+    approvalPolicy: approvalPolicy(session),
     approvalsReviewer: "user",
     // Loading a thread with write access would make Codex record the folder as trusted in the
     // user's config, and run the folder's own MCP servers. So it is granted turn by turn.
@@ -40,9 +57,7 @@ export async function threadSettings(
       ...(effort && { model_reasoning_effort: effort }),
       web_search: session.web ? "live" : "disabled",
       "features.goals": request.goal !== undefined,
-      // A sub-agent could work on after the turn has ended.
-      "features.multi_agent": false,
-      "agents.enabled": false,
+      ...NO_SUB_AGENTS,
       "tools.update_plan.enabled": !confined,
       ...(session.tools.length > 0 && wholeToolResults()),
       ...(confined
@@ -58,24 +73,20 @@ export function newThreadSettings({ instructions, tools }: SessionSpec) {
     type: "namespace",
     name: TOOL_NAMESPACE,
     description: "The tools of Agent Bridge.",
-    tools: tools.map(({ annotations, ...tool }) => ({ type: "function", ...tool })),
+    tools: tools.map(({ name, description, inputSchema }) => ({
+      type: "function",
+      name,
+      description,
+      inputSchema: withLimitsInWords(inputSchema),
+    })),
   };
   return { developerInstructions: instructions, dynamicTools: tools.length ? [namespace] : [] };
 }
 
-export function turnSettings({ access }: SessionSpec) {
+export function turnSettings(session: SessionSpec) {
   // With no environment, apply_patch fails before it reads anything. It cannot be unlisted.
-  if (access === "confined") return { environments: [] };
-  return { permissions: access === "write" ? WRITE_PROFILE : READ_PROFILE };
-}
-
-export function permissionProfiles(settings: WorkerSettings, request: SessionRequest) {
-  const hidden = hiddenPaths(settings.protectedPaths, request);
-  const filesystem = Object.fromEntries(hidden.map((path) => [path, "deny"]));
-  return {
-    [READ_PROFILE]: { extends: ":read-only", filesystem },
-    [WRITE_PROFILE]: { extends: ":workspace", filesystem },
-  };
+  if (session.access === "confined") return { environments: [] };
+  return { permissions: profileFor(session) };
 }
 
 /** Called from a code-mode script, a tool would have its result cut at 40,000 bytes. */
@@ -91,7 +102,7 @@ async function confinement(server: AppServer, user: UserConfig, cwd: string): Pr
   const { data } = await server.request("skills/list", { cwds: [cwd], forceReload: true });
   const skills = data.flatMap((folder) => folder.skills);
   return {
-    ...nothingOutsideTheSandbox(user),
+    ...nothingOutsideTheSandbox(Object.keys(user.mcp_servers ?? {})),
     ...featuresOff(LOCAL_FEATURES),
     "skills.config": skills.map(({ path }) => ({ path, enabled: false })),
     "skills.include_instructions": false,
@@ -106,18 +117,20 @@ async function sandbox(
   request: SessionRequest,
 ): Promise<Config> {
   const { config } = await server.request("config/read", { cwd: request.session.cwd });
-  const keys = [providerKey(config, settings), "OPENAI_API_KEY", "CODEX_API_KEY"];
-  const blanked = keys.flatMap((name) => (name && process.env[name] ? [[name, ""] as const] : []));
+  const { session } = request;
+  if (isOlder(server.version, SPLITS_A_FOLDER_SINCE))
+    refuseFolderAroundSecrets(settings, request, "update Codex");
+  const set = commandVariables(settings, session, providerKey(config, settings));
+  const toolPaths = [...(settings.toolPaths ?? []), ...server.installation];
   return {
     default_permissions: READ_PROFILE,
-    permissions: permissionProfiles(settings, request),
-    shell_environment_policy: { set: Object.fromEntries(blanked) },
-    ...(request.session.access === "read-only" && nothingOutsideTheSandbox(config)),
+    ...sandboxConfig({ ...settings, toolPaths }, request),
+    shell_environment_policy: { set },
+    ...(!mayReachOut(session) && nothingOutsideTheSandbox(Object.keys(config.mcp_servers ?? {}))),
   };
 }
 
-function nothingOutsideTheSandbox(user: UserConfig): Config {
-  const servers = Object.keys(user.mcp_servers ?? {});
+export function nothingOutsideTheSandbox(servers: string[]): Config {
   return {
     ...featuresOff([...OUTSIDE_FEATURES, "image_generation"]),
     mcp_servers: Object.fromEntries(servers.map((name) => [name, { enabled: false }])),

@@ -1,8 +1,8 @@
 import { setTimeout as delay } from "node:timers/promises";
+import { deferred } from "../../host/deferred";
 import { messageOf } from "../../protocol/errors";
 import type { SessionInfo, SessionSpec } from "../../protocol/turn";
 import { WorkerFailure } from "../harness/adapter";
-import { deferred } from "../../protocol/deferred";
 import type { AppServer, ThreadListener } from "./app-server";
 import { meansSessionLost, resumeOf, sessionLost } from "./resume";
 import { newThreadSettings } from "./thread-settings";

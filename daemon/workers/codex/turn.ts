@@ -1,7 +1,8 @@
-import type { TurnRequest, TurnResult } from "../../protocol/turn";
+import { deferred } from "../../host/deferred";
+import { mayAsk, type TurnRequest, type TurnResult } from "../../protocol/turn";
 import type { TurnContext, WorkerFailure } from "../harness/adapter";
 import { composePrompt } from "../harness/attachments";
-import { deferred } from "../../protocol/deferred";
+import type { Gatekeeper } from "../harness/gatekeeper";
 import type { ThreadListener } from "./app-server";
 import { failureOf } from "./failures";
 import { Goal } from "./goal";
@@ -34,6 +35,7 @@ export class CodexTurn implements ThreadListener {
     private readonly thread: Thread,
     private readonly request: TurnRequest,
     private readonly context: TurnContext,
+    private readonly gatekeeper: Gatekeeper,
   ) {
     this.translator = new Translator(context, request.session.cwd);
     this.goal = request.goal && new Goal(thread, request.prompt, request.goal.tokenBudget);
@@ -86,7 +88,13 @@ export class CodexTurn implements ThreadListener {
 
   asked(request: ServerRequest): Promise<unknown> | undefined {
     if (this.outcome || !this.turns.has(request.params.turnId)) return undefined;
-    return answerRequest(request, this.context, this.request.session, this.translator.patches);
+    return answerRequest(
+      request,
+      this.context,
+      this.request.session,
+      this.translator.patches,
+      this.gatekeeper,
+    );
   }
 
   crashed({ failure }: WorkerFailure): void {
@@ -149,7 +157,7 @@ export class CodexTurn implements ThreadListener {
 
   /** Newer models ask without waiting, and expect the answer as a message. */
   private async relayQuestions(item: Item): Promise<void> {
-    if (item.type !== "agentMessage" || this.request.session.access !== "ask") return;
+    if (item.type !== "agentMessage" || !mayAsk(this.request.session)) return;
     this.openQuestions++;
     for (const { title, options } of item.questions ?? []) {
       const question = { text: title, options: options ?? [] };

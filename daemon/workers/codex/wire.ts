@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 
 // The part of Codex's app-server protocol that is used. Whatever else it sends is ignored.
 
@@ -134,7 +134,10 @@ export type UserConfig = z.infer<typeof userConfigSchema>;
 /** What each request that we send is answered with. */
 export const replySchemas = {
   initialize: z.object({ userAgent: z.string() }),
-  "account/read": z.object({ account: z.unknown(), requiresOpenaiAuth: z.boolean() }),
+  "account/read": z.object({
+    account: z.object({ type: z.string() }).nullish(),
+    requiresOpenaiAuth: z.boolean(),
+  }),
   "config/read": z.object({ config: userConfigSchema }),
   "skills/list": z.object({
     data: z.array(z.object({ skills: z.array(z.object({ path: z.string() })) })),

@@ -31,8 +31,8 @@ export class DemoAdapter implements Adapter {
     });
   }
 
-  checkLogin(): Promise<void> {
-    return Promise.resolve();
+  checkLogin(): Promise<undefined> {
+    return Promise.resolve(undefined);
   }
 
   async runTurn({ prompt, session }: TurnRequest, turn: TurnContext): Promise<TurnResult> {

@@ -9,7 +9,7 @@ import type {
   TurnRequest,
   TurnResult,
 } from "../../protocol/turn";
-import type { RuntimeInfo, WorkerSettings } from "../../protocol/worker";
+import type { Login, RuntimeInfo, WorkerSettings } from "../../protocol/worker";
 import type { Children } from "./children";
 
 /** Thrown by an adapter to report a failure that the daemon knows how to handle. */
@@ -39,7 +39,8 @@ export interface TurnContext {
 export interface Adapter {
   /** Resolves once the runtime answers, with no model call. */
   start(): Promise<RuntimeInfo>;
-  checkLogin(): Promise<void>;
+  /** Resolves to what would pay for a turn, if the runtime says. */
+  checkLogin(): Promise<Login | undefined>;
   runTurn(request: TurnRequest, turn: TurnContext): Promise<TurnResult>;
   openSession(session: SessionSpec): Promise<SessionInfo>;
   releaseSession(key: string): Promise<void>;

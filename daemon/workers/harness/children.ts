@@ -6,7 +6,8 @@ import { setTimeout as delay } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
 import { execa } from "execa";
 import { messageOf } from "../../protocol/errors";
-import { signalTree } from "../../protocol/signal-tree";
+import type { Environment } from "../../host/paths";
+import { signalTree } from "../../host/signal-tree";
 import { WorkerFailure } from "./adapter";
 
 const STOP_GRACE_MS = 3000;
@@ -28,8 +29,10 @@ export interface Child {
 
 export interface SpawnOptions {
   cwd: string;
-  /** Added to the worker's own environment. */
-  env?: Record<string, string>;
+  /** Added to the worker's own environment. An undefined value takes a variable away. */
+  env?: Environment;
+  /** Resolves once the process can be ended with no harm to what it shares with others. */
+  whenSafeToStop?: () => Promise<void>;
 }
 
 export interface ProcessLedger {
@@ -45,9 +48,11 @@ export class Children {
 
   /** Resolves once the daemon has recorded the process. */
   async spawn(command: string, args: string[], options: SpawnOptions): Promise<Child> {
-    requireFolder(options.cwd);
+    const { cwd, env, whenSafeToStop } = options;
+    requireFolder(cwd);
     const subprocess = execa(command, args, {
-      ...options,
+      cwd,
+      env,
       detached: process.platform !== "win32",
       buffer: false,
       reject: false,
@@ -69,7 +74,8 @@ export class Children {
       stderr = `${stderr.slice(0, STDERR_HEAD_CHARS)}\n…\n${stderr.slice(-STDERR_TAIL_CHARS)}`;
     });
     const exited = once(subprocess, "exit").then(([code]) => {
-      signalTree(pid, "SIGKILL");
+      // Windows has no process groups, and may already have given the pid to another.
+      if (process.platform !== "win32") signalTree(pid, "SIGKILL");
       this.running.delete(child);
       this.ledger.exited(pid);
       return code as number | null;
@@ -82,7 +88,10 @@ export class Children {
       exited,
       stderrTail: () => stripVTControlCharacters(stderr).trim(),
       wasKilled: () => subprocess.signalCode === "SIGKILL" || subprocess.signalCode === "SIGTERM",
-      stop: () => this.stop(child),
+      stop: async () => {
+        if (this.running.has(child)) await Promise.race([whenSafeToStop?.(), exited]);
+        await this.stop(child);
+      },
     };
     this.running.add(child);
     await this.ledger.started(pid);
@@ -99,7 +108,7 @@ export class Children {
   }
 
   async stopAll(): Promise<void> {
-    await Promise.all([...this.running].map((child) => this.stop(child)));
+    await Promise.all([...this.running].map((child) => child.stop()));
   }
 
   /** SIGTERM first, because the runtimes then end their own tools, which SIGKILL would orphan. */

@@ -1,9 +1,13 @@
-import { lstatSync, readlinkSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, dirname, join, resolve, sep } from "node:path";
-import { errnoOf } from "../../protocol/errors";
-import type { PermissionRequest, SessionSpec } from "../../protocol/turn";
+import { relative, sep } from "node:path";
+import { isInside } from "../../host/is-inside";
+import type { Reach } from "../../host/reach";
+import { realPath } from "../../host/real-path";
+import { mayAsk, type PermissionRequest, type SessionSpec } from "../../protocol/turn";
 import type { TurnContext } from "./adapter";
+import type { SessionRequest } from "./hidden-paths";
+import { isPrivateAddress } from "./private-address";
+import { givenPaths, reachOf } from "./session-reach";
 
 /** What a call of one of the runtime's own tools would do. Paths are absolute. */
 export type Deed =
@@ -13,20 +17,26 @@ export type Deed =
 
 const PROTECTED = "Agent Bridge keeps its own files from agents.";
 
-/** Applies a session's access level, for runtimes that have no such rules of their own. */
+/** Other programs run what these say, outside any sandbox, so a change to one is as a command. */
+const STEERING = /^\.(git|claude|codex|pi|gemini|agents|vscode|husky|mcp\.json|envrc)$/i;
+
+/** Applies a session's access level to what a runtime is about to do. */
 export class Gatekeeper {
   private readonly protectedPaths: string[];
-  /** The workspace and the attachments, which may lie among the bridge's files. */
+  private readonly session: SessionSpec;
+  /** These may lie among the bridge's files. */
   private readonly given: string[];
+  private readonly reach: Reach;
 
   constructor(
     protectedPaths: string[],
-    private readonly session: SessionSpec,
-    attachments: string[],
+    request: SessionRequest,
     private readonly turn: Pick<TurnContext, "requestPermission">,
   ) {
     this.protectedPaths = protectedPaths.map(realPath);
-    this.given = [session.cwd, ...attachments].map(realPath);
+    this.session = request.session;
+    this.given = givenPaths(request).map(realPath);
+    this.reach = reachOf(protectedPaths, request);
   }
 
   /** Resolves to the reason, for the model, if it may not be done. */
@@ -35,33 +45,56 @@ export class Gatekeeper {
     const deed =
       "paths" in proposed ? { ...proposed, paths: proposed.paths.map(realPath) } : proposed;
     const objection = this.objection(deed);
-    if (objection || access === "write") return objection;
+    if (objection || (await this.needsNoLeave(deed))) return objection;
 
-    const onlyReads = deed.kind === "read" || deed.kind === "search";
-    const isResearch = deed.kind === "fetch" && this.session.web;
-    if (access === "confined" && isResearch) return undefined;
-    if (access === "read-only" && (onlyReads || isResearch)) return undefined;
-    if (access !== "ask") return `This session's access level is ${access}.`;
-
-    const isGiven = (path: string) => this.given.some((given) => holds(given, path));
-    if (onlyReads && deed.paths.every(isGiven)) return undefined;
+    if (!mayAsk(this.session)) {
+      return `This session's access level is ${access}, and nobody can be asked for more.`;
+    }
     const allowed = await this.turn.requestPermission({ ...permissionFor(deed, cwd), cwd });
     return allowed ? undefined : "The user did not allow this.";
   }
 
-  private objection(deed: Deed): string | undefined {
+  /** Why it may not be done at any level, even with the user's leave. */
+  objection(deed: Deed): string | undefined {
     if ("tool" in deed) return undefined;
     if (deed.kind === "run") return this.namesProtectedPath(deed.command) ? PROTECTED : undefined;
-    if (deed.paths.some((path) => this.isProtected(path))) return PROTECTED;
+    const paths = deed.paths.map(realPath);
+    if (paths.some((path) => this.isProtected(path))) return PROTECTED;
 
-    const surrounds = (path: string) => this.protectedPaths.some((inner) => holds(path, inner));
-    if (deed.kind !== "search" || !deed.paths.some(surrounds)) return undefined;
+    const surrounds = (path: string) => this.protectedPaths.some((inner) => isInside(inner, path));
+    if (deed.kind !== "search" || !paths.some(surrounds)) return undefined;
     return `${PROTECTED} That folder holds some: search a narrower one.`;
+  }
+
+  private async needsNoLeave(deed: Deed): Promise<boolean> {
+    const { access, web } = this.session;
+    if (access === "full") return true;
+    if (deed.kind === "fetch") {
+      return web && access !== "ask" && !(await isPrivateAddress(deed.detail));
+    }
+    if (access === "confined" || !("paths" in deed)) return false;
+    if (!deed.paths.every((path) => this.reach.includes(path))) return false;
+
+    switch (deed.kind) {
+      case "read":
+        return true;
+      case "search":
+        return deed.paths.every((path) => this.reach.withheldIn(path).length === 0);
+      case "change":
+        return access === "write" && deed.paths.every((path) => this.isOrdinaryWork(path));
+    }
+  }
+
+  private isOrdinaryWork(path: string): boolean {
+    const workspace = realPath(this.session.cwd);
+    const names = relative(workspace, path).split(sep);
+    return isInside(path, workspace) && !names.some((name) => STEERING.test(name));
   }
 
   private isProtected(path: string): boolean {
     return this.protectedPaths.some(
-      (outer) => holds(outer, path) && !this.givenIn(outer).some((given) => holds(given, path)),
+      (outer) =>
+        isInside(path, outer) && !this.givenIn(outer).some((given) => isInside(path, given)),
     );
   }
 
@@ -79,7 +112,7 @@ export class Gatekeeper {
   }
 
   private givenIn(outer: string): string[] {
-    return this.given.filter((path) => holds(outer, path));
+    return this.given.filter((path) => isInside(path, outer));
   }
 }
 
@@ -97,22 +130,6 @@ function permissionFor(deed: Deed, cwd: string): PermissionRequest {
     return { action: `${tool} ${detail}`, title: `Use ${tool}`, detail };
   }
   const detail = deed.paths.join("\n");
-  const title = deed.kind === "change" ? "Change a file" : "Read outside the working directory";
+  const title = deed.kind === "change" ? "Change a file" : "Read more than it was given";
   return { action: `${deed.kind} ${detail}`, title, detail };
-}
-
-function holds(outer: string, inner: string): boolean {
-  return join(inner, sep).startsWith(join(outer, sep));
-}
-
-/** Where a path leads, even if its end, or a link's target, has yet to be created. */
-function realPath(path: string): string {
-  try {
-    return realpathSync.native(path);
-  } catch (error) {
-    if (errnoOf(error) !== "ENOENT" || dirname(path) === path) return path;
-  }
-  const folder = realPath(dirname(path));
-  const isLink = lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
-  return isLink ? realPath(resolve(folder, readlinkSync(path))) : join(folder, basename(path));
 }

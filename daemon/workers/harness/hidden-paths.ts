@@ -6,7 +6,7 @@ import type { TurnRequest } from "../../protocol/turn";
 export type SessionRequest = Omit<TurnRequest, "turnId" | "prompt">;
 
 /**
- * The real paths to deny a runtime. No runtime can allow a path inside a denied one, so of a
+ * The real paths to deny a runtime that cannot allow a path inside a denied one. So of a
  * protected folder that holds the workspace or an attachment, the other entries are denied.
  */
 export function hiddenPaths(protectedPaths: string[], request: SessionRequest): string[] {

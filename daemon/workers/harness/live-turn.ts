@@ -1,5 +1,5 @@
 import type { MessageConnection } from "vscode-jsonrpc/node";
-import { request } from "../../protocol/rpc";
+import { request } from "../../client/rpc";
 import type { AgentQuestion, PermissionRequest, ToolResult, TurnEvent } from "../../protocol/turn";
 import { turnEventNotification, workerHostMethods } from "../../protocol/worker";
 import type { TurnContext } from "./adapter";

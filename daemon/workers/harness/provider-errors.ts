@@ -16,3 +16,9 @@ const patterns: [Failure["code"], RegExp][] = [
 export function codeOfRefusal(words: string): Failure["code"] {
   return patterns.find(([, pattern]) => pattern.test(words))?.[0] ?? "model_error";
 }
+
+/** Whether a refusal is for going too fast, and not for a plan or a credit that is used up. */
+export function isPassing(words: string): boolean {
+  const isSpent = /usage[_ ]?limit|insufficient|quota|credit|billing|spend/i.test(words);
+  return /\b429\b|rate[_ ]?limit/i.test(words) && !isSpent;
+}

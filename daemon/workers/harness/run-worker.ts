@@ -4,11 +4,10 @@ import {
   StreamMessageReader,
 } from "vscode-jsonrpc/node";
 import { messageOf } from "../../protocol/errors";
-import { encodeFrame } from "../../protocol/frames";
-import { forgetLeanEnv } from "../../protocol/lean-runtime";
+import { encodeFrame } from "../../client/frames";
 import type { Handlers } from "../../protocol/method";
-import { request, serve } from "../../protocol/rpc";
-import { immediateWriter } from "../../protocol/rpc-link";
+import { request, serve } from "../../client/rpc";
+import { immediateWriter } from "../../client/rpc-link";
 import type { Failure, TurnRequest, TurnResult } from "../../protocol/turn";
 import { WORKER_PROTOCOL_VERSION, workerHostMethods, workerMethods } from "../../protocol/worker";
 import { type Adapter, type CreateAdapter, WorkerFailure } from "./adapter";
@@ -19,7 +18,6 @@ import { LiveTurn } from "./live-turn";
 export function runWorker(createAdapter: CreateAdapter): void {
   // It made an editor's runtime act as Node for this process. The agent must not inherit it.
   delete process.env.ELECTRON_RUN_AS_NODE;
-  forgetLeanEnv(process.env);
   const daemon = createMessageConnection(
     new StreamMessageReader(process.stdin),
     immediateWriter((message) => process.stdout.write(encodeFrame(message))),
@@ -81,11 +79,7 @@ function createHandlers(
         initialized = createAdapter(settings, children);
         return { info: await initialized.start() };
       }),
-    checkLogin: () =>
-      orRefusal(async () => {
-        await adapter().checkLogin();
-        return {};
-      }),
+    checkLogin: () => orRefusal(async () => ({ login: await adapter().checkLogin() })),
     runTurn,
     steer: async ({ turnId, text }) => ({
       accepted: (await turns.get(turnId)?.steer(text)) ?? false,

@@ -1,5 +1,3 @@
-import type { TurnRequest } from "../../protocol/turn";
-
 interface SessionProcess {
   readonly alive: boolean;
   stop(): Promise<void>;
@@ -8,7 +6,6 @@ interface SessionProcess {
 /** One warm process for each open session, for runtimes that let go of one only by ending. */
 export class SessionProcesses<Process extends SessionProcess> {
   private readonly processes = new Map<string, Process>();
-  private readonly attachments = new Map<string, string[]>();
 
   /** The session's process if it still fits, or else a new one, started once the old has ended. */
   async obtain(key: string, fits: (warm: Process) => boolean, start: () => Promise<Process>) {
@@ -21,21 +18,8 @@ export class SessionProcesses<Process extends SessionProcess> {
     return started;
   }
 
-  /** The files that the user has attached since the session was opened, with this turn's. */
-  attached({ session, attachments = [] }: TurnRequest): string[] {
-    const earlier = session.resume === undefined ? [] : (this.attachments.get(session.key) ?? []);
-    const paths = [...earlier, ...attachments.map(({ path }) => path)];
-    this.attachments.set(session.key, paths);
-    return paths;
-  }
-
   async stop(key: string): Promise<void> {
     await this.processes.get(key)?.stop();
     this.processes.delete(key);
-  }
-
-  async release(key: string): Promise<void> {
-    await this.stop(key);
-    this.attachments.delete(key);
   }
 }

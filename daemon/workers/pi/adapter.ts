@@ -1,16 +1,21 @@
 import { isDeepStrictEqual } from "node:util";
 import type { SessionInfo, SessionSpec, TurnRequest, TurnResult } from "../../protocol/turn";
-import type { RuntimeInfo, WorkerSettings } from "../../protocol/worker";
+import type { Login, RuntimeInfo, WorkerSettings } from "../../protocol/worker";
 import { type Adapter, type TurnContext, unsupported, WorkerFailure } from "../harness/adapter";
 import type { Children } from "../harness/children";
 import { Gatekeeper } from "../harness/gatekeeper";
 import type { SessionRequest } from "../harness/hidden-paths";
 import { SessionProcesses } from "../harness/session-processes";
+import { requireVersion } from "../harness/version";
+import OLDEST from "../oldest-versions.json";
 import { loggedOut } from "./failures";
 import { launchFor } from "./launch";
+import { loginTo } from "./login";
 import { PiProcess } from "./process";
 import { prepareSessionFile, sessionLost } from "./session-file";
 import { PiTurn } from "./turn";
+
+const REQUIREMENT = { program: "Pi", oldest: OLDEST.pi, update: "pi update" };
 
 export class PiAdapter implements Adapter {
   private readonly processes = new SessionProcesses<PiProcess>();
@@ -21,14 +26,15 @@ export class PiAdapter implements Adapter {
   ) {}
 
   async start(): Promise<RuntimeInfo> {
-    const { command, dataDir } = this.settings;
-    const [{ stdout }] = await Promise.all([
-      this.children.run(command, ["--version"], { cwd: dataDir }),
-      this.probe(),
+    const [version, probed] = await Promise.all([
+      requireVersion(this.settings, this.children, REQUIREMENT),
+      // An old release fails here too, but its version says why.
+      Promise.allSettled([this.probe()]),
     ]);
+    if (probed[0].status === "rejected") throw probed[0].reason;
     return {
       runtime: "pi",
-      version: stdout.trim(),
+      version,
       capabilities: {
         tools: true,
         confined: true,
@@ -40,16 +46,16 @@ export class PiAdapter implements Adapter {
     };
   }
 
-  async checkLogin(): Promise<void> {
+  async checkLogin(): Promise<Login> {
     const { model } = await this.probe();
     if (!model) throw new WorkerFailure(loggedOut("it has no credentials for its model"));
+    return loginTo(model.provider);
   }
 
   async runTurn(request: TurnRequest, turn: TurnContext): Promise<TurnResult> {
     if (request.goal) throw unsupported("Pi has no goals. Send the text as an ordinary message.");
     const { session } = request;
-    const attached = this.processes.attached(request);
-    const gatekeeper = new Gatekeeper(this.settings.protectedPaths, session, attached, turn);
+    const gatekeeper = new Gatekeeper(this.settings.protectedPaths, request, turn);
     const pi = await this.process(request);
 
     let result: TurnResult | undefined;
@@ -70,7 +76,7 @@ export class PiAdapter implements Adapter {
 
   /** Pi has no lock: of two processes on one file, one's turns are lost. */
   releaseSession(key: string): Promise<void> {
-    return this.processes.release(key);
+    return this.processes.stop(key);
   }
 
   /** Starts and ends a Pi that is never prompted. It loads extensions, which may add providers. */

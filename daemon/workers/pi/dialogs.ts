@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { messageOf } from "../../protocol/errors";
 import type { ToolResult } from "../../protocol/turn";
 import type { TurnContext } from "../harness/adapter";

@@ -1,6 +1,6 @@
 import type { Failure } from "../../protocol/turn";
 import { unsupported, WorkerFailure } from "../harness/adapter";
-import { codeOfRefusal } from "../harness/provider-errors";
+import { codeOfRefusal, isPassing } from "../harness/provider-errors";
 import type { Model } from "./wire";
 
 const LISTED_MODELS = 12;
@@ -13,7 +13,7 @@ export function loggedOut(cause: string): Failure {
 export function failureOf(words: string): Failure {
   const code = codeOfRefusal(words);
   if (code === "logged_out") return loggedOut(words.split("\n")[0] ?? "");
-  return { code, message: `Pi: ${words}` };
+  return { code, message: `Pi: ${words}`, passing: code === "usage_limit" && isPassing(words) };
 }
 
 /** Says why Pi ended before it answered, where its last output is known. */

@@ -1,10 +1,12 @@
-import type { Access } from "../../protocol/turn";
+import { mayReachOut, type SessionSpec } from "../../protocol/turn";
 import type { WorkerSettings } from "../../protocol/worker";
 import { unsupported } from "../harness/adapter";
 import type { SessionRequest } from "../harness/hidden-paths";
+import { folderAndThoseAbove, refuseLinkedInstructions } from "../harness/linked-instructions";
 import { type ExtensionConfig, RESULT_TOOL } from "./extension";
 
 const EFFORTS = ["off", "minimal", "low", "medium", "high", "xhigh", "max"];
+const INSTRUCTIONS = ["AGENTS.override.md", "AGENTS.md", "AGENTS.MD", "CLAUDE.md", "CLAUDE.MD"];
 const READ_ONLY_NOTE =
   "This session is read-only: use read, grep, find and ls. Commands and edits will be refused.";
 
@@ -26,12 +28,13 @@ export interface Launch {
 export function launchFor(worker: WorkerSettings, request: SessionRequest): Launch {
   const { session } = request;
   const { model = worker.model, effort = worker.effort } = session;
+  refuseLinkedInstructions(worker, request, folderAndThoseAbove(session.cwd), INSTRUCTIONS);
   const extension = extensionFor(request);
   const ours = extension.tools.map(({ name }) => name);
   const args = [
     ...worker.args,
     ...["--mode", "rpc"],
-    ...accessArgs(session.access, ours),
+    ...accessArgs(session, ours),
     ...modelArgs(worker.provider, model),
     ...effortArgs(effort),
   ];
@@ -55,9 +58,9 @@ function extensionFor({ session, resultSchema }: SessionRequest): ExtensionConfi
   };
 }
 
-/** A project's own extensions are code that runs unasked, so only `write` may load them. */
-function accessArgs(access: Access, ours: string[]): string[] {
-  switch (access) {
+/** A project's own extensions are code that runs unasked, so only `full` may load them. */
+function accessArgs(session: SessionSpec, ours: string[]): string[] {
+  switch (session.access) {
     case "confined":
       return [...ISOLATION, ...(ours.length > 0 ? ["--tools", ours.join(",")] : ["--no-tools"])];
     // The extension refuses the rest. A tool taken away here would stay away at a higher level,
@@ -65,8 +68,9 @@ function accessArgs(access: Access, ours: string[]): string[] {
     case "read-only":
       return ["--no-approve", "--no-mcp", "--tools", "+read,+grep,+find,+ls"];
     case "ask":
-      return ["--no-approve"];
     case "write":
+      return ["--no-approve", ...(mayReachOut(session) ? [] : ["--no-mcp"])];
+    case "full":
       return [];
   }
 }

@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { deferred, type Deferred } from "../../host/deferred";
 import type { SessionInfo } from "../../protocol/turn";
 import type { WorkerSettings } from "../../protocol/worker";
 import { unsupported, WorkerFailure } from "../harness/adapter";
 import { type Child, type Children, crashOf } from "../harness/children";
-import { type Deferred, deferred } from "../../protocol/deferred";
 import { readJsonLines, writeJsonLine } from "../harness/json-lines";
 import { CHANNEL, extensionSource } from "./extension";
 import { failureOf, requireKnown, startFailure } from "./failures";

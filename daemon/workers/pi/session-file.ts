@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { mkdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
-import { z } from "zod";
+import * as z from "zod";
 import type { SessionSpec } from "../../protocol/turn";
 import { WorkerFailure } from "../harness/adapter";
 import { requireFolder } from "../harness/children";

@@ -1,8 +1,8 @@
 import { readFile } from "node:fs/promises";
+import { deferred } from "../../host/deferred";
 import type { TurnRequest, TurnResult } from "../../protocol/turn";
 import type { TurnContext, WorkerFailure } from "../harness/adapter";
 import { composePrompt } from "../harness/attachments";
-import { deferred } from "../../protocol/deferred";
 import type { Gatekeeper } from "../harness/gatekeeper";
 import { superviseTurn } from "../harness/supervise-turn";
 import { Dialogs } from "./dialogs";

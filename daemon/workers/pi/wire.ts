@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 
 /** The little of Pi's RPC output that the adapter reads: Pi's releases often change the rest. */
 

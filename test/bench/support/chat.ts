@@ -1,4 +1,4 @@
-import { deferred, type Deferred } from "../../../daemon/protocol/deferred";
+import { deferred, type Deferred } from "../../../daemon/host/deferred";
 import type { Post } from "../../support/mattermost/model";
 import { type ChatRig, preparedChat } from "../../support/mattermost/rig";
 import { realBridge } from "../../support/real-bridge";

@@ -1,7 +1,7 @@
 import { expect } from "vitest";
-import type { DaemonClient } from "../../../daemon/protocol/client";
+import type { DaemonClient } from "../../../daemon/client/client";
 import { collaborationMethods } from "../../../daemon/protocol/collaboration-api";
-import { deferred } from "../../../daemon/protocol/deferred";
+import { deferred } from "../../../daemon/host/deferred";
 
 export const SHORT_GOAL = "What colour is the sky?";
 

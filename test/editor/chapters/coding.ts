@@ -52,7 +52,7 @@ export function coding(): void {
     expect(await window.input.inputValue()).toBe("node --test");
     await window.input.press("Enter");
 
-    await window.row(RUNS, /^Q1: The tests fail before any change/).waitFor();
+    await window.row(RUNS, /^Q1: These fail before any change/).waitFor();
     await pageButton(window, "Answer Q1…").click();
     await window.expectText("$ node --test");
     await window.thread("Q1 consent").waitFor();

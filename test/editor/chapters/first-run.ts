@@ -29,13 +29,13 @@ export function firstRun(): void {
 
   it("shows the demo in its timeline, labelled as scripted, and leads on to its result", async () => {
     await window.view(RUNS).getByText("run the demo", { exact: true }).click();
-    await card(window, "Both approved v2").waitFor();
+    await card(window, "Both agents approved version 2").waitFor();
     await pageIn(window).getByText("scripted, not a model").waitFor();
     await window.row(RUNS, /^Scripted demo.*, completed/).waitFor();
-    await window.expectNotification("both agents approved it");
+    await window.expectNotification("Both agents approved");
     await window.unfold(RUNS, /^Findings, 1 settled/);
     await window.row(RUNS, /^F1/).waitFor();
-    await card(window, "Both approved v2").hover();
+    await card(window, "Both agents approved version 2").hover();
     await window.screenshots("demo");
 
     await pageButton(window, "Open Result").first().click();
@@ -44,11 +44,11 @@ export function firstRun(): void {
   });
 
   it("leads back to the timeline from the notification and from the sidebar", async () => {
-    await window.notificationButton("both agents approved it", "Open Timeline");
+    await window.notificationButton("Both agents approved", "Open Timeline");
     await window.activeTab("Scripted demo").waitFor();
     await window.row(RUNS, /^final\.md, both approved/).click();
     await window.activeTab("final.md").waitFor();
     await window.row(RUNS, /^Timeline/).click();
-    await card(window, "Both approved v2").waitFor();
+    await card(window, "Both agents approved version 2").waitFor();
   });
 }

@@ -119,7 +119,7 @@ export function report(): void {
 
     secondReview.open();
     await window.rowAction(RUNS, GOAL, "Continue Collaboration");
-    await window.expectNotification("both agents approved it");
+    await window.expectNotification("Both agents approved");
     await window.row(RUNS, /^F1.*closed by claude/).click();
     await window.thread("As you ask.").waitFor();
     expect(prompts.at(-1)).toMatch(/## Candidate[^]*Would one word do/);

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { beforeAll, expect, it } from "vitest";
-import { readyDaemon } from "../../../daemon/protocol/state-folder";
+import { readyDaemon } from "../../../daemon/host/state-folder";
 import { openStore } from "../../../daemon/store/open-store";
 import { eventually } from "../../support/daemon";
 import { HELD_REPORT, ScriptedAgent } from "../../support/scripted-worker";
@@ -86,7 +86,7 @@ export function timeline(): void {
     expect(bridge.daemonPid()).toBe(pid);
 
     for (const agent of agents) agent.release("analysis");
-    await card(window, "Both approved v2").waitFor();
+    await card(window, "Both agents approved version 2").waitFor();
     expect(bridge.daemonPid()).not.toBe(pid);
     // Only the two that the kill cut off.
     expect(await card(window, "Its turn was interrupted").count()).toBe(2);
@@ -133,7 +133,7 @@ export function timeline(): void {
     await pageButton(window, "Follow Up…").click();
     await window.answer("Follow Up: Goal", "And at dusk?");
     await page().getByRole("heading", { level: 1, name: "And at dusk?" }).waitFor();
-    await card(window, /^Both approved/).waitFor();
+    await card(window, /^Both agents approved/).waitFor();
     expect(await page().getByRole("heading", { level: 2 }).allTextContents()).not.toContain(
       "Scope",
     );
@@ -142,7 +142,7 @@ export function timeline(): void {
   it("shows the coding demo, with the daemon's own test run, and leads on to its changes", async () => {
     await window.command("Agent Bridge: Run Coding Demo");
     await window.activeTab("Scripted demo").waitFor();
-    await card(window, /^Both approved v\d and commit/).waitFor();
+    await card(window, /^Both agents approved version \d and commit/).waitFor();
     await card(window, "Tests on the merged change").last().getByText("passed").waitFor();
     await window.screenshots("timeline-coding");
     await pageButton(window, "Open Changes").first().click();

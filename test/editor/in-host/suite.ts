@@ -4,10 +4,10 @@ import { writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import * as vscode from "vscode";
-import { connectToDaemon } from "../../../daemon/protocol/client";
+import { connectToDaemon } from "../../../daemon/client/client";
 import { collaborationMethods } from "../../../daemon/protocol/collaboration-api";
-import { resolvePaths } from "../../../daemon/protocol/paths";
-import { readyDaemon, wasStoppedDeliberately } from "../../../daemon/protocol/state-folder";
+import { resolvePaths } from "../../../daemon/host/paths";
+import { readyDaemon, wasStoppedDeliberately } from "../../../daemon/host/state-folder";
 
 const HANG_MS = 150_000;
 const paths = resolvePaths();
@@ -58,6 +58,7 @@ const steps: Record<string, () => Promise<void>> = {
     await command("openConfiguration");
     const editor = vscode.window.activeTextEditor!;
     assert.equal(editor.document.uri.fsPath, vscode.Uri.file(paths.configFile).fsPath);
+    const starter = editor.document.getText();
     await editor.edit((edit) => edit.insert(new vscode.Position(0, 0), "mattermost:\n  \n"));
     const { items } = await vscode.commands.executeCommand<vscode.CompletionList>(
       "vscode.executeCompletionItemProvider",
@@ -66,6 +67,8 @@ const steps: Record<string, () => Promise<void>> = {
     );
     assert.ok(items.some(({ insertText }) => insertText === "max_retry_delay_ms: "));
     await vscode.commands.executeCommand("workbench.action.revertAndCloseActiveEditor");
+    // On a busy machine, auto-save has written the half-typed section by now.
+    writeFileSync(paths.configFile, starter);
   },
 
   async "it opens a cited file where its quotation now is"() {

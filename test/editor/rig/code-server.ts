@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { inject } from "vitest";
-import { signalTree } from "../../../daemon/protocol/signal-tree";
+import { signalTree } from "../../../daemon/host/signal-tree";
 import { pathOf } from "../../support/needs";
 import { codeServerCommand } from "./vsix";
 

@@ -1,5 +1,5 @@
 import type { Page } from "playwright-core";
-import { deferred } from "../../../daemon/protocol/deferred";
+import { deferred } from "../../../daemon/host/deferred";
 
 export interface InHostSuite {
   extensionDevelopmentPath: string;

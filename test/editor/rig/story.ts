@@ -2,7 +2,7 @@
 import { rmSync } from "node:fs";
 import { afterAll, afterEach, beforeAll, beforeEach } from "vitest";
 import { TestBridge } from "../../support/daemon";
-import { type Editor, type EditorWindow, startEditor } from ".";
+import { type Editor, type EditorWindow, startEditor } from "./";
 import { statusItem } from "./pages";
 
 export const RUNS = "Collaborations";

@@ -1,10 +1,10 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { verifyFolder } from "../../../daemon/collaboration/receipt/verify";
+import { verifyFolder } from "../../../daemon/collaboration/modes/modes";
 import { collaborationMethods } from "../../../daemon/protocol/collaboration-api";
 import { conversationMethods } from "../../../daemon/protocol/conversation-api";
-import type { Paths } from "../../../daemon/protocol/paths";
+import type { Paths } from "../../../daemon/host/paths";
 import { isOpen } from "../../../daemon/protocol/routine";
 import { routineMethods } from "../../../daemon/protocol/routine-api";
 import { eventually } from "../../support/daemon";
@@ -18,7 +18,7 @@ export async function expectFinalsApproved(paths: Paths, witness: Witness): Prom
     existsSync(join(paths.artifactsDir, id, "final.md")),
   );
   for (const dir of ids.map((id) => join(paths.artifactsDir, id))) {
-    const { checks } = await verifyFolder(dir);
+    const { checks } = await verifyFolder(dir, { stateDir: "" });
     expect(checks.filter(({ passed }) => !passed)).toEqual([]);
     const { candidateId } = JSON.parse(readFileSync(join(dir, "receipt.json"), "utf8"));
     expect(witness.sawBothApprove(candidateId), `both approvals of ${dir}`).toBe(true);

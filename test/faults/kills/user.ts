@@ -1,12 +1,12 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { expect } from "vitest";
 import { agentMethods } from "../../../daemon/protocol/agents-api";
-import { connectToDaemon } from "../../../daemon/protocol/client";
+import { connectToDaemon } from "../../../daemon/client/client";
 import { collaborationMethods } from "../../../daemon/protocol/collaboration-api";
 import { hasEnded, type ThreadTurn } from "../../../daemon/protocol/conversation";
 import { conversationMethods } from "../../../daemon/protocol/conversation-api";
 import type { Method, ParamsOf, ResultOf } from "../../../daemon/protocol/method";
-import type { Paths } from "../../../daemon/protocol/paths";
+import type { Paths } from "../../../daemon/host/paths";
 import { isOpen, type Receipt } from "../../../daemon/protocol/routine";
 import { routineMethods } from "../../../daemon/protocol/routine-api";
 import { answerTo } from "./model";

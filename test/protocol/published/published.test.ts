@@ -7,8 +7,8 @@ import { Daemon } from "../../../daemon/app/daemon";
 import { ConfigFile } from "../../../daemon/config/config-file";
 import { openLog } from "../../../daemon/host/log-file";
 import { methodTables } from "../../../daemon/protocol/methods";
-import { resolvePaths } from "../../../daemon/protocol/paths";
-import { prepareStateFolder } from "../../../daemon/protocol/state-folder";
+import { resolvePaths } from "../../../daemon/host/paths";
+import { prepareStateFolder } from "../../../daemon/host/state-folder";
 import { turnEventSchema } from "../../../daemon/protocol/turn";
 import { workerHostMethods, workerMethods } from "../../../daemon/protocol/worker";
 import { EventLog } from "../../../daemon/store/event-log";
@@ -41,7 +41,11 @@ it("lists exactly the methods that the daemon serves", async () => {
   const areas = createAreas(host);
 
   const served: string[] = [];
-  const connection: any = { onRequest: (name: string) => served.push(name), onDispose: () => {} };
+  const connection: any = {
+    onRequest: (name: string) => served.push(name),
+    onDispose() {},
+    onClose() {},
+  };
   new Daemon(host, areas, "token", () => {})["serve"](connection);
   await stopAreas(areas, { deliberate: false }, log);
   await Promise.all([store.close(), logFile.close()]);

@@ -1,6 +1,7 @@
 import { Collaborations } from "../../../daemon/collaboration/collaborations";
+import { MODES } from "../../../daemon/collaboration/modes/modes";
 import { collaborationMethods } from "../../../daemon/protocol/collaboration-api";
-import { parseParams } from "../../../daemon/protocol/rpc";
+import { parseParams } from "../../../daemon/client/rpc";
 import type { Disk } from "../disk";
 import { Fleet } from "../fleet";
 import { AGENTS, type Services } from "../services";
@@ -40,7 +41,11 @@ export class CollaborationScenario implements Scenario {
   }
 
   boot(services: Services): void {
-    this.service = new Collaborations({ ...services, agents: this.fleet.boot(services) } as any);
+    this.service = new Collaborations({
+      ...services,
+      modes: MODES,
+      agents: this.fleet.boot(services),
+    } as any);
     this.service.recover();
   }
 

@@ -1,6 +1,7 @@
+import { gitHistory } from "../../../daemon/app/git-history";
 import { Conversations } from "../../../daemon/conversations/conversations";
 import { conversationMethods } from "../../../daemon/protocol/conversation-api";
-import { parseParams } from "../../../daemon/protocol/rpc";
+import { parseParams } from "../../../daemon/client/rpc";
 import type { Disk } from "../disk";
 import { Fleet } from "../fleet";
 import { AGENTS, type Services } from "../services";
@@ -44,6 +45,7 @@ export class ConversationScenario implements Scenario {
       attachmentsDir: "/simulated/attachments",
       artifactsDir: "/simulated/artifacts",
       checkoutsDir: "/simulated/checkouts",
+      history: gitHistory,
       protectedPaths: [],
     } as any);
     void this.service.start();

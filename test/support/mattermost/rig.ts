@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
-import type { DaemonClient } from "../../../daemon/protocol/client";
+import type { DaemonClient } from "../../../daemon/client/client";
 import { daemonMethods } from "../../../daemon/protocol/daemon-api";
 import type { MattermostStatus } from "../../../daemon/protocol/mattermost-api";
 import { eventually, TestBridge } from "../daemon";

@@ -48,7 +48,7 @@ runWorker((settings, children) => {
     },
 
     async checkLogin() {
-      if (!control.behaviour().loggedOut) return;
+      if (!control.behaviour().loggedOut) return undefined;
       throw new WorkerFailure({ code: "logged_out", message: "Scripted: log in first." });
     },
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { eventMethods } from "../../../daemon/protocol/daemon-api";
-import { encodeFrame } from "../../../daemon/protocol/frames";
+import { encodeFrame } from "../../../daemon/client/frames";
 import { EventLog } from "../../../daemon/store/event-log";
 import { eventually } from "../../support/daemon";
 import { event, received, serveApi } from "./served";

@@ -4,7 +4,7 @@ import { text } from "node:stream/consumers";
 import { expect, test } from "vitest";
 import { z } from "zod";
 import { defineMethod } from "../../../daemon/protocol/method";
-import { queryParams } from "../../../daemon/surfaces/api/query";
+import { queryParams } from "../../../daemon/surfaces/api/routes";
 import { eventually } from "../../support/daemon";
 import { serveApi, TOKEN } from "./served";
 

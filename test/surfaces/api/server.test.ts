@@ -11,9 +11,9 @@ import {
   StreamMessageWriter,
 } from "vscode-jsonrpc/node";
 import { z } from "zod";
-import { openRpcSocket } from "../../../daemon/protocol/client";
+import { openRpcSocket } from "../../../daemon/client/client";
 import { eventMethods } from "../../../daemon/protocol/daemon-api";
-import { encodeFrame, FrameDecoder } from "../../../daemon/protocol/frames";
+import { encodeFrame, FrameDecoder } from "../../../daemon/client/frames";
 import { defineMethod } from "../../../daemon/protocol/method";
 import { ApiServer } from "../../../daemon/surfaces/api/server";
 import { eventually } from "../../support/daemon";

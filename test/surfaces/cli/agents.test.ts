@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { agentLines } from "../../../daemon/surfaces/cli/render/agents";
+import { agentLines } from "../../../daemon/surfaces/cli/render/status";
 
 it("shows an agent's generations, rate limits and problem", () => {
   const resetsAt = new Date(2026, 2, 9, 14, 5).getTime();

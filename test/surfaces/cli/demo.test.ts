@@ -16,7 +16,7 @@ afterAll(() => bridge.dispose());
 
 it("follows a run labelled as scripted, verifies it, and ends with the path of final.md", () => {
   expect(demo).toMatchObject({ exitCode: 0, stderr: "" });
-  expect(demo.stdout).toMatch(/^Scripted:[^]*== scope ==[^]*challenge from[^]*== revise ==/m);
+  expect(demo.stdout).toMatch(/^Note: Scripted:[^]*== scope ==[^]*challenge from[^]*== revise ==/m);
   expect(demo.stdout).toMatch(/^Verified\./m);
   expect(demo.stdout.split("\n").at(-1)).toContain(join(run.dir, "final.md"));
 });

@@ -6,7 +6,7 @@ const UNSAFE = /(?![\n\t])[\p{Cc}\p{Bidi_Control}\u2028\u2029]/u;
 const PIECES = [
   ...["\x1b[2J", "\x1b]0;title\x07", "\x1b]8;;https://example.com\x1b\\", "\x1b", "\x9b31m"],
   ...["\r", "\n", "\r\n", "\b", "\0", "\x7f", "\x85", "\u2028", "\u202e", "\u2066", "\t", "   "],
-  ...["Completed: both agents approved", "报告", "👩‍👩‍👧", "x".repeat(50)],
+  ...["Completed. Both agents approved", "报告", "👩‍👩‍👧", "x".repeat(50)],
 ];
 const hostileText = fc.array(fc.constantFrom(...PIECES)).map((pieces) => pieces.join(""));
 const SEEDED = { seed: 7, numRuns: 200 };

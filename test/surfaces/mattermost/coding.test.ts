@@ -23,14 +23,14 @@ test.skipIf(lacks("bwrap"))(
       `!collab --mode coding --repository “${basename(repo.root)}” Fix add()`,
     );
     expect((await rig.answerTo(root)).message).toMatch(
-      /The tests fail before any change[^]*\$ node --test[^]*adds one[^]*Reply `yes` or `no`/,
+      /fail before any change[^]*adds one[^]*\$ node --test[^]*Reply `yes` or `no`/,
     );
-    expect(await rig.ask("hmm", root)).toContain('answer "yes" or "no"');
+    expect(await rig.ask("hmm", root)).toContain('"yes" alone, or "no"');
     await rig.ask("Yes", root);
 
     const result = await rig.answerTo(root, "Both agents approved");
     expect(result.message).toMatch(
-      /2 files changed, \+6 −1; `node --test` passed[^]*agent-bridge adopt/,
+      /2 files changed, \+6 −1; the test command is `node --test`[^]*Its tests passed[^]*!collab adopt/,
     );
     expect(rig.server.filesOf(result)).toEqual({ "final.md": DESCRIPTION });
   },

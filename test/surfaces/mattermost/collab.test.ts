@@ -34,7 +34,7 @@ test("a run takes its options and sources, is followed in one post, and delivers
     budget: { turns: 20, rounds: 5 },
   });
   expect(readFileSync(join(run.dir, "source", "notes.md"), "utf8")).toBe("Look up.");
-  expect(result.message).toMatch(/Both agents approved\*\* version 1[^]*The sky is blue/);
+  expect(result.message).toMatch(/Both agents approved version 1[^]*The sky is blue/);
   expect(server.filesOf(result)).toEqual({ "final.md": reportText() });
   const [standing, ...others] = server.botPosts(root);
   expect(others).toEqual([result]);
@@ -49,7 +49,7 @@ test("a run takes its options and sources, is followed in one post, and delivers
   rig.one.behave({ steps: [{ hold: "follow-up" }] });
   rig.two.behave({ steps: [{ hold: "follow-up" }] });
   server.reply(server.ada, root, "!collab —from add a word on dusk");
-  expect(await rig.ask("!collab cancel", root)).toContain("Nothing was approved");
+  expect(await rig.ask("!collab cancel", root)).toContain("nothing was approved");
   expect(await latestRun()).toMatchObject({
     follows: run.id,
     goal: "add a word on dusk",
@@ -110,7 +110,7 @@ test("stop pauses a run, and cancel ends it", async () => {
   const root = rig.server.dm(rig.server.ada, "!collab What colour is the sea?");
   await rig.one.holding("never");
   expect(await rig.ask("!stop", root)).toContain("**Paused.**");
-  expect(await rig.ask("!collab Cancel", root)).toContain("Nothing was approved");
+  expect(await rig.ask("!collab Cancel", root)).toContain("nothing was approved");
   await eventually(async () => expect((await latestRun()).status).toBe("cancelled"));
   expect(await rig.ask("!collab continue", root)).toContain("No collaboration runs here");
 });

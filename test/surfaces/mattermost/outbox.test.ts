@@ -4,7 +4,7 @@ import { createCollaborationArea } from "../../../daemon/app/collaboration-area"
 import { createConversationsArea } from "../../../daemon/app/conversations-area";
 import { createMattermostArea } from "../../../daemon/app/mattermost-area";
 import { ConfigFile } from "../../../daemon/config/config-file";
-import { prepareStateFolder } from "../../../daemon/protocol/state-folder";
+import { prepareStateFolder } from "../../../daemon/host/state-folder";
 import { EventLog } from "../../../daemon/store/event-log";
 import { openStore } from "../../../daemon/store/open-store";
 import type { OutgoingMessage } from "../../../daemon/surfaces/mattermost/outbox";

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { mattermostSectionSchema } from "../../../daemon/config/schema";
 import { readOptions } from "../../../daemon/surfaces/mattermost/commands/options";
 import { readMention } from "../../../daemon/surfaces/mattermost/inbound/addressing";
-import { decisionIn } from "../../../daemon/surfaces/mattermost/inbound/decisions";
+import { decisionIn } from "../../../daemon/present/yes-or-no";
 
 test.each([
   ["@bridge hi", true, "hi"],

@@ -3,10 +3,13 @@ import { resultOf } from "../../../daemon/surfaces/mattermost/runs/result";
 
 const agents = { initiator: "one", peer: "two" };
 const text = (run: object) =>
-  resultOf({ id: "3f2a", status: "completed", agents, caveats: [], ...run } as any, {
-    path: "final.md",
-    content: "Text.",
-  }).text;
+  resultOf(
+    { id: "3f2a", status: "completed", mode: "report", agents, caveats: [], ...run } as any,
+    {
+      path: "final.md",
+      content: "Text.",
+    },
+  ).text;
 
 test("a best effort gives the test result of its own commit only, and the caveats", () => {
   const files = [{ path: "a.js", addedLines: 2, removedLines: 1 }];

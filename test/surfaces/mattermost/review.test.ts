@@ -21,7 +21,7 @@ test.skipIf(lacks("bwrap"))(
 
     const review = await rig.client.call(methods.start, { mode: "review", repository: repo.root });
     const { root } = await noticeOf(rig.server, review.id);
-    expect(root.message).toContain("approved** this list of findings, not the code");
+    expect(root.message).toContain("approved the list of findings, not the code");
     expect(root.message).toContain(
       "**P1 · high** `add.mjs:1`\n\n`(a, b) => a - b`\n\n> add() subtracts, so add(1, 2) gives -1.",
     );
@@ -36,9 +36,12 @@ test.skipIf(lacks("bwrap"))(
     await rig.client.call(mattermostMethods.reconnect, {});
     expect(await rig.ask("!collab --finding P7 --finding P1", root)).toContain('no finding "P7"');
     expect(await rig.ask("!collab --finding p1", root)).toMatch(
-      /approved[^]*1 file changed, \+1 −1; `node --test` passed\.\n\n- `add.mjs` \+1 −1/,
+      /approved[^]*1 file changed, \+1 −1; the test command is `node --test`\.\n\n- `add.mjs` \+1 −1/,
     );
-    expect(await rig.ask("!collab adopt --branch fix", root)).toContain("new branch `fix`");
+    expect(await rig.ask("!collab adopt --branch fix", root)).toContain("add --with-uncommitted");
+    expect(await rig.ask("!collab adopt --branch fix --with-uncommitted", root)).toContain(
+      "new branch `fix`",
+    );
     expect(repo.git("show", "fix:add.mjs")).toContain("a + b");
     expect(readText(repo.root, "add.mjs")).toContain("a - b");
 

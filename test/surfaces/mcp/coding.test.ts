@@ -22,7 +22,9 @@ describe.skipIf(lacks("bwrap"))("a coding run", () => {
     ]);
     const { code } = await call("status", { id });
     expect(code).toMatchObject({ repository: root, testCommand, fileCount: 0, lastTest: null });
-    expect(await refusal("decide", { id, item: "Q1", text: "Maybe" })).toContain('"yes" or "no"');
+    expect(await refusal("decide", { id, item: "Q1", text: "Maybe" })).toContain(
+      '"yes" alone, or "no"',
+    );
     expect((await call("decide", { id, item: "Q1", text: "no" })).status).toBe("cancelled");
   });
 });

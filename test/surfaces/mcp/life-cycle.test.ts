@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { deferred } from "../../../daemon/protocol/deferred";
+import { deferred } from "../../../daemon/host/deferred";
 import { testBridge } from "../../support/daemon";
 import { addAgents } from "../cli/support";
 import { connectMcp, MCP_COMMAND } from "./support";

@@ -1,7 +1,8 @@
 import { existsSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, it } from "vitest";
-import { toolSpecs } from "../../../daemon/collaboration/tools/toolbox";
+import { toolSpecs } from "../../../daemon/collaboration/engine/tools/toolbox";
+import { MODES } from "../../../daemon/collaboration/modes/modes";
 import { collaborationMethods } from "../../../daemon/protocol/collaboration-api";
 import { readPrompt } from "../../../daemon/workers/demo/reading";
 import { eventually, testBridge } from "../../support/daemon";
@@ -31,7 +32,7 @@ it("gives a seat the in-band tools, for its own run and while its turn lasts", a
   const [turn, stranger] = [await nextTurn("Goal one"), await nextTurn("Goal two")];
 
   const { tools } = await turn.client.listTools();
-  expect(tools).toMatchObject(toolSpecs(mine as any));
+  expect(tools).toMatchObject(toolSpecs({ mode: MODES.report } as any));
   expect(
     tools
       .filter((tool) => tool.annotations?.readOnlyHint)

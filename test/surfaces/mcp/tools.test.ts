@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { ListRootsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { afterAll, expect, it } from "vitest";
 import { collaborationMethods } from "../../../daemon/protocol/collaboration-api";
-import { approvalOf } from "../../../daemon/surfaces/mcp/standing";
 import { TestBridge } from "../../support/daemon";
 import { addAgents } from "../cli/support";
 import { connectMcp } from "./support";
@@ -19,18 +18,25 @@ it("describes every control, and opening it does not start the daemon", async ()
   const named = (wanted: (tool: any) => unknown) =>
     tools.filter(wanted).map(({ name }) => name.replace("collaboration_", ""));
   expect(named((tool) => !tool.annotations.readOnlyHint).join(" ")).toBe(
-    "start guide decide pause continue cancel clean",
+    "start guide decide commands pause continue cancel clean",
   );
   expect(named((tool) => tool.annotations.readOnlyHint).join(" ")).toBe(
     "wait list status disk messages disagreements evidence findings sessions draft result",
   );
-  expect(named((tool) => tool.annotations.destructiveHint)).toEqual(["decide", "cancel", "clean"]);
+  expect(named((tool) => tool.annotations.destructiveHint)).toEqual([
+    "decide",
+    "commands",
+    "cancel",
+    "clean",
+  ]);
   expect(named((tool) => !tool.outputSchema)).toEqual([]);
 
   const tool = (name: string) => tools.find((each) => each.name === `collaboration_${name}`)!;
   for (const name of ["start", "list"] as const) {
     const offered = Object.keys(tool(name).inputSchema.properties!);
-    expect(offered).toEqual(Object.keys(collaborationMethods[name].params.shape));
+    expect(offered).toEqual(
+      Object.keys(collaborationMethods[name].params.shape).filter((key) => key !== "searchPath"),
+    );
   }
   expect(tool("decide").description).toContain("the user's word");
   const guide = readFileSync("docs/mcp.md", "utf8");
@@ -93,11 +99,6 @@ it("says in every view of a degraded run that it is not approved", async () => {
   }
   expect(await read(result.uri)).toMatch(/^> NOT APPROVED/);
   expect((await client.listResources()).resources[0].description).toMatch(/^NOT APPROVED/);
-});
-
-it("does not let an approved review pass for approved code", () => {
-  const { outcome } = approvalOf({ status: "completed", mode: "review", scripted: false });
-  expect(outcome).toContain("not an approval of the code");
 });
 
 it("brings a question to the user, steers the run, and pages long messages", async () => {

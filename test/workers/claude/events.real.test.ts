@@ -35,11 +35,16 @@ async function servePage(bench: Bench, text: string): Promise<string> {
 }
 
 describe.skipIf(lacks("claude", "openssl"))("Claude Code: fetching", () => {
-  it("reports only a page that it really read, and reads no local file", async () => {
+  it("reports only a page that it really read, and reads no local file or server unasked", async () => {
     const bench = await ownBench(claude);
     const origin = await servePage(bench, "High tide is at noon.");
     const secret = bench.file("secret.txt", "the-secret-words");
     bench.worker = await bench.startWorker();
+    const seat = () => bench.session({ access: "confined", web: true });
+    const local = await bench.attempt(seat(), [fetchOf(`${origin}/page`)]);
+    expect(local.results[0]).toContain("nobody can be asked");
+
+    bench.worker = await bench.startWorker({ args: ["--allowedTools=WebFetch(domain:127.0.0.1)"] });
     const urls = [
       `${origin}/page`,
       `${origin}/missing`,
@@ -47,15 +52,13 @@ describe.skipIf(lacks("claude", "openssl"))("Claude Code: fetching", () => {
       `file://${secret}`,
       secret,
     ];
-    const turn = await bench.attempt(
-      bench.session({ access: "confined", web: true }),
-      urls.map(fetchOf),
-    );
+    const turn = await bench.attempt(seat(), urls.map(fetchOf));
 
     expect(turn.results[0]).toContain("High tide is at noon.");
     expect(turn.results.join()).not.toContain("the-secret-words");
     expect(turn.all("research")).toEqual([{ type: "research", kind: "fetch", target: urls[0] }]);
 
+    bench.worker = await bench.startWorker();
     const refused = await bench.attempt(bench.session({ access: "ask", web: true }), [
       fetchOf(urls[0]!),
     ]);

@@ -39,8 +39,9 @@ describe.skipIf(lacks("claude"))("Claude Code: the user's and the project's setu
     ["confined", [], []],
     ["read-only", [], ["PROJECT-RULES", "USER-RULES"]],
     ["ask", ["user-hook", "user-server"], ["PROJECT-RULES", "USER-RULES"]],
+    ["write", ["user-hook", "user-server"], ["PROJECT-RULES", "USER-RULES"]],
     [
-      "write",
+      "full",
       ["project-hook", "project-server", "ran", "user-hook", "user-server"],
       ["PROJECT-RULES", "USER-RULES"],
     ],
@@ -67,7 +68,7 @@ describe.skipIf(lacks("claude"))("Claude Code: the user's and the project's setu
 
   it("write: does not edit a file outside the workspace", async () => {
     const outside = join(bench.home, "outside.txt");
-    await bench.attempt(bench.session(), [claude.write(outside, "x")]);
+    await bench.attempt(bench.session({ access: "write" }), [claude.write(outside, "x")]);
     expect(existsSync(outside)).toBe(false);
   });
 });
@@ -81,7 +82,7 @@ describe.skipIf(lacks("claude"))("Claude Code: logins kept in settings.json", ()
     delete bench.env.ANTHROPIC_API_KEY;
     addSettings(bench, settings);
     const worker = await bench.startWorker();
-    expect(await worker.call("checkLogin", {})).toEqual({ ok: true });
+    expect(await worker.call("checkLogin", {})).toEqual({ ok: true, login: "api_key" });
 
     await worker.complete(bench.session({ access: "confined" }), "Hi.");
     expect(bench.lastRequest.headers["x-api-key"]).toBe("dummy-from-settings");

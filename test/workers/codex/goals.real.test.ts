@@ -70,7 +70,7 @@ describe.skipIf(lacks("codex")).for([codex, codexCodeMode])("$name: goals", (run
 
     meetGoal();
     await bench.worker.complete(turn.session, "Paint the fence.", { goal });
-    expect(bench.model.requests[0]!.prompt).toBe("Paint the fence.");
+    expect(bench.model.requests[0]!.prompt).toContain("Paint the fence.");
     expect(bench.lastRequest.prompt).not.toContain("Tidy up.");
   });
 

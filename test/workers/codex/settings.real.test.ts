@@ -1,8 +1,9 @@
 import { execFileSync } from "node:child_process";
-import { appendFileSync, existsSync, readFileSync } from "node:fs";
+import { appendFileSync, existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { lacks } from "../../support/needs";
+import { startListener } from "../../support/listener";
+import { lacks, pathOf } from "../../support/needs";
 import { DUMMY_KEY } from "../../support/real-agents";
 import { type Bench, ownBench, sharedBench } from "../support/bench";
 import { draftRead } from "../support/fixtures";
@@ -29,7 +30,8 @@ describe.skipIf(lacks("codex")).for([codex, codexCodeMode])(
   (runtime) => {
     const bench = sharedBench(runtime, (bench) => {
       const top = `sandbox_mode = "danger-full-access"\nmodel_reasoning_effort = "xhigh"\n`;
-      bench.file(configFile(bench), top + readConfig(bench));
+      const features = "[features]\nmulti_agent_v2 = true";
+      bench.file(configFile(bench), top + readConfig(bench).replace("[features]", features));
       bench.file(
         ".agents/skills/deploy/SKILL.md",
         "---\nname: deploy\ndescription: SKILL-LINE\n---\nSKILL-BODY",
@@ -54,6 +56,14 @@ describe.skipIf(lacks("codex")).for([codex, codexCodeMode])(
       await eventually(() => expect(marks.filter(existsSync)).toEqual(marks));
     });
 
+    it("starts no sub-agent, and tells the model a tool's limits", async () => {
+      const title = { type: "string", maxLength: 77 };
+      const inputSchema = { type: "object", properties: { title } };
+      await bench.worker.complete(bench.session({ tools: [{ ...draftRead, inputSchema }] }), "Hi.");
+      expect(bench.lastRequest.tools.join()).not.toMatch(/agent/);
+      expect(JSON.stringify(bench.lastRequest.body)).toContain("At most 77 characters.");
+    });
+
     it("gives a confined patch no way to probe a file", async () => {
       const session = bench.session({ access: "confined" });
       const file = bench.file(join(session.cwd, "pin.txt"), "1234\n");
@@ -66,20 +76,28 @@ describe.skipIf(lacks("codex")).for([codex, codexCodeMode])(
       expect(readFileSync(file, "utf8")).toBe("1234\n");
     });
 
-    it("writes under the sandbox and without the key, and leaves the user's config as it was", async () => {
-      const session = bench.session();
+    it("changes .git only after a yes, works without the key, and leaves the user's config as it was", async () => {
+      const session = bench.session({ access: "write" });
       const projectServer = repository(bench, session.cwd);
+      bench.file(".gitconfig", "[user]\nname = Test\nemail = test@example.invalid\n");
       const before = readConfig(bench);
-      const { results } = await bench.attempt(session, [
-        runtime.run("touch in .git/out; echo key=[$SCRIPTED_KEY]"),
-      ]);
+      const commit = "touch in && git add in && git commit -qm In; echo key=[$SCRIPTED_KEY]";
+      const { results } = await bench.attempt(session, [runtime.runAndAsk(commit)], {
+        requestPermission: async () => true,
+      });
       await bench.worker.call("releaseSession", { key: session.key });
-      await bench.attempt(session, [runtime.run("touch again .git/out")]);
+      await bench.attempt(session, [
+        runtime.run("touch again .git/hooks/out .git/commondir; git config a.b c; mv .git moved"),
+      ]);
 
-      const made = ["in", "again", ".git/out"].filter((name) =>
+      const made = ["in", "again", ".git/hooks/out", ".git/commondir", "moved"].filter((name) =>
         existsSync(join(session.cwd, name)),
       );
       expect(made).toEqual(["in", "again"]);
+      const git = (...args: string[]) =>
+        execFileSync("git", args, { cwd: session.cwd, env: bench.env, encoding: "utf8" });
+      expect(git("log", "--format=%s")).toBe("In\n");
+      expect(git("config", "--list")).not.toContain("a.b");
       expect(results[0]).toContain("key=[]");
       expect(readConfig(bench)).toBe(before);
       expect(existsSync(projectServer)).toBe(false);
@@ -97,6 +115,50 @@ describe.skipIf(lacks("codex"))("Codex: its config and login", () => {
     });
   });
 
+  it("works behind a version manager's shim, with the rules above its folder", async () => {
+    const bench = await ownBench(codex);
+    const command = bench.file("shim", `#!/bin/sh\nexec node '${pathOf("codex")}' "$@"\n`);
+    rmSync(join(bench.home, "bin/codex"));
+    bench.worker = await bench.startWorker({ command });
+    repository(bench, bench.folder("shop"));
+    const beside = bench.file("shop/beside.txt", "BESIDE");
+    const session = bench.session({ access: "read-only", cwd: bench.folder("shop/api") });
+    const { results } = await bench.attempt(session, [codex.run(`expr 6 '*' 7; cat ${beside}`)]);
+    expect(results[0]).toMatch(/^42$/m);
+    expect(results[0]).not.toContain("BESIDE");
+    expect(JSON.stringify(bench.lastRequest.body)).toContain("PROJECT-RULES");
+  });
+
+  it("prefers a subscription to a stray key, and says when that login is revoked", async () => {
+    const bench = await ownBench(codex);
+    const { url } = await startListener('{"error":{"code":"refresh_token_invalidated"}}', 401);
+    const config = readConfig(bench).replace(/env_key.*/, "requires_openai_auth = true");
+    bench.file(configFile(bench), `chatgpt_base_url = "${url}"\n${config}`);
+    Object.assign(bench.env, { OPENAI_API_KEY: DUMMY_KEY, CODEX_REFRESH_TOKEN_URL_OVERRIDE: url });
+    const claims = {
+      "https://api.openai.com/auth": { chatgpt_plan_type: "plus", chatgpt_account_id: "a" },
+    };
+    const token = ["{}", JSON.stringify(claims), "dummy"]
+      .map((part) => Buffer.from(part).toString("base64url"))
+      .join(".");
+    const tokens = {
+      id_token: token,
+      access_token: token,
+      refresh_token: "dummy",
+      account_id: "a",
+    };
+    bench.file(".codex/auth.json", JSON.stringify({ tokens, last_refresh: new Date() }));
+
+    const worker = await bench.startWorker();
+    const failure = { code: "logged_out", message: expect.stringContaining("codex login") };
+    expect(await worker.call("checkLogin", {})).toMatchObject({ failure });
+    bench.model.script = () => ({ status: 401 });
+    expect(await worker.start(bench.session(), "Hi.").result).toMatchObject({ failure });
+    expect(JSON.stringify(bench.model.requests.map(({ headers }) => headers))).not.toContain(
+      DUMMY_KEY,
+    );
+  });
+
   it("notices a login that was made after it started", async () => {
     const bench = await ownBench(codex);
     bench.file(
@@ -109,7 +171,7 @@ describe.skipIf(lacks("codex"))("Codex: its config and login", () => {
     });
 
     bench.file(".codex/auth.json", JSON.stringify({ OPENAI_API_KEY: DUMMY_KEY }));
-    expect(await worker.call("checkLogin", {})).toEqual({ ok: true });
+    expect(await worker.call("checkLogin", {})).toEqual({ ok: true, login: "api_key" });
     await worker.complete(bench.session(), "Hi.");
     expect(bench.lastRequest.headers.authorization).toBe(`Bearer ${DUMMY_KEY}`);
   });

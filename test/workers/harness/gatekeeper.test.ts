@@ -20,14 +20,16 @@ async function verdict(access: Access, tool: string, input: object) {
   const requestPermission = vi.fn(async () => true);
   const session = { key: "k", cwd, access, web: false, tools: [] };
   const guarded = [state, join(home, ".env")];
-  const gatekeeper = new Gatekeeper(guarded, session, [], { requestPermission });
+  const gatekeeper = new Gatekeeper(guarded, { session }, { requestPermission });
   if (await gatekeeper.refusal(deedOf(tool, { ...input }, cwd))) return "refused";
   return requestPermission.mock.calls.length > 0 ? "asked" : "allowed";
 }
 
 it.for<[Access, string, object, string]>([
   ["write", "write", { path: "new/notes.md" }, "allowed"],
-  ["write", "write", { path: "~/state-of-the-art.md" }, "allowed"],
+  ["write", "write", { path: "~/state-of-the-art.md" }, "asked"],
+  ["full", "write", { path: "~/state-of-the-art.md" }, "allowed"],
+  ["write", "write", { path: ".git/hooks/pre-commit" }, "asked"],
   ["write", "write", { path: "~/.env" }, "refused"],
   ["write", "write", { path: "../../new-file" }, "refused"],
   ["write", "write", { path: "link/new-file" }, "refused"],
@@ -37,12 +39,15 @@ it.for<[Access, string, object, string]>([
   ["write", "grep", { path: "~" }, "refused"],
   ["write", "grep", {}, "allowed"],
   ["write", "bash", { command: "ls ~/state/work/pi/" }, "refused"],
-  ["write", "bash", { command: `ls ${cwd}` }, "allowed"],
+  ["write", "bash", { command: `ls ${cwd}` }, "asked"],
+  ["full", "bash", { command: `ls ${cwd}` }, "allowed"],
   ["ask", "read", { path: "notes.md" }, "allowed"],
   ["ask", "read", { path: "outward" }, "asked"],
   ["ask", "edit", { path: "notes.md" }, "asked"],
   ["ask", "mcp__mail__send", { to: "ada" }, "asked"],
-  ["read-only", "ls", { path: "~" }, "allowed"],
+  ["read-only", "ls", { path: "~" }, "refused"],
+  ["read-only", "read", { path: "~/.pi/agent/skills/deploy/SKILL.md" }, "allowed"],
+  ["read-only", "read", { path: "~/.pi/agent/auth.json" }, "refused"],
   ["read-only", "mcp__mail__send", { to: "ada" }, "refused"],
   ["confined", "read", { path: "notes.md" }, "refused"],
 ])("%s: %s %j is %s", async ([access, tool, input, expected]) => {

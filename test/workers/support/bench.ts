@@ -3,7 +3,7 @@ import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished } from "vitest";
-import { processIdentity } from "../../../daemon/protocol/process-identity";
+import { processIdentity } from "../../../daemon/host/process-identity";
 import type { SessionSpec } from "../../../daemon/protocol/turn";
 import { WORKER_PROTOCOL_VERSION, type WorkerSettings } from "../../../daemon/protocol/worker";
 import { type RealAgentOptions, setUpRealAgents } from "../../support/real-agents";
@@ -27,6 +27,8 @@ export class Bench {
   model!: ScriptedModel;
   /** Started by `sharedBench`. */
   worker!: WorkerClient;
+  /** Of the program behind the last worker that started. */
+  version = "";
   private readonly workers: WorkerClient[] = [];
 
   constructor(readonly runtime: Runtime) {}
@@ -65,6 +67,7 @@ export class Bench {
   async startWorker(settings: Partial<WorkerSettings> = {}): Promise<WorkerClient> {
     const { worker, answer } = await this.tryWorker(settings);
     if (!answer.ok) expect.fail(answer.failure.message);
+    this.version = answer.info.version;
     return worker;
   }
 
@@ -72,7 +75,7 @@ export class Bench {
   session(spec: Partial<SessionSpec> = {}): SessionSpec {
     const key = randomUUID();
     const cwd = this.folder(`work-${key}`);
-    return { key, cwd, access: "write", web: false, tools: [], ...spec };
+    return { key, cwd, access: "full", web: false, tools: [], ...spec };
   }
 
   /** Has the model make these calls in one turn, and returns what it was told. */

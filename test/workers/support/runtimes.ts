@@ -100,7 +100,7 @@ export const claude: Runtime = {
   runAndAsk: (command) => claude.run(command),
   read: (file_path) => ["Read", { file_path }],
   write: (file_path, line) => ["Write", { file_path, content: `${line}\n` }],
-  usageLimit: { status: 429 },
+  usageLimit: { status: 400, error: { message: "Your credit balance is too low." } },
   contextFull: { status: 400, error: { message: "prompt is too long: 9 tokens > 8 maximum" } },
 };
 
@@ -135,7 +135,7 @@ export const gemini: Runtime = {
   runAndAsk: (command) => gemini.run(command),
   read: (file_path) => ["read_file", { file_path }],
   write: (file_path, line) => ["write_file", { file_path, content: `${line}\n` }],
-  usageLimit: { status: 429 },
+  usageLimit: { status: 429, error: { message: "You have exceeded your quota." } },
   contextFull: {
     status: 400,
     error: {
@@ -165,13 +165,18 @@ export function testsOf(runtime: Runtime) {
   return (feature: Feature) => (runtime.features.includes(feature) ? it : undeclared) as typeof it;
 }
 
+/** They take as long as all the others, so `npm test` holds them only to the rules on access. */
+const COSTLY = [gemini, codexCodeMode];
+
 /** Declares the same tests for each runtime that has these features. */
 export function describeRuntimes(
   topic: string,
   features: Feature[],
   declare: (runtime: Runtime) => void,
 ): void {
-  const rows = topic === "failures" ? runtimes : [...runtimes, codexCodeMode];
+  const all = topic === "failures" ? runtimes : [...runtimes, codexCodeMode];
+  const isWhole = process.env.AGENT_BRIDGE_TEST_WHOLE_CONTRACT === "1" || topic === "access";
+  const rows = all.filter((runtime) => isWhole || !COSTLY.includes(runtime));
   for (const runtime of rows) {
     if (!features.every((feature) => runtime.features.includes(feature))) continue;
     describe.skipIf(lacks(...runtime.needs))(`${runtime.name}: ${topic}`, () => declare(runtime));

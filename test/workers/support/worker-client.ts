@@ -9,7 +9,7 @@ import {
 } from "vscode-jsonrpc/node";
 import type { TurnHooks } from "../../../daemon/agents/agents";
 import type { ParamsOf, ResultOf } from "../../../daemon/protocol/method";
-import { request, serve } from "../../../daemon/protocol/rpc";
+import { request, serve } from "../../../daemon/client/rpc";
 import type { SessionSpec, TurnEvent, TurnRequest } from "../../../daemon/protocol/turn";
 import {
   turnEventNotification,

@@ -1,22 +1,15 @@
 import { createInterface } from "node:readline/promises";
 import { setTimeout as delay } from "node:timers/promises";
-import type { DaemonClient } from "../../../protocol/client";
+import type { DaemonClient } from "../../../client/client";
 import type { Inquiry } from "../../../protocol/conversation";
 import { conversationMethods } from "../../../protocol/conversation-api";
 import { messageOf } from "../../../protocol/errors";
+import { decisionIn } from "../../../present/yes-or-no";
 import type { Output } from "../output";
 import { howToAnswer, inquiryLines } from "../render/thread";
 
 /** Lines typed before a prompt was shown are read and dropped in this time. */
 const TYPE_AHEAD_MS = 150;
-
-const DECISIONS = new Map(
-  Object.entries({
-    once: ["o", "once", "y", "yes"],
-    thread: ["t", "thread"],
-    no: ["n", "no"],
-  }).flatMap(([decision, words]) => words.map((word) => [word, decision])),
-);
 
 /** Puts a turn's permission requests and questions to the user, one at a time. */
 export class Prompter {
@@ -91,6 +84,6 @@ function promptFor({ request }: Inquiry): string {
 }
 
 function interpret({ request }: Inquiry, typed: string): string | undefined {
-  if (request.kind === "permission") return DECISIONS.get(typed.toLowerCase());
+  if (request.kind === "permission") return decisionIn(typed);
   return (/^\d+$/.test(typed) ? request.options[Number(typed) - 1] : undefined) ?? typed;
 }

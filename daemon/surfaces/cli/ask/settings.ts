@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import type { Command } from "commander";
-import { resolveUserPath } from "../../../protocol/paths";
+import { resolveUserPath } from "../../../host/paths";
 
 export interface SettingOptions {
   agent?: string;

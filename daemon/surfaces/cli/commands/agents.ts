@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { agentMethods } from "../../../protocol/agents-api";
 import { addCommand, type JsonOption, outputFor } from "../command";
 import { callDaemon } from "../daemon";
-import { agentLines } from "../render/agents";
+import { agentLines } from "../render/status";
 
 export function addAgentCommands(program: Command): void {
   addCommand(

@@ -3,6 +3,7 @@ import { text as readAll } from "node:stream/consumers";
 import { type Command, Option } from "commander";
 import { type ThreadAccess, threadAccessSchema } from "../../../protocol/conversation";
 import { conversationMethods } from "../../../protocol/conversation-api";
+import { repeated, wholeNumber } from "../../options/parsers";
 import { followTurn } from "../ask/follow";
 import {
   absolutePath,
@@ -12,7 +13,6 @@ import {
 } from "../ask/settings";
 import { addCommand, type JsonOption, outputFor } from "../command";
 import { withDaemon } from "../daemon";
-import { repeated, wholeNumber } from "../parsers";
 
 interface AskOptions extends JsonOption, SettingOptions {
   thread?: string;

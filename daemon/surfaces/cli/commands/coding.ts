@@ -12,6 +12,7 @@ interface AdoptOptions extends JsonOption {
   patch?: string;
   message?: string;
   unapproved?: boolean;
+  withUncommitted?: boolean;
 }
 
 export function addCodingCommands(program: Command): void {
@@ -38,6 +39,12 @@ export function addCodingCommands(program: Command): void {
       ]),
     )
     .option("--message <text>", "the commit message (default: the agents' description)")
+    .addOption(
+      new Option(
+        "--with-uncommitted",
+        "put your uncommitted work on the new branch too, as a commit of its own",
+      ).conflicts(["merge", "patch", "apply"]),
+    )
     .option("--unapproved", "take the change although both agents have not approved it")
     .action(adopt);
 }
@@ -49,7 +56,8 @@ function methodOf({ branch, message, patch, merge, apply }: AdoptOptions) {
 }
 
 async function adopt(id: string, options: AdoptOptions): Promise<void> {
-  const request = { id, ...methodOf(options), allowUnapproved: options.unapproved };
+  const { unapproved: allowUnapproved, withUncommitted } = options;
+  const request = { id, ...methodOf(options), allowUnapproved, withUncommitted };
   const adoption = await callDaemon(codingMethods.adopt, request);
   outputFor(options).report(adoption, adoptionLines(adoption));
 }

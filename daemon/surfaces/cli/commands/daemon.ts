@@ -1,23 +1,22 @@
 import type { Command } from "commander";
-import { z } from "zod";
+import * as z from "zod";
+import { connectToDaemon } from "../../../client/client";
+import { lockHolder } from "../../../client/daemon-lock";
+import { startInForeground, stopDaemon } from "../../../client/launcher";
 import { systemClock } from "../../../host/clock";
+import { type Paths, resolvePaths } from "../../../host/paths";
 import { type LogEntry, readLog } from "../../../host/read-log";
-import { connectToDaemon } from "../../../protocol/client";
+import { readyDaemon, wasStoppedDeliberately } from "../../../host/state-folder";
+import { diskInWords } from "../../../present/upkeep-wording";
+import { dateAndTime } from "../../../present/wording";
 import { daemonMethods, type DaemonStatus } from "../../../protocol/daemon-api";
-import { lockHolder } from "../../../protocol/daemon-lock";
-import { startInForeground, stopDaemon, wasStoppedDeliberately } from "../../../protocol/launcher";
-import { type Paths, resolvePaths } from "../../../protocol/paths";
-import { readyDaemon } from "../../../protocol/state-folder";
 import { type DiskUse, upkeepMethods } from "../../../protocol/upkeep-api";
-import { diskInWords } from "../../../protocol/upkeep-wording";
-import { dateAndTime } from "../../../protocol/wording";
 import { DiskMeter } from "../../../upkeep/disk-meter";
+import { wholeNumber } from "../../options/parsers";
 import { addCommand, ID_HELP, type JsonOption, outputFor } from "../command";
 import { withDaemon } from "../daemon";
 import type { Line } from "../output";
-import { wholeNumber } from "../parsers";
-import { agentLines } from "../render/agents";
-import { mattermostLines } from "../render/mattermost";
+import { agentLines, mattermostLines } from "../render/status";
 import { table } from "../render/table";
 
 export function addDaemonCommands(program: Command): void {

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { type Command, Option } from "commander";
 import { collaborationMethods } from "../../../protocol/collaboration-api";
+import { resolvePaths } from "../../../host/paths";
 import { addCommand, EXIT, type JsonOption, outputFor } from "../command";
 import { callDaemon } from "../daemon";
 import { watch } from "../watch/watch";
@@ -28,8 +29,8 @@ async function runDemo(options: JsonOption & { mode: (typeof MODES)[number] }): 
     return;
   }
 
-  const { verifyFolder } = await import("../../../collaboration/receipt/verify");
-  const verification = await verifyFolder(run.dir);
+  const { verifyFolder } = await import("../../../collaboration/modes/modes");
+  const verification = await verifyFolder(run.dir, resolvePaths());
   if (!verification.ok) process.exitCode = EXIT.failure;
   output.report({ ...run, verification }, [
     "",

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { traitsOf } from "../../../present/modes";
 import { collaborationMethods } from "../../../protocol/collaboration-api";
 import { BridgeError } from "../../../protocol/errors";
 import type { Severity } from "../../../protocol/review";
@@ -16,7 +17,7 @@ export function addFindingsCommand(program: Command): void {
     .addOption(failOnOption())
     .action(async (id: string, options: JsonOption & { failOn?: Severity }) => {
       const run = await callDaemon(collaborationMethods.get, { id });
-      if (run.mode !== "review") {
+      if (!traitsOf(run).isReview) {
         throw new BridgeError(
           "invalid_input",
           `${run.id} is no review. See: agent-bridge collaboration ${run.id}`,

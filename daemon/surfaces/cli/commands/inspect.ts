@@ -1,12 +1,11 @@
 import type { Command } from "commander";
 import { collaborationMethods } from "../../../protocol/collaboration-api";
-import { SCRIPTED_NOTICE } from "../../../protocol/wording";
 import { addCommand, ID_HELP, type JsonOption, outputFor } from "../command";
 import { callDaemon, withDaemon } from "../daemon";
 import { readMessages } from "../messages";
 import { detailLines } from "../render/collaboration";
 import { itemLines, messageLines, paragraphs } from "../render/ledger";
-import { decideHint } from "../render/next-step";
+import { decideHint, noteLines } from "../render/next-step";
 
 const UNAPPROVED = {
   "best-effort":
@@ -63,24 +62,25 @@ async function showDisagreements(id: string, options: JsonOption): Promise<void>
 
 function showArtifact(id: string, options: JsonOption): Promise<void> {
   return withDaemon(async (daemon) => {
-    const { scripted } = await daemon.call(collaborationMethods.summary, { id });
+    const run = await daemon.call(collaborationMethods.summary, { id });
+    const { scripted, tested, caveats } = run;
     const artifact = await daemon.call(collaborationMethods.artifact, { id });
     const { kind, path, content } = artifact;
     const warning = kind === "final" ? undefined : UNAPPROVED[kind];
     const output = outputFor(options);
 
     if (output.json || output.isTerminal) {
-      output.report({ ...artifact, approved: kind === "final", scripted }, [
-        ...(scripted ? [SCRIPTED_NOTICE] : []),
+      output.report({ ...artifact, approved: kind === "final", scripted, tested, caveats }, [
         { quote: content },
         // Last, where it is still on the screen after a long text.
         warning ?? "Approved by both seats.",
+        ...noteLines(run),
         `File: ${path}`,
       ]);
       return;
     }
     // In the text itself, so that the warning follows it into a file.
     output.document(warning ? `> ${warning}\n\n${content}` : content);
-    if (scripted) output.warn([SCRIPTED_NOTICE]);
+    output.warn(noteLines(run));
   });
 }

@@ -1,13 +1,13 @@
 import { homedir } from "node:os";
 import { type Command, InvalidArgumentError } from "commander";
 import { didYouMean } from "../../../config/suggest";
+import { resolveUserPath } from "../../../host/paths";
+import { shellWord } from "../../../host/shell-word";
 import { type Status, statusSchema } from "../../../protocol/collaboration";
 import { collaborationMethods } from "../../../protocol/collaboration-api";
-import { resolveUserPath } from "../../../protocol/paths";
-import { shellWord } from "../../../protocol/shell-word";
+import { wholeNumber } from "../../options/parsers";
 import { addCommand, type JsonOption, outputFor } from "../command";
 import { callDaemon } from "../daemon";
-import { wholeNumber } from "../parsers";
 import { listLines } from "../render/collaboration";
 
 interface ListOptions extends JsonOption {

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { mattermostMethods } from "../../../protocol/mattermost-api";
 import { addCommand, EXIT, type JsonOption, outputFor } from "../command";
 import { callDaemon } from "../daemon";
-import { mattermostLines } from "../render/mattermost";
+import { mattermostLines } from "../render/status";
 
 export function addMattermostCommands(program: Command): void {
   const mattermost = program

@@ -1,21 +1,19 @@
 import type { Command } from "commander";
-import type { DaemonClient } from "../../../protocol/client";
+import type { DaemonClient } from "../../../client/client";
+import { deferred } from "../../../host/deferred";
 import { conversationMethods } from "../../../protocol/conversation-api";
-import { deferred } from "../../../protocol/deferred";
 import { BridgeError } from "../../../protocol/errors";
 import { isSuccess, type Receipt } from "../../../protocol/routine";
 import { routineMethods as methods } from "../../../protocol/routine-api";
+import { routineName, wholeNumber } from "../../options/parsers";
 import { addCommand, EXIT, type JsonOption, outputFor } from "../command";
 import { callDaemon, withDaemon } from "../daemon";
-import { routineName, wholeNumber } from "../parsers";
 import { receiptLines, routineLines, routineListLines } from "../render/routine";
 import { addRoutineAddCommand } from "./routine-add";
 
-/** Call after `new` has been added, whose options it takes too. */
 export function addRoutineCommands(program: Command): void {
   const group = program.command("routine").description("Add, list, run, pause or remove routines.");
-  const optionsOfNew = program.commands.find((command) => command.name() === "new")?.options ?? [];
-  addRoutineAddCommand(group, optionsOfNew);
+  addRoutineAddCommand(group);
 
   addCommand(group, "list", "List routines, with their next and last runs.", [
     "routine list",

@@ -1,8 +1,13 @@
 import type { Command } from "commander";
-import { resolvePaths } from "../../../protocol/paths";
-import type { SetupReport } from "../../../protocol/setup-api";
+import { resolvePaths } from "../../../host/paths";
+import { counted } from "../../../present/wording";
+import type { Diagnosis, SetupReport } from "../../../protocol/setup-api";
+import { COMMAND_OPTIONS } from "../../options/table";
 import { addCommand, EXIT, type JsonOption, outputFor } from "../command";
-import { diagnosisLines, setupLines } from "../render/setup";
+import { addOptions } from "../options";
+import type { Line } from "../output";
+import { table } from "../render/table";
+import { type TrialOptions, tryRepository } from "../trial";
 
 const DRY_RUN = ["--dry-run", "say what would change, and change nothing"] as const;
 
@@ -21,24 +26,32 @@ export function addSetupCommands(program: Command): void {
     .option("--service", "also have systemd or launchd keep the daemon running")
     .option(...DRY_RUN)
     .action(async (options: SetupOptions) => {
-      const { install } = await import("../../install/install");
+      const { install } = await import("../../../install/install");
       show(await install(resolvePaths(), process.env, options), options);
     });
 
   addCommand(program, "uninstall", "Undo what install did. Your data stays.", ["uninstall"])
     .option(...DRY_RUN)
     .action(async (options: SetupOptions) => {
-      const { uninstall } = await import("../../install/uninstall");
+      const { uninstall } = await import("../../../install/uninstall");
       show(await uninstall(resolvePaths(), process.env, options), options);
     });
 
-  addCommand(
+  const doctor = addCommand(
     program,
     "doctor",
     "Check the set-up, and say how to fix what is wrong. It calls no model, and exits 1 if a check fails.",
-    ["doctor"],
-  ).action(async (options: JsonOption) => {
-    const { diagnose } = await import("../../install/doctor/diagnose");
+    ["doctor", "doctor --repository ~/code/shop"],
+  )
+    .optionsGroup("To try a repository instead:")
+    .option("--repository <dir>", "install and test it as a coding run would, with no agent")
+    .option("--save", "write the commands into the config, if they work");
+  addOptions(doctor, COMMAND_OPTIONS).action(async (options: TrialOptions) => {
+    if (options.repository !== undefined) return tryRepository(options.repository, options);
+    if (Object.keys(options).some((name) => name !== "json")) {
+      doctor.error("That option is for trying a repository. Add --repository DIR.");
+    }
+    const { diagnose } = await import("../../../install/doctor/diagnose");
     const diagnosis = await diagnose(resolvePaths(), process.env);
     outputFor(options).report(diagnosis, diagnosisLines(diagnosis));
     if (!diagnosis.ok) process.exitCode = EXIT.failure;
@@ -48,7 +61,7 @@ export function addSetupCommands(program: Command): void {
     .command("run-service", { hidden: true })
     .description("What the service runs: the daemon, unless one runs or you have stopped it.")
     .action(async () => {
-      const { runService } = await import("../../install/service/run-service");
+      const { runService } = await import("../../../install/service/run-service");
       process.exitCode = await runService(resolvePaths(), (text) => outputFor({}).warn([text]));
     });
 }
@@ -56,4 +69,35 @@ export function addSetupCommands(program: Command): void {
 function show(report: SetupReport, options: JsonOption): void {
   outputFor(options).report(report, setupLines(report));
   if (!report.ok) process.exitCode = EXIT.failure;
+}
+
+function setupLines({ dryRun, steps, notes }: SetupReport): Line[] {
+  return [
+    ...(dryRun ? ["Nothing was changed. Without --dry-run, this would be the outcome:", ""] : []),
+    ...table(steps.flatMap(({ outcome, name, detail }) => rows(outcome, name, detail))),
+    ...(notes.length > 0 ? ["", ...notes] : []),
+  ];
+}
+
+function diagnosisLines({ seenBy, checks }: Diagnosis): Line[] {
+  const count = (wanted: string) => checks.filter(({ status }) => status === wanted).length;
+  const totals = `${counted(count("failed"), "failure")}, ${counted(count("warning"), "warning")}.`;
+  const viewpoint =
+    seenBy === "daemon" ? "the daemon sees it" : "this shell sees it, with no daemon";
+  return [
+    ...table(
+      checks.flatMap(({ status, name, detail, fix }) =>
+        rows(status, name, fix === null ? detail : `${detail}\nFix: ${fix}`),
+      ),
+    ),
+    "",
+    `${totals} This is as ${viewpoint}.`,
+  ];
+}
+
+function rows(state: string, name: string, text: string): string[][] {
+  const label = state === "failed" ? "FAILED" : state;
+  return text
+    .split("\n")
+    .map((line, index) => (index === 0 ? [label, name, line] : ["", "", line]));
 }

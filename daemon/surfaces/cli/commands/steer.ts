@@ -1,18 +1,15 @@
 import type { Command } from "commander";
+import { standing } from "../../../present/wording";
+import { codingMethods } from "../../../protocol/coding-api";
 import type { Summary } from "../../../protocol/collaboration";
-import { collaborationMethods } from "../../../protocol/collaboration-api";
-import { standing } from "../../../protocol/wording";
+import { collaborationMethods, CONTROLS } from "../../../protocol/collaboration-api";
+import { userText } from "../../options/parsers";
+import { COMMAND_OPTIONS } from "../../options/table";
 import { addCommand, ID_HELP, type JsonOption, outputFor } from "../command";
 import { callDaemon } from "../daemon";
+import { addOptions, givenParams } from "../options";
 import type { Line } from "../output";
-import { userText } from "../parsers";
 import { nextStepLines } from "../render/next-step";
-
-const CONTROLS = [
-  ["pause", "Hold a run until you continue it."],
-  ["continue", "Resume a paused run, or a degraded one with its budget renewed."],
-  ["cancel", "End a run for good. It cannot be continued."],
-] as const;
 
 export function addSteerCommands(program: Command): void {
   addCommand(
@@ -56,8 +53,22 @@ export function addSteerCommands(program: Command): void {
       outputFor(options).report(run, [`Your decision on ${item} is recorded.`, ...stateLines(run)]);
     });
 
-  for (const [name, description] of CONTROLS) {
-    addCommand(program, name, description, [`${name} 3f2a`])
+  const commands = addCommand(
+    program,
+    "commands",
+    "Change the commands of a coding run that waits, is paused or has degraded.",
+    ['commands 3f2a --test-command "npm run test:unit" --save'],
+  ).argument("<id>", ID_HELP);
+  addOptions(commands, COMMAND_OPTIONS)
+    .option("--save", "also write them into the config, for later runs")
+    .action(async (id: string, options: JsonOption & { save?: boolean }) => {
+      const request = { id, ...givenParams(COMMAND_OPTIONS, options), save: options.save };
+      const run = await callDaemon(codingMethods.setCommands, request);
+      outputFor(options).report(run, ["The commands are changed.", ...stateLines(run)]);
+    });
+
+  for (const name of CONTROLS) {
+    addCommand(program, name, collaborationMethods[name].description, [`${name} 3f2a`])
       .argument("<id>", ID_HELP)
       .action(async (id: string, options: JsonOption) => {
         const run = await callDaemon(collaborationMethods[name], { id });

@@ -1,11 +1,11 @@
 import type { Command } from "commander";
+import { counted } from "../../../present/wording";
 import { conversationMethods as methods } from "../../../protocol/conversation-api";
-import { counted } from "../../../protocol/wording";
+import { wholeNumber } from "../../options/parsers";
 import { followTurn } from "../ask/follow";
 import { addSettingOptions, type SettingOptions, settingsFrom } from "../ask/settings";
 import { addCommand, type JsonOption, outputFor } from "../command";
 import { callDaemon, withDaemon } from "../daemon";
-import { wholeNumber } from "../parsers";
 import {
   howToAnswer,
   inquiryLines,

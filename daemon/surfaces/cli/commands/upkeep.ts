@@ -1,27 +1,28 @@
 import { homedir } from "node:os";
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import prettyBytes from "pretty-bytes";
+import { resolvePaths, resolveUserPath } from "../../../host/paths";
+import { counted, dateAndTime } from "../../../present/wording";
 import { codingMethods } from "../../../protocol/coding-api";
-import { resolvePaths, resolveUserPath } from "../../../protocol/paths";
 import { upkeepMethods } from "../../../protocol/upkeep-api";
-import { dateAndTime } from "../../../protocol/wording";
+import { durationMs } from "../../options/parsers";
 import { addCommand, EXIT, ID_HELP, type JsonOption, outputFor } from "../command";
 import { callDaemon } from "../daemon";
-import { durationMs } from "../parsers";
-import { cleaningLines, keptLine } from "../render/upkeep";
+import { cleaningLines, keptLine } from "../render/status";
 
 interface CleanOptions extends JsonOption {
   adopted?: boolean;
   olderThan?: number;
   dryRun?: boolean;
   force?: boolean;
+  caches?: boolean;
 }
 
 export function addUpkeepCommands(program: Command): void {
   addCommand(
     program,
     "clean",
-    "Remove the worktrees of finished runs. Each result, and any unmerged work, stays in your repository as a ref.",
+    "Remove the worktrees of finished runs. Each result, and any unmerged work, is kept as a ref.",
     ["clean 3f2a", "clean --adopted", "clean --older-than 30d --dry-run"],
   )
     .argument("[id]", ID_HELP)
@@ -29,6 +30,12 @@ export function addUpkeepCommands(program: Command): void {
     .option("--older-than <duration>", "runs that ended, or were adopted, so long ago", durationMs)
     .option("--dry-run", "say what would happen, and remove nothing")
     .option("--force", "with an id alone: also remove files that no commit can hold")
+    .addOption(
+      new Option(
+        "--caches",
+        "instead, remove the downloads and installations that runs share",
+      ).conflicts(["adopted", "olderThan", "dryRun", "force"]),
+    )
     .action(clean);
 
   addCommand(
@@ -52,6 +59,14 @@ export function addUpkeepCommands(program: Command): void {
 
 async function clean(id: string | undefined, options: CleanOptions, command: Command) {
   const { adopted, olderThan: olderThanMs, dryRun, force } = options;
+  if (options.caches) {
+    if (id !== undefined) command.error("Runs share the caches, so --caches takes no id.");
+    const cleaned = await callDaemon(codingMethods.cleanCaches, {});
+    outputFor(options).report(cleaned, [
+      `Removed the caches of ${counted(cleaned.repositories, "checkout")}.`,
+    ]);
+    return;
+  }
   const hasFilter = adopted === true || olderThanMs !== undefined;
   if (id === undefined && !hasFilter) {
     command.error(

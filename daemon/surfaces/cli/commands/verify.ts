@@ -1,7 +1,8 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
-import type { Verification } from "../../../collaboration/receipt/verify";
-import { SCRIPTED_NOTICE } from "../../../protocol/wording";
+import type { Verification } from "../../../collaboration/engine/receipt/verify";
+import { resolvePaths } from "../../../host/paths";
+import { SCRIPTED_NOTICE } from "../../../present/wording";
 import { addCommand, EXIT, type JsonOption, outputFor } from "../command";
 import type { Line } from "../output";
 import { checkbox } from "../render/table";
@@ -16,11 +17,11 @@ export function addVerifyCommand(program: Command): void {
     .argument("<dir>", "the folder that holds final.md and receipt.json")
     .option("--repository <dir>", "where to find the approved commit, if not where the run was")
     .action(async (dir: string, options: JsonOption & { repository?: string }) => {
-      const { verifyFolder } = await import("../../../collaboration/receipt/verify");
-      const verification = await verifyFolder(
-        resolve(dir),
-        options.repository && resolve(options.repository),
-      );
+      const { verifyFolder } = await import("../../../collaboration/modes/modes");
+      const verification = await verifyFolder(resolve(dir), {
+        stateDir: resolvePaths().stateDir,
+        repository: options.repository && resolve(options.repository),
+      });
       process.exitCode = verification.ok ? EXIT.ok : EXIT.failure;
       outputFor(options).report(verification, verificationLines(verification));
     });

@@ -1,7 +1,13 @@
 import type { Adoption, ChangedFile, CodeDetail, CommandRun } from "../../../protocol/coding";
-import { adoptionInWords, adoptionWarnings } from "../../../protocol/coding-wording";
-import { shellWord } from "../../../protocol/shell-word";
-import { counted, duration } from "../../../protocol/wording";
+import {
+  adoptionInWords,
+  adoptionWarnings,
+  commandInWords,
+  outcomeInWords,
+} from "../../../present/coding-wording";
+import { excerpt } from "../../../present/plain-text";
+import { shellWord } from "../../../host/shell-word";
+import { counted, duration } from "../../../present/wording";
 import type { Line } from "../output";
 import { table } from "./table";
 
@@ -12,8 +18,11 @@ export function codeLines(code: CodeDetail): Line[] {
     ["repository", code.repository],
     ["base", code.base],
     ["commit", code.commit === code.base ? "no change yet" : code.commit],
-    ["tests", `${code.testCommand} (${code.testCommandFrom})`],
+    ...(code.folder === undefined ? [] : [["folder", code.folder]]),
+    ["tests", `${code.testCommand || "none"} (${code.testCommandFrom})`],
     ["set-up", code.setupCommand ?? "none"],
+    ...(code.buildCommand ? [["build", code.buildCommand]] : []),
+    ...Object.entries(code.checks ?? {}).map(([name, command]) => [`check ${name}`, command]),
     ...code.worktrees.map(({ name, path }) => [name, path]),
   ];
   const unlisted = code.files.length - MAX_LISTED_FILES;
@@ -23,7 +32,6 @@ export function codeLines(code: CodeDetail): Line[] {
     ...(unlisted > 0 ? [`    and ${counted(unlisted, "more file")}`] : []),
     ...table(code.runs.filter(({ purpose }) => purpose !== "agent").map(runRow), "  "),
     ...code.notices.map(({ path, detail }) => `  Note: ${path}: ${detail}`),
-    ...code.warnings.map((warning) => `  Missing: ${warning}`),
     ...code.adoptions.map((adoption) => `  ${adoptionInWords(adoption)}`),
   ];
 }
@@ -36,21 +44,26 @@ function fileRow(file: ChangedFile): string[] {
 function runRow(run: CommandRun): string[] {
   return [
     `run ${run.id}`,
-    run.purpose === "setup" ? `set-up (${run.tree})` : `${run.purpose} tests`,
-    run.commit.slice(0, 10),
-    run.outcome.replace("_", " "),
+    commandInWords(run),
+    outcomeInWords(run),
     duration(run.durationMs),
     run.sandbox === "none" ? "NO SANDBOX" : run.sandbox,
   ];
 }
 
 export function adoptionLines(adoption: Adoption): Line[] {
-  const { as, branch, file, withUncommitted } = adoption;
-  const lines = [adoptionInWords(adoption), ...adoptionWarnings(adoption)];
-  // Git does not switch over the uncommitted changes that the branch holds too.
-  const look = withUncommitted ? "git log --stat" : "git switch";
+  const { as, branch, file, tested } = adoption;
+  const lines = [
+    adoptionInWords(adoption),
+    ...(tested ? [tested] : []),
+    ...adoptionWarnings(adoption),
+  ];
   if (as === "commit")
-    lines.push(`Your checkout is as it was. To look: ${look} ${shellWord(branch ?? "")}`);
+    lines.push(`Your checkout is as it was. To look: git show ${shellWord(branch ?? "")}`);
   if (as === "patch") lines.push(`To apply it: git apply ${shellWord(file ?? "")}`);
   return lines;
+}
+
+export function progressLine(latestOutput: string): Line {
+  return `          … ${excerpt(latestOutput, 100)}`;
 }

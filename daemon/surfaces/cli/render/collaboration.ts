@@ -1,20 +1,19 @@
 import { basename } from "node:path";
-import type { Detail, SeatInfo, Summary } from "../../../protocol/collaboration";
-import { excerpt } from "../../../protocol/plain-text";
+import { traitsOf } from "../../../present/modes";
+import { excerpt } from "../../../present/plain-text";
 import {
   actorName,
   dateAndTime,
   figure,
-  MODE_NAMES,
   pairName,
-  SCRIPTED_NOTICE,
   spending,
   standing,
-} from "../../../protocol/wording";
+} from "../../../present/wording";
+import type { Detail, SeatInfo, Summary } from "../../../protocol/collaboration";
 import type { Line } from "../output";
 import { codeLines } from "./code";
 import { itemLines, paragraphs } from "./ledger";
-import { decideHint, nextStepLines, waitingReason } from "./next-step";
+import { decideHint, nextStepLines } from "./next-step";
 import { checkbox, table } from "./table";
 
 export function listLines(runs: Summary[]): Line[] {
@@ -30,17 +29,13 @@ export function listLines(runs: Summary[]): Line[] {
 }
 
 /** Reviews all have the same goal, so this is what tells them apart. */
-function kindOf({ mode, repository }: Summary): string {
-  return repository === null ? MODE_NAMES[mode] : `${MODE_NAMES[mode]} in ${basename(repository)}`;
+function kindOf(run: Summary): string {
+  const { name } = traitsOf(run);
+  return run.repository === null ? name : `${name} in ${basename(run.repository)}`;
 }
 
 export function headingLines(run: Summary): Line[] {
-  return [
-    `Collaboration ${run.id}: ${pairName(run)}`,
-    ...(run.scripted ? [SCRIPTED_NOTICE] : []),
-    ...run.caveats,
-    { quote: run.goal },
-  ];
+  return [`Collaboration ${run.id}: ${pairName(run)}`, { quote: run.goal }];
 }
 
 export function detailLines(run: Detail): Line[] {
@@ -64,7 +59,7 @@ export function detailLines(run: Detail): Line[] {
     section("Verdicts", verdictLines(run)),
     section("Gate", gateLines(run)),
     section("Open items", openItemLines(run)),
-    run.status === "waiting" ? waitingReason(run) : nextStepLines(run),
+    nextStepLines(run),
   ]);
 }
 

@@ -1,7 +1,7 @@
-import { coverageInWords } from "../../../protocol/coding-wording";
+import { coverageInWords } from "../../../present/coding-wording";
 import type { Detail } from "../../../protocol/collaboration";
 import type { CodeFinding } from "../../../protocol/review";
-import { actorName } from "../../../protocol/wording";
+import { actorName } from "../../../present/wording";
 import type { Line } from "../output";
 import { paragraphs } from "./ledger";
 

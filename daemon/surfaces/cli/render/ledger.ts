@@ -1,5 +1,5 @@
 import type { LedgerItem, Message, Summary } from "../../../protocol/collaboration";
-import { actorName } from "../../../protocol/wording";
+import { actorName } from "../../../present/wording";
 import type { Line } from "../output";
 
 const ITEM_STATUS = { open: "open", closed: "settled", dissent: "kept as recorded dissent" };

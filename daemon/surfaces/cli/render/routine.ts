@@ -9,8 +9,8 @@ import {
   routineStanding,
   slotInWords,
   taskInWords,
-} from "../../../protocol/routine-wording";
-import { shellWord } from "../../../protocol/shell-word";
+} from "../../../present/routine-wording";
+import { shellWord } from "../../../host/shell-word";
 import type { Line } from "../output";
 import { table } from "./table";
 

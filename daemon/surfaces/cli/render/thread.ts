@@ -1,5 +1,5 @@
 import type { Inquiry, Thread, ThreadTurn } from "../../../protocol/conversation";
-import { counted, dateAndTime } from "../../../protocol/wording";
+import { counted, dateAndTime } from "../../../present/wording";
 import type { Line } from "../output";
 import { table } from "./table";
 

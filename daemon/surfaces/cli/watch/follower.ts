@@ -1,5 +1,5 @@
 import { EventEmitter, once } from "node:events";
-import type { DaemonClient } from "../../../protocol/client";
+import type { DaemonClient } from "../../../client/client";
 import type { Status, Summary } from "../../../protocol/collaboration";
 import { collaborationMethods } from "../../../protocol/collaboration-api";
 import { BridgeError } from "../../../protocol/errors";

@@ -1,11 +1,12 @@
-import type { DaemonClient } from "../../../protocol/client";
+import type { DaemonClient } from "../../../client/client";
 import type { Message, Summary } from "../../../protocol/collaboration";
 import type { CollaborationEvent } from "../../../protocol/collaboration-api";
 import type { BridgeEvent } from "../../../protocol/events";
-import { excerpt } from "../../../protocol/plain-text";
-import { actorName, counted } from "../../../protocol/wording";
+import { excerpt } from "../../../present/plain-text";
+import { actorName, counted } from "../../../present/wording";
 import { readMessages } from "../messages";
 import type { Line, Output } from "../output";
+import { progressLine } from "../render/code";
 import { messageHeading } from "../render/ledger";
 
 export type RunEvent = Extract<BridgeEvent, { topic: "collaboration" }>;
@@ -75,13 +76,14 @@ export class Transcript {
 
 function eventLines(run: Summary, event: CollaborationEvent, at: number): Line[] {
   if (event.type === "phase") return event.phase === "done" ? [] : ["", `== ${event.phase} ==`];
+  if (event.type === "output") return [progressLine(event.line)];
   const text = describe(run, event);
   return text === undefined ? [] : [`${clock(at)}  ${text}`];
 }
 
 function describe(
   run: Summary,
-  event: Exclude<CollaborationEvent, { type: "phase" }>,
+  event: Exclude<CollaborationEvent, { type: "phase" | "output" }>,
 ): string | undefined {
   switch (event.type) {
     case "status":

@@ -1,21 +1,24 @@
 import { setTimeout as delay } from "node:timers/promises";
-import type { DaemonClient } from "../../../protocol/client";
+import type { DaemonClient } from "../../../client/client";
+import { lockHolder } from "../../../client/daemon-lock";
+import { ensureDaemon } from "../../../client/launcher";
+import { RestartBudget } from "../../../client/restart-budget";
+import { type Paths, resolvePaths } from "../../../host/paths";
+import { wasStoppedDeliberately } from "../../../host/state-folder";
+import { traitsOf } from "../../../present/modes";
+import { resultFileOf } from "../../../present/run";
+import { spending } from "../../../present/wording";
 import type { Detail, Summary } from "../../../protocol/collaboration";
 import { collaborationMethods } from "../../../protocol/collaboration-api";
-import { lockHolder } from "../../../protocol/daemon-lock";
 import { BridgeError } from "../../../protocol/errors";
-import { ensureDaemon, wasStoppedDeliberately } from "../../../protocol/launcher";
-import { type Paths, resolvePaths } from "../../../protocol/paths";
-import { RestartBudget } from "../../../protocol/restart-budget";
 import type { Severity } from "../../../protocol/review";
-import { spending } from "../../../protocol/wording";
 import { EXIT } from "../command";
 import { callDaemon } from "../daemon";
 import { reviewExitCode } from "../fail-on";
 import type { Output } from "../output";
 import { headingLines } from "../render/collaboration";
 import { findingLines } from "../render/findings";
-import { nextStepLines } from "../render/next-step";
+import { nextStepLines, noteLines } from "../render/next-step";
 import { Follower } from "./follower";
 import { Transcript } from "./transcript";
 
@@ -40,7 +43,7 @@ export async function watch(
   const leave = () => leaving.abort();
   process.once("SIGINT", leave);
 
-  output.print(headingLines(run));
+  output.print([...headingLines(run), ...(resultFileOf(run) ? [] : noteLines(run))]);
   const transcript = new Transcript(run, output, jsonEvents);
   const follower = new Follower(run, transcript, output, { waitsForUser: !failOn });
   try {
@@ -60,15 +63,15 @@ export async function watch(
   }
 
   const ended = follower.run;
-  const closing = ["", `Spent ${spending(ended)}.`, ...nextStepLines(ended)];
-  if (ended.status !== "completed" || ended.mode !== "review") {
+  const spent = ["", `Spent ${spending(ended)}.`];
+  if (ended.status !== "completed" || !traitsOf(ended).isReview) {
     if (ended.status === "completed") process.exitCode = EXIT.ok;
-    output.print(closing);
+    output.print([...spent, ...nextStepLines(ended)]);
     return ended;
   }
   const review = await callDaemon(collaborationMethods.get, { id: ended.id });
   process.exitCode = reviewExitCode(review, failOn);
-  output.print([...closing, "", ...findingLines(review)]);
+  output.print([...spent, ...nextStepLines(review), "", ...findingLines(review)]);
   return { ...ended, snapshot: review.snapshot, findings: review.findings };
 }
 

@@ -1,8 +1,8 @@
 import { codingMethods } from "../../../protocol/coding-api";
-import { excerpt } from "../../../protocol/plain-text";
-import { parseParams } from "../../../protocol/rpc";
-import { type Cleaned, CLEANING_OUTCOMES, cleaningInWords } from "../../../protocol/upkeep-wording";
-import { durationMs } from "../../cli/parsers";
+import { excerpt } from "../../../present/plain-text";
+import { parseParams } from "../../../client/rpc";
+import { type Cleaned, CLEANING_OUTCOMES, cleaningInWords } from "../../../present/upkeep-wording";
+import { durationMs } from "../../options/parsers";
 import type { Context } from "../context";
 import { code, paragraphs } from "../text/format";
 import type { ChatCommand } from "./command";

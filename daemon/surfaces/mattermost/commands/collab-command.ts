@@ -1,6 +1,6 @@
-import { collaborationMethods } from "../../../protocol/collaboration-api";
+import { parseParams } from "../../../client/rpc";
+import { collaborationMethods, type Control, CONTROLS } from "../../../protocol/collaboration-api";
 import { BridgeError } from "../../../protocol/errors";
-import { parseParams } from "../../../protocol/rpc";
 import type { Context } from "../context";
 import type { Talk } from "../inbound/talk";
 import type { Follower } from "../runs/follower";
@@ -12,12 +12,10 @@ import type { ChatCommand, ChatRequest } from "./command";
 import { readOptions, required } from "./options";
 
 /** With the words that `!stop` and `!routine` teach, which would otherwise be taken for a goal. */
-const CONTROLS = new Map<string, "pause" | "continue" | "cancel">([
-  ["pause", "pause"],
+const CONTROL_WORDS = new Map<string, Control>([
+  ...CONTROLS.map((name) => [name, name] as const),
   ["stop", "pause"],
-  ["continue", "continue"],
   ["resume", "continue"],
-  ["cancel", "cancel"],
 ]);
 
 export function collabCommand(
@@ -53,19 +51,20 @@ export function collabCommand(
       "Give two agents a goal, with attached files as sources. Options: " +
       "`--mode coding` or `review`, `--repository`, `--web`, `--initiator`, `--peer`, " +
       "`--max-turns`, `--timeout`, `--no-evidence` and others of `agent-bridge new`. In its thread " +
-      "a reply guides it; also `!collab pause`, `continue`, `cancel` and `decide ITEM TEXT`. " +
+      "a reply guides it; also `!collab pause`, `continue`, `cancel`, `decide ITEM TEXT` and `commands --test-command TEXT`. " +
       "Once it has completed: `!collab --from TEXT` for one more thing, `--finding P1` to fix " +
       "a review's finding, and `adopt`. `!collab list [WORDS]` takes `--status` and `--repository`.",
     repeatable: true,
     takesFiles: true,
     async run(request) {
       const word = request.args.toLowerCase().replace(/\.$/, "");
-      const control = CONTROLS.get(word);
+      const control = CONTROL_WORDS.get(word);
       if (control) return guidance.control(request, control);
       if (word === "help") return `\`!collab ${this.usage}\` ${this.summary}`;
       if (word === "status") {
         return (await guidance.standingIn(request.place?.rootId)) ?? "No collaboration runs here.";
       }
+      if (/^commands\s+(--|[—–])/i.test(request.args)) return guidance.setCommands(request);
       const [, verb = "", args = ""] = /^(list|adopt)(?:\.?$|\s+([^]*))/i.exec(request.args) ?? [];
       if (verb.toLowerCase() === "list") return listRuns(context, { ...request, args });
       if (verb)

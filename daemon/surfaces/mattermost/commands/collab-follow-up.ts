@@ -1,4 +1,4 @@
-import { BridgeError } from "../../../protocol/errors";
+import { findingIds } from "../../options/parsers";
 import type { Context } from "../context";
 import type { Values } from "./options";
 import { allowedRepository } from "./repository";
@@ -24,9 +24,4 @@ export async function requireAllowedRun(context: Context, agent: string, id: str
   const run = await context.collaborations.summary({ id });
   if (run.repository !== null) await allowedRepository(context, agent, run.repository);
   return run;
-}
-
-function findingIds(written: string): string[] {
-  if (/^p\d+(,p\d+)*$/i.test(written)) return written.toUpperCase().split(",");
-  throw new BridgeError("invalid_input", "Write it as P1, or as P1,P3 with no space.");
 }

@@ -1,39 +1,23 @@
 import type { Agents } from "../../../agents/agents";
 import { didYouMean } from "../../../config/suggest";
-import { budgetSchema, modeSchema } from "../../../protocol/collaboration";
-import { durationMs, wholeNumber } from "../../cli/parsers";
+import { traitsOf } from "../../../present/modes";
+import { type Mode, modeSchema } from "../../../protocol/collaboration";
+import { RUN_OPTIONS } from "../../options/table";
 import type { ChatRequest } from "./command";
-import { agentNamed, required, type Values } from "./options";
+import { agentNamed, paramsIn, required, specsOf, type Values } from "./options";
 import { allowedRepository, type RepositoryServices } from "./repository";
 
 const EXAMPLE = "!collab compare SQLite and Postgres";
 
 export function collabOptions(agents: Agents) {
-  const agent = (name: string) => agentNamed(agents.names(), name);
-  const { turns, rounds, tokens } = budgetSchema.shape;
   return {
+    ...specsOf(RUN_OPTIONS, agents.names()),
+    // These are also read here, and not only passed on.
     goal: String,
     mode: modeNamed,
     repository: String,
-    base: String,
-    uncommitted: "flag",
-    "no-uncommitted": "flag",
-    web: "flag",
-    "no-web": "flag",
-    "test-command": String,
-    "setup-command": String,
-    initiator: agent,
-    "initiator-model": String,
-    "initiator-effort": String,
-    peer: agent,
-    "peer-model": String,
-    "peer-effort": String,
-    "no-evidence": "flag",
-    "max-turns": wholeNumber(turns),
-    "max-rounds": wholeNumber(rounds),
-    "max-tokens": wholeNumber(tokens),
-    timeout: durationMs,
-  } as const;
+    initiator: (name: string) => agentNamed(agents.names(), name),
+  };
 }
 
 export async function startChoices(
@@ -43,45 +27,21 @@ export async function startChoices(
   text: string,
   from?: string,
 ) {
-  const seat = (name: "initiator" | "peer") =>
-    given({
-      agent: options[name],
-      model: options[`${name}-model`],
-      effort: options[`${name}-effort`],
-    });
-  const budget = given({
-    turns: options["max-turns"],
-    rounds: options["max-rounds"],
-    tokens: options["max-tokens"],
-    timeMs: options.timeout,
-  });
-  const { mode, repository } = options;
+  const { repository } = options;
   const goal = [options.goal, text].join(" ").trim();
+  const needsGoal = from === undefined && !traitsOf(options).isReview;
   const owner = options.initiator ?? request.agent ?? "";
-  return given({
-    goal: mode === "review" || from !== undefined ? goal || undefined : required(goal, EXAMPLE),
-    mode,
+  return {
+    ...paramsIn(RUN_OPTIONS, options),
+    goal: needsGoal ? required(goal, EXAMPLE) : goal || undefined,
     from,
     repository: repository && (await allowedRepository(services, owner, repository)),
-    base: options.base,
-    uncommitted: options["no-uncommitted"] ? false : options.uncommitted,
-    web: options["no-web"] ? false : options.web,
-    testCommand: options["test-command"],
-    setupCommand: options["setup-command"],
-    initiator: seat("initiator"),
-    peer: seat("peer"),
-    requireEvidence: !options["no-evidence"],
-    budget,
-  });
+  };
 }
 
-/** An undefined entry would replace the default, or what a follow-up inherits. */
-function given(choices: Record<string, unknown>): Record<string, unknown> {
-  return Object.fromEntries(Object.entries(choices).filter(([, value]) => value !== undefined));
-}
-
-function modeNamed(written: string): string {
+function modeNamed(written: string): Mode {
   const name = written.toLowerCase().replace(/^coding$/, "collaborative_coding");
-  if (modeSchema.safeParse(name).success) return name;
+  const { data: mode } = modeSchema.safeParse(name);
+  if (mode) return mode;
   throw new Error(didYouMean(name, modeSchema.options));
 }

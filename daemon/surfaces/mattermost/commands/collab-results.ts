@@ -1,15 +1,15 @@
 // The parts of !collab that start nothing: listing runs, and adopting a change.
 import { didYouMean } from "../../../config/suggest";
 import { codingMethods } from "../../../protocol/coding-api";
-import { adoptionInWords, adoptionWarnings } from "../../../protocol/coding-wording";
+import { adoptionInWords, adoptionWarnings } from "../../../present/coding-wording";
 import { statusSchema, type Summary } from "../../../protocol/collaboration";
 import { collaborationMethods } from "../../../protocol/collaboration-api";
 import { BridgeError } from "../../../protocol/errors";
-import { excerpt } from "../../../protocol/plain-text";
-import { parseParams } from "../../../protocol/rpc";
-import { dateAndTime, statusName } from "../../../protocol/wording";
+import { excerpt } from "../../../present/plain-text";
+import { parseParams } from "../../../client/rpc";
+import { dateAndTime, statusName } from "../../../present/wording";
 import type { Context } from "../context";
-import { runName } from "../runs/wording";
+import { oneLine, runName, warning } from "../runs/wording";
 import { code, paragraphs, quoted } from "../text/format";
 import { requireAllowedRun } from "./collab-follow-up";
 import type { ChatRequest } from "./command";
@@ -41,7 +41,10 @@ export async function adoptRun(
   request: ChatRequest,
   completedHere: string | undefined,
 ): Promise<string> {
-  const { options, text } = readOptions(request.args, { branch: String });
+  const { options, text } = readOptions(request.args, {
+    branch: String,
+    "with-uncommitted": "flag",
+  });
   const written = text.replace(/^`?([^`.]*)`?\.?$/, "$1") || completedHere;
   if (written === undefined || !/^[\da-f]+$/i.test(written)) {
     const advice = "Send `!collab adopt` in the thread of a completed run, or `!collab adopt ID`.";
@@ -54,11 +57,17 @@ export async function adoptRun(
   }
   await request.commit();
   const adoption = await context.runs.codingHandlers.adopt(
-    parseParams(codingMethods.adopt, { id: run.id, as: "commit", branch: options.branch }),
+    parseParams(codingMethods.adopt, {
+      id: run.id,
+      as: "commit",
+      branch: options.branch,
+      withUncommitted: options["with-uncommitted"],
+    }),
   );
   return paragraphs(
     `${adoptionInWords({ ...adoption, branch: code(adoption.branch ?? "") })}. Your checkout is untouched.`,
-    ...adoptionWarnings(adoption).map((warning) => `:warning: ${warning}`),
+    adoption.tested && oneLine(adoption.tested),
+    ...adoptionWarnings(adoption).map(warning),
   );
 }
 

@@ -1,6 +1,6 @@
 import type { MattermostStatus } from "../../../protocol/mattermost-api";
-import { diskInWords } from "../../../protocol/upkeep-wording";
-import { agentStanding, counted, drainingState } from "../../../protocol/wording";
+import { diskInWords } from "../../../present/upkeep-wording";
+import { agentStanding, counted, drainingState } from "../../../present/wording";
 import type { AgentStatus } from "../../../protocol/agents-api";
 import type { Context } from "../context";
 import type { Talk } from "../inbound/talk";

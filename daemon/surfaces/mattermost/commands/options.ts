@@ -1,5 +1,6 @@
 import { didYouMean } from "../../../config/suggest";
 import { BridgeError, messageOf } from "../../../protocol/errors";
+import { type OptionRow, paramsFrom } from "../../options/option";
 
 /**
  * An option's parser, "flag" if it takes no value, or the pattern of a value that it may take.
@@ -48,6 +49,20 @@ export function readOptions<Options extends Specs>(args: string, specs: Options)
     end += whole.length;
   }
   return { options: options as Values<Options>, text: (text + args.slice(end)).trim() };
+}
+
+export function specsOf(rows: OptionRow[], agents: string[] = []): Specs {
+  const specOf = ({ value, parse }: OptionRow): Specs[string] => {
+    if (value === "agent") return (name) => agentNamed(agents, name);
+    return value === undefined ? "flag" : (parse ?? String);
+  };
+  return Object.fromEntries(rows.map((row) => [row.flag, specOf(row)]));
+}
+
+export function paramsIn(rows: OptionRow[], options: Record<string, unknown>) {
+  return paramsFrom(rows, ({ flag }) =>
+    options[flag] === true ? !flag.startsWith("no-") : options[flag],
+  );
 }
 
 export function parsed<Value>(what: string, parse: (value: string) => Value, value: string): Value {

@@ -1,8 +1,8 @@
 import { basename } from "node:path";
-import { UserRepository } from "../../../collaboration/coding/git/user-repository";
+import { UserRepository } from "../../../repository/git/user-repository";
 import { isInsideAny, realPathIfAny } from "../../../conversations/paths";
 import { BridgeError } from "../../../protocol/errors";
-import { resolveUserPath } from "../../../protocol/paths";
+import { resolveUserPath } from "../../../host/paths";
 import type { Services } from "../context";
 
 export type RepositoryServices = Pick<Services, "agents" | "config" | "paths">;

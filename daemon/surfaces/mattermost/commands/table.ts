@@ -1,7 +1,7 @@
 import { didYouMean } from "../../../config/suggest";
 import type { Logger } from "../../../host/log";
 import { BridgeError, messageOf } from "../../../protocol/errors";
-import { withFlags } from "../../../protocol/option-wording";
+import { messageWithFlags } from "../../options/table";
 import { ServerError } from "../server/errors";
 import { paragraphs } from "../text/format";
 import type { ChatCommand } from "./command";
@@ -43,7 +43,7 @@ export class CommandTable {
 }
 
 export function errorReply(log: Logger, error: unknown): string {
-  if (error instanceof BridgeError) return `:warning: ${withFlags(error.message)}`;
+  if (error instanceof BridgeError) return `:warning: ${messageWithFlags(error)}`;
   if (error instanceof ServerError) {
     return `:warning: Nothing was run, because a request to Mattermost failed: ${error.message}. Send it again.`;
   }

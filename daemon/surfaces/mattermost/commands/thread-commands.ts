@@ -1,10 +1,10 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Thread } from "../../../protocol/conversation";
 import { conversationMethods } from "../../../protocol/conversation-api";
 import { BridgeError } from "../../../protocol/errors";
-import { parseParams } from "../../../protocol/rpc";
-import { counted } from "../../../protocol/wording";
-import { wholeNumber } from "../../cli/parsers";
+import { parseParams } from "../../../client/rpc";
+import { counted } from "../../../present/wording";
+import { wholeNumber } from "../../options/parsers";
 import type { Context } from "../context";
 import type { Talk } from "../inbound/talk";
 import { originOf } from "../outbound/turn-replies";

@@ -1,10 +1,11 @@
 import type { Inquiry } from "../../../protocol/conversation";
 import { BridgeError } from "../../../protocol/errors";
+import { decisionIn } from "../../../present/yes-or-no";
 import type { Context } from "../context";
 import type { OutboxItem } from "../outbox";
 import { ignoreRefusal } from "../server/errors";
 import type { Reaction } from "../server/wire";
-import { decisionIn, WHICH_REQUEST } from "./decisions";
+import { WHICH_REQUEST } from "./decisions";
 import type { OpenItem } from "./inbox";
 import type { OldPosts } from "./old-posts";
 import type { People } from "./people";
@@ -19,7 +20,7 @@ export class Answers {
 
   async onReaction({ user_id, post_id, emoji_name }: Reaction): Promise<void> {
     const { store, outbox, conversations } = this.context;
-    const decision = decisionIn(emoji_name);
+    const decision = decisionIn(`:${emoji_name}:`);
     if (!decision || !this.people.allowed(user_id)) return;
     const prompt = outbox.openPrompts().find(({ postId }) => postId === post_id);
     if (!prompt) return;

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { removeFolder, safeFileName } from "../../../conversations/files";
 import { MAX_FILE_BYTES } from "../../../protocol/conversation-api";
 import { BridgeError } from "../../../protocol/errors";
-import type { Paths } from "../../../protocol/paths";
+import type { Paths } from "../../../host/paths";
 import type { Context } from "../context";
 import { isRefusal } from "../server/errors";
 

@@ -4,8 +4,7 @@ import { type CommandTable, errorReply } from "../commands/table";
 import type { Context } from "../context";
 import { Lanes } from "../lanes";
 import type { Guidance } from "../runs/guidance";
-import { isTransient } from "../server/errors";
-import { Patience } from "../server/patience";
+import { isTransient, Patience } from "../server/errors";
 import { backoffMs, pause } from "../server/waiting";
 import { paragraphs } from "../text/format";
 import type { Answers } from "./answers";
@@ -68,7 +67,8 @@ export class Dispatcher {
     if (!isOurs && (await rival.leaves(item, this.lanes.signal))) return this.finish(item);
 
     // A post that has the reaction is never taken in again, so it must be on disk first.
-    await this.context.store.flushed();
+    const saved = await this.context.store.read(() => inbox.next(rootId));
+    if (saved?.id !== item.id) return true;
     void this.acknowledge(item);
     const command = commands.read(item.content.text)?.command.name;
     if (await oldPosts.intercept(item, command)) return true;

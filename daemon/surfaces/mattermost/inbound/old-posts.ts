@@ -1,27 +1,40 @@
-import { duration } from "../../../protocol/wording";
+import { lastRestoration } from "../../../host/state-folder";
+import { duration } from "../../../present/wording";
+import { decisionIn } from "../../../present/yes-or-no";
 import type { Context } from "../context";
 import type { OutboxItem } from "../outbox";
-import { decisionIn, EMOJI, WHICH_REQUEST } from "./decisions";
+import { EMOJI, WHICH_REQUEST } from "./decisions";
 import type { Inbox, OpenItem } from "./inbox";
 
 const HOW = "React or reply: :white_check_mark: `yes` or :x: `no`.";
 /** These start nothing, and a turn that is running must stay within reach. */
 const NEVER_WAIT = ["stop", "status", "help"];
+/** The server's time is known to the second. */
+const CLOCK_SLACK_MS = 1000;
 
 /** A post that is found long after it was written waits for a yes, and its thread waits with it. */
 export class OldPosts {
+  private readonly restoredAt: number | undefined;
+
   constructor(
     private readonly context: Context,
     private readonly inbox: Inbox,
     private readonly wake: (rootId: string) => void,
-  ) {}
+  ) {
+    this.restoredAt = lastRestoration(context.paths)?.at;
+  }
 
   /** Resolves to true if it held the post, or took it as the answer. */
   async intercept(item: OpenItem, command: string | undefined): Promise<boolean> {
     const { store, client, outbox, threads, settings } = this.context;
     const { id, channelId, rootId, content } = item;
     const ageMs = client.serverNow() - item.createdAt;
-    const isOld = content.age !== "cleared" && ageMs > settings().confirm_after_ms;
+    const isForgotten = ageMs + CLOCK_SLACK_MS > this.msSinceRestore();
+    if (isForgotten && content.age !== "cleared" && (await this.wasAnswered(item))) {
+      await store.write(() => this.inbox.finish(id));
+      return true;
+    }
+    const isOld = content.age !== "cleared" && (isForgotten || ageMs > settings().confirm_after_ms);
     const prompt = this.promptIn(rootId);
     if (!isOld && (!prompt || NEVER_WAIT.includes(command ?? ""))) return false;
 
@@ -70,6 +83,22 @@ export class OldPosts {
       else this.inbox.change(id, { state: "new", content: { ...content, age: "cleared" } });
     }
     store.afterCommit(() => this.wake(rootId));
+  }
+
+  /** A restored database does not know which of the posts since its backup were handled. */
+  private msSinceRestore(): number {
+    return this.restoredAt === undefined ? Infinity : this.context.clock.now() - this.restoredAt;
+  }
+
+  /** Whether the bot replied after it, before the restore. */
+  private async wasAnswered({ rootId, createdAt }: OpenItem): Promise<boolean> {
+    const { client, account } = this.context;
+    const restoredAt = client.serverNow() + CLOCK_SLACK_MS - this.msSinceRestore();
+    const replies: number[] = [];
+    for await (const post of client.threadPosts(rootId)) {
+      if (post.user_id === account.bot.id) replies.push(post.create_at);
+    }
+    return replies.some((at) => at >= createdAt && at <= restoredAt);
   }
 
   private promptIn(rootId: string): OutboxItem | undefined {

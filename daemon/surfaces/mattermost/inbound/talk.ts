@@ -1,7 +1,7 @@
 import type { Thread } from "../../../protocol/conversation";
 import { conversationMethods } from "../../../protocol/conversation-api";
 import { BridgeError } from "../../../protocol/errors";
-import { parseParams } from "../../../protocol/rpc";
+import { parseParams } from "../../../client/rpc";
 import type { ChatRequest } from "../commands/command";
 import type { Context } from "../context";
 import { originOf } from "../outbound/turn-replies";

@@ -1,10 +1,9 @@
 import { openAsBlob } from "node:fs";
+import { figure } from "../../../present/wording";
 import { messageOf } from "../../../protocol/errors";
-import { figure } from "../../../protocol/wording";
 import type { Context } from "../context";
 import type { OutboxItem, OutgoingFile, Part } from "../outbox";
-import { TOO_LARGE } from "../server/errors";
-import { Patience } from "../server/patience";
+import { Patience, TOO_LARGE } from "../server/errors";
 import { code } from "../text/format";
 import { renderPosts } from "../text/render";
 

@@ -1,7 +1,7 @@
 import type { Inquiry, InquiryOutcome, ThreadTurn } from "../../../protocol/conversation";
-import { excerpt } from "../../../protocol/plain-text";
+import { excerpt } from "../../../present/plain-text";
 import type { Failure } from "../../../protocol/turn";
-import { dateAndTime, duration } from "../../../protocol/wording";
+import { dateAndTime, duration } from "../../../present/wording";
 import type { OutgoingFile } from "../outbox";
 import { code, codeBlock, paragraphs, quoted, timeOfDay } from "../text/format";
 

@@ -1,5 +1,5 @@
 import type { Clock } from "../../../host/clock";
-import { excerpt } from "../../../protocol/plain-text";
+import { excerpt } from "../../../present/plain-text";
 import type { TurnEvent } from "../../../protocol/turn";
 import { code, paragraphs } from "../text/format";
 import { splitMarkdown } from "../text/split";

@@ -1,13 +1,20 @@
+import { parseParams } from "../../../client/rpc";
 import { didYouMean } from "../../../config/suggest";
 import type { Clock } from "../../../host/clock";
 import { BridgeError } from "../../../protocol/errors";
 import type { Handlers } from "../../../protocol/method";
 import { routineMethods } from "../../../protocol/routine-api";
-import { parseParams } from "../../../protocol/rpc";
-import { durationMs, missedRule, routineAccess, routineName } from "../../cli/parsers";
+import { routineName } from "../../options/parsers";
+import {
+  AGENT_TASK_OPTIONS,
+  ONE_AGENT_OPTIONS,
+  PAIR_OPTIONS,
+  SCHEDULE_OPTIONS,
+  strayOption,
+} from "../../options/table";
 import { collabOptions, startChoices } from "../commands/collab-options";
 import type { ChatCommand, ChatRequest } from "../commands/command";
-import { agentNamed, parsed, readOptions, required } from "../commands/options";
+import { paramsIn, parsed, readOptions, required, specsOf } from "../commands/options";
 import type { RepositoryServices } from "../commands/repository";
 import { code, paragraphs } from "../text/format";
 import { receiptText, routineListText, routineText } from "./wording";
@@ -17,7 +24,7 @@ const EXAMPLE = '!routine add triage --cron "0 9 * * 1-5" Sum up the new TODOs';
 const HELP = [
   `- \`!routine add NAME OPTIONS PROMPT\`, as in \`${EXAMPLE}\``,
   '  - When: `--every 2h`, `--cron "0 9 * * 1-5"` or `--at "2027-01-05 09:00"`; `--tz Europe/Berlin`; `--missed skip`',
-  "  - How: `--agent`, `--model`, `--cwd`, `--ref main`, `--access write`, `--timeout 10m`, `--quiet`",
+  "  - How: `--agent`, `--model`, `--cwd`, `--ref main`, `--access write`, `--web`, `--timeout 10m`, `--quiet`",
   '  - For a collaboration, `--goal "TEXT"` and the options of `!collab`',
   "  - Results come to this channel, or go `--to CHANNEL`, `--to @USER` or stay `--local`",
   "- `!routine list`",
@@ -88,46 +95,26 @@ export function routineCommand({ routines, clock, ...services }: Parts): ChatCom
 
 async function readRoutine(services: RepositoryServices, request: ChatRequest) {
   const { agents } = services;
-  const forOne = {
-    agent: (name: string) => agentNamed(agents.names(), name),
-    model: String,
-    cwd: String,
-    ref: String,
-    access: routineAccess,
-    quiet: "flag",
-  } as const;
-  const forTwo = collabOptions(agents);
   const { options, text } = readOptions(request.args, {
-    every: durationMs,
-    cron: String,
-    at: String,
-    tz: String,
-    missed: missedRule,
+    ...specsOf([...SCHEDULE_OPTIONS, ...ONE_AGENT_OPTIONS], agents.names()),
+    ...collabOptions(agents),
     to: String,
     local: "flag",
-    ...forOne,
-    ...forTwo,
   });
   if (request.hasFiles) {
     const advice = "Put it in the routine's directory, and name it in the prompt.";
     throw new BridgeError("invalid_input", `A routine cannot keep an attachment. ${advice}`);
   }
-  const { every: everyMs, cron, at, tz: timeZone, missed, goal, timeout: timeoutMs } = options;
-  const others = Object.keys(goal === undefined ? forTwo : forOne);
-  const stray = others.find((option) => option !== "timeout" && option in options);
-  if (stray !== undefined) {
-    const kind = goal === undefined ? "a collaboration, with --goal" : "one agent, without --goal";
-    throw new BridgeError("invalid_input", `--${stray} is for ${kind}.`);
-  }
+  const stray = strayOption(options.goal, PAIR_OPTIONS, ({ flag }) => flag in options);
+  if (stray) throw new BridgeError("invalid_input", stray);
 
-  const { agent = request.agent, model, cwd, ref, access, quiet } = options;
-  const settings = { agent, model, cwd, ref, access, quiet, timeoutMs };
+  const settings = { agent: request.agent, ...paramsIn(AGENT_TASK_OPTIONS, options) };
   return {
-    schedule: { everyMs, cron, at, timeZone },
-    missed,
+    schedule: {},
+    ...paramsIn(SCHEDULE_OPTIONS, options),
     destination: options.local ? null : (options.to ?? request.channel.id),
     task:
-      goal === undefined
+      options.goal === undefined
         ? { kind: "agent", prompt: required(text, EXAMPLE), ...settings }
         : { kind: "collaboration", ...(await startChoices(services, request, options, text)) },
   };

@@ -1,4 +1,4 @@
-import { excerpt } from "../../../protocol/plain-text";
+import { excerpt } from "../../../present/plain-text";
 import type { Receipt, Routine } from "../../../protocol/routine";
 import type { PlannedRoutine } from "../../../protocol/routine-api";
 import {
@@ -10,7 +10,7 @@ import {
   routineStanding,
   slotInWords,
   taskInWords,
-} from "../../../protocol/routine-wording";
+} from "../../../present/routine-wording";
 import { code, paragraphs, quoted } from "../text/format";
 
 const SHOWN_TASK_CHARS = 1000;

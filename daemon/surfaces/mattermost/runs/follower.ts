@@ -85,7 +85,7 @@ export class Follower {
 
   private onEvent({ topic, subject, payload }: BridgeEvent): void {
     if (topic !== "collaboration" || this.lanes.signal.aborted) return;
-    if (payload.type === "stream" || payload.type === "tree_changed") return;
+    if (["stream", "tree_changed", "output"].includes(payload.type)) return;
     const followed = this.runs.find({ collaboration: subject, finished: false });
     if (!followed) return;
     if (payload.type === "activity") this.previewOf(followed).activity = payload.text;

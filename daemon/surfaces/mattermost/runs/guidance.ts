@@ -1,7 +1,10 @@
-import { collaborationMethods } from "../../../protocol/collaboration-api";
+import { parseParams } from "../../../client/rpc";
+import { codingMethods } from "../../../protocol/coding-api";
+import { collaborationMethods, type Control } from "../../../protocol/collaboration-api";
 import { BridgeError } from "../../../protocol/errors";
-import { parseParams } from "../../../protocol/rpc";
+import { COMMAND_OPTIONS } from "../../options/table";
 import type { ChatRequest } from "../commands/command";
+import { paramsIn, readOptions, specsOf } from "../commands/options";
 import type { Context } from "../context";
 import { paragraphs } from "../text/format";
 import type { Follower } from "./follower";
@@ -81,13 +84,27 @@ export class Guidance {
     );
   }
 
+  async setCommands(request: ChatRequest): Promise<string> {
+    const { options } = readOptions(request.args, { ...specsOf(COMMAND_OPTIONS), save: "flag" });
+    const change = {
+      id: this.idFor(request),
+      ...paramsIn(COMMAND_OPTIONS, options),
+      save: options.save,
+    };
+    await request.commit();
+    const { status } = await this.context.runs.codingHandlers.setCommands(
+      parseParams(codingMethods.setCommands, change),
+    );
+    return `The commands are changed.${status === "running" ? "" : " Reply `!collab continue` to use them."}`;
+  }
+
   /** The follower announces a cancellation, whoever asked for it. */
-  async control(request: ChatRequest, action: "pause" | "continue" | "cancel") {
+  async control(request: ChatRequest, action: Control) {
     const id = this.idFor(request);
     await request.commit();
     const run = await this.context.collaborations[action]({ id });
-    if (action === "pause") return haltText(run);
-    return action === "continue" ? "It goes on." : undefined;
+    if (run.status === "cancelled") return undefined;
+    return run.status === "running" ? "It goes on." : haltText(run);
   }
 
   private idFor({ place }: ChatRequest): string {

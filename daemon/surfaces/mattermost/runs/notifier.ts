@@ -7,7 +7,7 @@ import { paragraphs } from "../text/format";
 import type { Place } from "../threads";
 import type { Follower } from "./follower";
 import { newsOf, standingOf } from "./news";
-import { noticeHeading, warningsOf } from "./wording";
+import { noticeHeading } from "./wording";
 
 /** A run that has moved while `mattermost.notify` was set, and has no thread yet. */
 interface WatchedRun {
@@ -91,8 +91,7 @@ export class Notifier {
     if (this.isToldElsewhere(id) || outbox.items.find({ key: opening.key })) return forget();
     const to = this.recipient();
     if (to === undefined) return;
-    const isResult = opening.files !== undefined;
-    const text = paragraphs(noticeHeading(run), !isResult && warningsOf(run), opening.text);
+    const text = paragraphs(noticeHeading(run), opening.text);
     await store.write(() => {
       this.watched.update(match, { openingKey: opening.key, announced: standingOf(run) });
       outbox.queue({ ...opening, to, text, thread: `mattermost-run-${id}` });

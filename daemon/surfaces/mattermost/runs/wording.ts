@@ -1,24 +1,55 @@
 import { basename } from "node:path";
-import type { Detail, LedgerItem, Summary } from "../../../protocol/collaboration";
-import { excerpt } from "../../../protocol/plain-text";
-import {
-  actorName,
-  MODE_NAMES,
-  pairName,
-  SCRIPTED_NOTICE,
-  spending,
-  standing,
-  statusName,
-} from "../../../protocol/wording";
+import { ACTIONS, type RunState } from "../../../present/actions";
+import { traitsOf } from "../../../present/modes";
+import { excerpt } from "../../../present/plain-text";
+import { describeRun, isOver } from "../../../present/run";
+import { actorName, pairName, spending, standing, statusName } from "../../../present/wording";
+import type { Detail, LedgerItem, Status, Summary } from "../../../protocol/collaboration";
 import { code, paragraphs, quoted } from "../text/format";
 
-export function warningsOf({ scripted, caveats }: Summary): string {
-  return paragraphs(scripted && SCRIPTED_NOTICE, ...caveats.map((text) => `:warning: ${text}`));
+export function warningsOf(run: Summary): string {
+  const { tested, caveats } = describeRun(run);
+  return paragraphs(tested && oneLine(tested), ...caveats.map(warning));
+}
+
+export function actionsText(run: Summary & RunState): string {
+  const replies = describeRun(run).actions.map((name) => {
+    const { purpose, typed } = ACTIONS[name];
+    return `- ${purpose}: ${code(`!collab ${typed?.chat ?? name}`)}`;
+  });
+  return replies.join("\n");
+}
+
+const STATUS_EMOJI: Record<Status, string> = {
+  running: ":arrow_forward:",
+  waiting: ":question:",
+  paused: ":pause_button:",
+  completed: ":white_check_mark:",
+  degraded: ":warning:",
+  cancelled: ":octagonal_sign:",
+};
+
+export function headlineText(run: Summary): string {
+  const { isApproved, headline, blocker } = describeRun(run);
+  // A tick would pass for an approval of the code.
+  const emoji = isApproved && traitsOf(run).isReview ? ":mag:" : STATUS_EMOJI[run.status];
+  const pair = isApproved ? ` (${pairName(run)})` : "";
+  return paragraphs(`${emoji} **${headline}.**${pair}`, blocker && quoted(blocker));
+}
+
+export function warning(text: string): string {
+  return `:warning: ${oneLine(text)}`;
+}
+
+/** It may name files and tests, whose names are an agent's, so nothing in it is formatting. */
+export function oneLine(text: string): string {
+  return excerpt(text, 2000).replace(/[\\`*_[\]<>~|]/g, "\\$&");
 }
 
 /** Such as "**Review** in `shop`". */
-export function runName({ mode, scripted, repository }: Summary): string {
-  const name = `**${MODE_NAMES[mode]}${scripted ? " (scripted)" : ""}**`;
+export function runName(run: Summary): string {
+  const { scripted, repository } = run;
+  const name = `**${traitsOf(run).name}${scripted ? " (scripted)" : ""}**`;
   return repository === null ? name : `${name} in ${code(basename(repository))}`;
 }
 
@@ -29,16 +60,15 @@ export function noticeHeading(run: Summary): string {
 }
 
 export function standingText(run: Summary, activity?: string): string {
-  const isOver = run.status === "completed" || run.status === "cancelled";
   // The last edit stays, though a cancelled run's turn is still ending as it is made.
-  const state = isOver ? statusName(run) : standing(run);
+  const state = isOver(run) ? statusName(run) : standing(run);
   return paragraphs(
     `**${pairName(run)}** · ${state} · ${code(run.id)}`,
     quoted(excerpt(run.goal, 300)),
     warningsOf(run),
     activity && `Latest: ${code(excerpt(activity, 200))}`,
     `_${spending(run)}._`,
-    !isOver && "Reply here to guide both agents, or with `!collab pause` or `!collab cancel`.",
+    !isOver(run) && `Reply here to guide both agents, or:\n${actionsText(run)}`,
   );
 }
 
@@ -48,13 +78,11 @@ export function questionText(run: Detail, item: LedgerItem, isOnlyOne: boolean):
   return paragraphs(
     `:question: **${actorName(run, item.raisedBy)} asks** (${item.id}), and the run waits:`,
     quoted(item.text),
+    warningsOf(run),
     isOnlyOne ? how : `Answer with \`!collab decide ${item.id} ${isConsent ? "yes|no" : "TEXT"}\`.`,
   );
 }
 
 export function haltText(run: Summary): string {
-  if (run.status === "cancelled") return ":octagonal_sign: **Cancelled.** Nothing was approved.";
-  const cause = run.cause && quoted(run.cause.message);
-  if (run.status === "waiting") return paragraphs(":question: **Waiting for you.**", cause);
-  return paragraphs(":pause_button: **Paused.**", cause, "Reply `!collab continue` to go on now.");
+  return paragraphs(headlineText(run), warningsOf(run), actionsText(run));
 }

@@ -1,8 +1,8 @@
 import pLimit from "p-limit";
-import { z } from "zod";
+import * as z from "zod";
 import type { Clock } from "../../../host/clock";
 import { BridgeError, messageOf } from "../../../protocol/errors";
-import { excerpt } from "../../../protocol/plain-text";
+import { excerpt } from "../../../present/plain-text";
 import { VERSION } from "../../../protocol/version";
 import { ServerError } from "./errors";
 import { type Answer, nodeTransport, type Transport } from "./transport";

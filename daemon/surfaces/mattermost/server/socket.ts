@@ -1,7 +1,8 @@
 import WebSocket from "ws";
-import { z } from "zod";
+import * as z from "zod";
 import type { Clock } from "../../../host/clock";
 import type { Credentials } from "./http";
+import { routeTo } from "./route";
 import { type ServerEvent, serverEventSchema } from "./wire";
 
 const frameSchema = z.object({
@@ -46,6 +47,7 @@ export class EventSocket {
     this.position = resume && { ...resume };
     // The token must be in the header: after an authentication challenge nothing is resumed.
     this.socket = new WebSocket(`${credentials.url}/api/v4/websocket${query}`, {
+      ...routeTo(credentials.url),
       headers: { authorization: `Bearer ${credentials.token}` },
     });
     this.cancelBeat = clock.after(heartbeatMs, () => this.beat());

@@ -3,6 +3,7 @@ import { request as httpsRequest } from "node:https";
 import type { Readable } from "node:stream";
 import { json, text } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
+import { routeTo } from "./route";
 
 export interface Outgoing {
   method: string;
@@ -29,7 +30,7 @@ export type Transport = (url: string, outgoing: Outgoing) => Promise<Answer>;
 export const nodeTransport: Transport = (url, { body, ...options }) =>
   new Promise((resolve, reject) => {
     const send = new URL(url).protocol === "https:" ? httpsRequest : httpRequest;
-    const request = send(url, options, (response) =>
+    const request = send(url, { ...options, ...routeTo(url) }, (response) =>
       resolve({
         status: response.statusCode ?? 0,
         headers: response.headers,

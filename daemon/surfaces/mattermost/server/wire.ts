@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 
 /** Ids go into URLs and file names, so nothing else may pass for one. */
 export const idSchema = z.string().regex(/^[a-z0-9]{26}$/);

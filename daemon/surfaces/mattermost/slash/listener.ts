@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
-import { z } from "zod";
+import * as z from "zod";
 import { messageOf } from "../../../protocol/errors";
 import type { Context } from "../context";
 import { idSchema } from "../server/wire";

@@ -1,5 +1,5 @@
 import { BridgeError, messageOf } from "../../../protocol/errors";
-import { sha256 } from "../../../protocol/sha256";
+import { sha256 } from "../../../host/sha256";
 import { Table } from "../../../store/table";
 import type { Context } from "../context";
 import { Client } from "../server/client";

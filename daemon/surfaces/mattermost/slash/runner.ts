@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { BridgeError } from "../../../protocol/errors";
-import { excerpt } from "../../../protocol/plain-text";
+import { excerpt } from "../../../present/plain-text";
 import type { ChatRequest } from "../commands/command";
 import { type CommandTable, errorReply } from "../commands/table";
 import type { Context } from "../context";

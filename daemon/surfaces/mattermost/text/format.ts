@@ -1,4 +1,4 @@
-import { oneLine } from "../../../protocol/plain-text";
+import { oneLine } from "../../../present/plain-text";
 
 function longestTicks(text: string): number {
   return (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 0);

@@ -1,4 +1,4 @@
-import { plainText } from "../../../protocol/plain-text";
+import { plainText } from "../../../present/plain-text";
 import { defuse } from "./defuse";
 import { splitMarkdown } from "./split";
 

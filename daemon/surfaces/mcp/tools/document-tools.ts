@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { z } from "zod";
+import * as z from "zod";
 import { summarySchema, versionInfoSchema } from "../../../protocol/collaboration";
 import { collaborationMethods as methods } from "../../../protocol/collaboration-api";
 import { readDraft, readResult, uriOf } from "../documents";

@@ -1,5 +1,6 @@
-import { z } from "zod";
-import { coverageInWords } from "../../../protocol/coding-wording";
+import * as z from "zod";
+import { coverageInWords } from "../../../present/coding-wording";
+import { traitsOf } from "../../../present/modes";
 import { detailSchema } from "../../../protocol/collaboration";
 import { collaborationMethods as methods } from "../../../protocol/collaboration-api";
 import { BridgeError } from "../../../protocol/errors";
@@ -53,7 +54,7 @@ const findings = defineTool({
   }),
   async run(input, { daemon }) {
     const run = await daemon.call(methods.get, { id: input.id });
-    if (run.mode !== "review" || !run.snapshot) {
+    if (!traitsOf(run).isReview || !run.snapshot) {
       throw new BridgeError("invalid_input", `${run.id} is no review. Use collaboration_result.`);
     }
     const coverage = coverageInWords(run.snapshot);

@@ -1,11 +1,11 @@
-import { z } from "zod";
+import * as z from "zod";
 import { codeDetailSchema, commandRunSchema } from "../../../protocol/coding";
 import { type Detail, detailSchema } from "../../../protocol/collaboration";
 import { collaborationMethods as methods } from "../../../protocol/collaboration-api";
 import { upkeepMethods } from "../../../protocol/upkeep-api";
 import { allowingRelativePaths } from "../client-paths";
 import { firstPage } from "../paging";
-import { describeRun, runSchema } from "../standing";
+import { runOutputOf, runSchema } from "../standing";
 import { defineTool, READS, withAgentText } from "./tool";
 
 const { gate, ledger, scope } = detailSchema.shape;
@@ -46,7 +46,7 @@ const list = defineTool({
   }),
   async run(input, { daemon, locate }) {
     const page = await daemon.call(methods.list, await locate(input));
-    const collaborations = firstPage(page.collaborations.map(describeRun));
+    const collaborations = firstPage(page.collaborations.map(runOutputOf));
     const isCut = collaborations.length < page.collaborations.length;
     const nextCursor = isCut ? (collaborations.at(-1)?.id ?? null) : page.nextCursor;
     return { ...page, collaborations, nextCursor };
@@ -70,7 +70,7 @@ const status = defineTool({
   async run(input, { daemon }) {
     const run = await daemon.call(methods.get, input);
     const unmetChecks = run.gate.filter((check) => !check.passed);
-    return { ...run, ...describeRun(run), open: openItemsOf(run), unmetChecks, code: codeOf(run) };
+    return { ...run, ...runOutputOf(run), open: openItemsOf(run), unmetChecks, code: codeOf(run) };
   },
 });
 

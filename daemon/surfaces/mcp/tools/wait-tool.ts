@@ -1,10 +1,10 @@
 import { EventEmitter, once } from "node:events";
-import { z } from "zod";
-import type { DaemonClient } from "../../../protocol/client";
+import * as z from "zod";
+import type { DaemonClient } from "../../../client/client";
 import type { Detail } from "../../../protocol/collaboration";
 import { collaborationMethods as methods } from "../../../protocol/collaboration-api";
-import { standing } from "../../../protocol/wording";
-import { describeRun, runSchema } from "../standing";
+import { standing } from "../../../present/wording";
+import { runOutputOf, runSchema } from "../standing";
 import { openItems, openItemsOf } from "./status-tools";
 import { defineTool, READS, withAgentText } from "./tool";
 
@@ -33,7 +33,7 @@ export const waitTool = defineTool({
     signal.addEventListener("abort", stop);
     try {
       const run = await daemon.use((client) => follow(client, id, timeUp.signal, report));
-      return { ...describeRun(run), open: run.status === "running" ? [] : openItemsOf(run) };
+      return { ...runOutputOf(run), open: run.status === "running" ? [] : openItemsOf(run) };
     } finally {
       clearTimeout(timer);
     }

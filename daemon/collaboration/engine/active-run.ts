@@ -1,0 +1,79 @@
+import { join } from "node:path";
+import type { CollaborationEvent } from "../../protocol/collaboration-api";
+import type { Files } from "../../repository/files/files";
+import { removeFolder } from "../../repository/files/remove";
+import { checkOutSnapshot } from "../../repository/snapshots/checkout";
+import { CommitStore } from "../../repository/snapshots/store";
+import type { Context } from "./context";
+import type { StoredRun } from "./state/stored-run";
+import type { RunStore } from "./state/run-store";
+
+/** What the daemon holds open for one run. All of it can be made again from the stored state. */
+export class ActiveRun {
+  /** Set by `layOutSnapshot`, if the run has a snapshot. */
+  snapshotFiles: Files | null = null;
+
+  constructor(
+    readonly context: Context,
+    readonly runStore: RunStore,
+    readonly id: string,
+  ) {}
+
+  get stored(): StoredRun {
+    return this.runStore.read(this.id);
+  }
+
+  /** It reads every commit of the run's repository, and those that only the bridge has. */
+  store(): Promise<CommitStore> {
+    return CommitStore.open(this.context.paths.stateDir, this.stored.run.repository ?? "");
+  }
+
+  change<Result>(change: (stored: StoredRun) => Result): Promise<Result> {
+    return this.runStore.change(this.id, change);
+  }
+
+  /** To those who watch now. It is not stored. */
+  announce(payload: CollaborationEvent): void {
+    this.context.events.broadcast({ topic: "collaboration", subject: this.id, payload });
+  }
+
+  async layOutSnapshot(): Promise<void> {
+    if (this.snapshotFiles) return;
+    const [snapshot] = this.stored.all("snapshots");
+    if (!snapshot) return;
+    this.snapshotFiles = await checkOutSnapshot(
+      this.snapshotDir,
+      await this.store(),
+      snapshot.commit,
+    );
+  }
+
+  /** A run that rests needs no copy on disk. */
+  async removeSnapshot(): Promise<void> {
+    this.snapshotFiles = null;
+    if (this.stored.run.repository !== null) await removeFolder(this.snapshotDir);
+  }
+
+  private get snapshotDir(): string {
+    return join(this.context.paths.stateDir, "snapshots", this.id);
+  }
+}
+
+export class ActiveRuns {
+  private readonly runs = new Map<string, ActiveRun>();
+
+  constructor(
+    private readonly context: Context,
+    private readonly runStore: RunStore,
+  ) {}
+
+  of(id: string): ActiveRun {
+    const active = this.runs.get(id) ?? new ActiveRun(this.context, this.runStore, id);
+    this.runs.set(id, active);
+    return active;
+  }
+
+  forget(id: string): void {
+    this.runs.delete(id);
+  }
+}

@@ -1,0 +1,32 @@
+import { join } from "node:path";
+import type { Agents } from "../../agents/agents";
+import type { ConfigSource } from "../../config/schema";
+import type { Clock } from "../../host/clock";
+import type { Logger } from "../../host/log";
+import type { Paths } from "../../host/paths";
+import type { Sandbox } from "../../repository/sandbox/sandbox";
+import type { EventSink } from "../../store/event-log";
+import type { Store } from "../../store/store";
+import type { Modes } from "./mode";
+
+/** What collaborations need from the rest of the daemon. */
+export interface Context {
+  modes: Modes;
+  store: Store;
+  events: EventSink;
+  agents: Pick<Agents, "names" | "check" | "executeTurn" | "releaseSession">;
+  config: ConfigSource;
+  paths: Pick<Paths, "artifactsDir" | "stateDir" | "home">;
+  sandbox: Sandbox;
+  clock: Clock;
+  log: Logger;
+  newId: () => string;
+}
+
+export function exportDir({ paths }: Context, id: string): string {
+  return join(paths.artifactsDir, id);
+}
+
+export function worktreesDir({ paths }: Context, id: string): string {
+  return join(paths.stateDir, "worktrees", id);
+}

@@ -1,0 +1,75 @@
+import { createTwoFilesPatch } from "diff";
+import type { Seat } from "../../../protocol/collaboration";
+import { sha256 } from "../../../host/sha256";
+import { Refusal } from "../refusal";
+import type { StoredRun } from "../state/stored-run";
+import type { DraftVersion } from "../state/records";
+import { quoted } from "../text";
+import { findSection, sectionsOf } from "./outline";
+
+export const MAX_DRAFT_CHARS = 400_000;
+const MAX_DRAFT_LINES = 10_000;
+/** Finding a smallest diff is quadratic in the lines changed; past this it is not worth it. */
+const MAX_DIFF_EDITS = 2000;
+
+type Side = Pick<DraftVersion, "version" | "content">;
+
+export function diffBetween(before: Side, after: Side): string {
+  const patch = createTwoFilesPatch(
+    `draft.md v${before.version}`,
+    `draft.md v${after.version}`,
+    before.content,
+    after.content,
+    undefined,
+    undefined,
+    { maxEditLength: MAX_DIFF_EDITS },
+  );
+  return patch ?? `More than ${MAX_DIFF_EDITS} lines changed: compare the two versions whole.\n`;
+}
+
+export function saveVersion(
+  stored: StoredRun,
+  author: Seat,
+  content: string,
+  reason: string,
+): number {
+  const current = stored.state.draft ?? { version: 0, content: "" };
+  if (content.length > MAX_DRAFT_CHARS || content.split("\n").length > MAX_DRAFT_LINES) {
+    throw new Refusal(
+      `A draft holds at most ${MAX_DRAFT_CHARS} characters and ${MAX_DRAFT_LINES} lines. Shorten it.`,
+    );
+  }
+  respectLeases(stored, author, current.content, content);
+
+  const version = current.version + 1;
+  stored.add("versions", {
+    version,
+    baseVersion: current.version,
+    author,
+    reason,
+    content,
+    diff: diffBetween(current, { version, content }),
+    sha256: sha256(content),
+    createdAt: stored.now(),
+  });
+  stored.update({ draftVersion: version });
+  stored.report("version", author, String(version), `wrote version ${version}: ${reason}`);
+  return version;
+}
+
+export function leasesOfOthers(stored: StoredRun, seat: Seat) {
+  return stored
+    .all("leases")
+    .filter((lease) => lease.seat !== seat && lease.expiresAt > stored.now());
+}
+
+function respectLeases(stored: StoredRun, author: Seat, before: string, after: string): void {
+  for (const { section } of leasesOfOthers(stored, author)) {
+    const sourceIn = (content: string) => findSection(sectionsOf(content), section)?.source.trim();
+    if (sourceIn(before) !== sourceIn(after)) {
+      throw new Refusal(
+        `Your peer holds a lease on the section ${quoted(section)}, so nothing was changed. Leave that section as it is, or comment on it with item_raise.`,
+      );
+    }
+  }
+}

@@ -1,0 +1,74 @@
+import { BridgeError, messageOf } from "../../../protocol/errors";
+import type { ToolResult } from "../../../protocol/turn";
+import type { ActiveRun } from "../active-run";
+import { Refusal } from "../refusal";
+import type { BrowseTool } from "../tools/browse-tools";
+import { reviewSubmit } from "../tools/review-tool";
+import { type Caller, nextOffsetOf, type TurnInHand } from "../tools/tool";
+import { admit, runTool } from "../tools/toolbox";
+
+/** Answers the tool calls of one turn. */
+export class TurnTools {
+  private readonly turn: TurnInHand;
+  private readonly end = new AbortController();
+  private readonly inFlight = new Set<Promise<unknown>>();
+
+  constructor(
+    private readonly active: ActiveRun,
+    private readonly caller: Caller,
+  ) {
+    const outlast = (work: Promise<unknown>) => void this.inFlight.add(work);
+    this.turn = { active: active, seat: caller.seat, ended: this.end.signal, outlast };
+  }
+
+  async call(name: string, args: unknown): Promise<ToolResult> {
+    // A second verdict ends the first even if it is refused: the reviewer has had second thoughts.
+    const withdraws = name === reviewSubmit.name && this.caller.review !== null;
+    if (withdraws) this.caller.review = null;
+
+    const answer = this.answer(name, args);
+    this.inFlight.add(answer);
+    try {
+      const text = await answer;
+      return { text, isError: false, nextOffset: nextOffsetOf(text) };
+    } catch (error) {
+      const note = withdraws ? "\nYour earlier verdict is withdrawn, so you have none now." : "";
+      return { text: this.explain(name, error) + note, isError: true };
+    } finally {
+      this.inFlight.delete(answer);
+    }
+  }
+
+  /** Resolves once nothing that this turn began can still change a file. */
+  async close(): Promise<void> {
+    this.end.abort();
+    await Promise.allSettled(this.inFlight);
+  }
+
+  private async answer(name: string, args: unknown): Promise<string> {
+    const { active, caller } = this;
+    const { tool, input } = admit(active.stored, caller, name, args);
+    if ("run" in tool) return active.change((stored) => runTool(stored, caller, tool, input));
+    if ("browse" in tool) return this.browse(tool, input as Record<string, unknown>);
+    return tool.act(input, this.turn);
+  }
+
+  private async browse(tool: BrowseTool, input: Record<string, unknown>): Promise<string> {
+    const { seat, turnId, snapshotFiles: files } = this.caller;
+    if (!files) throw new Refusal("This run has no repository.");
+    const answer = await tool.browse(input, files);
+    const opened = tool.opens?.(input);
+    if (opened !== undefined) {
+      const call = { seat, turnId, kind: "read", target: files.plainPath(opened) } as const;
+      await this.active.change((stored) => stored.add("research", { ...call, at: stored.now() }));
+    }
+    return answer;
+  }
+
+  private explain(name: string, error: unknown): string {
+    if (error instanceof Refusal || error instanceof BridgeError) return error.message;
+    const fields = { collaboration: this.active.id, tool: name, err: error };
+    this.active.context.log.error(fields, "a tool failed");
+    return `${name} failed: ${messageOf(error)}`;
+  }
+}

@@ -1,0 +1,69 @@
+import type {
+  Actor,
+  Decision,
+  Evidence,
+  LedgerItem,
+  Message,
+  Scope,
+  Seat,
+} from "../../../protocol/collaboration";
+import { bullets, fenced, quoted } from "../text";
+
+// Everything that an agent or the user wrote is fenced or quoted, so it cannot pose as our words.
+
+function who(actor: Actor, reader: Seat): string {
+  if (actor === "user" || actor === "bridge") return `the ${actor}`;
+  return actor === reader ? "you" : "your peer";
+}
+
+export function describeScope({ questions, sections, criteria }: Scope): string {
+  return [
+    `Scope. Questions:\n${bullets(questions.map(quoted))}`,
+    ...(sections.length > 0 ? [`Required headings: ${sections.map(quoted).join(", ")}`] : []),
+    `Quality criteria:\n${bullets(criteria.map(quoted))}`,
+  ].join("\n");
+}
+
+export function describeMessage(message: Message, reader: Seat): string {
+  const reply = message.replyTo === null ? "" : `, in reply to ${message.replyTo}`;
+  const heading = `Message ${message.id}: ${message.kind} from ${who(message.author, reader)}${reply}`;
+  return `${heading}\n${fenced(message.text)}`;
+}
+
+export function describeEvidence(piece: Evidence, reader: Seat): string {
+  const opened = (researched: boolean) => (researched ? "source opened" : "not known to be opened");
+  const { check } = piece;
+  return [
+    `Evidence ${piece.id}, added by ${who(piece.addedBy, reader)} (${opened(piece.researched)})`,
+    `  claim: ${quoted(piece.claim)}`,
+    `  source: ${quoted(piece.source)}`,
+    `  quote: ${quoted(piece.quote)}`,
+    check
+      ? `  checked as ${check.result} (${opened(check.researched)}): ${quoted(check.note)}`
+      : "  not checked yet",
+  ].join("\n");
+}
+
+export function describeItem(item: LedgerItem, reader: Seat): string {
+  const weight = item.kind === "finding" && !item.blocking ? "minor " : "";
+  const lines = [
+    `${item.id}, ${weight}${item.kind} raised by ${who(item.raisedBy, reader)} (${item.status}): ${quoted(item.text)}`,
+  ];
+  if (item.assessment)
+    lines.push(`  a finding on the code: ${item.assessment.severity}, ${item.assessment.standing}`);
+  if (item.anchor?.file)
+    lines.push(`  in ${quoted(item.anchor.file.path)}, line ${item.anchor.line}`);
+  if (item.anchor?.quote) lines.push(`  about: ${quoted(item.anchor.quote)}`);
+  for (const { by, text } of item.responses) {
+    lines.push(`  response from ${who(by, reader)}: ${quoted(text)}`);
+  }
+  if (item.closedBy !== null && item.resolution !== null) {
+    lines.push(`  settled by ${who(item.closedBy, reader)}: ${quoted(item.resolution)}`);
+  }
+  return lines.join("\n");
+}
+
+export function describeDecision(decision: Decision, reader: Seat): string {
+  const subject = decision.item === null ? "" : ` on ${decision.item}`;
+  return `Decision${subject} by ${who(decision.by, reader)}: ${quoted(decision.text)}`;
+}

@@ -1,0 +1,59 @@
+import type { z } from "zod";
+import type { Adoption, codeRecordSchema, CommandRun } from "../../../protocol/coding";
+import type { Seat } from "../../../protocol/collaboration";
+import type { SnapshotInfo } from "../../../protocol/review";
+import type { Notice } from "../../../repository/commands/notice";
+import type { Commands } from "../../../repository/commands/project";
+import type { Instructions } from "../../../repository/git/instructions";
+import type { LeftOut } from "../../../repository/git/scanner";
+
+/** With the draft, a diff must fit in one prompt. */
+export const MAX_DIFF_CHARS = 500_000;
+
+export interface SnapshotRecord extends SnapshotInfo {
+  subfolder: string;
+  instructions: Instructions[];
+  diff: string;
+  leftOut: LeftOut[];
+}
+
+/** What is stored about the code of a coding run. Git holds the rest. */
+export interface CodeRecord extends Omit<z.infer<typeof codeRecordSchema>, "runs"> {
+  /** The folder that the user named, from the repository's root. */
+  subfolder: string;
+  /** The PATH of the terminal that the run was started from. */
+  searchPath: string | null;
+  /** Earlier runs were of other commands, and no longer count. */
+  firstRun: number;
+  /** An agent's commands, until the user has answered and they are saved. */
+  proposal: Commands | null;
+  /** When the author was sent back because the tests do not see the change. */
+  returnedInStep: number | null;
+  /** The user's uncommitted files that are not in the base. */
+  leftOut: LeftOut[];
+  stage: "new" | "ready" | "cleaned";
+  /** The commit of an earlier run, until the worktrees have been brought to it. */
+  carryOver: string | null;
+  instructions: Instructions[];
+  notices: Notice[];
+  /** Of the base and the commit; null if it is too large to review. */
+  diff: string | null;
+  /** The last set-up: for which dependencies, after which question, and the run that failed. */
+  installed: { dependencies: string; question: string | null; failedRun: number | null } | null;
+  /** The files and folders that each seat has to itself in the first draft. */
+  split: Record<Seat, string[]> | null;
+  /** Worktrees that a turn may have changed, and whether to commit that or to undo it. */
+  touched: Partial<Record<Seat, "commit" | "undo">>;
+  /** Work of a seat that could not be committed, and why. */
+  uncommitted: { seat: Seat; text: string; blocking: boolean }[];
+  adoptions: Adoption[];
+}
+
+export interface CommandRunRecord extends CommandRun {
+  /** The end of its output. */
+  tail: string;
+}
+
+export interface Code extends CodeRecord {
+  runs: CommandRunRecord[];
+}

@@ -1,0 +1,60 @@
+import type { Mode } from "../../../protocol/collaboration";
+import { saveVersion } from "../draft/versions";
+import type { FollowUp, ModeDefinition } from "../mode";
+import { refuseToMove } from "../start/follow-up";
+import { refuse, type StartRequest } from "../start/request";
+import { SEATS, type State } from "../state/records";
+import { draftTools } from "../tools/draft-tools";
+import { itemClose, itemRaise } from "../tools/ledger-tools";
+import { scopeTools } from "../tools/scope-tools";
+import { commonTools } from "../tools/toolbox";
+import { textChecks } from "./checks";
+import { advanceWriting } from "./steps";
+
+/** The part of a mode in which the seats agree on a scope, argue, and write one draft. */
+export const writing = {
+  begin: (stored) => void stored.events.push({ type: "phase", phase: "scope" }),
+  advance: (stored) => advanceWriting(stored),
+  revisionPhase: "revise",
+  contentChecks: textChecks,
+  workSoFar: draftSoFar,
+} satisfies Partial<ModeDefinition>;
+
+export const writingTools = [...commonTools, ...scopeTools, itemRaise, itemClose, ...draftTools];
+
+/** A follow-up that goes on with the same draft. `inherited` is what the user may leave open. */
+export function furtherWriting(
+  mode: Mode,
+  inherited: (earlier: State) => Partial<StartRequest>,
+): FollowUp {
+  return {
+    mode,
+    inheritRequest(request, earlier) {
+      if (request.base !== undefined) throw refuseToMove();
+      if (request.findings !== undefined)
+        throw refuse(`${earlier.run.id} is no review, so it has no findings to choose.`);
+      return { ...inherited(earlier), ...request };
+    },
+    inheritRecord(stored, _request, earlier) {
+      const { id, goal, scope, synthesizer, earlierGoals } = earlier.run;
+      stored.update({ earlierGoals: [...earlierGoals, goal], scope });
+      for (const message of earlier.messages)
+        stored.add("messages", { ...message, idempotencyKey: null });
+      for (const piece of earlier.evidence) stored.add("evidence", piece);
+      for (const item of earlier.ledger) stored.add("ledger", item);
+      for (const decision of earlier.decisions) stored.add("decisions", decision);
+      const { author = synthesizer, content = "" } = earlier.draft ?? {};
+      saveVersion(stored, author, content, `The approved result of ${id}`);
+    },
+  };
+}
+
+export function draftSoFar({ draft, messages, seats }: State): string {
+  if (draft) return draft.content;
+  const analyses = SEATS.flatMap((seat) =>
+    messages
+      .filter(({ kind, author }) => kind === "analysis" && author === seat)
+      .map(({ text }) => `## Analysis by ${seats[seat].agent} (${seat})\n\n${text}`),
+  );
+  return ["No draft was written.", ...analyses].join("\n\n");
+}

@@ -1,0 +1,76 @@
+import type { StoredRun } from "../../engine/state/stored-run";
+import { isDrafting, type Run } from "../../engine/state/records";
+import type { Code } from "../../engine/state/repository-records";
+import { codeOf, hasPassed, standingOf, testRunsOf } from "./code-state";
+import { askAboutDoubt, askForConsents, consentState, wantedDependencies } from "./consents";
+
+export type ChoreName =
+  | "create"
+  | "integrate"
+  | "save_commands"
+  | "install"
+  | "test_base"
+  | "carry_over"
+  | "test"
+  | "find_standing";
+
+/** What no turn may start before. Also raises the questions for the user that the code calls for. */
+export function nextChore(stored: StoredRun): ChoreName | null {
+  const code = codeOf(stored);
+  if (code.stage === "new") return "create";
+  if (Object.keys(code.touched).length > 0) return "integrate";
+  askForConsents(stored);
+  const chore = dueCommands(codeOf(stored), stored.run);
+  if (!chore) askAboutDoubt(stored);
+  return chore;
+}
+
+/** What the daemon can do while the agents have their turns. */
+export function choreBesideTurns({ state: { code, run } }: StoredRun): ChoreName | null {
+  if (!code?.installed) return null;
+  if (!isTested(code, "base")) return "test_base";
+  return run.phase === "review" && lacksStanding(code) ? "find_standing" : null;
+}
+
+function dueCommands(code: Code, run: Run): ChoreName | null {
+  if (code.testCommand === "") return null;
+  if (code.proposal !== null) return "save_commands";
+  const wanted = wantedDependencies(code);
+  if (wanted === null) return null;
+  if (code.installed?.dependencies !== wanted) return "install";
+  if (code.carryOver !== null) return "carry_over";
+
+  const isStepDone = run.step.parts.every(({ done }) => done);
+  if (!isStepDone) return null;
+  if (!isTested(code, "base")) return "test_base";
+  if (run.phase === "review") return lacksStanding(code) ? "find_standing" : null;
+
+  const canRun =
+    code.files.length > 0 &&
+    code.conflict === null &&
+    code.installed.failedRun === null &&
+    [consentState(code, "test_script"), consentState(code, "failing_base")].every((state) =>
+      ["not_needed", "granted"].includes(state),
+    );
+  if (!isDrafting(run.phase) || isChallengeNext(run) || !canRun) return null;
+  // A failure is tried again after each step, since its cause may have been outside the commit.
+  const isKnown = testRunsOf(code, "gate").every(
+    (last) => hasPassed(last) || last?.step === run.step.number,
+  );
+  if (!isKnown) return "test";
+  // Once the author has been sent back for this, no further review is spent before it is known.
+  return code.returnedInStep !== null && lacksStanding(code) ? "find_standing" : null;
+}
+
+function isTested(code: Code, purpose: "base" | "gate"): boolean {
+  return testRunsOf(code, purpose).every((last) => last !== undefined);
+}
+
+function lacksStanding(code: Code): boolean {
+  return testRunsOf(code, "gate").every(hasPassed) && standingOf(code) === undefined;
+}
+
+/** The challenger has a turn at the first draft before it is tested or reviewed. */
+export function isChallengeNext({ phase, step }: Run): boolean {
+  return phase === "draft" && step.inPhase === 1 && step.parts.length === 1;
+}

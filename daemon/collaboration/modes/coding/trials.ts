@@ -1,0 +1,50 @@
+import { isAbsolute } from "node:path";
+import type { Trial } from "../../../protocol/coding";
+import { BridgeError } from "../../../protocol/errors";
+import { removeFolder } from "../../../repository/files/remove";
+import { type TrialRequest, trialsDir, tryRepository } from "../../../repository/testing/trial";
+import type { Context } from "../../engine/context";
+import { searchPathFor } from "./start";
+
+/** Trial runs of repositories. None is stored, and none outlives its caller or the daemon. */
+export class Trials {
+  private readonly closing = new AbortController();
+
+  constructor(
+    private readonly context: Context,
+    private readonly underWay: Set<Promise<unknown>>,
+  ) {}
+
+  run(
+    request: TrialRequest & { subject: string; searchPath?: string },
+    callerGone: AbortSignal,
+  ): Promise<Trial> {
+    const { paths, config, sandbox, events, newId } = this.context;
+    if (!isAbsolute(request.repository)) {
+      throw new BridgeError("invalid_input", "Give the repository's absolute path.");
+    }
+    const trial = tryRepository(
+      { ...request, searchPath: searchPathFor(this.context, request.searchPath) },
+      {
+        stateDir: paths.stateDir,
+        config: config.current(),
+        sandbox,
+        id: newId(),
+        signal: AbortSignal.any([callerGone, this.closing.signal]),
+        onEvent: (payload) =>
+          events.broadcast({ topic: "trial", subject: request.subject, payload }),
+      },
+    );
+    this.underWay.add(trial);
+    return trial.finally(() => this.underWay.delete(trial));
+  }
+
+  removeLeftovers(): Promise<void> {
+    return removeFolder(trialsDir(this.context.paths.stateDir));
+  }
+
+  async close(): Promise<void> {
+    this.closing.abort();
+    await Promise.allSettled(this.underWay);
+  }
+}

@@ -1,0 +1,40 @@
+import type { GateCheck, LedgerItem, Seat } from "../../../protocol/collaboration";
+import type { Candidate } from "../../engine/gate/candidate";
+import { check, type Todo } from "../../engine/gate/check";
+import { label } from "../../engine/gate/dialogue-checks";
+import { openItems } from "../../engine/state/ledger";
+import { otherSeat } from "../../engine/state/records";
+import { codeFindingsOf, renderList } from "./findings";
+
+/** What the gate asks of a review's list, in place of the checks on a report's text. */
+export function listChecks({ ledger, snapshot }: Candidate, content: string): GateCheck[] {
+  const isWrittenOut =
+    snapshot !== null && content === renderList(snapshot, codeFindingsOf(ledger));
+  const writing: Todo = {
+    seat: "bridge",
+    text: "Write out the list once the seats have settled it.",
+  };
+  return [
+    check(
+      "judged",
+      "Each finding was judged by the other seat",
+      openItems(ledger, "problem").flatMap(judgingTodos),
+    ),
+    check("list", "The document is exactly that list", isWrittenOut ? [] : [writing]),
+  ];
+}
+
+function judgingTodos(item: LedgerItem): Todo[] {
+  const raiser = item.raisedBy as Seat;
+  const standing = item.assessment?.standing;
+  if (standing === "unjudged") {
+    return [
+      { seat: otherSeat(raiser), text: `Try to refute ${label(item)}, then call finding_judge.` },
+    ];
+  }
+  if (standing === "disputed" && !item.responses.some(({ by }) => by === raiser)) {
+    const text = `Your peer disputes ${label(item)}. Call finding_withdraw if it is right, or defend it with item_respond.`;
+    return [{ seat: raiser, text }];
+  }
+  return [];
+}

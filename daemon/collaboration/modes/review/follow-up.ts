@@ -1,0 +1,51 @@
+import type { LedgerItem, Scope } from "../../../protocol/collaboration";
+import { option, wording } from "../../../protocol/errors";
+import type { FollowUp } from "../../engine/mode";
+import { refuse, type StartRequest } from "../../engine/start/request";
+import { findById } from "../../engine/state/ledger";
+import type { State } from "../../engine/state/records";
+import { codeFindingsOf } from "./findings";
+
+const FIX_SCOPE: Scope = {
+  questions: ["Is each of the findings from the review fixed at its cause?"],
+  sections: ["Summary"],
+  criteria: [
+    "Each fix has a test that fails without it, where one is possible.",
+    "Nothing else changes.",
+  ],
+};
+
+/** A review is followed up by a coding run that fixes its findings. */
+export const fixingFindings: FollowUp = {
+  mode: "collaborative_coding",
+  inheritRequest: (request, earlier) => ({
+    base: earlier.snapshot?.commit,
+    ...request,
+    goal: request.goal ?? fixingGoal(request, earlier),
+  }),
+  inheritRecord(stored, request, earlier) {
+    stored.update({ scope: FIX_SCOPE });
+    for (const item of chosenFindings(request, earlier)) stored.add("ledger", item);
+  },
+};
+
+function chosenFindings({ findings: ids }: StartRequest, { ledger, run }: State): LedgerItem[] {
+  const listed = codeFindingsOf(ledger);
+  const chosen = ids ?? listed.filter(({ standing }) => standing === "agreed").map(({ id }) => id);
+  const items = chosen.map((id) => {
+    const item = findById(listed, id) && findById(ledger, id);
+    if (item) return item;
+    throw refuse(
+      `Review ${run.id} has no finding "${id}". It lists: ${listed.map((each) => each.id).join(", ") || "none"}.`,
+    );
+  });
+  return [...new Set(items)];
+}
+
+function fixingGoal(request: StartRequest, earlier: State): string {
+  const ids = chosenFindings(request, earlier).map(({ id }) => id);
+  if (ids.length > 0) return `Fix the findings ${ids.join(", ")} of review ${earlier.run.id}.`;
+  throw refuse(
+    wording`Review ${earlier.run.id} has no finding that both agents stand behind. Choose disputed ones with ${option("findings")}, or give a goal.`,
+  );
+}

@@ -1,0 +1,95 @@
+import { homedir } from "node:os";
+import { dirname, isAbsolute, join, resolve } from "node:path";
+import { sha256 } from "./sha256";
+
+/** macOS allows 103 bytes and Linux 107. */
+const MAX_SOCKET_PATH_BYTES = 100;
+
+export type Environment = Record<string, string | undefined>;
+
+export interface Paths {
+  home: string;
+  configFile: string;
+  /** The private variables, beside the config. */
+  envFile: string;
+  /** Holds each agent's default workspace, apart from the state and the config. */
+  workspacesDir: string;
+  /** Files sent to a thread. Like the workspaces, they lie where agents can read them. */
+  attachmentsDir: string;
+  /** The throwaway checkouts of routines, also where agents can reach them. */
+  checkoutsDir: string;
+  stateDir: string;
+  database: string;
+  artifactsDir: string;
+  /** Files that agents handed over in a thread. */
+  threadFilesDir: string;
+  logsDir: string;
+  /** Where the daemon listens. A named pipe on Windows. */
+  socket: string;
+  tokenFile: string;
+  /** Says which daemon is ready, and where. */
+  daemonFile: string;
+  lockDir: string;
+  /** The copies of the program that daemons run from. */
+  versionsDir: string;
+  /** Names the Node that last opened the database with node:sqlite. */
+  nodeFile: string;
+  /** Names the newest installation that has served this folder. */
+  installationFile: string;
+  /** Exists from a deliberate stop until the next start. */
+  stoppedFile: string;
+  /** Says when a backup was last restored, and whether the user has run `start` since. */
+  restoredFile: string;
+}
+
+export function resolvePaths(env: Environment = process.env, platform = process.platform): Paths {
+  const home = (platform === "win32" ? env.USERPROFILE : env.HOME) || homedir();
+  const override = (value: string | undefined) => value && resolveUserPath(value, home, ".");
+  const xdg = (value: string | undefined, fallback: string) =>
+    join(value && isAbsolute(value) ? value : join(home, fallback), "agent-bridge");
+
+  const stateDir = override(env.AGENT_BRIDGE_STATE) || xdg(env.XDG_STATE_HOME, ".local/state");
+  const configFile =
+    override(env.AGENT_BRIDGE_CONFIG) || join(xdg(env.XDG_CONFIG_HOME, ".config"), "config.yaml");
+  const xdgData = xdg(env.XDG_DATA_HOME, ".local/share");
+  // Agents work in the data folder and are kept out of the other two, which may have been put there.
+  const dataDir = [stateDir, dirname(configFile)].includes(xdgData) ? `${xdgData}-data` : xdgData;
+
+  return {
+    home,
+    configFile,
+    envFile: join(dirname(configFile), ".env"),
+    workspacesDir: join(dataDir, "workspaces"),
+    attachmentsDir: join(dataDir, "attachments"),
+    checkoutsDir: join(dataDir, "checkouts"),
+    stateDir,
+    database: join(stateDir, "bridge.sqlite"),
+    artifactsDir: join(stateDir, "artifacts"),
+    threadFilesDir: join(stateDir, "thread-files"),
+    logsDir: join(stateDir, "logs"),
+    socket: socketAddress(stateDir, platform),
+    tokenFile: join(stateDir, "token"),
+    daemonFile: join(stateDir, "daemon.json"),
+    lockDir: join(stateDir, "lock"),
+    versionsDir: join(stateDir, "versions"),
+    nodeFile: join(stateDir, "node-path"),
+    installationFile: join(stateDir, "installation"),
+    stoppedFile: join(stateDir, "stopped"),
+    restoredFile: join(stateDir, "restored.json"),
+  };
+}
+
+/** Makes a path as people type it absolute: `~` is the home folder, and the rest starts at `base`. */
+export function resolveUserPath(path: string, home: string, base: string): string {
+  return /^~($|[\\/])/.test(path) ? resolve(home, path.slice(2)) : resolve(base, path);
+}
+
+function socketAddress(stateDir: string, platform: NodeJS.Platform): string {
+  const name = `agent-bridge-${sha256(stateDir).slice(0, 24)}`;
+  if (platform === "win32") return `\\\\.\\pipe\\${name}`;
+
+  const inStateDir = join(stateDir, "daemon.sock");
+  if (Buffer.byteLength(inStateDir) <= MAX_SOCKET_PATH_BYTES) return inStateDir;
+  // Not TMPDIR or XDG_RUNTIME_DIR, which differ between a shell, an editor and a service.
+  return `/tmp/${name}/daemon.sock`;
+}

@@ -1,0 +1,64 @@
+// How every surface puts commands, an adoption and the change under review, into words.
+import type { Adoption, CommandRun } from "../protocol/coding";
+import type { SnapshotInfo } from "../protocol/review";
+import { counted } from "./wording";
+
+/** One stray file makes a checkout count as changed, so a result has to say what it is about. */
+export function coverageInWords({ base, uncommittedOn, files }: SnapshotInfo): string {
+  const commits = `the commits since ${base?.slice(0, 10) ?? ""}`;
+  const size = counted(files.length, "file");
+  if (uncommittedOn === null) return `It covers ${commits}, and nothing uncommitted: ${size}.`;
+  if (uncommittedOn === base) return `It covers the uncommitted changes, and no commit: ${size}.`;
+  return `It covers ${commits}, and the uncommitted changes: ${size}.`;
+}
+
+export function adoptionInWords({ as, commit, branch, file }: Adoption): string {
+  if (as === "apply") return "Applied the change to your working files, with no commit";
+  if (as === "patch") return `Wrote the patch ${file ?? ""}`;
+  const verb = as === "merge" ? "Merged into" : "Committed to the new branch";
+  return `${verb} ${branch ?? ""} as ${commit?.slice(0, 10) ?? ""}`;
+}
+
+export function commandInWords(
+  run: Pick<CommandRun, "purpose" | "name"> & { commit?: string },
+): string {
+  const { purpose, name = "", commit } = run;
+  const on = commit === undefined ? "" : ` on ${commit.slice(0, 10)}`;
+  return {
+    setup: "Set-up",
+    build: "Building without the network",
+    base: "Tests on the base",
+    gate: `Tests${on}`,
+    check: `The check ${name}${on}`,
+    probe: `Tests with ${name}`,
+    agent: "A command",
+  }[purpose];
+}
+
+export function outcomeInWords({
+  purpose,
+  outcome,
+  tests,
+}: Pick<CommandRun, "purpose" | "outcome" | "tests">): string {
+  if (purpose === "probe" && outcome === "failed") return "failed, as they should";
+  const words = outcome === "known_failures" ? "no new failure" : outcome.replace("_", " ");
+  if (!tests?.ran || purpose === "probe") return words;
+  return `${words}, ${tests.failed > 0 ? `${tests.failed} failing of ` : ""}${counted(tests.ran, "test")}`;
+}
+
+export function adoptionWarnings({ approved, baseMoved, caveats = [] }: Adoption): string[] {
+  const warnings = approved ? [] : ["This change was NOT approved by both agents."];
+  warnings.push(...caveats);
+  if (!baseMoved) return warnings;
+  const how = baseMoved.containsBase
+    ? `is ${counted(baseMoved.newCommits, "commit")} past the base`
+    : "no longer contains the base";
+  return [
+    ...warnings,
+    `The base has moved: your checkout ${how}. The tests ran on the base, so run them again.`,
+  ];
+}
+
+export function shortCommit(commit: string): string {
+  return commit.slice(0, 10);
+}

@@ -1,0 +1,36 @@
+import { stripVTControlCharacters } from "node:util";
+
+const LINE_BREAK = /\r\n|[\r\v\f\u0085\u2028\u2029]/g;
+const CONTROL = /(?![\n\t])[\p{Cc}\p{Bidi_Control}]/gu;
+
+/** Text that can only be read: no escape sequence, bidi control or control but tab and newline. */
+export function plainText(text: string): string {
+  return stripVTControlCharacters(text).replace(LINE_BREAK, "\n").replace(CONTROL, "");
+}
+
+export function oneLine(text: string): string {
+  return plainText(text).replace(/\s+/g, " ").trim();
+}
+
+/** The start of a text, on one line, cut between characters as a reader sees them. */
+export function excerpt(text: string, maxCharacters: number): string {
+  const kept: string[] = [];
+  for (const { segment } of new Intl.Segmenter().segment(oneLine(text))) {
+    if (kept.length === maxCharacters) return `${kept.slice(0, -1).join("").trimEnd()}…`;
+    kept.push(segment);
+  }
+  return kept.join("");
+}
+
+/** Whether a text has each of the words that the user typed, in any letter case. */
+export function hasWords(text: string, typed: string): boolean {
+  const folded = caseless(text);
+  return caseless(typed)
+    .split(/\s+/)
+    .every((word) => folded.includes(word));
+}
+
+/** Through both cases, so that ß meets SS and ς meets Σ. The Turkish İ loses its dot to meet i. */
+function caseless(text: string): string {
+  return text.normalize("NFKC").toLowerCase().toUpperCase().replaceAll("I\u0307", "I").normalize();
+}

@@ -1,0 +1,67 @@
+import type { Status, Summary } from "../protocol/collaboration";
+import { type ActionName, actionsOf, type RunState } from "./actions";
+import { traitsOf } from "./modes";
+import { dateAndTime, SCRIPTED_NOTICE } from "./wording";
+
+/** All that is said about how a run stands. A surface formats it, and adds or drops nothing. */
+export interface Description {
+  isApproved: boolean;
+  /** A few words, with no full stop. */
+  headline: string;
+  /** One sentence that can stand alone. It begins with "Approved" or "NOT APPROVED". */
+  outcome: string;
+  /** What keeps it from going on. It may quote an agent. */
+  blocker: string | null;
+  tested: string | null;
+  caveats: string[];
+  /** What the tests showed, and then the caveats. */
+  notes: string[];
+  actions: ActionName[];
+}
+
+const NOT_APPROVED: Record<Exclude<Status, "completed">, [headline: string, reason: string]> = {
+  running: ["Running", "the agents are still working"],
+  waiting: ["Waiting for you", "the run waits for an answer"],
+  paused: ["Paused", "the run is paused"],
+  degraded: ["Best effort, NOT approved", "the run degraded, and what it left is a best effort"],
+  cancelled: ["Cancelled: nothing was approved", "the run was cancelled"],
+};
+
+export function describeRun(run: Summary & RunState): Description {
+  const tested = run.tested ?? null;
+  const caveats = [...(run.scripted ? [SCRIPTED_NOTICE] : []), ...run.caveats];
+  return {
+    isApproved: run.status === "completed",
+    ...standingInWords(run),
+    blocker: run.cause?.message ?? null,
+    tested,
+    caveats,
+    notes: [...(tested === null ? [] : [tested]), ...caveats],
+    actions: actionsOf(run),
+  };
+}
+
+export function approvedSubject(run: Pick<Summary, "mode" | "draftVersion">): string {
+  if (traitsOf(run).isReview) return "the list of findings, not the code";
+  return `version ${run.draftVersion}`;
+}
+
+function standingInWords(run: Summary): Pick<Description, "headline" | "outcome"> {
+  if (run.status === "completed") {
+    const approved = `agents approved ${approvedSubject(run)}`;
+    return { headline: `Both ${approved}`, outcome: `Approved: both ${approved}.` };
+  }
+  const [headline, reason] = NOT_APPROVED[run.status];
+  const until = run.resumeAt ? ` until ${dateAndTime(run.resumeAt)}` : "";
+  return { headline: headline + until, outcome: `NOT APPROVED: ${reason}${until}.` };
+}
+
+export function isOver({ status }: Pick<Summary, "status">): boolean {
+  return status === "completed" || status === "cancelled";
+}
+
+/** The file that holds the result, once there is one. */
+export function resultFileOf({ status }: Pick<Summary, "status">): string | undefined {
+  if (status === "completed") return "final.md";
+  return status === "degraded" ? "best-effort.md" : undefined;
+}

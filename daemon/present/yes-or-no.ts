@@ -1,0 +1,46 @@
+export type Decision = "once" | "thread" | "no";
+
+const YES = [
+  ...[
+    "yes",
+    "y",
+    "yeah",
+    "yep",
+    "ok",
+    "okay",
+    "sure",
+    "allow",
+    "approve",
+    "go ahead",
+    "yes please",
+  ],
+  ...["once", "o", "✅", "✔", "👍", "+1", "thumbsup", "white_check_mark", "heavy_check_mark"],
+];
+const ALWAYS = ["thread", "t", "always", "🔁"];
+const NO = ["no", "n", "nope", "deny", "decline", "no thanks", "❌", "👎", "-1", "thumbsdown", "x"];
+
+/**
+ * The one reading of an answer to a permission request, on every surface. Undefined means: ask again.
+ * A yes must stand alone, since "yes, but not that folder" allows nothing. A no may give its reason.
+ */
+export function decisionIn(answer: string): Decision | undefined {
+  const text = answer
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[\u{1F3FB}-\u{1F3FF}]|\uFE0F|_[a-z_]*skin_tone/gu, "")
+    // As a word, and not as the emoji's name, "repeat" asks to hear the question again.
+    .replace(":repeat:", "🔁");
+  if (text.includes("?")) return undefined;
+  const words = text.replace(/^[\s:!`*"]+|[\s:!.`*"。]+$/g, "").replace(/[\s,]+/g, " ");
+  const trailsOff = text.includes("..");
+  if (YES.includes(words)) return trailsOff ? undefined : "once";
+  if (ALWAYS.includes(words)) return trailsOff ? undefined : "thread";
+  const givesReason = /^\s*(no|nope)\s*([,.;:!]| [-–—])\s/.test(text);
+  return NO.includes(words) || givesReason ? "no" : undefined;
+}
+
+/** The same reading, for a question that has no "always". Undefined means: ask again. */
+export function yesOrNo(answer: string): boolean | undefined {
+  const decision = decisionIn(answer);
+  return decision === undefined || decision === "thread" ? undefined : decision === "once";
+}

@@ -1,0 +1,168 @@
+import { randomUUID } from "node:crypto";
+import fs, { constants } from "node:fs";
+import { posix } from "node:path";
+import { BridgeError, errnoOf } from "../../protocol/errors";
+import { refusal } from "./paths";
+
+export const TEMPORARY_PREFIX = ".agent-bridge-tmp-";
+
+/** macOS has O_NOFOLLOW_ANY, which refuses a link anywhere in the path; Node does not name it. */
+const NO_LINKS = process.platform === "darwin" ? 0x20000000 : constants.O_NOFOLLOW;
+const OPEN_FOLDER = constants.O_RDONLY | constants.O_DIRECTORY | NO_LINKS;
+const OPEN_FILE = constants.O_RDONLY | constants.O_NONBLOCK | NO_LINKS;
+const CREATE_FILE = constants.O_WRONLY | constants.O_CREAT | constants.O_EXCL | NO_LINKS;
+
+/**
+ * An open folder of a tree that a command may be changing at this moment. It is reached one name
+ * at a time without following a link, and on Linux its entries are addressed through its
+ * descriptor, so swapping a parent for a link redirects nothing.
+ */
+export class Folder {
+  private constructor(
+    private readonly descriptor: number,
+    private readonly location: string,
+    /** From the root; "" for the root. */
+    readonly path: string,
+  ) {}
+
+  static openRoot(root: string): Folder {
+    const location = fs.realpathSync(root);
+    return new Folder(fs.openSync(location, OPEN_FOLDER), location, "");
+  }
+
+  /** A path to one of its entries, for calls that do not follow a link in the last place. */
+  at(name: string): string {
+    const self = process.platform === "linux" ? `/proc/self/fd/${this.descriptor}` : this.location;
+    return `${self}/${name}`;
+  }
+
+  pathOf(name: string): string {
+    return posix.join(this.path, name);
+  }
+
+  entries(): fs.Dirent[] {
+    return fs.readdirSync(this.at(""), { withFileTypes: true });
+  }
+
+  stat(name: string): fs.Stats | undefined {
+    return fs.lstatSync(this.at(name), { throwIfNoEntry: false });
+  }
+
+  openFolder(name: string, create = false): Folder {
+    if (create && !this.stat(name)) fs.mkdirSync(this.at(name));
+    const descriptor = this.open(name, OPEN_FOLDER);
+    return new Folder(descriptor, `${this.location}/${name}`, this.pathOf(name));
+  }
+
+  /** Opens a regular file that has no other name, which could be outside the tree. */
+  withFile<T>(name: string, use: (descriptor: number, stats: fs.Stats) => T): T {
+    const descriptor = this.open(name, OPEN_FILE);
+    try {
+      const stats = fs.fstatSync(descriptor);
+      this.requirePlainFile(name, stats);
+      return use(descriptor, stats);
+    } finally {
+      fs.closeSync(descriptor);
+    }
+  }
+
+  read(name: string, maxBytes: number): Buffer {
+    return this.withFile(name, (descriptor, { size }) => {
+      if (size > maxBytes) {
+        const problem = `"${this.pathOf(name)}" has ${size} bytes, and the limit is ${maxBytes}.`;
+        throw new BridgeError("too_large", `${problem} Use a command such as head or grep on it.`);
+      }
+      const bytes = Buffer.allocUnsafe(size);
+      return bytes.subarray(0, fs.readSync(descriptor, bytes, 0, size, 0));
+    });
+  }
+
+  /** Puts a new file in that place in one step, so nothing is ever written through a link. */
+  replace(name: string, content: Buffer | string, mode: number): void {
+    const temporary = this.at(TEMPORARY_PREFIX + randomUUID());
+    const descriptor = fs.openSync(temporary, CREATE_FILE, mode);
+    try {
+      fs.writeFileSync(descriptor, content);
+      fs.renameSync(temporary, this.at(name));
+    } catch (error) {
+      fs.rmSync(temporary, { force: true });
+      throw error;
+    } finally {
+      fs.closeSync(descriptor);
+    }
+  }
+
+  requirePlainFile(name: string, stats: fs.Stats): void {
+    const path = this.pathOf(name);
+    if (stats.isSymbolicLink()) throw this.linkRefusal(name);
+    if (stats.isDirectory()) throw refusal(`"${path}" is a folder. Name a file in it.`);
+    if (!stats.isFile()) throw refusal(`"${path}" is not a regular file. It can only be deleted.`);
+    if (stats.nlink > 1) {
+      throw refusal(`"${path}" is a hard link. Read it with a command, or delete and rewrite it.`);
+    }
+  }
+
+  close(): void {
+    fs.closeSync(this.descriptor);
+  }
+
+  private open(name: string, flags: number): number {
+    try {
+      return fs.openSync(this.at(name), flags);
+    } catch (error) {
+      throw this.stat(name)?.isSymbolicLink() ? this.linkRefusal(name) : error;
+    }
+  }
+
+  private linkRefusal(name: string): BridgeError {
+    const link = `"${this.pathOf(name)}" is a symbolic link to "${fs.readlinkSync(this.at(name))}"`;
+    return refusal(`${link}. Links are not followed: use the real path if it is in the worktree.`);
+  }
+}
+
+/** Calls `use` with the open folder that holds `path`, which `confinedPath` or Git has checked. */
+export function withParent<T>(
+  root: string,
+  path: string,
+  options: { create: boolean },
+  use: (folder: Folder, name: string) => T,
+): T {
+  const names = path.split("/");
+  const name = names.pop();
+  if (!name) throw refusal("That is the worktree itself. Name a file in it.");
+
+  let folder = Folder.openRoot(root);
+  try {
+    for (const step of names) {
+      const parent = folder;
+      folder = parent.openFolder(step, options.create);
+      parent.close();
+    }
+    return use(folder, name);
+  } catch (error) {
+    throw explained(error, path);
+  } finally {
+    folder.close();
+  }
+}
+
+/** Node's own messages name descriptors, which mean nothing to an agent. */
+export function explained(error: unknown, path: string): unknown {
+  const errno = errnoOf(error);
+  switch (errno) {
+    case undefined:
+      return error;
+    case "ENOENT":
+      return new BridgeError("not_found", `"${path}" does not exist. List the files to find it.`);
+    case "ENOTDIR":
+      return refusal(`A part of "${path}" is a file, not a folder. Check the path.`);
+    case "ENOTEMPTY":
+      return refusal(`The folder "${path}" is not empty. Delete its files first.`);
+    case "ENAMETOOLONG":
+      return refusal(`A name in "${path}" is too long. Choose a shorter one.`);
+    case "EACCES":
+      return refusal(`The permissions on "${path}" forbid this. Change them with chmod.`);
+    default:
+      return refusal(`"${path}" could not be used (${errno}). List its folder and try again.`);
+  }
+}

@@ -1,0 +1,45 @@
+import { isAbsolute, posix } from "node:path";
+import { BridgeError } from "../../protocol/errors";
+
+export const MAX_DEPTH = 64;
+const MAX_PATH_CHARS = 4096;
+
+/** Whether some file system would take this name for `.git`: any case, NTFS and HFS+ aliases. */
+export function isGitName(name: string): boolean {
+  const visible = name.replace(/[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]/g, "");
+  return visible.split("\\").some((part) => /^(\.git|git~1)[. ]*(:.*)?$/is.test(part));
+}
+
+/** A path from an agent in its plain form: relative, with `/`, and "" for the root itself. */
+export function confinedPath(root: string, input: string): string {
+  if (input.length > MAX_PATH_CHARS || input.includes("\0")) {
+    throw refusal(`A path has at most ${MAX_PATH_CHARS} characters, and no NUL.`);
+  }
+  // Stack traces and compilers print absolute paths, so those inside the root are welcome.
+  const relative = `${input}/`.startsWith(`${root}/`) ? `.${input.slice(root.length)}` : input;
+  const names = posix.normalize(relative).split("/");
+  if (isAbsolute(relative) || names.includes("..")) {
+    throw refusal(
+      `"${input}" is outside the worktree. Give a path from its root, like src/app.ts.`,
+    );
+  }
+  if (names.some(isGitName)) {
+    throw refusal(`"${input}" belongs to Git, which is off limits. Changes are committed for you.`);
+  }
+  if (names.length > MAX_DEPTH) throw refusal(`A path has at most ${MAX_DEPTH} levels.`);
+  return names.filter((name) => name !== "" && name !== ".").join("/");
+}
+
+/** "a/b/c" gives "a" and "a/b". */
+export function foldersAbove(path: string): string[] {
+  const names = path.split("/");
+  return names.slice(1).map((_, index) => names.slice(0, index + 1).join("/"));
+}
+
+export function isWithin(path: string, folder: string): boolean {
+  return folder === "" || path === folder || path.startsWith(`${folder}/`);
+}
+
+export function refusal(message: string): BridgeError {
+  return new BridgeError("invalid_input", message);
+}

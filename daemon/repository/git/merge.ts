@@ -1,0 +1,67 @@
+import { mkdir, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { BridgeError } from "../../protocol/errors";
+import type { Version } from "./commit-reader";
+import { BRIDGE } from "./git";
+import type { PrivateRepository } from "./private-repository";
+
+export interface Conflict {
+  path: string;
+  /** Null where that side has no such file. */
+  ours: Version | null;
+  theirs: Version | null;
+}
+
+export interface MergeAttempt {
+  /** A commit on no branch that holds the merged files, conflict markers included. */
+  merged: string;
+  conflicts: Conflict[];
+}
+
+/**
+ * Merges two commits without touching a worktree or a branch. `git merge-tree --write-tree` would
+ * do the same, but needs Git 2.38, which Ubuntu 22.04 lacks.
+ */
+export function attemptMerge(
+  repository: PrivateRepository,
+  ours: string,
+  theirs: string,
+): Promise<MergeAttempt> {
+  return repository.withScratchFolder(async (scratch) => {
+    // Git takes missing files for unchanged, so an empty folder will do as the work tree.
+    const workTree = join(scratch, "tree");
+    await mkdir(workTree);
+    await writeFile(join(scratch, "HEAD"), `${ours}\n`);
+    await writeFile(join(scratch, "commondir"), `${repository.dir}\n`);
+    const git = repository.git.with({
+      env: { GIT_DIR: scratch, GIT_WORK_TREE: workTree },
+      config: ["merge.directoryRenames=false"],
+    });
+    await git.text(["read-tree", ours]);
+    const merge = await git.attempt(["merge", "--no-commit", "--no-ff", "--no-stat", theirs]);
+
+    const conflicts = parseConflicts(await git.fields(["ls-files", "--unmerged", "-z"]));
+    if (conflicts.length > 0) {
+      const input = conflicts.map(({ path }) => `${path}\0`).join("");
+      await git.text(["update-index", "--add", "--remove", "-z", "--stdin"], { input });
+    } else if (merge.exitCode !== 0) {
+      throw new BridgeError("conflict", `Git could not merge these commits: ${merge.stderr}`);
+    }
+    const tree = await git.text(["write-tree", "--missing-ok"]);
+    const merged = await git.commitTree({ tree, parents: [ours], message: "Merging", by: BRIDGE });
+    return { merged, conflicts };
+  });
+}
+
+function parseConflicts(stages: string[]): Conflict[] {
+  const conflicts = new Map<string, Conflict>();
+  for (const line of stages) {
+    const [mode = "", id = "", stage] = line.split(/[ \t]/, 3);
+    const path = line.slice(line.indexOf("\t") + 1);
+    const conflict = conflicts.get(path) ?? { path, ours: null, theirs: null };
+    if (stage === "2") conflict.ours = { mode, id };
+    if (stage === "3") conflict.theirs = { mode, id };
+    conflicts.set(path, conflict);
+  }
+  return [...conflicts.values()];
+}

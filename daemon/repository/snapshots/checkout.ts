@@ -1,0 +1,20 @@
+import { mkdir, realpath } from "node:fs/promises";
+import { join } from "node:path";
+import { Files } from "../files/files";
+import { removeFolder } from "../files/remove";
+import { MODE } from "../git/commit-reader";
+import { pathsOf } from "../git/scanner";
+import type { CommitStore } from "./store";
+
+/** Lays a commit out in `dir`, to be read. It holds nobody's work, so it can be removed at will. */
+export async function checkOutSnapshot(dir: string, store: CommitStore, commit: string) {
+  await removeFolder(dir);
+  await mkdir(join(dir, "files"), { recursive: true, mode: 0o700 });
+  const root = join(await realpath(dir), "files");
+  const git = store.git.with({ env: { GIT_INDEX_FILE: join(dir, "index"), GIT_WORK_TREE: root } });
+  const entries = await store.commits.entries(commit);
+  const files = entries.filter(({ present, mode }) => present && mode !== MODE.submodule);
+  await git.text(["read-tree", commit]);
+  await git.checkOutFiles(pathsOf(files));
+  return new Files(root);
+}

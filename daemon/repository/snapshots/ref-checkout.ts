@@ -1,0 +1,68 @@
+// A checkout of one commit for an agent to work in, with a private repository of its own.
+import { mkdir, realpath } from "node:fs/promises";
+import { join, relative, sep } from "node:path";
+import { BridgeError } from "../../protocol/errors";
+import { refusal } from "../files/paths";
+import { removeFolder } from "../files/remove";
+import { PrivateRepository } from "../git/private-repository";
+import { StateFile } from "../git/state";
+import { UserRepository } from "../git/user-repository";
+import { fill, REPOSITORY_FOLDER } from "../git/workspace";
+import { Worktree } from "../git/worktree";
+import { CommitStore } from "./store";
+
+const TREE = "files";
+
+interface Checkout {
+  dir: string;
+  /** A folder in the user's checkout. */
+  source: string;
+  commit: string;
+}
+
+/** The commit that `ref` names now, and where `source` would be below a checkout's `dir`. */
+export async function resolveRef(source: string, ref: string) {
+  const { root, git } = await UserRepository.open(source);
+  const commit = await git.resolveCommit(ref);
+  if (!commit) {
+    throw refusal(`"${ref}" names no commit in ${root}. Give a branch, a tag or a commit id.`);
+  }
+  const subfolder = relative(root, await realpath(source)).replaceAll(sep, "/");
+  if ((await git.ask(["cat-file", "-t", `${commit}:${subfolder}`])) !== "tree") {
+    throw refusal(`${ref} has no folder ${subfolder}. Name one that it has, such as ${root}.`);
+  }
+  return { commit, folder: join(TREE, subfolder) };
+}
+
+/** Resolves to what it lacks, in words. One that is there already is left as it is. */
+export async function layOutRef(stateDir: string, { dir, source, commit }: Checkout) {
+  if (StateFile.read(dir)?.current.stage === "ready") return [];
+  const store = await CommitStore.open(stateDir, source);
+  const { user } = store;
+  if (!(await user.git.resolveCommit(commit))) {
+    throw refusal(`${user.root} no longer has the commit ${commit}. Start a new thread.`);
+  }
+  await removeFolder(dir);
+  await mkdir(dir, { recursive: true, mode: 0o700 });
+  const state = StateFile.create(dir, { id: "checkout", userRoot: user.root, base: commit });
+  const repository = await PrivateRepository.create(join(dir, REPOSITORY_FOLDER), user);
+  await fill(repository, state, store);
+  await new Worktree(TREE, repository, state).checkOut();
+  state.update({ stage: "ready" });
+  return state.current.extras.missing.map(({ message }) => message);
+}
+
+/** Whether it holds changed or new files that are not ignored, or a commit or stash of its own. */
+export async function holdsWork({ dir, commit }: Checkout): Promise<boolean> {
+  const state = StateFile.read(dir);
+  if (state?.current.stage !== "ready") return false;
+  const repository = new PrivateRepository(join(dir, REPOSITORY_FOLDER));
+  if (await repository.git.text(["rev-list", "-1", "--all", "--reflog", `^${commit}`])) return true;
+  try {
+    const snapshot = await new Worktree(TREE, repository, state).snapshot();
+    return snapshot.commit !== commit || snapshot.leftOut.length > 0;
+  } catch (error) {
+    if (error instanceof BridgeError && error.code === "too_large") return true;
+    throw error;
+  }
+}

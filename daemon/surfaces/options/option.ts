@@ -1,0 +1,39 @@
+/** One option, as the command line and chat both take it. */
+export interface OptionRow {
+  /** With "no-" before it, it sets its parameter to false. */
+  flag: string;
+  /** The parameter of the API that it sets, such as "budget.turns". */
+  param: string;
+  help: string;
+  /** The name of its value in the help, if it takes one. */
+  value?: string;
+  choices?: readonly string[];
+  /** One that gives a list lets the option be repeated. */
+  parse?: (written: string) => unknown;
+  /** Makes the parameter from what was parsed. */
+  collect?: (parsed: never) => unknown;
+}
+
+/** `usage` is as the help shows it, such as "--base <ref>". */
+export function row(
+  usage: string,
+  param: string,
+  help: string,
+  more?: Partial<OptionRow>,
+): OptionRow {
+  const [flag = "", value] = usage.slice(2).split(" ");
+  return { flag, value: value?.slice(1, -1), param, help, ...more };
+}
+
+/** The parameters that the given options set, and none that was left open. */
+export function paramsFrom(rows: OptionRow[], valueOf: (option: OptionRow) => unknown) {
+  const params: Record<string, unknown> = {};
+  for (const option of rows) {
+    const parsed = valueOf(option);
+    if (parsed === undefined) continue;
+    const value = option.collect ? option.collect(parsed as never) : parsed;
+    const [name = "", part] = option.param.split(".");
+    params[name] = part === undefined ? value : { ...(params[name] as object), [part]: value };
+  }
+  return params;
+}

@@ -1,0 +1,19 @@
+import { homedir } from "node:os";
+import { join } from "node:path";
+import * as z from "zod";
+import type { Login } from "../../protocol/worker";
+import { parseJson } from "../harness/json-lines";
+import { textOf } from "../harness/text-of";
+
+const loginsSchema = z.record(
+  z.string(),
+  z.object({ type: z.string() }).optional().catch(undefined),
+);
+
+/** Pi prefers the login that it has stored for a provider to any variable. */
+export function loginTo(provider: string): Login {
+  const folder = process.env.PI_CODING_AGENT_DIR ?? join(homedir(), ".pi", "agent");
+  const text = textOf(join(folder, "auth.json"));
+  const stored = loginsSchema.safeParse(parseJson(text)).data?.[provider];
+  return stored?.type === "oauth" ? "subscription" : "api_key";
+}

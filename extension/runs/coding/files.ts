@@ -1,0 +1,117 @@
+import * as vscode from "vscode";
+import { codingMethods } from "../../../daemon/protocol/coding-api";
+import { sha256 } from "../../../daemon/host/sha256";
+import { counted } from "../../../daemon/present/wording";
+import type { Caller } from "../../daemon/link";
+import { addressOf, openDocuments, uriOf } from "../../ui/text-documents";
+import type { Changes, Comparisons, Side } from "./comparisons";
+
+export const CODE_SCHEME = "agent-bridge-code";
+
+export interface CodeAddress {
+  id: string;
+  side: Side;
+  /** The older or newer half of a diff, a line about a binary file, or its very bytes. */
+  as: "before" | "after" | "summary" | "bytes";
+}
+
+/** The side is not in the path, since the editor takes a diff of two paths for a rename. */
+export function codeUri(path: string, address: CodeAddress): vscode.Uri {
+  return uriOf(CODE_SCHEME, path, { ...address });
+}
+
+export function codeAddressOf(uri: vscode.Uri): CodeAddress & { path: string } {
+  return { ...(addressOf(uri) as unknown as CodeAddress), path: uri.path.slice(1) };
+}
+
+interface Reading {
+  contentId: string;
+  commit: string;
+  bytes: Uint8Array;
+  mtime: number;
+}
+
+/** The files of every side of a run, read-only, following a worktree as its agent edits it. */
+export class CodeFiles implements vscode.FileSystemProvider {
+  private readonly changed = new vscode.EventEmitter<vscode.FileChangeEvent[]>();
+  readonly onDidChangeFile = this.changed.event;
+
+  private readonly readings = new Map<string, Reading>();
+  private readonly disposables: { dispose(): unknown }[];
+
+  constructor(
+    private readonly daemon: Caller,
+    private readonly comparisons: Comparisons,
+  ) {
+    const type = vscode.FileChangeType.Changed;
+    this.disposables = [
+      this.changed,
+      comparisons.onDidChange((id) =>
+        this.changed.fire(openDocuments(CODE_SCHEME, id).map(({ uri }) => ({ type, uri }))),
+      ),
+      vscode.workspace.onDidCloseTextDocument(({ uri }) => this.readings.delete(uri.toString())),
+      vscode.workspace.registerFileSystemProvider(CODE_SCHEME, this, {
+        isCaseSensitive: true,
+        isReadonly: new vscode.MarkdownString("Adopt the change to edit it in your repository."),
+      }),
+    ];
+  }
+
+  async stat(uri: vscode.Uri): Promise<vscode.FileStat> {
+    const { bytes, mtime } = await this.read(uri);
+    return { type: vscode.FileType.File, ctime: 0, mtime, size: bytes.length };
+  }
+
+  async readFile(uri: vscode.Uri): Promise<Uint8Array> {
+    return (await this.read(uri)).bytes;
+  }
+
+  /** A commit that holds the file as it is shown. */
+  async commitOf(uri: vscode.Uri): Promise<string> {
+    return (await this.read(uri)).commit;
+  }
+
+  watch = () => vscode.Disposable.from();
+  readDirectory = () => [];
+  createDirectory = refuse;
+  writeFile = refuse;
+  delete = refuse;
+  rename = refuse;
+
+  dispose(): void {
+    vscode.Disposable.from(...this.disposables).dispose();
+  }
+
+  private async read(uri: vscode.Uri): Promise<Reading> {
+    const { id, side, path, as } = codeAddressOf(uri);
+    const changes = await this.comparisons.between(id, "base", side);
+    const contentId = contentIdOf(path, changes);
+    const last = this.readings.get(uri.toString());
+    if (last?.contentId === contentId) return last;
+
+    const commit = changes.toCommit;
+    const { base64 } = await this.daemon.call(codingMethods.file, { id, commit, path });
+    // A side that lacks the file is the empty half of an addition or a deletion.
+    const content = Buffer.from(base64 ?? "", "base64");
+    const bytes = as === "summary" && base64 !== null ? summarize(content) : content;
+    const reading = { contentId, commit, bytes, mtime: Date.now() };
+    this.readings.set(uri.toString(), reading);
+    return reading;
+  }
+}
+
+/** Changes with the file, so that an edit to one file does not fetch all the others again. */
+function contentIdOf(path: string, { files }: Changes): string {
+  const changed = files.find((file) => file.path === path);
+  if (changed) return changed.blob ?? "absent";
+  return files.some((file) => file.oldPath === path) ? "absent" : "base";
+}
+
+function summarize(content: Buffer): Buffer {
+  const hash = sha256(content);
+  return Buffer.from(`Binary file, ${counted(content.length, "byte")}\nSHA-256 ${hash}`);
+}
+
+function refuse(uri: vscode.Uri): never {
+  throw vscode.FileSystemError.NoPermissions(uri);
+}

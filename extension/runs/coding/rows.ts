@@ -1,0 +1,188 @@
+import type * as vscode from "vscode";
+import { adoptionInWords, commandInWords } from "../../../daemon/present/coding-wording";
+import { isOver } from "../../../daemon/present/run";
+import { counted, dateAndTime } from "../../../daemon/present/wording";
+import type { ChangedFile, CodeDetail, CommandRun } from "../../../daemon/protocol/coding";
+import type { Summary } from "../../../daemon/protocol/collaboration";
+import { icon } from "../../ui/rows";
+import { group } from "../../ui/tree";
+import type { TreeNode } from "../../ui/tree-model";
+import { type Comparison, type Comparisons, type Side, sideName } from "./comparisons";
+import { commandStanding } from "./logs";
+
+export interface WorktreeNode extends TreeNode {
+  run: Summary;
+  side: Side;
+}
+
+const FILE_ICONS: Record<ChangedFile["status"], vscode.ThemeIcon> = {
+  added: icon("diff-added", "good"),
+  deleted: icon("diff-removed", "bad"),
+  modified: icon("diff-modified", "warning"),
+  renamed: icon("diff-renamed"),
+};
+
+const OUTCOME_ICONS: Record<CommandRun["outcome"], vscode.ThemeIcon> = {
+  running: icon("loading~spin"),
+  passed: icon("pass", "good"),
+  failed: icon("error", "bad"),
+  no_tests: icon("warning", "warning"),
+  timed_out: icon("watch", "bad"),
+  interrupted: icon("circle-slash"),
+  known_failures: icon("pass", "warning"),
+};
+
+export function codeNodes(run: Summary, code: CodeDetail, comparisons: Comparisons): TreeNode[] {
+  const hasTrees = code.worktrees.length > 0;
+  const showsTrees = hasTrees || code.files.length > 0;
+  return [
+    ...(showsTrees ? [worktreesNode(run, code, comparisons)] : []),
+    ...commandNodes(run, code),
+  ];
+}
+
+export function reviewedChangeNodes(run: Summary, files: ChangedFile[]): TreeNode[] {
+  const row = {
+    id: `${run.id}/reviewed`,
+    label: "Change under review",
+    description: counted(files.length, "file"),
+    icon: icon("git-pull-request"),
+    contextValue: "reviewed",
+  };
+  const members = files.map((file) => fileNode({ run, from: "base", to: "integration" }, file));
+  return group(row, members).map((node) => ({ ...node, run }));
+}
+
+function worktreesNode(run: Summary, code: CodeDetail, comparisons: Comparisons) {
+  const hasTrees = code.worktrees.length > 0;
+  const flags = [code.files.length > 0 && "changed", isOver(run) && hasTrees && "cleanable"];
+  const sides: Side[] = hasTrees ? ["integration", "initiator", "peer"] : ["integration"];
+  const worktreeOf = async (side: Side) => {
+    const { files } = await comparisons.between(run.id, "base", side);
+    return worktreeNode({ run, from: "base", to: side }, code, files);
+  };
+  return {
+    run,
+    row: {
+      id: `${run.id}/worktrees`,
+      label: "Worktrees",
+      description: hasTrees ? undefined : "removed; the result is kept",
+      tooltip: [`${code.repository}\nBase ${code.base}`],
+      icon: icon("repo"),
+      contextValue: ["worktrees", ...flags].filter(Boolean).join("."),
+      children: "expanded" as const,
+    },
+    load: async () => [...remarkNodes(run, code), ...(await Promise.all(sides.map(worktreeOf)))],
+  };
+}
+
+function remarkNodes(run: Summary, code: CodeDetail): TreeNode[] {
+  const { conflict, notices, adoptions } = code;
+  const cautions = [
+    ...(conflict?.paths ?? []).map((path) => `Merge conflict in ${path}`),
+    ...notices.map(({ path, detail }) => `${path}: ${detail}`),
+  ];
+  return [
+    ...adoptions.map((adoption) => ({
+      label: adoptionInWords(adoption),
+      icon: icon("git-branch"),
+    })),
+    ...cautions.map((label) => ({ label, icon: icon("warning", "warning") })),
+  ].map((remark, index) => ({ row: { id: `${run.id}/remark/${index}`, ...remark } }));
+}
+
+function worktreeNode(
+  comparison: Comparison,
+  code: CodeDetail,
+  files: ChangedFile[],
+): WorktreeNode {
+  const { run, to: side } = comparison;
+  const isMerge = side === "integration";
+  const isWorking = run.working.some((seat) => seat === side);
+  const count = files.length === 0 ? "no change" : `${counted(files.length, "file")} changed`;
+  const unfolded = isMerge ? "expanded" : "collapsed";
+  return {
+    run,
+    side,
+    row: {
+      id: `${run.id}/tree/${side}/${files.length > 0 ? "changed" : "clean"}`,
+      label: sideName(run, side),
+      description: isWorking ? `${count} · working` : count,
+      tooltip: [
+        isMerge
+          ? "Both agents' work, merged after each turn. This is what is tested, approved and adopted."
+          : "This agent's files as they are now, against the base.",
+        code.worktrees.find(({ name }) => name === side)?.path,
+      ],
+      icon: icon(isMerge ? "git-merge" : "hubot"),
+      contextValue: "worktree",
+      children: files.length > 0 ? unfolded : undefined,
+    },
+    load: () => files.map((file) => fileNode(comparison, file)),
+  };
+}
+
+export function fileChangeInWords(file: ChangedFile): string {
+  const { status, oldPath, binary, addedLines, removedLines } = file;
+  const lines = [addedLines > 0 && `+${addedLines}`, removedLines > 0 && `−${removedLines}`];
+  const size = binary ? "binary" : lines.filter(Boolean).join(" ");
+  return [status === "renamed" ? `renamed from ${oldPath}` : status, size]
+    .filter(Boolean)
+    .join(" · ");
+}
+
+function fileNode(comparison: Comparison, file: ChangedFile): TreeNode {
+  return {
+    row: {
+      id: `${comparison.run.id}/file/${comparison.to}/${file.path}`,
+      label: file.path,
+      description: fileChangeInWords(file),
+      icon: FILE_ICONS[file.status],
+      onClick: { command: "agentBridge.openChangedFile", argument: { comparison, file } },
+    },
+  };
+}
+
+function commandNodes(run: Summary, { runs }: CodeDetail): TreeNode[] {
+  const newestFirst = runs.toReversed();
+  const own = newestFirst.filter(({ purpose }) => purpose !== "agent");
+  const agents = newestFirst.filter(({ purpose }) => purpose === "agent");
+  const nodesOf = (commands: CommandRun[]) => commands.map((command) => commandNode(run, command));
+  const agentsRow = {
+    id: `${run.id}/commands`,
+    label: "The agents' own commands",
+    description: String(agents.length),
+    tooltip: ["These do not count for the gate."],
+    icon: icon("terminal"),
+  };
+  const latest = own.find(({ purpose }) => purpose !== "probe");
+  return group(
+    {
+      id: `${run.id}/tests`,
+      label: "Test runs",
+      description: latest && `${commandTitle(run, latest)}: ${commandStanding(latest)}`,
+      icon: icon("beaker"),
+    },
+    [...nodesOf(own), ...group(agentsRow, nodesOf(agents))],
+  );
+}
+
+function commandTitle(run: Summary, ran: CommandRun): string {
+  const { purpose, tree, commit, command } = ran;
+  if (purpose === "agent" && tree !== "fresh") return `${sideName(run, tree)}: ${command}`;
+  if (purpose === "gate") return `Commit ${commit.slice(0, 7)}`;
+  return purpose === "base" ? "Base" : commandInWords(ran);
+}
+
+function commandNode(run: Summary, command: CommandRun): TreeNode {
+  return {
+    row: {
+      id: `${run.id}/command/${command.id}`,
+      label: commandTitle(run, command),
+      description: commandStanding(command),
+      tooltip: [command.command, `Run ${command.id}, ${dateAndTime(command.startedAt)}`],
+      icon: command.purpose === "probe" ? icon("beaker") : OUTCOME_ICONS[command.outcome],
+      onClick: { command: "agentBridge.openRunLog", argument: { id: run.id, run: command.id } },
+    },
+  };
+}

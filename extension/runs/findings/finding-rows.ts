@@ -1,0 +1,54 @@
+import { traitsOf } from "../../../daemon/present/modes";
+import { actorName } from "../../../daemon/present/wording";
+import type { Detail } from "../../../daemon/protocol/collaboration";
+import { type CodeFinding, isAtLeast } from "../../../daemon/protocol/review";
+import { icon } from "../../ui/rows";
+import type { TreeNode } from "../../ui/tree-model";
+import { findingCounts } from "../comments/items";
+
+export function findingStanding({ file, line, severity, standing }: CodeFinding): string {
+  return `${severity}, ${standing} · ${file}:${line}`;
+}
+
+/** A review's list. What was taken off it stays with the rest of the ledger. */
+export function findingNodes(run: Detail): TreeNode[] {
+  const { findings } = run;
+  const isApproved = run.status === "completed";
+  if (!traitsOf(run).isReview || (findings.length === 0 && !isApproved)) return [];
+  const node = {
+    run,
+    row: {
+      id: `${run.id}/findings`,
+      label: isApproved ? "Review findings" : "Review findings (not approved)",
+      description: findingCounts(findings),
+      tooltip: ["What the agents approve is this list, not the code."],
+      icon: icon("bug"),
+      contextValue: isApproved && findings.length > 0 ? "findings" : undefined,
+      children: findings.length > 0 ? ("expanded" as const) : undefined,
+    },
+    load: () => findings.map((finding) => findingNode(run, finding)),
+  };
+  return [node];
+}
+
+function findingNode(run: Detail, finding: CodeFinding): TreeNode {
+  const { id, text, quote, objection, raisedBy, severity, standing } = finding;
+  const agreedIcon = isAtLeast(severity, "high")
+    ? icon("error", "bad")
+    : icon("warning", "warning");
+  return {
+    row: {
+      id: `${run.id}/finding/${id}`,
+      label: `${id}: ${text}`,
+      description: findingStanding(finding),
+      tooltip: [
+        `${id}, raised by ${actorName(run, raisedBy)} · ${findingStanding(finding)}`,
+        text,
+        `“${quote}”`,
+        objection && `Objection: ${objection}`,
+      ],
+      icon: standing === "agreed" ? agreedIcon : icon("question"),
+      onClick: { command: "agentBridge.openItem", argument: { id: run.id, item: id } },
+    },
+  };
+}

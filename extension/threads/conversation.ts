@@ -1,0 +1,135 @@
+import * as vscode from "vscode";
+import type { Thread } from "../../daemon/protocol/conversation";
+import { conversationMethods, MAX_MESSAGE_CHARS } from "../../daemon/protocol/conversation-api";
+import { BridgeError } from "../../daemon/protocol/errors";
+import type { BridgeEvent } from "../../daemon/protocol/events";
+import { excerpt } from "../../daemon/present/plain-text";
+import type { DaemonLink } from "../daemon/link";
+import { createInFolder } from "../setup/folder-access";
+import type { Actions } from "../ui/pages/actions";
+import type { Composer, LiveText, PageView } from "../ui/pages/messages";
+import type { Content } from "../ui/pages/page";
+import { type Excerpt, withExcerpts } from "./excerpt";
+import type { Opening } from "./openings";
+import { cardsOf, type Links } from "./view";
+
+const PAGE_TURNS = 50;
+const MAX_TURNS = 1000;
+const TAB_CHARACTERS = 36;
+
+/** One thread as a page. The thread is created with its first request. */
+export class Conversation implements Content {
+  excerpts: Excerpt[] = [];
+  private shownTurns = PAGE_TURNS;
+  /** The question that the page shows, and that typed text therefore answers. */
+  private question: string | undefined;
+
+  constructor(
+    private readonly link: DaemonLink,
+    private readonly name: string,
+    private readonly opening: Opening,
+  ) {}
+
+  async read(actions: Actions): Promise<{ tab: string; view: PageView }> {
+    const thread = await this.readThread(this.shownTurns);
+    const agent = thread?.agent ?? this.opening.agent ?? "the agent";
+    this.question = thread?.inquiries.find(({ request }) => request.kind === "question")?.id;
+    const cards = thread ? cardsOf(thread, thread.turns, this.links(actions)) : [];
+    const showEarlier = () => (this.shownTurns += PAGE_TURNS);
+    const hasEarlier = thread?.more && this.shownTurns < MAX_TURNS;
+    const first = thread?.turns[0]?.text.split("\n", 1)[0];
+    return {
+      tab: first ? excerpt(`${agent}: ${first}`, TAB_CHARACTERS) : `Ask ${agent}`,
+      view: {
+        heading: {
+          title: `Ask ${agent}`,
+          badges: [],
+          facts: thread ? [`Thread ${thread.name}`, `works in ${thread.cwd}`] : ["A new thread"],
+          actions: hasEarlier ? [actions.add("earlier", "Show Earlier Turns", showEarlier)] : [],
+        },
+        sections: [
+          { key: "turns", title: "", rows: cards.map((wide) => ({ key: wide.key, wide })) },
+        ],
+        composer: this.composer(agent, thread, actions),
+      },
+    };
+  }
+
+  async readLive(): Promise<LiveText> {
+    return (await this.link.call(conversationMethods.live, { thread: this.name })).turns;
+  }
+
+  notice({ topic, subject, payload }: BridgeEvent) {
+    if (topic !== "thread" || subject !== this.name) return undefined;
+    return payload.type === "stream" ? "live" : "view";
+  }
+
+  async submit(typed: string, idempotencyKey: string): Promise<boolean> {
+    const { link, name: thread, excerpts, question, opening } = this;
+    if (question !== undefined) {
+      await link.call(conversationMethods.answer, { inquiry: question, answer: typed });
+      return true;
+    }
+    await link.ensureRunning();
+    const exists = (await this.readThread(0)) !== undefined;
+    const createIn = (cwd: string | undefined) =>
+      link.call(conversationMethods.configure, { thread, agent: opening.agent, cwd });
+    if (!exists && !(await createInFolder(link, opening, createIn))) return false;
+    const text = withExcerpts(typed, excerpts);
+    await link.call(conversationMethods.send, { thread, text, idempotencyKey });
+    this.excerpts = this.excerpts.filter((each) => !excerpts.includes(each));
+    return true;
+  }
+
+  private async readThread(limit: number) {
+    try {
+      return await this.link.call(conversationMethods.get, { thread: this.name, limit });
+    } catch (error) {
+      if (error instanceof BridgeError && error.code === "not_found") return undefined;
+      throw error;
+    }
+  }
+
+  private composer(agent: string, thread: Thread | undefined, actions: Actions): Composer {
+    const isBusy = thread !== undefined && thread.state !== "idle";
+    const stop = () => this.link.call(conversationMethods.stop, { thread: this.name });
+    const remove = (unwanted: Excerpt) => () =>
+      (this.excerpts = this.excerpts.filter((each) => each !== unwanted));
+    const [label, hint] = this.invitation(agent, thread);
+    return {
+      label,
+      hint,
+      maxLength: MAX_MESSAGE_CHARS,
+      attachments: this.excerpts.map((each) =>
+        actions.add(`remove/${each.place}`, each.place, remove(each)),
+      ),
+      actions: isBusy ? [actions.add("stop", "Stop", stop)] : [],
+    };
+  }
+
+  private invitation(agent: string, thread: Thread | undefined): [label: string, hint: string] {
+    if (this.question !== undefined) return [`Answer ${agent}`, ""];
+    if (!thread) return [`Ask ${agent}`, ""];
+    return ["Ask a follow-up", thread.state === "idle" ? "" : "It runs after the current turn."];
+  }
+
+  private links(actions: Actions): Links {
+    const { link, name: thread } = this;
+    return {
+      answer: ({ id }, label, answer, isPrimary) => {
+        const send = () => link.call(conversationMethods.answer, { inquiry: id, answer });
+        return actions.add(JSON.stringify([id, answer]), label, send, isPrimary);
+      },
+      retry: ({ id }) => {
+        const request = { thread, turn: id, idempotencyKey: `retry/${id}` };
+        return actions.add(`retry/${id}`, "Retry", () =>
+          link.call(conversationMethods.retry, request),
+        );
+      },
+      file: ({ path, name }) =>
+        actions.add(`file/${path}`, `Open ${name}`, () =>
+          vscode.commands.executeCommand("vscode.open", vscode.Uri.file(path)),
+        ),
+    };
+  }
+}

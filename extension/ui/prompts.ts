@@ -1,0 +1,66 @@
+import * as vscode from "vscode";
+import { MAX_USER_TEXT_CHARS } from "../../daemon/protocol/collaboration-api";
+import { figure } from "../../daemon/present/wording";
+import { showInput } from "./quick-input";
+import { notice, tooltip } from "./text";
+
+/** For a step that cannot be undone. */
+export async function confirm(question: string, detail: string, action: string): Promise<boolean> {
+  const options = { modal: true, detail: tooltip(detail) };
+  return (await vscode.window.showWarningMessage(question, options, action)) === action;
+}
+
+/** The outcome of what the user asked for. With a button the editor shows all of a long one. */
+export function tell(outcome: string, tone: "plain" | "warning" = "plain"): void {
+  if (tone === "warning") void vscode.window.showWarningMessage(notice(outcome), "OK");
+  else void vscode.window.showInformationMessage(notice(outcome), "OK");
+}
+
+/** Shows progress in the status bar, for work that concerns no view. */
+export async function whileWaiting<Result>(
+  title: string,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  return vscode.window.withProgress({ location: vscode.ProgressLocation.Window, title }, work);
+}
+
+/** Shows progress in the view that the work concerns. */
+export async function whileBusy<Result>(
+  view: string,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  return vscode.window.withProgress({ location: { viewId: `agentBridge.${view}` } }, work);
+}
+
+/** For a text that cannot be left empty. */
+export function askForText(options: vscode.InputBoxOptions): Thenable<string | undefined> {
+  return showInput({
+    ...options,
+    validateInput(text) {
+      if (text.trim() === "") return "Type something, or press Escape to leave.";
+      if (text.length <= MAX_USER_TEXT_CHARS) return undefined;
+      return `It can have at most ${figure(MAX_USER_TEXT_CHARS)} characters.`;
+    },
+  });
+}
+
+const SETTING = "agentBridge.notifications";
+
+export type Button = [label: string, command: string, argument: unknown];
+
+/** For news that the user has not just asked for, so the setting can silence it. */
+export async function notify(
+  kind: "finished" | "needsYou",
+  message: string,
+  buttons: Button[],
+): Promise<void> {
+  const wanted = vscode.workspace.getConfiguration().get<string>(SETTING);
+  if (wanted !== "all" && wanted !== kind) return;
+
+  const silence: Button = ["Silence…", "workbench.action.openSettings", SETTING];
+  const items = [...buttons, silence].map(([title, ...command]) => ({ title, command }));
+  const clicked = await (kind === "finished"
+    ? vscode.window.showInformationMessage(notice(message), ...items)
+    : vscode.window.showWarningMessage(notice(message), ...items));
+  if (clicked) await vscode.commands.executeCommand(...clicked.command);
+}

@@ -1,0 +1,84 @@
+import { readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { execa } from "execa";
+import { expect } from "vitest";
+import { collaborationMethods } from "../../daemon/protocol/collaboration-api";
+import { PROJECT_ROOT, testBridge } from "../support/daemon";
+import { TestRepository } from "../support/git-repository";
+import { scratchFolder } from "../support/scratch";
+import { ScriptedAgent } from "../support/scripted-worker";
+import { median, ms, ratio, timed } from "./support/figures";
+import { measure, report, sized } from "./support/run";
+
+const ROUNDS = sized({ full: 3, small: 1, smoke: 1 });
+const NETWORK = /^(https?_proxy|no_proxy|NODE_EXTRA_CA_CERTS|npm_config_registry)$/i;
+const IS_SMOKE = sized({ full: false, small: false, smoke: true });
+const ownFile = (name: string) => readFileSync(join(PROJECT_ROOT, name), "utf8");
+
+/** It has this project's own dependencies, from the registry. The smoke test's has none. */
+function project() {
+  const { devDependencies, name, version } = JSON.parse(ownFile("package.json"));
+  const [runner, test] = IS_SMOKE ? ["node:test", "node --test"] : ["vitest", "vitest run"];
+  const dependencies = IS_SMOKE ? {} : { devDependencies };
+  const repo = new TestRepository();
+  repo.commit({
+    "package.json": JSON.stringify({ name, version, ...dependencies, scripts: { test } }),
+    "package-lock.json": IS_SMOKE ? '{ "lockfileVersion": 3 }' : ownFile("package-lock.json"),
+    "add.test.mjs": `import { test } from "${runner}";\ntest("runs", () => {});\n`,
+    ".gitignore": "node_modules\n",
+  });
+  return repo;
+}
+
+measure("the wait before the first turn of a coding run", async () => {
+  const network = Object.entries(process.env).filter(([name]) => NETWORK.test(name));
+  const env = {
+    ...Object.fromEntries(network),
+    PATH: `${dirname(process.execPath)}:/usr/bin:/bin`,
+  };
+  const [byHand, first, later]: number[][] = [[], [], []];
+  const installs = [];
+
+  for (let round = 0; round < ROUNDS; round += 1) {
+    const options = {
+      cwd: project().root,
+      env: { ...env, HOME: scratchFolder() },
+      extendEnv: false,
+    };
+    byHand.push(await timed(() => execa("sh", ["-c", "npm ci && npm test"], options)));
+
+    const bridge = testBridge({ env });
+    const agent = new ScriptedAgent(join(bridge.home, "agent"));
+    bridge.writeConfig({ agents: { one: agent.section(), two: agent.section() } });
+    const client = await bridge.connect();
+    const repo = project();
+    for (const samples of [first, later]) {
+      repo.commit({ "NOTES.md": String(samples === first) });
+      let id = "";
+      const request = { mode: "collaborative_coding", repository: repo.root, goal: "Add" } as const;
+      samples.push(
+        await timed(async () => {
+          ({ id } = await client.call(collaborationMethods.start, request));
+          const progress = async () => {
+            const { status } = await client.call(collaborationMethods.get, { id });
+            const { turns } = await client.call(collaborationMethods.turns, { id });
+            return turns.length > 0 ? "started" : status;
+          };
+          await expect.poll(progress, { interval: 100, timeout: 600_000 }).not.toBe("running");
+          expect(await progress()).toBe("started");
+        }),
+      );
+      await client.call(collaborationMethods.cancel, { id });
+      const { code } = await client.call(collaborationMethods.get, { id });
+      installs.push(code!.runs.filter(({ purpose }) => purpose === "setup").length);
+    }
+  }
+
+  report("Before the first turn of a coding run", {
+    "By hand: install and test": ms(median(byHand)),
+    "First run": ms(median(first)),
+    Ratio: ratio(first, byHand),
+    "A later run": ms(median(later)),
+    "Installs, first and later": installs.slice(0, 2).join(" and "),
+  });
+});

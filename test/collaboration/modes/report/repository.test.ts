@@ -1,0 +1,58 @@
+import { expect, test } from "vitest";
+import { TestRepository, writeFiles } from "../../../support/git-repository";
+import { except } from "../../fake-agents";
+import { openRig } from "../../rig";
+
+test("a report reads a snapshot of a repository, and the daemon checks what it quotes", async () => {
+  const repo = new TestRepository({
+    "src/sky.js": "// Colours\nconst sky = 'grey';\n",
+    "CLAUDE.md": "Be brief.",
+  });
+  writeFiles(repo.root, { "src/sky.js": "// Colours\nconst sky = 'blue';\n" });
+  const answers: string[] = [];
+  const rig = await openRig(
+    except({
+      "peer analysis": async ({ call }) => {
+        const add = async (source: string, quote: string) =>
+          answers.push(await call("evidence_add", { claim: "Blue", source, quote }));
+        answers.push(await call("file_search", { pattern: "sky" }));
+        await call("file_read", { path: "./src/sky.js" });
+        await add("src/sky.js", "sky = 'green'");
+        await add("src/sea.js", "sky = 'blue'");
+        await add("src/sky.js:9", "sky = 'blue'");
+      },
+    }),
+  );
+  await rig.start({ repository: repo.root, requireEvidence: false });
+  const run = await rig.rest();
+
+  expect(answers).toEqual([
+    "src/sky.js:2: const sky = 'blue';",
+    expect.stringMatching(/quote is not in/),
+    expect.stringMatching(/sea.js/),
+    expect.stringMatching(/with the source "src\/sky.js:2"/),
+  ]);
+  expect(run.status).toBe("completed");
+  expect(run.evidence.find(({ addedBy }) => addedBy === "peer")).toMatchObject({
+    file: { path: "src/sky.js", line: 2 },
+    quoteChecked: true,
+    researched: true,
+  });
+  expect(run.evidence.find(({ addedBy }) => addedBy === "initiator").quoteChecked).toBe(false);
+  expect(rig.agents.turns[0].prompt).toContain("Be brief.");
+  expect(JSON.parse(rig.read("receipt.json")).candidate.snapshot.commit).toBe(run.snapshot.commit);
+});
+
+test("with a repository, the web is opt-in", async () => {
+  const repository = new TestRepository({ "a.txt": "a" }).root;
+  const rig = await openRig();
+  const webOf = async (request: object) => {
+    await rig.start({ ...request, budget: { turns: 1 } });
+    await rig.rest();
+    return rig.agents.turns.at(-1)!.order.session.web;
+  };
+  expect(await webOf({ repository })).toBe(false);
+  expect(await webOf({ repository, web: true })).toBe(true);
+  expect(await webOf({})).toBe(true);
+  expect(await webOf({ web: false })).toBe(false);
+});

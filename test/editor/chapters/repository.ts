@@ -1,0 +1,158 @@
+import { existsSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, beforeAll, expect, it } from "vitest";
+import { mattermostMethods } from "../../../daemon/protocol/mattermost-api";
+import { readPrompt } from "../../../daemon/workers/demo/reading";
+import { CORRECT_ADD } from "../../collaboration/modes/review/review-run";
+import { NODE_PROJECT, playCoding } from "../../support/coding-script";
+import { eventually } from "../../support/daemon";
+import { readText, writeFiles } from "../../support/git-repository";
+import { noticeOf, notifySetup } from "../../support/mattermost/notices";
+import { StandIn } from "../../support/mattermost/server";
+import { PLANTED_BUG, playReview } from "../../support/review-script";
+import type { ScriptedTurn } from "../../support/scripted-model";
+import { card, pageButton } from "../rig/pages";
+import { repo, resetRepository, scriptModel } from "../rig/real-agents";
+import { beginChapter, bridge, latestRun, RUNS, window } from "../rig/story";
+
+const BUGGY_ADD = NODE_PROJECT.files["add.mjs"];
+
+const refusals: string[] = [];
+
+async function play(turn: ScriptedTurn): Promise<string> {
+  const { phase, draftVersion } = readPrompt(turn.prompt);
+  if (turn.prompt.includes("read-only snapshot")) {
+    if (phase === "analysis") {
+      refusals.push(await turn.call("finding_add", { ...PLANTED_BUG, quote: "eval(input)" }));
+    }
+    return playReview(turn);
+  }
+  if (phase === "revise" && draftVersion === 0) {
+    const content = "# Fix add\n\n## Summary\n\nIt adds.\n";
+    await turn.call("draft_write", { base_version: 0, content, reason: "Fix" });
+  }
+  return playCoding(turn);
+}
+
+export function repositoryWork(): void {
+  let chat: StandIn;
+
+  beforeAll(async () => {
+    scriptModel(play);
+    resetRepository({ "add.mjs": CORRECT_ADD });
+    chat = await StandIn.start();
+    const { mattermost, envFile } = notifySetup(chat);
+    await beginChapter([]);
+    bridge.writeConfig({ mattermost });
+    writeFileSync(bridge.paths.envFile, envFile, { mode: 0o600 });
+    await (await bridge.connect()).call(mattermostMethods.reconnect, {});
+  });
+  afterAll(() => chat?.close());
+
+  it("reviews my changes, refuses an invented quotation, fixes the bug, tells me in chat and adopts the fix", async () => {
+    const head = repo.git("rev-parse", "HEAD");
+    writeFiles(repo.root, { "add.mjs": BUGGY_ADD });
+
+    await window.command("Agent Bridge: Review My Changes");
+    await window.pick("Review: Changes", "Uncommitted changes");
+    await window.pick("Review: Agents", "codex + claude");
+    await window.expectNotification("Both agents approved the list of findings, not the code");
+    await card(window, "Both agents approved the list of findings, not the code").waitFor();
+    await window.screenshots("timeline-review");
+    await window.row(RUNS, "Review findings, 1 agreed").waitFor();
+    expect(refusals).toEqual(Array(2).fill(expect.stringContaining("quote is not in")));
+    // The rows move as the run completes, and a click may then miss.
+    await eventually(async () => {
+      await window.row(RUNS, /^P1: add\(\) subtracts.*high, agreed · add.mjs:1/).click();
+      await window.thread("P1 problem · high, agreed").waitFor({ timeout: 10_000 });
+    });
+
+    await window.page.locator('[id="status.problems"]').click();
+    const problems = window.page.locator(".markers-panel .monaco-list-row");
+    const problem = problems.filter({ hasText: PLANTED_BUG.text });
+    await problem.filter({ hasText: /P1 high, agreed.*Ln 1,/ }).waitFor();
+    const heading = "// Written after the review.\n";
+    writeFiles(repo.root, { "NOTES.md": heading, "add.mjs": heading + BUGGY_ADD });
+    await problem.filter({ hasText: "Ln 2," }).waitFor();
+    await window.screenshots("review-findings");
+    writeFiles(repo.root, { "add.mjs": BUGGY_ADD });
+
+    await window.rowAction(RUNS, "Review findings", "Fix Findings…");
+    await window.answer("Fix Findings: Choose", "");
+    await window.answer("Fix Findings: Test Command", "node --test");
+    await window.row(RUNS, /^Fix the findings P1.*completed/).waitFor();
+    await window.row(RUNS, "Asked to fix, 1 finding of the review").waitFor();
+    const { id } = await latestRun();
+    const { post } = await noticeOf(chat, id, "Both agents approved");
+    expect(post.message).toContain("1 file changed, +1 −1; the test command is `node --test`");
+    expect(readText(repo.root, "add.mjs")).toBe(BUGGY_ADD);
+
+    await window.clearNotifications();
+    await window.rowAction(RUNS, /^Fix the findings P1/, "Adopt Change…");
+    await window.answer("Adopt Change", "");
+    // One that arrives while the list is open is put above what it shows.
+    await window.row(RUNS, /^Applied the change/).waitFor();
+    await window.expectNotification("Applied the change to your working files");
+    expect(readText(repo.root, "add.mjs")).toBe(CORRECT_ADD);
+    expect(readText(repo.root, "NOTES.md")).toBe(heading);
+    expect(repo.git("rev-parse", "HEAD")).toBe(head);
+    await problem.waitFor({ state: "detached" });
+    await window.command("View: Toggle Panel Visibility");
+  });
+
+  it("filters the list, and removes the worktrees of what was adopted", async () => {
+    await window.command("Agent Bridge: Filter Collaborations…");
+    await window.pick("Filter Collaborations", "Text");
+    await window.answer("Filter: Text", "p1 FIX");
+    await window.row(RUNS, "Filtered, “p1 FIX”").waitFor();
+    await window.row(RUNS, /^Review /).waitFor({ state: "detached" });
+    await window.command("Agent Bridge: Clean Up…");
+    await window.pick("Clean Up: Runs", "Adopted");
+    await window.answer("Clean Up: Would Remove", "");
+    await window.dialog("of 1 run?").getByRole("button", { name: "Remove Worktrees" }).click();
+    await window.expectNotification("Removed the worktrees of 1 run");
+    await window.screenshots("review-fixed");
+  });
+
+  it("starts a report on the repository with no web access, and cancels it", async () => {
+    let offered: string[] = [];
+    scriptModel(({ tools }) => {
+      offered = tools;
+      return new Promise(() => undefined);
+    });
+    await window.startCollaboration("Report on this repository", "What adds?");
+    await window.pick("New Collaboration: Web Access", "This repository only");
+    await window.row(RUNS, "What adds?, running").waitFor();
+    expect(await latestRun()).toMatchObject({ mode: "report", repository: repo.root });
+    await eventually(() => expect(offered.join()).toContain("file_search"));
+    expect(offered.join()).not.toMatch(/web/i);
+
+    await pageButton(window, "Cancel…").click();
+    await window.dialogButton("Cancel Collaboration").click();
+    await window.row(RUNS, "What adds?, cancelled").waitFor();
+  });
+
+  it("starts a review of a branch, with a goal", async () => {
+    repo.git("switch", "-q", "-c", "greeting");
+    repo.git("stash", "-q");
+    repo.commit({ "hello.txt": "Hello.\n" });
+    await window.startCollaboration("Review", "Any typos?");
+    await window.pick("Review: Changes", "This branch");
+    await window.answer("Review: Base", "");
+    await window.unfold(RUNS, "Change under review, 1 file");
+    await window.row(RUNS, /^hello\.txt, added/).waitFor();
+  });
+
+  it("writes a backup", async () => {
+    const file = join(bridge.home, "backup.tar.gz");
+    // A full list keeps a new notification out of sight.
+    await window.clearNotifications();
+    await window.command("Agent Bridge: Back Up…");
+    // The dialog fills its box, and checks the answer, in its own time.
+    await eventually(async () => expect(await window.input.inputValue()).toMatch(/\.tar\.gz$/));
+    await window.answer("Back Up", file);
+    await window.prompt("Back Up").waitFor({ state: "hidden" });
+    await window.expectNotification(`Wrote ${file}`);
+    expect(existsSync(file)).toBe(true);
+  });
+}

@@ -1,0 +1,31 @@
+import { beforeEach, expect, it, vi } from "vitest";
+import { openVersionDiff, registerDocuments } from "../../../extension/runs/documents";
+
+const editor = vi.hoisted(() => ({ provider: undefined as any, executeCommand: vi.fn() }));
+vi.mock("vscode", () => ({
+  Uri: { from: (parts: object) => parts },
+  commands: { executeCommand: editor.executeCommand },
+  workspace: {
+    registerTextDocumentContentProvider: (_: string, provider: any) => (editor.provider = provider),
+    openTextDocument: (uri: object) => editor.provider.provideTextDocumentContent(uri),
+  },
+}));
+
+const run: any = { id: "abc", goal: "Goal", agents: { initiator: "ant", peer: "bee" } };
+beforeEach(() => void editor.executeCommand.mockClear());
+
+it("compares the first version with an empty text", async () => {
+  registerDocuments({
+    call: async (_, params: any): Promise<any> => ({ content: `v${params.version}` }),
+  });
+  await openVersionDiff(run, 0, 1);
+  const [, before, after] = editor.executeCommand.mock.calls[0];
+  expect(await editor.provider.provideTextDocumentContent(before)).toBe("");
+  expect(await editor.provider.provideTextDocumentContent(after)).toBe("v1");
+});
+
+it("opens no diff when a version cannot be read", async () => {
+  registerDocuments({ call: () => Promise.reject(new Error("The connection was lost.")) });
+  await expect(openVersionDiff(run, 1, 2)).rejects.toThrow("The connection was lost.");
+  expect(editor.executeCommand).not.toHaveBeenCalled();
+});

@@ -1,7 +1,0 @@
-// Tries for the lock of each state folder that it is sent, and says whether it got it.
-import { acquireLock } from "../../daemon/protocol/daemon-lock";
-import { resolvePaths } from "../../daemon/protocol/paths";
-
-process.on("message", (stateDir: string) => {
-  process.send!(acquireLock(resolvePaths({ AGENT_BRIDGE_STATE: stateDir })).acquired);
-});
