@@ -3,7 +3,7 @@ import "./app/no-optimizer";
 import { dirname } from "node:path";
 import { parseArgs } from "node:util";
 import { DaemonProcess } from "./app/daemon-process";
-import { errorCodeOf, messageOf } from "./protocol/errors";
+import { errorCodeOf, messageOf } from "./host/errors";
 import { resolvePaths } from "./host/paths";
 import { startModeSchema, type StartReport } from "./client/spawn-daemon";
 

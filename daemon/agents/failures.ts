@@ -1,4 +1,4 @@
-import { messageOf } from "../protocol/errors";
+import { messageOf } from "../host/errors";
 import type { Failure } from "../protocol/turn";
 
 /** Why an agent cannot do what was asked. A turn reports it as its failure. */

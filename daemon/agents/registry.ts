@@ -1,8 +1,9 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { type AgentConfig, agentSectionSchema } from "../config/schema";
+import { messageOf } from "../host/errors";
 import type { AgentEvent, AgentStatus } from "../protocol/agents-api";
-import { BridgeError, messageOf } from "../protocol/errors";
+import { BridgeError } from "../protocol/errors";
 import type { Failure } from "../protocol/turn";
 import { type Login, type RuntimeInfo, workerMethods } from "../protocol/worker";
 import { Agent } from "./agent";

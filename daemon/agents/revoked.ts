@@ -1,7 +1,8 @@
 import type { AgentConfig } from "../config/schema";
+import { lowerAccess } from "../host/access";
 import { isInside } from "../host/is-inside";
 import { realPath } from "../host/real-path";
-import { lowerAccess, type SessionSpec } from "../protocol/turn";
+import type { SessionSpec } from "../protocol/turn";
 
 /** Whether a turn holds a right that a change of the config has just taken away. */
 export function holdsRevokedRight(

@@ -1,6 +1,6 @@
 import type { Clock } from "../host/clock";
 import { deferred, type Deferred } from "../host/deferred";
-import { messageOf } from "../protocol/errors";
+import { messageOf } from "../host/errors";
 import type { SessionSpec } from "../protocol/turn";
 import { workerMethods } from "../protocol/worker";
 import { within } from "./countdown";

@@ -1,8 +1,8 @@
 import prettyMs from "pretty-ms";
 import type { Clock } from "../host/clock";
 import { deferred } from "../host/deferred";
+import { messageOf } from "../host/errors";
 import type { Logger } from "../host/log";
-import { messageOf } from "../protocol/errors";
 import type {
   AgentQuestion,
   PermissionRequest,

@@ -9,8 +9,8 @@ import {
   type MessageConnection,
   StreamMessageReader,
 } from "vscode-jsonrpc/node";
+import { messageOf } from "../host/errors";
 import type { Logger } from "../host/log";
-import { messageOf } from "../protocol/errors";
 import { encodeFrame } from "../client/frames";
 import type { Environment } from "../host/paths";
 import { immediateWriter } from "../client/rpc-link";

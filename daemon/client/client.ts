@@ -1,6 +1,7 @@
 import { request as httpRequest } from "node:http";
 import type { Duplex } from "node:stream";
 import type { Message, MessageConnection } from "vscode-jsonrpc/node";
+import { messageOf } from "../host/errors";
 import type { Paths } from "../host/paths";
 import { readIfPresent, readyDaemon } from "../host/state-folder";
 import {
@@ -9,7 +10,7 @@ import {
   eventNotification,
   type Subscribed,
 } from "../protocol/daemon-api";
-import { BridgeError, messageOf } from "../protocol/errors";
+import { BridgeError } from "../protocol/errors";
 import type { BridgeEvent } from "../protocol/events";
 import type { Method, ParamsOf, ResultOf } from "../protocol/method";
 import { encodeFrame, FrameDecoder, MAX_REQUEST_BYTES } from "./frames";

@@ -1,6 +1,6 @@
 import { existsSync, linkSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { errnoOf } from "../protocol/errors";
+import { errnoOf } from "../host/errors";
 import type { Paths } from "../host/paths";
 import { isSameProcess, ownIdentity } from "../host/process-identity";
 import { type ProcessRecord, processRecordSchema, readRecord } from "../host/state-folder";

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
+import { errnoOf } from "../host/errors";
 import type { Environment, Paths } from "../host/paths";
 import { isSameProcess } from "../host/process-identity";
 import {
@@ -9,7 +10,7 @@ import {
   wasStoppedDeliberately,
 } from "../host/state-folder";
 import { daemonMethods } from "../protocol/daemon-api";
-import { BridgeError, errnoOf } from "../protocol/errors";
+import { BridgeError } from "../protocol/errors";
 import { connectToDaemon, type DaemonClient } from "./client";
 import { lockHolder } from "./daemon-lock";
 import { offerToLauncher } from "./kept-program";

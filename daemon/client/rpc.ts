@@ -1,12 +1,7 @@
 import { ErrorCodes, type MessageConnection, ResponseError } from "vscode-jsonrpc/node";
 import * as z from "zod";
-import {
-  BridgeError,
-  errorCodeOf,
-  errorCodeSchema,
-  messageOf,
-  wordingSchema,
-} from "../protocol/errors";
+import { errorCodeOf, messageOf } from "../host/errors";
+import { BridgeError, errorCodeSchema, wordingSchema } from "../protocol/errors";
 import type { Handlers, Method, ParamsOf, ParsedParamsOf, ResultOf } from "../protocol/method";
 
 export const APPLICATION_ERROR = 1;

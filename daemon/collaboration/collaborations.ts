@@ -1,3 +1,4 @@
+import { isDiskFull } from "../host/errors";
 import { ACTIONS } from "../present/actions";
 import {
   messageSchema,
@@ -6,7 +7,6 @@ import {
   type Summary,
 } from "../protocol/collaboration";
 import { type collaborationMethods, type Control, CONTROLS } from "../protocol/collaboration-api";
-import { isDiskFull } from "../protocol/errors";
 import type { Handlers } from "../protocol/method";
 import { STORE_RETRY_MS } from "../store/store";
 import { createDemoRun } from "./demo";

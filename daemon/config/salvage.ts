@@ -1,6 +1,6 @@
 import { parseDocument } from "yaml";
 import * as z from "zod";
-import { lowerAccess } from "../protocol/turn";
+import { lowerAccess } from "../host/access";
 import { commonFolders } from "./common-folders";
 import { type AgentConfig, agentSectionSchema, type Config } from "./schema";
 

@@ -1,6 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
+import { messageOf } from "../host/errors";
 import { decodeText } from "../host/text";
-import { BridgeError, messageOf } from "../protocol/errors";
+import { BridgeError } from "../protocol/errors";
 
 const MAX_SETTINGS_FILE_BYTES = 128 * 1024;
 

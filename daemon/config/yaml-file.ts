@@ -9,7 +9,8 @@ import {
   parseDocument,
   visit,
 } from "yaml";
-import { BridgeError, messageOf } from "../protocol/errors";
+import { messageOf } from "../host/errors";
+import { BridgeError } from "../protocol/errors";
 import { CURLY_QUOTE, readSettingsFile, STRAIGHT_QUOTES_ADVICE } from "./text-file";
 
 const MAX_PROBLEMS_SHOWN = 10;

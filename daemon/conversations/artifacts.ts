@@ -1,10 +1,10 @@
 import path from "node:path";
 import pLimit from "p-limit";
 import * as z from "zod";
+import { messageOf } from "../host/errors";
 import { newId } from "../host/ids";
 import type { ThreadFile } from "../protocol/conversation";
 import { MAX_FILE_BYTES, MAX_FILES_PER_TURN } from "../protocol/conversation-api";
-import { messageOf } from "../protocol/errors";
 import type { ToolResult, ToolSpec } from "../protocol/turn";
 import type { Context } from "./context";
 import { copyInto, removeFolder } from "./files";

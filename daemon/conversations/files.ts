@@ -3,9 +3,10 @@ import { constants, createWriteStream } from "node:fs";
 import { type FileHandle, mkdir, open, rm } from "node:fs/promises";
 import path from "node:path";
 import { pipeline } from "node:stream/promises";
+import { messageOf } from "../host/errors";
 import type { ThreadFile } from "../protocol/conversation";
 import { MAX_FILE_BYTES } from "../protocol/conversation-api";
-import { BridgeError, messageOf } from "../protocol/errors";
+import { BridgeError } from "../protocol/errors";
 
 const MAX_NAME_BYTES = 200;
 

@@ -1,9 +1,9 @@
 import path from "node:path";
+import { lowerAccess } from "../host/access";
 import { newId } from "../host/ids";
 import type { CheckoutRequest } from "../protocol/conversation";
 import { MAX_QUEUED_TURNS } from "../protocol/conversation-api";
 import { BridgeError } from "../protocol/errors";
-import { lowerAccess } from "../protocol/turn";
 import { planCheckout } from "./checkouts";
 import type { Context, Params } from "./context";
 import { copyAttachments, removeFolder } from "./files";

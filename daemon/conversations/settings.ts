@@ -1,11 +1,12 @@
 import { mkdirSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import type { AgentConfig } from "../config/schema";
+import { lowerAccess } from "../host/access";
+import { messageOf } from "../host/errors";
 import { newId } from "../host/ids";
 import type { ThreadAccess } from "../protocol/conversation";
-import { BridgeError, messageOf } from "../protocol/errors";
+import { BridgeError } from "../protocol/errors";
 import { resolveUserPath } from "../host/paths";
-import { lowerAccess } from "../protocol/turn";
 import { checkoutAt } from "./checkouts";
 import type { Context } from "./context";
 import { isInsideAny, realPathIfAny } from "./paths";

@@ -1,16 +1,10 @@
 import { join } from "node:path";
 import type { RunningTurn, TurnHooks } from "../agents/agents";
 import { Preview } from "../agents/preview";
+import { lowerAccess, mayAsk } from "../host/access";
+import { isDiskFull, messageOf } from "../host/errors";
 import { newId } from "../host/ids";
-import { isDiskFull, messageOf } from "../protocol/errors";
-import {
-  lowerAccess,
-  mayAsk,
-  type SessionSpec,
-  type TokenUsage,
-  type TurnEvent,
-  type TurnResult,
-} from "../protocol/turn";
+import type { SessionSpec, TokenUsage, TurnEvent, TurnResult } from "../protocol/turn";
 import { STORE_RETRY_MS } from "../store/store";
 import { Artifacts, shareFileTool } from "./artifacts";
 import { checkoutAt, closeCheckout, openCheckout } from "./checkouts";

@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { closeSync, constants, openSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { errnoOf } from "../protocol/errors";
+import { errnoOf } from "./errors";
 
 /**
  * A text that tells this process from any other that has had or will have its pid, across reboots

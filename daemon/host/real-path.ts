@@ -1,6 +1,6 @@
 import { lstatSync, readlinkSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { errnoOf } from "../protocol/errors";
+import { errnoOf } from "./errors";
 
 /** Where a path leads, even if its end, or a link's target, has yet to be created. */
 export function realPath(path: string): string {

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { join } from "node:path";
-import { errnoOf } from "../protocol/errors";
+import { errnoOf } from "./errors";
 
 /** Signals a process group by its leader; on Windows, ends the tree. One that is gone is fine. */
 export function signalTree(pid: number, signal: "SIGTERM" | "SIGKILL"): void {

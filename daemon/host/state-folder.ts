@@ -2,7 +2,8 @@ import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync }
 import { basename } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import * as z from "zod";
-import { BridgeError, errnoOf, isDiskFull, messageOf } from "../protocol/errors";
+import { BridgeError } from "../protocol/errors";
+import { errnoOf, isDiskFull, messageOf } from "./errors";
 import type { Paths } from "./paths";
 import { isSameProcess } from "./process-identity";
 

@@ -1,5 +1,5 @@
 import { lstatSync, readFileSync } from "node:fs";
-import { errnoOf } from "../protocol/errors";
+import { errnoOf } from "../host/errors";
 import { sha256 } from "../host/sha256";
 
 // A file that we write ends with a checksum of itself. So a user's own file of that name is told

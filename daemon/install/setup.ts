@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import writeFileAtomic from "write-file-atomic";
-import { messageOf } from "../protocol/errors";
 import { keptPaths } from "../client/kept-paths";
+import { messageOf } from "../host/errors";
 import type { Environment, Paths } from "../host/paths";
 import type { SetupReport, Step } from "../protocol/setup-api";
 import { ownershipOf } from "./own-file";

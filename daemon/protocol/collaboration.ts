@@ -175,11 +175,6 @@ export const ledgerItemSchema = z.object({
 });
 export type LedgerItem = z.infer<typeof ledgerItemSchema>;
 
-/** The user has had the last word on an open item, so an agent owes an answer. */
-export function awaitsAnswer({ status, raisedBy, responses }: LedgerItem): boolean {
-  return status === "open" && (responses.at(-1)?.by ?? raisedBy) === "user";
-}
-
 export const decisionSchema = z.object({
   id: z.string(),
   by: actorSchema,

@@ -16,10 +16,6 @@ export const threadTurnStatusSchema = z
   .describe("cut_off: the daemon ended under it. merged: steering that another turn took in.");
 export type ThreadTurnStatus = z.infer<typeof threadTurnStatusSchema>;
 
-export function hasEnded(status: ThreadTurnStatus): boolean {
-  return status !== "queued" && status !== "running";
-}
-
 export const threadFileSchema = attachmentSchema.extend({
   path: z.string().describe("The bridge's own copy."),
   bytes: z.int(),

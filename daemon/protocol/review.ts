@@ -4,10 +4,6 @@ import { fileChangeSchema } from "./coding";
 export const severitySchema = z.enum(["low", "medium", "high", "critical"]);
 export type Severity = z.infer<typeof severitySchema>;
 
-export function isAtLeast(severity: Severity, floor: Severity): boolean {
-  return severitySchema.options.indexOf(severity) >= severitySchema.options.indexOf(floor);
-}
-
 export const standingSchema = z
   .enum(["unjudged", "agreed", "disputed"])
   .describe("What the seat that did not raise it makes of it.");

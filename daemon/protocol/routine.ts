@@ -69,14 +69,6 @@ export const outcomeSchema = z
   .describe("waiting (for the user), paused, approved and degraded are a collaboration's.");
 export type Outcome = z.infer<typeof outcomeSchema>;
 
-export function isOpen(outcome: Outcome): boolean {
-  return outcome === "running" || outcome === "waiting" || outcome === "paused";
-}
-
-export function isSuccess(outcome: Outcome): boolean {
-  return outcome === "completed" || outcome === "quiet" || outcome === "approved";
-}
-
 export const deliverySchema = z.object({
   state: z
     .enum(["none", "local", "pending", "delivered", "failed"])

@@ -8,11 +8,6 @@ export const accessSchema = z
   );
 export type Access = z.infer<typeof accessSchema>;
 
-export function lowerAccess<Level extends Access>(first: Level, second: Level): Level {
-  const levels: readonly Access[] = accessSchema.options;
-  return levels.indexOf(first) < levels.indexOf(second) ? first : second;
-}
-
 export const toolSpecSchema = z.object({
   name: z.string(),
   description: z.string(),
@@ -45,21 +40,6 @@ export const sessionSpecSchema = z.object({
   resume: z.json().optional().describe("From the last session event; absent for a new session."),
 });
 export type SessionSpec = z.infer<typeof sessionSpecSchema>;
-
-/** Whether what the level does not allow by itself goes to the user. Otherwise it is refused. */
-export function mayAsk({
-  access,
-  unattended,
-}: Pick<SessionSpec, "access" | "unattended">): boolean {
-  return (access === "ask" || access === "write") && !unattended;
-}
-
-/** Whether the user's MCP servers and hooks, which no sandbox holds, may run in the session. */
-export function mayReachOut(session: SessionSpec): boolean {
-  return (
-    session.access === "full" || mayAsk(session) || (session.access === "write" && session.web)
-  );
-}
 
 export const attachmentSchema = z.object({
   path: z.string(),

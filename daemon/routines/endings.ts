@@ -1,6 +1,7 @@
 // What follows from a run's outcome and from its delivery. All of it runs inside `store.write`.
 import { newId } from "../host/ids";
-import { type Delivery, isOpen, isSuccess, type Outcome } from "../protocol/routine";
+import { isOpen, isSuccess } from "../present/states";
+import type { Delivery, Outcome } from "../protocol/routine";
 import type { Context, Result, Standing } from "./context";
 import { type ReceiptRecord, receiptView, type Records } from "./records";
 

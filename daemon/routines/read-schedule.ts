@@ -1,5 +1,6 @@
 import { Cron } from "croner";
-import { BridgeError, messageOf } from "../protocol/errors";
+import { messageOf } from "../host/errors";
+import { BridgeError } from "../protocol/errors";
 import { type Schedule, SHORTEST_INTERVAL_MS } from "../protocol/routine";
 import type { ScheduleRequest } from "../protocol/routine-api";
 import { slotInWords } from "../present/routine-wording";

@@ -1,5 +1,6 @@
+import { messageOf } from "../host/errors";
 import { KeyedQueue } from "../host/keyed-queue";
-import { BridgeError, messageOf } from "../protocol/errors";
+import { BridgeError } from "../protocol/errors";
 import type { BridgeEvent } from "../protocol/events";
 import type { Receipt } from "../protocol/routine";
 import type { Context, Standing, Work } from "./context";

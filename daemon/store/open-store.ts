@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
-import { BridgeError, isDiskFull, messageOf } from "../protocol/errors";
+import { isDiskFull, messageOf } from "../host/errors";
+import { BridgeError } from "../protocol/errors";
 import { hasContent, isCutShort } from "./database-files";
 import { migrations } from "./migrations";
 import { loadNodeSqlite, openNodeSqlite } from "./node-sqlite-engine";

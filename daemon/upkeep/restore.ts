@@ -5,6 +5,7 @@ import { extract } from "tar";
 import { forgetProcesses } from "../agents/process-ledger";
 import { acquireLock } from "../client/daemon-lock";
 import { cutOffQueuedTurns, relocateThreadFiles } from "../conversations/restore";
+import { messageOf } from "../host/errors";
 import type { Paths } from "../host/paths";
 import {
   markStoppedDeliberately,
@@ -12,7 +13,7 @@ import {
   readRecord,
   recordRestoration,
 } from "../host/state-folder";
-import { BridgeError, messageOf } from "../protocol/errors";
+import { BridgeError } from "../protocol/errors";
 import { openStore } from "../store/open-store";
 import {
   ATTACHMENTS,

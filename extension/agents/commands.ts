@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
+import { messageOf } from "../../daemon/host/errors";
 import { agentMethods, type AgentStatus } from "../../daemon/protocol/agents-api";
-import { BridgeError, messageOf } from "../../daemon/protocol/errors";
+import { BridgeError } from "../../daemon/protocol/errors";
 import { agentStanding } from "../../daemon/present/wording";
 import type { Commands } from "../ui/commands";
 import type { Caller } from "../daemon/link";

@@ -5,10 +5,11 @@ import { chooseInstallation, isNewer, versionOf } from "../../daemon/client/inst
 import { offerToLauncher } from "../../daemon/client/kept-program";
 import { ensureDaemon, stopDaemon } from "../../daemon/client/launcher";
 import { RestartBudget } from "../../daemon/client/restart-budget";
+import { messageOf } from "../../daemon/host/errors";
 import type { Environment, Paths } from "../../daemon/host/paths";
 import { readyDaemon, wasStoppedDeliberately } from "../../daemon/host/state-folder";
 import { daemonMethods } from "../../daemon/protocol/daemon-api";
-import { BridgeError, messageOf } from "../../daemon/protocol/errors";
+import { BridgeError } from "../../daemon/protocol/errors";
 import type { BridgeEvent } from "../../daemon/protocol/events";
 import { Watchdog } from "./watchdog";
 

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
+import { messageOf } from "../../daemon/host/errors";
 import { daemonMethods } from "../../daemon/protocol/daemon-api";
-import { messageOf } from "../../daemon/protocol/errors";
 import type { ParamsOf } from "../../daemon/protocol/method";
 import {
   routineMethods,

@@ -7,7 +7,8 @@ import {
   slotInWords,
   taskInWords,
 } from "../../daemon/present/routine-wording";
-import { isOpen, isSuccess, type Receipt, type Routine } from "../../daemon/protocol/routine";
+import { isOpen, isSuccess } from "../../daemon/present/states";
+import type { Receipt, Routine } from "../../daemon/protocol/routine";
 import { routineMethods } from "../../daemon/protocol/routine-api";
 import type { DaemonLink } from "../daemon/link";
 import { icon, type RowSpec } from "../ui/rows";

@@ -1,8 +1,8 @@
+import { messageOf } from "../../daemon/host/errors";
 import { isInside } from "../../daemon/host/is-inside";
 import { hasWords } from "../../daemon/present/plain-text";
 import type { Status, Summary } from "../../daemon/protocol/collaboration";
 import { collaborationMethods } from "../../daemon/protocol/collaboration-api";
-import { messageOf } from "../../daemon/protocol/errors";
 import type { Caller } from "../daemon/link";
 
 export const PAGE_SIZE = 50;

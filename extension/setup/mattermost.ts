@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
+import { messageOf } from "../../daemon/host/errors";
 import { daemonMethods } from "../../daemon/protocol/daemon-api";
-import { BridgeError, messageOf } from "../../daemon/protocol/errors";
+import { BridgeError } from "../../daemon/protocol/errors";
 import { mattermostMethods } from "../../daemon/protocol/mattermost-api";
 import type { ResultOf } from "../../daemon/protocol/method";
 import { setContext } from "../ui/commands";

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
-import { BridgeError, messageOf } from "../../daemon/protocol/errors";
+import { messageOf } from "../../daemon/host/errors";
+import { BridgeError } from "../../daemon/protocol/errors";
 import { plainText } from "../../daemon/present/plain-text";
 import { notice } from "./text";
 

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
-import { BridgeError, messageOf } from "../../daemon/protocol/errors";
+import { messageOf } from "../../daemon/host/errors";
+import { BridgeError } from "../../daemon/protocol/errors";
 import type { DaemonLink } from "../daemon/link";
 import { setContext } from "./commands";
 import { icon, row, type RowSpec } from "./rows";

@@ -3,7 +3,7 @@ import { symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import type { DaemonClient } from "../../daemon/client/client";
-import { hasEnded } from "../../daemon/protocol/conversation";
+import { hasEnded } from "../../daemon/present/states";
 import { conversationMethods } from "../../daemon/protocol/conversation-api";
 import { addRoutine, runUntil } from "../routines/rig";
 import { eventually } from "../support/daemon";

@@ -2,9 +2,10 @@ import { readFileSync } from "node:fs";
 import { mkdir, readFile, stat } from "node:fs/promises";
 import { basename, isAbsolute, join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
+import { messageOf } from "../../host/errors";
 import { sha256 } from "../../host/sha256";
 import { decodeText } from "../../host/text";
-import { BridgeError, messageOf } from "../../protocol/errors";
+import { BridgeError } from "../../protocol/errors";
 import { Refusal } from "./refusal";
 import type { SourceFile } from "./state/records";
 

@@ -1,4 +1,4 @@
-import { messageOf } from "../../protocol/errors";
+import { messageOf } from "../../host/errors";
 import type { Check } from "../../protocol/setup-api";
 
 export type Finding = Omit<Check, "name">;

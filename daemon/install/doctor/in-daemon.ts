@@ -1,9 +1,9 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type { Agents } from "../../agents/agents";
+import { messageOf } from "../../host/errors";
 import type { Sandbox } from "../../repository/sandbox/sandbox";
 import type { ConfigSource } from "../../config/schema";
 import { redact, secretValues } from "../../host/secrets";
-import { messageOf } from "../../protocol/errors";
 import type { MattermostStatus } from "../../protocol/mattermost-api";
 import type { Environment, Paths } from "../../host/paths";
 import type { Check } from "../../protocol/setup-api";

@@ -1,7 +1,7 @@
 import { delimiter, isAbsolute } from "node:path";
 import { envFileWith, saveSettingsFile } from "../../config/edit";
 import { readEnvFile } from "../../config/read-env-file";
-import { messageOf } from "../../protocol/errors";
+import { messageOf } from "../../host/errors";
 import { isNetworkVariable } from "../../host/network-variables";
 import { withoutNpmFolders } from "../../client/npm-environment";
 import type { Environment } from "../../host/paths";

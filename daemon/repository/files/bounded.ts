@@ -1,5 +1,5 @@
 import { createContext, Script } from "node:vm";
-import { errnoOf } from "../../protocol/errors";
+import { errnoOf } from "../../host/errors";
 import { refusal } from "./paths";
 
 const context = createContext({});

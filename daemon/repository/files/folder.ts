@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import fs, { constants } from "node:fs";
 import { posix } from "node:path";
-import { BridgeError, errnoOf } from "../../protocol/errors";
+import { errnoOf } from "../../host/errors";
+import { BridgeError } from "../../protocol/errors";
 import { refusal } from "./paths";
 
 export const TEMPORARY_PREFIX = ".agent-bridge-tmp-";

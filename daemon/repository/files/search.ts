@@ -1,5 +1,5 @@
 import picomatch from "picomatch";
-import { messageOf } from "../../protocol/errors";
+import { messageOf } from "../../host/errors";
 import { bounded } from "./bounded";
 import { confinedPath, isWithin, refusal } from "./paths";
 import { isBinary, splitLines } from "./text";

@@ -1,6 +1,7 @@
 import type { Dirent } from "node:fs";
 import { setImmediate as yieldToOthers } from "node:timers/promises";
-import { BridgeError, errnoOf } from "../../protocol/errors";
+import { errnoOf } from "../../host/errors";
+import { BridgeError } from "../../protocol/errors";
 import { bounded } from "./bounded";
 import { explained, Folder } from "./folder";
 import { IgnoreRules } from "./ignore-rules";

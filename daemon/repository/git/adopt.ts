@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
-import { BridgeError, messageOf, option, wording } from "../../protocol/errors";
+import { messageOf } from "../../host/errors";
+import { BridgeError, option, wording } from "../../protocol/errors";
 import { refusal } from "../files/paths";
 import { startingPoint } from "../snapshots/starting-point";
 import type { CommitStore } from "../snapshots/store";

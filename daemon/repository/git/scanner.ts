@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
 import { readlinkSync, type Stats } from "node:fs";
 import { posix } from "node:path";
-import { BridgeError, errnoOf } from "../../protocol/errors";
+import { errnoOf } from "../../host/errors";
+import { BridgeError } from "../../protocol/errors";
 import { MAX_FILE_BYTES } from "../files/files";
 import { IgnoreRules } from "../files/ignore-rules";
 import { foldersAbove } from "../files/paths";

@@ -1,6 +1,7 @@
 import { mkdir, readdir, realpath, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { BridgeError, messageOf } from "../../protocol/errors";
+import { messageOf } from "../../host/errors";
+import { BridgeError } from "../../protocol/errors";
 import { refusal } from "../files/paths";
 import { removeFolder } from "../files/remove";
 import { CommitStore, keptRef } from "../snapshots/store";

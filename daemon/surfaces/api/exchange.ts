@@ -1,6 +1,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { finished } from "node:stream";
-import { BridgeError, type ErrorCode, errorCodeOf, messageOf } from "../../protocol/errors";
+import { errorCodeOf, messageOf } from "../../host/errors";
+import { BridgeError, type ErrorCode } from "../../protocol/errors";
 import { MAX_REQUEST_BYTES } from "../../client/frames";
 import { PROTOCOL_VERSION } from "../../protocol/version";
 import { parseJson } from "./json-input";

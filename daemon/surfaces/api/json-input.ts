@@ -1,5 +1,6 @@
 import * as z from "zod";
-import { BridgeError, messageOf } from "../../protocol/errors";
+import { messageOf } from "../../host/errors";
+import { BridgeError } from "../../protocol/errors";
 
 /** No method needs a tenth of this, and code that walks a value would overflow its stack. */
 export const MAX_NESTING = 64;

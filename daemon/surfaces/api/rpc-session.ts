@@ -1,6 +1,7 @@
 import type { Duplex } from "node:stream";
 import { ErrorCodes, Message, type MessageConnection } from "vscode-jsonrpc/node";
-import { BridgeError, type ErrorCode, errorCodeOf, messageOf } from "../../protocol/errors";
+import { errorCodeOf, messageOf } from "../../host/errors";
+import { BridgeError, type ErrorCode } from "../../protocol/errors";
 import { encodeFrame, FrameDecoder, MAX_REQUEST_BYTES } from "../../client/frames";
 import { APPLICATION_ERROR } from "../../client/rpc";
 import { createRpcLink, type RpcLink } from "../../client/rpc-link";

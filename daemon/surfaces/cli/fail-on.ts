@@ -1,6 +1,7 @@
 import { Option } from "commander";
+import { isAtLeast } from "../../present/states";
 import type { Detail } from "../../protocol/collaboration";
-import { isAtLeast, type Severity, severitySchema } from "../../protocol/review";
+import { type Severity, severitySchema } from "../../protocol/review";
 import { EXIT } from "./command";
 
 export function failOnOption(): Option {

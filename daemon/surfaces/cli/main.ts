@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { CommanderError } from "commander";
-import { errorCodeOf } from "../../protocol/errors";
+import { errorCodeOf } from "../../host/errors";
 import { messageWithFlags } from "../options/table";
 import { EXIT } from "./command";
 import { Output } from "./output";

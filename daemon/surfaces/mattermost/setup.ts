@@ -1,6 +1,7 @@
 import { configWith, envFileWith, saveSettingsFile } from "../../config/edit";
 import { mattermostSectionSchema } from "../../config/schema";
-import { BridgeError, messageOf } from "../../protocol/errors";
+import { messageOf } from "../../host/errors";
+import { BridgeError } from "../../protocol/errors";
 import type { mattermostMethods } from "../../protocol/mattermost-api";
 import type { ParsedParamsOf, ResultOf } from "../../protocol/method";
 import type { Services } from "./context";

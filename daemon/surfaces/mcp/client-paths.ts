@@ -2,7 +2,8 @@ import { isAbsolute, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import * as z from "zod";
-import { BridgeError, messageOf } from "../../protocol/errors";
+import { messageOf } from "../../host/errors";
+import { BridgeError } from "../../protocol/errors";
 import { resolveUserPath } from "../../host/paths";
 
 const ROOTS_TIMEOUT_MS = 5000;

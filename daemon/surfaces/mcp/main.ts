@@ -1,5 +1,5 @@
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
-import { messageOf } from "../../protocol/errors";
+import { messageOf } from "../../host/errors";
 import { resolvePaths } from "../../host/paths";
 import { isBeneathManagedAgent } from "./managed";
 import { createEmptyServer, createServer } from "./server";

@@ -1,5 +1,5 @@
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
-import { messageOf } from "../../protocol/errors";
+import { messageOf } from "../../host/errors";
 import type { Paths } from "../../host/paths";
 import { VERSION } from "../../protocol/version";
 import { withAbsolutePaths } from "./client-paths";

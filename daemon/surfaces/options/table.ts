@@ -1,7 +1,8 @@
 // Every option of a run and of a routine. MCP and the editor use the parameters that they set.
 import { resolve } from "node:path";
+import { messageOf } from "../../host/errors";
 import { budgetSchema, modeSchema } from "../../protocol/collaboration";
-import { BridgeError, messageOf, spellOut } from "../../protocol/errors";
+import { BridgeError, spellOut } from "../../protocol/errors";
 import { type OptionRow, row } from "./option";
 import {
   durationMs,

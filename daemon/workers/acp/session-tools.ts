@@ -4,7 +4,7 @@ import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import * as z from "zod";
-import { messageOf } from "../../protocol/errors";
+import { messageOf } from "../../host/errors";
 import { type ToolResult, toolResultSchema, type ToolSpec } from "../../protocol/turn";
 import { VERSION } from "../../protocol/version";
 import type { TurnContext } from "../harness/adapter";

@@ -1,6 +1,7 @@
+import { mayAsk, mayReachOut } from "../../host/access";
 import type { Environment } from "../../host/paths";
 import { realPath } from "../../host/real-path";
-import { mayAsk, mayReachOut, type SessionSpec, type ToolSpec } from "../../protocol/turn";
+import type { SessionSpec, ToolSpec } from "../../protocol/turn";
 import type { WorkerSettings } from "../../protocol/worker";
 import { hiddenPaths, type SessionRequest } from "../harness/hidden-paths";
 import { refuseLinkedInstructions } from "../harness/linked-instructions";

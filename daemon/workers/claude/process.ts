@@ -3,7 +3,7 @@ import { rmSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { deferred, type Deferred } from "../../host/deferred";
-import { messageOf } from "../../protocol/errors";
+import { messageOf } from "../../host/errors";
 import type { SessionInfo, ToolResult } from "../../protocol/turn";
 import type { WorkerSettings } from "../../protocol/worker";
 import type { WorkerFailure } from "../harness/adapter";

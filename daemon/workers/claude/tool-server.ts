@@ -1,4 +1,4 @@
-import { messageOf } from "../../protocol/errors";
+import { messageOf } from "../../host/errors";
 import type { ToolResult, ToolSpec } from "../../protocol/turn";
 import type { ControlRequestOf } from "./wire";
 

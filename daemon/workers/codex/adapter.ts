@@ -1,4 +1,4 @@
-import { messageOf } from "../../protocol/errors";
+import { messageOf } from "../../host/errors";
 import type { SessionInfo, SessionSpec, TurnRequest, TurnResult } from "../../protocol/turn";
 import type { Login, RuntimeInfo, WorkerSettings } from "../../protocol/worker";
 import type { Adapter, TurnContext } from "../harness/adapter";

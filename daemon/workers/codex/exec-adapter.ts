@@ -2,13 +2,8 @@ import { rm, writeFile } from "node:fs/promises";
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import * as z from "zod";
-import {
-  mayReachOut,
-  type SessionInfo,
-  type SessionSpec,
-  type TurnRequest,
-  type TurnResult,
-} from "../../protocol/turn";
+import { mayReachOut } from "../../host/access";
+import type { SessionInfo, SessionSpec, TurnRequest, TurnResult } from "../../protocol/turn";
 import type { RuntimeInfo, WorkerSettings } from "../../protocol/worker";
 import { type Adapter, type TurnContext, WorkerFailure } from "../harness/adapter";
 import { composePrompt } from "../harness/attachments";

@@ -1,4 +1,4 @@
-import { messageOf } from "../../protocol/errors";
+import { messageOf } from "../../host/errors";
 import type { TurnResult } from "../../protocol/turn";
 import { pauseGoal, type Thread } from "./thread";
 import type { ParamsOf } from "./wire";

@@ -1,4 +1,4 @@
-import { messageOf } from "../../protocol/errors";
+import { messageOf } from "../../host/errors";
 import type { Login, WorkerSettings } from "../../protocol/worker";
 import { WorkerFailure } from "../harness/adapter";
 import type { AppServer } from "./app-server";

@@ -1,10 +1,11 @@
 import { existsSync, mkdtempSync, realpathSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
+import { mayAsk } from "../../host/access";
 import { isInside } from "../../host/is-inside";
 import { isProxyVariable } from "../../host/network-variables";
 import { realPath } from "../../host/real-path";
-import { mayAsk, type SessionSpec } from "../../protocol/turn";
+import type { SessionSpec } from "../../protocol/turn";
 import type { WorkerSettings } from "../../protocol/worker";
 import { gitSettings } from "../harness/git-settings";
 import type { SessionRequest } from "../harness/hidden-paths";

@@ -1,5 +1,6 @@
-import { messageOf } from "../../protocol/errors";
-import { mayAsk, type PermissionRequest, type SessionSpec } from "../../protocol/turn";
+import { mayAsk } from "../../host/access";
+import { messageOf } from "../../host/errors";
+import type { PermissionRequest, SessionSpec } from "../../protocol/turn";
 import type { TurnContext } from "../harness/adapter";
 import type { Deed, Gatekeeper } from "../harness/gatekeeper";
 import type { ServerRequest } from "./wire";

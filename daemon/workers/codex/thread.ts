@@ -1,6 +1,6 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { deferred } from "../../host/deferred";
-import { messageOf } from "../../protocol/errors";
+import { messageOf } from "../../host/errors";
 import type { SessionInfo, SessionSpec } from "../../protocol/turn";
 import { WorkerFailure } from "../harness/adapter";
 import type { AppServer, ThreadListener } from "./app-server";

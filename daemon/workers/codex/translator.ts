@@ -1,6 +1,6 @@
 import { constants, copyFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { messageOf } from "../../protocol/errors";
+import { messageOf } from "../../host/errors";
 import type { RateLimit, TokenUsage } from "../../protocol/turn";
 import type { TurnContext } from "../harness/adapter";
 import { Narrator } from "../harness/narrator";

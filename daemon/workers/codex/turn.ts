@@ -1,5 +1,6 @@
+import { mayAsk } from "../../host/access";
 import { deferred } from "../../host/deferred";
-import { mayAsk, type TurnRequest, type TurnResult } from "../../protocol/turn";
+import type { TurnRequest, TurnResult } from "../../protocol/turn";
 import type { TurnContext, WorkerFailure } from "../harness/adapter";
 import { composePrompt } from "../harness/attachments";
 import type { Gatekeeper } from "../harness/gatekeeper";

@@ -5,7 +5,7 @@ import { text } from "node:stream/consumers";
 import { setTimeout as delay } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
 import { execa } from "execa";
-import { messageOf } from "../../protocol/errors";
+import { messageOf } from "../../host/errors";
 import type { Environment } from "../../host/paths";
 import { signalTree } from "../../host/signal-tree";
 import { WorkerFailure } from "./adapter";

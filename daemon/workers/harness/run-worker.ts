@@ -3,8 +3,8 @@ import {
   type MessageConnection,
   StreamMessageReader,
 } from "vscode-jsonrpc/node";
-import { messageOf } from "../../protocol/errors";
 import { encodeFrame } from "../../client/frames";
+import { messageOf } from "../../host/errors";
 import type { Handlers } from "../../protocol/method";
 import { request, serve } from "../../client/rpc";
 import { immediateWriter } from "../../client/rpc-link";

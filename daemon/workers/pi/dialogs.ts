@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { messageOf } from "../../protocol/errors";
+import { messageOf } from "../../host/errors";
 import type { ToolResult } from "../../protocol/turn";
 import type { TurnContext } from "../harness/adapter";
 import type { Gatekeeper } from "../harness/gatekeeper";

@@ -1,4 +1,5 @@
-import { mayReachOut, type SessionSpec } from "../../protocol/turn";
+import { mayReachOut } from "../../host/access";
+import type { SessionSpec } from "../../protocol/turn";
 import type { WorkerSettings } from "../../protocol/worker";
 import { unsupported } from "../harness/adapter";
 import type { SessionRequest } from "../harness/hidden-paths";

@@ -1,8 +1,8 @@
 import * as vscode from "vscode";
+import { messageOf } from "../../../daemon/host/errors";
 import { traitsOf } from "../../../daemon/present/modes";
 import type { Detail, LedgerItem } from "../../../daemon/protocol/collaboration";
 import { collaborationMethods, MAX_QUOTE_CHARS } from "../../../daemon/protocol/collaboration-api";
-import { messageOf } from "../../../daemon/protocol/errors";
 import type { Caller } from "../../daemon/link";
 import type { Commands } from "../../ui/commands";
 import { notice } from "../../ui/text";

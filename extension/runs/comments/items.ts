@@ -1,6 +1,7 @@
 import { isOver } from "../../../daemon/present/run";
+import { awaitsAnswer } from "../../../daemon/present/states";
 import { actorName } from "../../../daemon/present/wording";
-import { awaitsAnswer, type Detail, type LedgerItem } from "../../../daemon/protocol/collaboration";
+import type { Detail, LedgerItem } from "../../../daemon/protocol/collaboration";
 import type { CodeFinding } from "../../../daemon/protocol/review";
 
 /** What the user can do about an item. The manifest's menus match on it. */

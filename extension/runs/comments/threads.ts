@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
+import { messageOf } from "../../../daemon/host/errors";
 import { plainText } from "../../../daemon/present/plain-text";
 import { isOver } from "../../../daemon/present/run";
-import { messageOf } from "../../../daemon/protocol/errors";
 import type { Caller } from "../../daemon/link";
 import type { Details } from "../details";
 import { pageOf, type PlacedItem, Placer } from "./places";

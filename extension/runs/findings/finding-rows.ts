@@ -1,7 +1,8 @@
 import { traitsOf } from "../../../daemon/present/modes";
+import { isAtLeast } from "../../../daemon/present/states";
 import { actorName } from "../../../daemon/present/wording";
 import type { Detail } from "../../../daemon/protocol/collaboration";
-import { type CodeFinding, isAtLeast } from "../../../daemon/protocol/review";
+import type { CodeFinding } from "../../../daemon/protocol/review";
 import { icon } from "../../ui/rows";
 import type { TreeNode } from "../../ui/tree-model";
 import { findingCounts } from "../comments/items";

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { messageOf } from "../../../daemon/protocol/errors";
+import { messageOf } from "../../../daemon/host/errors";
 import type { BridgeEvent } from "../../../daemon/protocol/events";
 import type { DaemonLink, LinkState } from "../../daemon/link";
 import { label, notice } from "../text";

@@ -1,13 +1,14 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { expect } from "vitest";
+import { hasEnded, isOpen } from "../../../daemon/present/states";
 import { agentMethods } from "../../../daemon/protocol/agents-api";
 import { connectToDaemon } from "../../../daemon/client/client";
 import { collaborationMethods } from "../../../daemon/protocol/collaboration-api";
-import { hasEnded, type ThreadTurn } from "../../../daemon/protocol/conversation";
+import type { ThreadTurn } from "../../../daemon/protocol/conversation";
 import { conversationMethods } from "../../../daemon/protocol/conversation-api";
 import type { Method, ParamsOf, ResultOf } from "../../../daemon/protocol/method";
 import type { Paths } from "../../../daemon/host/paths";
-import { isOpen, type Receipt } from "../../../daemon/protocol/routine";
+import type { Receipt } from "../../../daemon/protocol/routine";
 import { routineMethods } from "../../../daemon/protocol/routine-api";
 import { answerTo } from "./model";
 

@@ -1,9 +1,10 @@
+import { isOver } from "../../../present/run";
 import type { Cause } from "../../../protocol/collaboration";
 import type { Control } from "../../../protocol/collaboration-api";
 import { BridgeError, option, wording } from "../../../protocol/errors";
 import { closeItem, findById, openItems, recordDecision } from "../state/ledger";
 import { postMessage } from "../state/messages";
-import { isFinal, type MessageRecord } from "../state/records";
+import type { MessageRecord } from "../state/records";
 import type { StoredRun } from "../state/stored-run";
 import { renewedBudget } from "./budget";
 import { NO_STALLS } from "./progress";
@@ -15,13 +16,13 @@ export const STOPPED: Cause = {
 };
 
 export function requireUnfinished({ run }: StoredRun): void {
-  if (isFinal(run.status)) {
-    const isOver = `Collaboration ${run.id} is ${run.status} and can no longer change.`;
+  if (isOver(run)) {
+    const hasEnded = `Collaboration ${run.id} is ${run.status} and can no longer change.`;
     throw new BridgeError(
       "conflict",
       run.status === "completed"
-        ? wording`${isOver} Follow it up: start a new one with ${option("from", run.id)}.`
-        : `${isOver} Start a new one.`,
+        ? wording`${hasEnded} Follow it up: start a new one with ${option("from", run.id)}.`
+        : `${hasEnded} Start a new one.`,
     );
   }
 }

@@ -1,10 +1,11 @@
-import { errorCodeOf, messageOf } from "../../../protocol/errors";
+import { errorCodeOf, messageOf } from "../../../host/errors";
+import { isOver } from "../../../present/run";
 import type { LiveTurn } from "../../../protocol/turn";
 import { STORE_RETRY_MS } from "../../../store/store";
 import type { ActiveRun, ActiveRuns } from "../active-run";
 import type { Context } from "../context";
 import type { Chore } from "../mode";
-import { isFinal, SEATS } from "../state/records";
+import { SEATS } from "../state/records";
 import type { RunStore } from "../state/run-store";
 import type { StoredRun } from "../state/stored-run";
 import { resume } from "./controls";
@@ -139,7 +140,7 @@ export class Coordinator {
     if (resumeAt !== null) this.resumeWhenDue(id, resumeAt);
 
     await this.activeRuns.of(id).removeSnapshot();
-    if (isFinal(status)) this.activeRuns.forget(id);
+    if (isOver(stored.run)) this.activeRuns.forget(id);
     const seats = stored.seats();
     const { agents } = this.context;
     await Promise.all(

@@ -1,3 +1,4 @@
+import { isOver } from "../../../present/run";
 import type { Seat } from "../../../protocol/collaboration";
 import type { Failure, TurnResult } from "../../../protocol/turn";
 import { checksWithinTurn, todosFor } from "../gate/gate";
@@ -5,7 +6,7 @@ import { ownNewsKeys } from "../prompts/news";
 import type { StoredRun } from "../state/stored-run";
 import { openItems } from "../state/ledger";
 import { messageHash, postMessage } from "../state/messages";
-import { isDrafting, isFinal, type SealedReview, type Setback } from "../state/records";
+import { isDrafting, type SealedReview, type Setback } from "../state/records";
 import { MAX_MESSAGE_CHARS } from "../tools/dialogue-tools";
 import type { Caller } from "../tools/tool";
 import { budgetedTokens } from "./budget";
@@ -40,7 +41,7 @@ export function endTurn(
 ): void {
   const { seat } = record;
   closeTurn(stored, record.id, result);
-  if (isFinal(stored.run.status) || result.status === "interrupted") return;
+  if (isOver(stored.run) || result.status === "interrupted") return;
 
   const stepGoesOn = stored.run.step.number === record.step;
   if (result.status === "failed") {

@@ -1,4 +1,5 @@
-import { BridgeError, messageOf } from "../../../protocol/errors";
+import { messageOf } from "../../../host/errors";
+import { BridgeError } from "../../../protocol/errors";
 import type { ToolResult } from "../../../protocol/turn";
 import type { ActiveRun } from "../active-run";
 import { Refusal } from "../refusal";

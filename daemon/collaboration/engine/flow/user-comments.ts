@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
-import { awaitsAnswer, type LedgerItem } from "../../../protocol/collaboration";
+import { awaitsAnswer } from "../../../present/states";
+import type { LedgerItem } from "../../../protocol/collaboration";
 import { type collaborationMethods, MAX_QUOTE_CHARS } from "../../../protocol/collaboration-api";
 import { BridgeError } from "../../../protocol/errors";
 import type { ParsedParamsOf } from "../../../protocol/method";

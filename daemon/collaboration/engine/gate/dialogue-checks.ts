@@ -1,9 +1,5 @@
-import {
-  awaitsAnswer,
-  type GateCheck,
-  type LedgerItem,
-  type Seat,
-} from "../../../protocol/collaboration";
+import { awaitsAnswer } from "../../../present/states";
+import type { GateCheck, LedgerItem, Seat } from "../../../protocol/collaboration";
 import { excerpt } from "../../../present/plain-text";
 import { openItems, wordsOfUser } from "../state/ledger";
 import { otherSeat, type State } from "../state/records";

@@ -203,7 +203,3 @@ export interface State {
   code: Code | null;
   snapshot: SnapshotRecord | null;
 }
-
-export function isFinal(status: Status): boolean {
-  return status === "completed" || status === "cancelled";
-}

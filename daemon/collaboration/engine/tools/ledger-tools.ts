@@ -1,5 +1,6 @@
 import * as z from "zod";
-import { awaitsAnswer, type LedgerItem, type Seat } from "../../../protocol/collaboration";
+import { awaitsAnswer } from "../../../present/states";
+import type { LedgerItem, Seat } from "../../../protocol/collaboration";
 import { anchorIn } from "../draft/patch";
 import { isArguedOut } from "../gate/dialogue-checks";
 import { describeEvidence, describeItem, describeScope } from "../prompts/describe";

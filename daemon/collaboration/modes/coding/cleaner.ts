@@ -1,15 +1,16 @@
 import { existsSync } from "node:fs";
 import pLimit from "p-limit";
+import { messageOf } from "../../../host/errors";
 import { excerpt } from "../../../present/plain-text";
+import { isOver } from "../../../present/run";
 import type { codingMethods } from "../../../protocol/coding-api";
-import { BridgeError, messageOf, option, wording } from "../../../protocol/errors";
+import { BridgeError, option, wording } from "../../../protocol/errors";
 import type { ParsedParamsOf, ResultOf } from "../../../protocol/method";
 import { pruneCaches } from "../../../repository/environment/prune";
 import { cacheDirOf } from "../../../repository/snapshots/store";
 import type { ActiveRuns } from "../../engine/active-run";
 import { type Context, worktreesDir } from "../../engine/context";
 import type { Coordinator } from "../../engine/flow/coordinator";
-import { isFinal } from "../../engine/state/records";
 import type { RunStore } from "../../engine/state/run-store";
 import type { StoredRun } from "../../engine/state/stored-run";
 import { codeOf } from "./code-state";
@@ -66,7 +67,7 @@ export class Cleaner {
         const { kept } = await this.cleanOne(id, { force: false, dryRun, by });
         outcomes.push({ ...run, outcome: dryRun ? "removable" : "removed", kept });
       } catch (error) {
-        const outcome = isFinal(stored.run.status) ? "refused" : "unfinished";
+        const outcome = isOver(stored.run) ? "refused" : "unfinished";
         outcomes.push({ ...run, outcome, problem: messageOf(error) });
       }
     }
@@ -87,7 +88,7 @@ export class Cleaner {
 
   /** The runs that still need their worktrees. */
   unfinished(): string[] {
-    return this.withWorktrees().filter((id) => !isFinal(this.runStore.read(id).run.status));
+    return this.withWorktrees().filter((id) => !isOver(this.runStore.read(id).run));
   }
 
   /** Applies the retention rules now and every hour, as the configuration has them each time. */

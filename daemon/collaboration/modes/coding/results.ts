@@ -2,13 +2,14 @@ import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { isAbsolute } from "node:path";
 import { excerpt, plainText } from "../../../present/plain-text";
+import { isOver } from "../../../present/run";
 import { type Adoption, fileChangeSchema } from "../../../protocol/coding";
 import type { codingMethods as methods } from "../../../protocol/coding-api";
 import { BridgeError, option, wording } from "../../../protocol/errors";
 import type { ParsedParamsOf, ResultOf } from "../../../protocol/method";
 import { adopt, type AdoptionMethod } from "../../../repository/git/adopt";
 import { cleanWorkspace } from "../../../repository/git/clean";
-import { isFinal, type State } from "../../engine/state/records";
+import type { State } from "../../engine/state/records";
 import type { StoredRun } from "../../engine/state/stored-run";
 import { codeCaveats, doubtsAbout, testCaveats, testedInWords } from "./caveats";
 import { codeIn, codeOf, updateCode } from "./code-state";
@@ -156,7 +157,7 @@ function commitMessage(state: State, isTestedTree: boolean): string {
 
 export function requireCleanable(stored: StoredRun): void {
   const { id, status } = stored.run;
-  if (!isFinal(status)) {
+  if (!isOver(stored.run)) {
     throw new BridgeError(
       "conflict",
       `Collaboration ${id} is ${status}, and needs its worktrees to go on. Cancel it first.`,

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { z } from "zod";
+import { messageOf } from "../../../host/errors";
 import type { codeCandidateSchema, CommandRun } from "../../../protocol/coding";
-import { messageOf } from "../../../protocol/errors";
 import { CommitReader } from "../../../repository/git/commit-reader";
 import { PrivateRepository } from "../../../repository/git/private-repository";
 import { UserRepository } from "../../../repository/git/user-repository";

@@ -1,6 +1,7 @@
 import * as z from "zod";
+import { isAtLeast } from "../../../present/states";
 import type { Phase } from "../../../protocol/collaboration";
-import { isAtLeast, severitySchema } from "../../../protocol/review";
+import { severitySchema } from "../../../protocol/review";
 import { Refusal } from "../../engine/refusal";
 import { locate } from "../../engine/snapshot/quotation";
 import type { StoredRun } from "../../engine/state/stored-run";

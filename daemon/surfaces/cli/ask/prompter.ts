@@ -1,9 +1,9 @@
 import { createInterface } from "node:readline/promises";
 import { setTimeout as delay } from "node:timers/promises";
 import type { DaemonClient } from "../../../client/client";
+import { messageOf } from "../../../host/errors";
 import type { Inquiry } from "../../../protocol/conversation";
 import { conversationMethods } from "../../../protocol/conversation-api";
-import { messageOf } from "../../../protocol/errors";
 import { decisionIn } from "../../../present/yes-or-no";
 import type { Output } from "../output";
 import { howToAnswer, inquiryLines } from "../render/thread";

@@ -1,9 +1,10 @@
 import type { Command } from "commander";
 import type { DaemonClient } from "../../../client/client";
 import { deferred } from "../../../host/deferred";
+import { isSuccess } from "../../../present/states";
 import { conversationMethods } from "../../../protocol/conversation-api";
 import { BridgeError } from "../../../protocol/errors";
-import { isSuccess, type Receipt } from "../../../protocol/routine";
+import type { Receipt } from "../../../protocol/routine";
 import { routineMethods as methods } from "../../../protocol/routine-api";
 import { routineName, wholeNumber } from "../../options/parsers";
 import { addCommand, EXIT, type JsonOption, outputFor } from "../command";

@@ -1,5 +1,6 @@
 import { didYouMean } from "../../../config/suggest";
-import { BridgeError, messageOf } from "../../../protocol/errors";
+import { messageOf } from "../../../host/errors";
+import { BridgeError } from "../../../protocol/errors";
 import { type OptionRow, paramsFrom } from "../../options/option";
 
 /**

@@ -1,6 +1,7 @@
 import { didYouMean } from "../../../config/suggest";
+import { messageOf } from "../../../host/errors";
 import type { Logger } from "../../../host/log";
-import { BridgeError, messageOf } from "../../../protocol/errors";
+import { BridgeError } from "../../../protocol/errors";
 import { messageWithFlags } from "../../options/table";
 import { ServerError } from "../server/errors";
 import { paragraphs } from "../text/format";

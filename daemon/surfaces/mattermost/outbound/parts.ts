@@ -1,6 +1,6 @@
 import { openAsBlob } from "node:fs";
+import { messageOf } from "../../../host/errors";
 import { figure } from "../../../present/wording";
-import { messageOf } from "../../../protocol/errors";
 import type { Context } from "../context";
 import type { OutboxItem, OutgoingFile, Part } from "../outbox";
 import { Patience, TOO_LARGE } from "../server/errors";

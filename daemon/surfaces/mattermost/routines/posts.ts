@@ -1,5 +1,6 @@
+import { messageOf } from "../../../host/errors";
 import { commitInWords, outcomeInWords, slotInWords } from "../../../present/routine-wording";
-import { BridgeError, messageOf } from "../../../protocol/errors";
+import { BridgeError } from "../../../protocol/errors";
 import type { Receipt } from "../../../protocol/routine";
 import type { Courier, Report } from "../../../routines/context";
 import type { Context } from "../context";

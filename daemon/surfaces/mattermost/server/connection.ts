@@ -1,4 +1,5 @@
-import { BridgeError, messageOf } from "../../../protocol/errors";
+import { messageOf } from "../../../host/errors";
+import { BridgeError } from "../../../protocol/errors";
 import type { MattermostStatus } from "../../../protocol/mattermost-api";
 import type { Context } from "../context";
 import { isRefusal, ServerError } from "./errors";

@@ -1,7 +1,8 @@
 import pLimit from "p-limit";
 import * as z from "zod";
 import type { Clock } from "../../../host/clock";
-import { BridgeError, messageOf } from "../../../protocol/errors";
+import { messageOf } from "../../../host/errors";
+import { BridgeError } from "../../../protocol/errors";
 import { excerpt } from "../../../present/plain-text";
 import { VERSION } from "../../../protocol/version";
 import { ServerError } from "./errors";

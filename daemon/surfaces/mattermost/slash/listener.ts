@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import * as z from "zod";
-import { messageOf } from "../../../protocol/errors";
+import { messageOf } from "../../../host/errors";
 import type { Context } from "../context";
 import { idSchema } from "../server/wire";
 import { renderPosts } from "../text/render";

@@ -1,4 +1,5 @@
-import { BridgeError, messageOf } from "../../../protocol/errors";
+import { messageOf } from "../../../host/errors";
+import { BridgeError } from "../../../protocol/errors";
 import { sha256 } from "../../../host/sha256";
 import { Table } from "../../../store/table";
 import type { Context } from "../context";

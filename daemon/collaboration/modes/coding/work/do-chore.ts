@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { BridgeError, messageOf } from "../../../../protocol/errors";
+import { messageOf } from "../../../../host/errors";
+import { BridgeError } from "../../../../protocol/errors";
 import { SetUpFailed } from "../../../../repository/environment/installer";
 import type { Chore } from "../../../engine/mode";
 import { testedInWords } from "../caveats";

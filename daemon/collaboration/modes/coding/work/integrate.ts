@@ -1,10 +1,11 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { errorCodeOf } from "../../../../host/errors";
 import { shortCommit } from "../../../../present/coding-wording";
 import { excerpt } from "../../../../present/plain-text";
 import { fileChangeSchema } from "../../../../protocol/coding";
 import type { Seat } from "../../../../protocol/collaboration";
-import { BridgeError, errorCodeOf } from "../../../../protocol/errors";
+import { BridgeError } from "../../../../protocol/errors";
 import { reviewChanges } from "../../../../repository/commands/review";
 import { readInstructions } from "../../../../repository/git/instructions";
 import { pathsOf } from "../../../../repository/git/scanner";

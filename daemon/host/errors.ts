@@ -1,0 +1,29 @@
+import { BridgeError, type ErrorCode } from "../protocol/errors";
+
+/** The system's name for a failure, such as ENOENT. */
+export function errnoOf(error: unknown): string | undefined {
+  return error instanceof BridgeError ? undefined : (error as NodeJS.ErrnoException).code;
+}
+
+const SQLITE_FULL = 13;
+/** How SQLite says that the index of its log could not grow. */
+const SQLITE_IOERR_SHMSIZE = 4874;
+const DISK_FULL =
+  "The disk is full, so this was not stored. Free some space, then try again: nothing that was stored is lost. `agent-bridge clean` removes old worktrees.";
+
+export function isDiskFull(error: unknown): boolean {
+  const { code, errcode } = (error ?? {}) as { code?: unknown; errcode?: unknown };
+  if (errcode === SQLITE_FULL || errcode === SQLITE_IOERR_SHMSIZE) return true;
+  return code === "ENOSPC" || code === "EDQUOT";
+}
+
+export function errorCodeOf(error: unknown): ErrorCode {
+  if (error instanceof BridgeError) return error.code;
+  return isDiskFull(error) ? "disk_full" : "internal";
+}
+
+export function messageOf(error: unknown): string {
+  // Any write can meet it, and it stays a plain error so that callers try again.
+  if (isDiskFull(error)) return DISK_FULL;
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,26 @@
+// What the state of a ledger item, a finding, a turn or a routine's run means.
+import type { LedgerItem } from "../protocol/collaboration";
+import type { ThreadTurnStatus } from "../protocol/conversation";
+import { type Severity, severitySchema } from "../protocol/review";
+import type { Outcome } from "../protocol/routine";
+
+/** The user has had the last word on an open item, so an agent owes an answer. */
+export function awaitsAnswer({ status, raisedBy, responses }: LedgerItem): boolean {
+  return status === "open" && (responses.at(-1)?.by ?? raisedBy) === "user";
+}
+
+export function isAtLeast(severity: Severity, floor: Severity): boolean {
+  return severitySchema.options.indexOf(severity) >= severitySchema.options.indexOf(floor);
+}
+
+export function hasEnded(status: ThreadTurnStatus): boolean {
+  return status !== "queued" && status !== "running";
+}
+
+export function isOpen(outcome: Outcome): boolean {
+  return outcome === "running" || outcome === "waiting" || outcome === "paused";
+}
+
+export function isSuccess(outcome: Outcome): boolean {
+  return outcome === "completed" || outcome === "quiet" || outcome === "approved";
+}
