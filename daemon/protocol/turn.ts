@@ -97,6 +97,10 @@ export const tokenUsageSchema = z.object({
   inputTokens: z.number().describe("Not counting those read from a cache."),
   cachedInputTokens: z.number(),
   outputTokens: z.number(),
+  costUsd: z
+    .number()
+    .optional()
+    .describe("US dollars, as the agent's program counts them. Absent if it reports none"),
 });
 export type TokenUsage = z.infer<typeof tokenUsageSchema>;
 

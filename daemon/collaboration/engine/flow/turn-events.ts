@@ -1,3 +1,4 @@
+import { addUsage, NO_USAGE } from "../../../host/usage";
 import type { TokenUsage, TurnEvent } from "../../../protocol/turn";
 import type { StoredRun } from "../state/stored-run";
 import type { TurnRecord } from "../state/records";
@@ -50,10 +51,5 @@ function recordUsage(stored: StoredRun, { id, seat }: TurnRecord, usage: TokenUs
 }
 
 function totalUsage(turns: TurnRecord[]): TokenUsage {
-  const sum = (field: keyof TokenUsage) => turns.reduce((all, turn) => all + turn.usage[field], 0);
-  return {
-    inputTokens: sum("inputTokens"),
-    cachedInputTokens: sum("cachedInputTokens"),
-    outputTokens: sum("outputTokens"),
-  };
+  return turns.map((turn) => turn.usage).reduce(addUsage, NO_USAGE);
 }
