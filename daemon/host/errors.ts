@@ -1,4 +1,4 @@
-import { BridgeError, type ErrorCode } from "../protocol/errors";
+import { BridgeError, type ErrorCode, type Mention, spellOut } from "../protocol/errors";
 
 /** The system's name for a failure, such as ENOENT. */
 export function errnoOf(error: unknown): string | undefined {
@@ -22,7 +22,10 @@ export function errorCodeOf(error: unknown): ErrorCode {
   return isDiskFull(error) ? "disk_full" : "internal";
 }
 
-export function messageOf(error: unknown): string {
+/** `nameOf` is how a surface names an option, where that is not as the API does. */
+export function messageOf(error: unknown, nameOf?: (mention: Mention) => string): string {
+  if (nameOf && error instanceof BridgeError && error.wording)
+    return spellOut(error.wording, nameOf);
   // Any write can meet it, and it stays a plain error so that callers try again.
   if (isDiskFull(error)) return DISK_FULL;
   return error instanceof Error ? error.message : String(error);

@@ -91,3 +91,7 @@ export function duration(ms: number): string {
 export function dateAndTime(epochMs: number): string {
   return new Date(epochMs).toLocaleString("sv-SE", { dateStyle: "short", timeStyle: "short" });
 }
+
+export function capitalized(word: string): string {
+  return word.charAt(0).toUpperCase() + word.slice(1);
+}

@@ -38,7 +38,8 @@ export function spellOut(parts: Wording, nameOf: (mention: Mention) => string): 
   return parts.map((part) => (typeof part === "string" ? part : nameOf(part))).join("");
 }
 
-function asParameter({ option: name, value }: Mention): string {
+/** In the API and MCP. */
+export function asParameter({ option: name, value }: Mention): string {
   return value === undefined ? `the option "${name}"` : `the option "${name}" set to "${value}"`;
 }
 
@@ -55,4 +56,8 @@ export class BridgeError extends Error {
     this.name = "BridgeError";
     if (typeof message !== "string") this.wording = message;
   }
+}
+
+export function invalidInput(message: string | Wording): BridgeError {
+  return new BridgeError("invalid_input", message);
 }

@@ -1,6 +1,6 @@
 import { Cron } from "croner";
 import { messageOf } from "../host/errors";
-import { BridgeError } from "../protocol/errors";
+import { invalidInput } from "../protocol/errors";
 import { type Schedule, SHORTEST_INTERVAL_MS } from "../protocol/routine";
 import type { ScheduleRequest } from "../protocol/routine-api";
 import { slotInWords } from "../present/routine-wording";
@@ -21,7 +21,7 @@ export function readSchedule(request: ScheduleRequest, now: number): Schedule {
     if (everyMs !== undefined) return readInterval(everyMs, timeZone, now);
     if (at !== undefined) return readMoment(at, timeZone, now);
   }
-  throw refusal(
+  throw invalidInput(
     'Give exactly one schedule: --every 2h, --cron "0 9 * * 1-5" or --at "2027-01-05 09:00".',
   );
 }
@@ -31,14 +31,14 @@ function readTimeZone(written = new Intl.DateTimeFormat().resolvedOptions().time
   const advice = "Name it by a city, such as America/New_York or Europe/Berlin, or give UTC.";
   // Intl takes these, but reads BST as Bangladesh, and EST as a zone with no summer time.
   if (/^(?!UTC|GMT)[a-z]{3,4}$/i.test(timeZone)) {
-    throw refusal(`The time zone "${written}" can mean several things. ${advice}`);
+    throw invalidInput(`The time zone "${written}" can mean several things. ${advice}`);
   }
   try {
     const known = new Intl.DateTimeFormat("en", { timeZone }).resolvedOptions().timeZone;
     // Intl may answer with a city's former name.
     return known.toLowerCase() === timeZone.toLowerCase() ? known : timeZone;
   } catch {
-    throw refusal(`There is no time zone "${written}". ${advice}`);
+    throw invalidInput(`There is no time zone "${written}". ${advice}`);
   }
 }
 
@@ -47,7 +47,7 @@ function readCron(written: string, timeZone: string, now: number): Schedule {
   const pattern = fields.join(" ");
   // Croner would read a sixth field as seconds, and text with a colon as a date.
   if (!/^@\w+$/.test(pattern) && (fields.length !== 5 || pattern.includes(":"))) {
-    throw refusal(`"${pattern}" is not a cron pattern. ${CRON_ADVICE} Put it within quotes.`);
+    throw invalidInput(`"${pattern}" is not a cron pattern. ${CRON_ADVICE} Put it within quotes.`);
   }
   const schedule = { kind: "cron", pattern, timeZone } as const;
   let first;
@@ -55,15 +55,16 @@ function readCron(written: string, timeZone: string, now: number): Schedule {
     first = slotAfter(schedule, now);
   } catch (error) {
     const cause = messageOf(error).replace(/^CronPattern: |\.$/g, "");
-    throw refusal(`"${pattern}" is not a cron pattern: ${cause}. ${CRON_ADVICE}`);
+    throw invalidInput(`"${pattern}" is not a cron pattern: ${cause}. ${CRON_ADVICE}`);
   }
-  if (first === null) throw refusal(`"${pattern}" names a day that never comes. ${CRON_ADVICE}`);
+  if (first === null)
+    throw invalidInput(`"${pattern}" names a day that never comes. ${CRON_ADVICE}`);
   return schedule;
 }
 
 function readInterval(everyMs: number, timeZone: string, now: number): Schedule {
   if (everyMs < SHORTEST_INTERVAL_MS || everyMs > LONGEST_INTERVAL_MS) {
-    throw refusal("An interval is at least 1 minute and at most 366 days.");
+    throw invalidInput("An interval is at least 1 minute and at most 366 days.");
   }
   return { kind: "every", everyMs, from: now, timeZone };
 }
@@ -71,7 +72,7 @@ function readInterval(everyMs: number, timeZone: string, now: number): Schedule 
 function readMoment(written: string, timeZone: string, now: number): Schedule {
   const [, day, hour = "", minute = "", second = ":00", offset = ""] =
     DATE_AND_TIME.exec(written.trim().toUpperCase()) ?? [];
-  const unreadable = refusal(
+  const unreadable = invalidInput(
     `"${written}" is not a date and time. Write it as "2027-01-05 09:00", within quotes.`,
   );
   if (day === undefined) throw unreadable;
@@ -84,12 +85,8 @@ function readMoment(written: string, timeZone: string, now: number): Schedule {
   }
   if (at === undefined) throw unreadable;
   if (at > now) return { kind: "once", at, timeZone };
-  throw refusal(
+  throw invalidInput(
     `${slotInWords(at, timeZone)} has passed: it is now ${slotInWords(now, timeZone)}. ` +
       "Give a later time, or another time zone.",
   );
-}
-
-function refusal(message: string): BridgeError {
-  return new BridgeError("invalid_input", message);
 }

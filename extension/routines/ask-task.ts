@@ -1,7 +1,7 @@
 // Asks who does a routine's work, and on what.
 import { agentNames, pairChoices } from "../agents/choices";
 import type { Caller } from "../daemon/link";
-import { askForText } from "../ui/prompts";
+import { aboutOption, askForText } from "../ui/prompts";
 import { showPicker } from "../ui/quick-input";
 import { label } from "../ui/text";
 import { pickRepository, workspaceFolders } from "../ui/workspace";
@@ -64,8 +64,11 @@ async function askForPlace(): Promise<Place | undefined> {
   if (folder === undefined) return undefined;
   if (!place.onRef) return { folder };
   const ref = await askForText({
-    title: titled("Branch or Tag"),
-    prompt: "Nothing is fetched, so a remote branch is as you last fetched it.",
+    ...aboutOption(
+      "New Routine",
+      "ref",
+      "Nothing is fetched, so a remote branch is as you last fetched it.",
+    ),
     placeHolder: "origin/main",
   });
   return ref === undefined ? undefined : { folder, ref: ref.trim() };

@@ -11,7 +11,7 @@ import { upcomingInWords } from "../../daemon/present/routine-wording";
 import type { Commands } from "../ui/commands";
 import type { DaemonLink } from "../daemon/link";
 import { createInFolder } from "../setup/folder-access";
-import { askForText, confirm, whileBusy } from "../ui/prompts";
+import { aboutOption, askForText, confirm, whileBusy } from "../ui/prompts";
 import { showInput } from "../ui/quick-input";
 import { notice } from "../ui/text";
 import { onRow } from "../ui/tree";
@@ -111,8 +111,7 @@ function askForName(): Thenable<string | undefined> {
 /** Empty for the history alone, which is all there is without Mattermost. */
 async function askForDestination(link: DaemonLink): Promise<string | undefined> {
   if ((await link.call(daemonMethods.status, {})).mattermost === null) return "";
-  return showInput({
-    title: titled("Destination"),
-    prompt: "A Mattermost channel or @user for its results. Leave it empty to keep them here only.",
-  });
+  return showInput(
+    aboutOption("New Routine", "destination", "Leave it empty to keep them here only."),
+  );
 }

@@ -1,4 +1,5 @@
 import { traitsOf } from "../../daemon/present/modes";
+import { labelOf } from "../../daemon/present/options/naming";
 import type { Mode, Summary } from "../../daemon/protocol/collaboration";
 import { collaborationMethods } from "../../daemon/protocol/collaboration-api";
 import { agentNames, pairChoices } from "../agents/choices";
@@ -75,7 +76,7 @@ export class NewRun {
     if (!kind) return undefined;
     const { mode, prompt, example: placeHolder } = kind;
     const box = {
-      title: titled("Goal"),
+      title: titled(labelOf("goal")),
       prompt,
       placeHolder,
       value: this.unsentGoal,
@@ -139,7 +140,6 @@ async function pickPair(link: DaemonLink, title: string) {
 }
 
 async function askAboutWeb() {
-  const options = { title: titled("Web Access") };
-  const choice = await showPicker(WEB_ACCESS, options);
+  const choice = await showPicker(WEB_ACCESS, { title: titled(labelOf("web")) });
   return choice && { web: choice.web };
 }

@@ -1,4 +1,4 @@
-import { askForText } from "../ui/prompts";
+import { aboutOption, askForText } from "../ui/prompts";
 import { showInput, showPicker } from "../ui/quick-input";
 
 const SCOPES = [
@@ -33,7 +33,7 @@ export async function askReviewScope(): Promise<
   const { branch, uncommitted } = scope;
   if (!branch) return { uncommitted };
 
-  const box = { title: "Review: Base", prompt: "The branch, tag or commit that it started from." };
+  const box = aboutOption("Review", "base");
   // With uncommitted changes, the daemon takes no base to mean the last commit.
   const base = await (uncommitted
     ? askForText({ ...box, placeHolder: "main" })

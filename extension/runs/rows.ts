@@ -2,6 +2,7 @@ import type * as vscode from "vscode";
 import { traitsOf } from "../../daemon/present/modes";
 import { approvedSubject, describeRun, resultFileOf } from "../../daemon/present/run";
 import {
+  capitalized,
   counted,
   dateAndTime,
   pairName,
@@ -13,7 +14,6 @@ import {
 } from "../../daemon/present/wording";
 import type { Status, Summary } from "../../daemon/protocol/collaboration";
 import { icon, type RowSpec } from "../ui/rows";
-import { capitalized } from "../ui/text";
 import type { TreeNode } from "../ui/tree-model";
 import { commandsFor } from "./next-steps";
 

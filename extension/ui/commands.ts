@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import { messageOf } from "../../daemon/host/errors";
+import { asLabel } from "../../daemon/present/options/naming";
 import { BridgeError } from "../../daemon/protocol/errors";
 import { plainText } from "../../daemon/present/plain-text";
 import { notice } from "./text";
@@ -30,7 +31,10 @@ async function showError(failed: string, error: unknown): Promise<void> {
     ...(isDown && failed !== "startDaemon" ? [{ title: "Start Daemon", name: "startDaemon" }] : []),
     { title: "Show Log", name: "showLog" },
   ];
-  const clicked = await vscode.window.showErrorMessage(notice(messageOf(error)), ...buttons);
+  const clicked = await vscode.window.showErrorMessage(
+    notice(messageOf(error, asLabel)),
+    ...buttons,
+  );
   if (clicked) await vscode.commands.executeCommand(`agentBridge.${clicked.name}`);
 }
 

@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { asLabel, labelOf, meaningOf } from "../../daemon/present/options/naming";
 import { MAX_USER_TEXT_CHARS } from "../../daemon/protocol/collaboration-api";
 import { figure } from "../../daemon/present/wording";
 import { showInput } from "./quick-input";
@@ -30,6 +31,12 @@ export async function whileBusy<Result>(
   work: () => Promise<Result>,
 ): Promise<Result> {
   return vscode.window.withProgress({ location: { viewId: `agentBridge.${view}` } }, work);
+}
+
+/** The title and the prompt of a question that sets this parameter, from the table of options. */
+export function aboutOption(flow: string, param: string, note = "") {
+  const prompt = notice(`${meaningOf(param, asLabel)} ${note}`);
+  return { title: `${flow}: ${labelOf(param)}`, prompt };
 }
 
 /** For a text that cannot be left empty. */

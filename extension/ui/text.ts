@@ -27,10 +27,6 @@ export function tooltip(...paragraphs: (string | null | undefined)[]): string {
   return withoutMarkup(shown.join("\n\n"));
 }
 
-export function capitalized(word: string): string {
-  return word.charAt(0).toUpperCase() + word.slice(1);
-}
-
 function withoutMarkup(text: string): string {
   return text.replace(/([$\]])\(/g, `$1${WORD_JOINER}(`);
 }

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { CommanderError } from "commander";
-import { errorCodeOf } from "../../host/errors";
-import { messageWithFlags } from "../options/table";
+import { errorCodeOf, messageOf } from "../../host/errors";
+import { asFlag } from "../../present/options/naming";
 import { EXIT } from "./command";
 import { Output } from "./output";
 import { createProgram } from "./program";
@@ -28,7 +28,7 @@ function reportUsage(error: CommanderError, args: string[], command: string): vo
 
 function reportFailure(error: unknown, output: Output): void {
   process.exitCode = EXIT.failure;
-  output.fail(errorCodeOf(error), messageWithFlags(error));
+  output.fail(errorCodeOf(error), messageOf(error, asFlag));
 }
 
 /** Read from the arguments, since they may be what could not be parsed. */

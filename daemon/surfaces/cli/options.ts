@@ -1,15 +1,34 @@
-import { type Command, Option } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import type { z } from "zod";
 import { withoutNpmFolders } from "../../client/npm-environment";
-import { type OptionRow, paramsFrom } from "../options/option";
+import { messageOf } from "../../host/errors";
+import { asFlag } from "../../present/options/naming";
+import { type OptionRow, paramsFrom } from "../../present/options/option";
+import { wholeNumber } from "../../present/options/parsers";
+import { spellOut } from "../../protocol/errors";
 
-function optionOf({ flag, value, help, choices, parse }: OptionRow): Option {
-  const option = new Option(value === undefined ? `--${flag}` : `--${flag} <${value}>`, help);
+function optionOf({ flag, value, help, hint, choices, conflicts = [], parse }: OptionRow): Option {
+  const usage = value === undefined ? `--${flag}` : `--${flag} <${value}>`;
+  const option = new Option(usage, spellOut(help, asFlag) + (hint ? ` (${hint})` : ""));
+  option.conflicts(conflicts.map((other) => new Option(`--${other}`).attributeName()));
   if (choices) return option.choices(choices);
-  if (!parse) return option;
-  return option.argParser((written, earlier: unknown) => {
-    const parsed = parse(written);
-    return Array.isArray(parsed) ? [earlier ?? [], parsed].flat() : parsed;
-  });
+  return parse ? option.argParser(argument(parse)) : option;
+}
+
+/** Makes a parser's refusal an error of usage. One that gives a list can be repeated. */
+export function argument(parse: (written: string) => unknown) {
+  return (written: string, earlier: unknown): unknown => {
+    try {
+      const parsed = parse(written);
+      return Array.isArray(parsed) ? [earlier ?? [], parsed].flat() : parsed;
+    } catch (error) {
+      throw new InvalidArgumentError(messageOf(error));
+    }
+  };
+}
+
+export function countWithin(bounds: z.ZodNumber) {
+  return argument(wholeNumber(bounds));
 }
 
 export function addOptions(command: Command, rows: OptionRow[], heading?: string): Command {

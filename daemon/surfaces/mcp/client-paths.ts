@@ -10,16 +10,16 @@ const ROOTS_TIMEOUT_MS = 5000;
 
 /** The parameters that are paths. The daemon takes only absolute ones. */
 const PATH_FIELDS: Record<string, string> = {
-  sources: "Text files for the agents to read. Absolute, or relative to the workspace.",
-  repository: "A Git checkout. Absolute, or relative to the workspace.",
+  sources: "Absolute, or relative to the workspace.",
+  repository: "Absolute, or relative to the workspace.",
   workspace: "Absolute, or relative to the folder that the client works in.",
 };
 
 /** A method's parameters, saying that paths may be relative. */
 export function allowingRelativePaths<Params extends z.ZodObject>(params: Params): Params {
   const fields = Object.entries<z.ZodType>(params.shape).map(([name, field]) => {
-    const description = PATH_FIELDS[name];
-    return [name, description ? field.describe(description) : field] as const;
+    const description = [field.description, PATH_FIELDS[name]].join(" ").trim();
+    return [name, name in PATH_FIELDS ? field.describe(description) : field] as const;
   });
   return z.strictObject(Object.fromEntries(fields)) as unknown as Params;
 }

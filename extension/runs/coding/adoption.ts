@@ -7,7 +7,7 @@ import { collaborationMethods } from "../../../daemon/protocol/collaboration-api
 import { BridgeError } from "../../../daemon/protocol/errors";
 import { statusName } from "../../../daemon/present/wording";
 import type { Caller } from "../../daemon/link";
-import { confirm, tell, whileBusy } from "../../ui/prompts";
+import { aboutOption, confirm, tell, whileBusy } from "../../ui/prompts";
 import { showInput, showPicker } from "../../ui/quick-input";
 
 const COMMIT = {
@@ -62,7 +62,7 @@ async function askHow(run: Detail) {
   const { as } = (await showPicker(waysFor(run), options)) ?? {};
   if (as === "commit") {
     const branch = await showInput({
-      title: "Name the New Branch",
+      ...aboutOption("Adopt Change", "branch"),
       value: `agent-bridge/${id}`,
       validateInput: (name) => (name.trim() === "" ? "Type a name." : undefined),
     });

@@ -2,9 +2,8 @@ import { codingMethods } from "../../../daemon/protocol/coding-api";
 import type { Summary } from "../../../daemon/protocol/collaboration";
 import { collaborationMethods } from "../../../daemon/protocol/collaboration-api";
 import type { Caller } from "../../daemon/link";
-import { tell } from "../../ui/prompts";
+import { aboutOption, tell } from "../../ui/prompts";
 import { showInput } from "../../ui/quick-input";
-import { notice } from "../../ui/text";
 
 interface Current {
   testCommand: string;
@@ -34,23 +33,18 @@ export async function changeCommands(daemon: Caller, { id }: Summary): Promise<v
 
 /** Only those that the user changes, so that a proposal is still known as one. */
 async function askForCommands(title: string, current: Current, asksForSetUp: boolean) {
+  const note =
+    current.testCommand === ""
+      ? "None was found. Leave it empty to have an agent propose one."
+      : `It must pass in a sandbox. This one is ${current.testCommandFrom}.`;
   const test = await showInput({
-    title: `${title}: Test Command`,
-    prompt: notice(
-      current.testCommand === ""
-        ? "None was found. Leave it empty to have an agent propose one."
-        : `It runs in a sandbox, and must pass. This one is ${current.testCommandFrom}.`,
-    ),
+    ...aboutOption(title, "testCommand", note),
     value: current.testCommand,
   });
   if (test === undefined) return undefined;
   const before = current.setupCommand ?? "";
   const setup = asksForSetUp
-    ? await showInput({
-        title: `${title}: Set-up Command`,
-        prompt: "It installs dependencies, with the network. Empty for none.",
-        value: before,
-      })
+    ? await showInput({ ...aboutOption(title, "setupCommand"), value: before })
     : before;
   if (setup === undefined) return undefined;
   return {

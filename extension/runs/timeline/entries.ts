@@ -1,7 +1,7 @@
 // Turns each stored record of a run into a card.
 import { outcomeInWords } from "../../../daemon/present/coding-wording";
 import { traitsOf } from "../../../daemon/present/modes";
-import { actorName, duration } from "../../../daemon/present/wording";
+import { actorName, capitalized, duration } from "../../../daemon/present/wording";
 import type { CommandRun } from "../../../daemon/protocol/coding";
 import type {
   Actor,
@@ -15,7 +15,7 @@ import type {
   VersionInfo,
 } from "../../../daemon/protocol/collaboration";
 import type { Action, Badge, Card } from "../../ui/pages/messages";
-import { capitalized, timeOf } from "../../ui/text";
+import { timeOf } from "../../ui/text";
 import { type ItemRole, itemStanding, kindName, roleOf } from "../comments/items";
 
 export interface RunRecord {

@@ -1,6 +1,6 @@
+import { capitalized } from "../../../daemon/present/wording";
 import type { Phase, SeatTurnInfo } from "../../../daemon/protocol/collaboration";
 import type { Row, Section } from "../../ui/pages/messages";
-import { capitalized } from "../../ui/text";
 import type { Entry } from "./entries";
 
 const NOTES: Partial<Record<Phase, string>> = {

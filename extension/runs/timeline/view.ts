@@ -1,7 +1,13 @@
 import { adoptionInWords, coverageInWords } from "../../../daemon/present/coding-wording";
 import { traitsOf } from "../../../daemon/present/modes";
 import { describeRun, isOver, resultFileOf } from "../../../daemon/present/run";
-import { actorName, dateAndTime, spending, standing } from "../../../daemon/present/wording";
+import {
+  actorName,
+  capitalized,
+  dateAndTime,
+  spending,
+  standing,
+} from "../../../daemon/present/wording";
 import type { Detail, SeatInfo, Status } from "../../../daemon/protocol/collaboration";
 import { MAX_USER_TEXT_CHARS } from "../../../daemon/protocol/collaboration-api";
 import type {
@@ -13,7 +19,6 @@ import type {
   Section,
   Tone,
 } from "../../ui/pages/messages";
-import { capitalized } from "../../ui/text";
 import { findingCounts, firstLineOf, waitsForUser } from "../comments/items";
 import { commandsFor, nextSteps, type RunCommand } from "../next-steps";
 import { entriesOf, type Links, type RunRecord } from "./entries";

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import { messageOf } from "../../../daemon/host/errors";
+import { asLabel } from "../../../daemon/present/options/naming";
 import type { BridgeEvent } from "../../../daemon/protocol/events";
 import type { DaemonLink, LinkState } from "../../daemon/link";
 import { label, notice } from "../text";
@@ -84,8 +85,9 @@ export class Page<Shown extends Content> {
         this.post(isSent ? { type: "submitted", key } : { type: "refused", text: null });
       }
     } catch (error) {
-      if (message.type === "submit") this.post({ type: "refused", text: messageOf(error) });
-      else void vscode.window.showErrorMessage(notice(messageOf(error)));
+      if (message.type === "submit")
+        this.post({ type: "refused", text: messageOf(error, asLabel) });
+      else void vscode.window.showErrorMessage(notice(messageOf(error, asLabel)));
     }
     this.refresh();
   }

@@ -150,7 +150,7 @@ export function coding(): void {
     repo.commit({ "later.txt": "Meanwhile.\n" });
     await window.rowAction(RUNS, /^Fix add/, "Adopt Change…");
     await window.pick("Adopt Change", "New branch");
-    await window.answer("Name the New Branch", "fix-add");
+    await window.answer("Adopt Change: Branch", "fix-add");
     await window.expectNotification("The base has moved");
     expect(repo.git("show", "fix-add:add.mjs")).toContain("a + b");
 

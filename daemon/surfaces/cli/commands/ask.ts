@@ -3,7 +3,6 @@ import { text as readAll } from "node:stream/consumers";
 import { type Command, Option } from "commander";
 import { type ThreadAccess, threadAccessSchema } from "../../../protocol/conversation";
 import { conversationMethods } from "../../../protocol/conversation-api";
-import { repeated, wholeNumber } from "../../options/parsers";
 import { followTurn } from "../ask/follow";
 import {
   absolutePath,
@@ -13,6 +12,7 @@ import {
 } from "../ask/settings";
 import { addCommand, type JsonOption, outputFor } from "../command";
 import { withDaemon } from "../daemon";
+import { argument, countWithin } from "../options";
 
 interface AskOptions extends JsonOption, SettingOptions {
   thread?: string;
@@ -37,9 +37,13 @@ export function addAskCommand(program: Command): void {
   addSettingOptions(command)
     .argument("[text...]", "the request, or - to read it from standard input")
     .option("--thread <name>", "the thread to continue or create (default: a new one)")
-    .option("--file <file>", "a file or image to attach (repeatable)", repeated)
+    .option(
+      "--file <file>",
+      "a file or image to attach (repeatable)",
+      argument((file) => [file]),
+    )
     .addOption(access.choices(threadAccessSchema.options))
-    .option("--goal-budget <tokens>", "work on it as a goal, up to this", wholeNumber(budget))
+    .option("--goal-budget <tokens>", "work on it as a goal, up to this", countWithin(budget))
     .action(ask);
 }
 

@@ -12,9 +12,9 @@ import { dateAndTime } from "../../../present/wording";
 import { daemonMethods, type DaemonStatus } from "../../../protocol/daemon-api";
 import { type DiskUse, upkeepMethods } from "../../../protocol/upkeep-api";
 import { DiskMeter } from "../../../upkeep/disk-meter";
-import { wholeNumber } from "../../options/parsers";
 import { addCommand, ID_HELP, type JsonOption, outputFor } from "../command";
 import { withDaemon } from "../daemon";
+import { countWithin } from "../options";
 import type { Line } from "../output";
 import { agentLines, mattermostLines } from "../render/status";
 import { table } from "../render/table";
@@ -45,7 +45,7 @@ export function addDaemonCommands(program: Command): void {
     ["logs", "logs 3f2a --lines 1000"],
   )
     .argument("[id]", ID_HELP)
-    .option("--lines <n>", "how many entries", wholeNumber(z.int().min(1)), 200)
+    .option("--lines <n>", "how many entries", countWithin(z.int().min(1)), 200)
     .action(showLogs);
 }
 

@@ -5,9 +5,9 @@ import { resolveUserPath } from "../../../host/paths";
 import { shellWord } from "../../../host/shell-word";
 import { type Status, statusSchema } from "../../../protocol/collaboration";
 import { collaborationMethods } from "../../../protocol/collaboration-api";
-import { wholeNumber } from "../../options/parsers";
 import { addCommand, type JsonOption, outputFor } from "../command";
 import { callDaemon } from "../daemon";
+import { countWithin } from "../options";
 import { listLines } from "../render/collaboration";
 
 interface ListOptions extends JsonOption {
@@ -28,7 +28,7 @@ export function addListCommand(program: Command): void {
     .option("--repository <dir>", "only runs on this checkout", (typed: string) =>
       resolveUserPath(typed, homedir(), process.cwd()),
     )
-    .option("--limit <n>", "how many to list", wholeNumber(limitBounds), 50)
+    .option("--limit <n>", "how many to list", countWithin(limitBounds), 50)
     .option("--cursor <cursor>", "go on from where an earlier list ended")
     .action(list);
 }

@@ -2,12 +2,10 @@ import { homedir } from "node:os";
 import { text as readAll } from "node:stream/consumers";
 import type { Command } from "commander";
 import { resolveUserPath } from "../../../host/paths";
-import { BridgeError } from "../../../protocol/errors";
-import type { ParamsOf } from "../../../protocol/method";
-import { routineMethods } from "../../../protocol/routine-api";
-import { routineName, userText } from "../../options/parsers";
+import { routineName, userText } from "../../../present/options/parsers";
 import {
   AGENT_TASK_OPTIONS,
+  DESTINATION,
   ONE_AGENT_OPTIONS,
   PAIR_OPTIONS,
   SCHEDULE_OPTIONS,
@@ -15,17 +13,19 @@ import {
   strayOption,
   TIMEOUT,
   WEB_OPTIONS,
-} from "../../options/table";
+} from "../../../present/options/table";
+import { BridgeError } from "../../../protocol/errors";
+import type { ParamsOf } from "../../../protocol/method";
+import { routineMethods } from "../../../protocol/routine-api";
 import { addCommand, outputFor } from "../command";
 import { callDaemon } from "../daemon";
-import { addOptions, givenParams, isGiven } from "../options";
+import { addOptions, argument, givenParams, isGiven } from "../options";
 import { routineLines } from "../render/routine";
 import { type NewOptions, startRequest } from "./run";
 
 const PAIR_ONLY = [...PAIR_OPTIONS, ...SOURCE_OPTIONS];
 
 interface AddOptions extends NewOptions {
-  to?: string;
   cwd?: string;
 }
 
@@ -43,10 +43,9 @@ export function addRoutineAddCommand(group: Command): void {
       'routine add review --at "2027-01-05 09:00" --tz Europe/Berlin --goal "Review our backups"',
     ],
   )
-    .argument("<name>", "one word, such as morning-triage", routineName)
-    .argument("[prompt...]", "what one agent is to do, or - to read it from standard input")
-    .option("--to <where>", "a Mattermost channel or @user (default: the history alone)");
-  addOptions(command, [TIMEOUT, ...WEB_OPTIONS]);
+    .argument("<name>", "one word, such as morning-triage", argument(routineName))
+    .argument("[prompt...]", "what one agent is to do, or - to read it from standard input");
+  addOptions(command, [DESTINATION, TIMEOUT, ...WEB_OPTIONS]);
   addOptions(command, SCHEDULE_OPTIONS, "When (one of the first three):");
   addOptions(command, ONE_AGENT_OPTIONS, "One agent, with a prompt:");
   addOptions(command, PAIR_ONLY, "A collaboration, with --goal and the options of `new`:");
@@ -54,7 +53,7 @@ export function addRoutineAddCommand(group: Command): void {
   command.action(async (name: string, words: string[], options: AddOptions) => {
     const stray = strayOption(options.goal, PAIR_ONLY, (row) => isGiven(command, row));
     if (stray) command.error(stray);
-    const { schedule, ...rules } = givenParams(SCHEDULE_OPTIONS, options);
+    const { schedule, ...rules } = givenParams([...SCHEDULE_OPTIONS, DESTINATION], options);
     const { timeZone } = new Intl.DateTimeFormat().resolvedOptions();
     const task = await taskOf(words.join(" "), options);
     const added = await callDaemon(routineMethods.add, {
@@ -62,7 +61,6 @@ export function addRoutineAddCommand(group: Command): void {
       schedule: { timeZone, ...(schedule as object) },
       task,
       ...rules,
-      destination: options.to,
     });
     outputFor(options).report(added, routineLines(added));
   });

@@ -1,14 +1,15 @@
 import type { Command } from "commander";
 import type { DaemonClient } from "../../../client/client";
 import { deferred } from "../../../host/deferred";
+import { routineName } from "../../../present/options/parsers";
 import { isSuccess } from "../../../present/states";
 import { conversationMethods } from "../../../protocol/conversation-api";
 import { BridgeError } from "../../../protocol/errors";
 import type { Receipt } from "../../../protocol/routine";
 import { routineMethods as methods } from "../../../protocol/routine-api";
-import { routineName, wholeNumber } from "../../options/parsers";
 import { addCommand, EXIT, type JsonOption, outputFor } from "../command";
 import { callDaemon, withDaemon } from "../daemon";
+import { argument, countWithin } from "../options";
 import { receiptLines, routineLines, routineListLines } from "../render/routine";
 import { addRoutineAddCommand } from "./routine-add";
 
@@ -23,7 +24,7 @@ export function addRoutineCommands(program: Command): void {
     outputFor(options).report(listed, routineListLines(listed.routines));
   });
   addForRoutine(group, "runs", "Show a routine and its receipts, newest first.")
-    .option("--limit <n>", "how many", wholeNumber(methods.runs.params.shape.limit.unwrap()), 10)
+    .option("--limit <n>", "how many", countWithin(methods.runs.params.shape.limit.unwrap()), 10)
     .action(showRuns);
   addForRoutine(group, "run", "Start a run now. The schedule does not move.")
     .option("--watch", "wait for it, print its answer, and exit 0 only if it succeeds")
@@ -45,7 +46,11 @@ export function addRoutineCommands(program: Command): void {
 
 function addForRoutine(group: Command, name: string, description: string): Command {
   const command = addCommand(group, name, description, [`routine ${name} triage`]);
-  return command.argument("<name>", "a name from `agent-bridge routine list`", routineName);
+  return command.argument(
+    "<name>",
+    "a name from `agent-bridge routine list`",
+    argument(routineName),
+  );
 }
 
 function change(method: "pause" | "resume") {

@@ -1,22 +1,22 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
 import { traitsOf } from "../../../present/modes";
-import type { Mode } from "../../../protocol/collaboration";
-import { collaborationMethods } from "../../../protocol/collaboration-api";
-import type { ParamsOf } from "../../../protocol/method";
-import type { Severity } from "../../../protocol/review";
-import { userText } from "../../options/parsers";
+import { userText } from "../../../present/options/parsers";
 import {
   BUDGET_OPTIONS,
   FOLLOW_UP_OPTIONS,
   REPOSITORY_OPTIONS,
-  RUN_OPTIONS,
   SEAT_OPTIONS,
   SOURCE_OPTIONS,
+  START_OPTIONS,
   TASK_OPTIONS,
   TIMEOUT,
   WEB_OPTIONS,
-} from "../../options/table";
+} from "../../../present/options/table";
+import type { Mode } from "../../../protocol/collaboration";
+import { collaborationMethods } from "../../../protocol/collaboration-api";
+import type { ParamsOf } from "../../../protocol/method";
+import type { Severity } from "../../../protocol/review";
 import { addCommand, ID_HELP, type JsonOption, outputFor } from "../command";
 import { callDaemon } from "../daemon";
 import { failOnOption } from "../fail-on";
@@ -29,6 +29,7 @@ export interface NewOptions extends JsonOption {
   goal?: string;
   mode?: Mode;
   from?: string;
+  source?: string[];
   repository?: string;
   failOn?: Severity;
   idempotencyKey?: string;
@@ -91,7 +92,8 @@ async function startCollaboration(options: NewOptions, command: Command): Promis
 export function startRequest(options: NewOptions): ParamsOf<typeof collaborationMethods.start> {
   const repository = options.repository ?? (traitsOf(options).isReview ? "." : undefined);
   return {
-    ...givenParams([...RUN_OPTIONS, ...FOLLOW_UP_OPTIONS, ...SOURCE_OPTIONS], options),
+    ...givenParams(START_OPTIONS, options),
+    sources: options.source?.map((file) => resolve(file)),
     goal: options.goal === undefined ? undefined : userText("goal", options.goal),
     repository: repository === undefined ? undefined : resolve(repository),
     workspace: process.cwd(),

@@ -1,8 +1,8 @@
 import type { Command } from "commander";
 import { resolvePaths } from "../../../host/paths";
+import { COMMAND_OPTIONS } from "../../../present/options/table";
 import { counted } from "../../../present/wording";
 import type { Diagnosis, SetupReport } from "../../../protocol/setup-api";
-import { COMMAND_OPTIONS } from "../../options/table";
 import { addCommand, EXIT, type JsonOption, outputFor } from "../command";
 import { addOptions } from "../options";
 import type { Line } from "../output";

@@ -1,10 +1,10 @@
 import type { Command } from "commander";
+import { userText } from "../../../present/options/parsers";
+import { COMMAND_OPTIONS, SAVE } from "../../../present/options/table";
 import { standing } from "../../../present/wording";
 import { codingMethods } from "../../../protocol/coding-api";
 import type { Summary } from "../../../protocol/collaboration";
 import { collaborationMethods, CONTROLS } from "../../../protocol/collaboration-api";
-import { userText } from "../../options/parsers";
-import { COMMAND_OPTIONS } from "../../options/table";
 import { addCommand, ID_HELP, type JsonOption, outputFor } from "../command";
 import { callDaemon } from "../daemon";
 import { addOptions, givenParams } from "../options";
@@ -59,13 +59,13 @@ export function addSteerCommands(program: Command): void {
     "Change the commands of a coding run that waits, is paused or has degraded.",
     ['commands 3f2a --test-command "npm run test:unit" --save'],
   ).argument("<id>", ID_HELP);
-  addOptions(commands, COMMAND_OPTIONS)
-    .option("--save", "also write them into the config, for later runs")
-    .action(async (id: string, options: JsonOption & { save?: boolean }) => {
-      const request = { id, ...givenParams(COMMAND_OPTIONS, options), save: options.save };
+  addOptions(commands, [...COMMAND_OPTIONS, SAVE]).action(
+    async (id: string, options: JsonOption) => {
+      const request = { id, ...givenParams([...COMMAND_OPTIONS, SAVE], options) };
       const run = await callDaemon(codingMethods.setCommands, request);
       outputFor(options).report(run, ["The commands are changed.", ...stateLines(run)]);
-    });
+    },
+  );
 
   for (const name of CONTROLS) {
     addCommand(program, name, collaborationMethods[name].description, [`${name} 3f2a`])

@@ -1,11 +1,11 @@
 import type { Command } from "commander";
 import { counted } from "../../../present/wording";
 import { conversationMethods as methods } from "../../../protocol/conversation-api";
-import { wholeNumber } from "../../options/parsers";
 import { followTurn } from "../ask/follow";
 import { addSettingOptions, type SettingOptions, settingsFrom } from "../ask/settings";
 import { addCommand, type JsonOption, outputFor } from "../command";
 import { callDaemon, withDaemon } from "../daemon";
+import { countWithin } from "../options";
 import {
   howToAnswer,
   inquiryLines,
@@ -24,7 +24,7 @@ interface PageOptions extends JsonOption {
 export function addThreadCommands(program: Command): void {
   const threadCount = methods.list.params.shape.limit.unwrap();
   addCommand(program, "threads", "List threads, the most recently used first.", ["threads"])
-    .option("--limit <n>", "how many (default: 50)", wholeNumber(threadCount))
+    .option("--limit <n>", "how many (default: 50)", countWithin(threadCount))
     .action(async (options: PageOptions) => {
       const page = await callDaemon(methods.list, { limit: options.limit });
       const more = page.nextCursor === null ? [] : ["There are more: raise --limit."];
@@ -34,7 +34,7 @@ export function addThreadCommands(program: Command): void {
   const group = program.command("thread").description("Show, steer, stop or retry one thread.");
   const turnCount = methods.get.params.shape.limit.unwrap();
   addForThread(group, "show", "Show a thread's latest turns, and what waits for your answer.")
-    .option("--limit <n>", "how many turns", wholeNumber(turnCount), 5)
+    .option("--limit <n>", "how many turns", countWithin(turnCount), 5)
     .action(show);
   addForThread(
     group,

@@ -2,12 +2,13 @@ import { homedir } from "node:os";
 import { type Command, Option } from "commander";
 import prettyBytes from "pretty-bytes";
 import { resolvePaths, resolveUserPath } from "../../../host/paths";
+import { CLEAN_OPTIONS } from "../../../present/options/table";
 import { counted, dateAndTime } from "../../../present/wording";
 import { codingMethods } from "../../../protocol/coding-api";
 import { upkeepMethods } from "../../../protocol/upkeep-api";
-import { durationMs } from "../../options/parsers";
 import { addCommand, EXIT, ID_HELP, type JsonOption, outputFor } from "../command";
 import { callDaemon } from "../daemon";
+import { addOptions, givenParams } from "../options";
 import { cleaningLines, keptLine } from "../render/status";
 
 interface CleanOptions extends JsonOption {
@@ -19,16 +20,13 @@ interface CleanOptions extends JsonOption {
 }
 
 export function addUpkeepCommands(program: Command): void {
-  addCommand(
+  const cleaning = addCommand(
     program,
     "clean",
     "Remove the worktrees of finished runs. Each result, and any unmerged work, is kept as a ref.",
     ["clean 3f2a", "clean --adopted", "clean --older-than 30d --dry-run"],
-  )
-    .argument("[id]", ID_HELP)
-    .option("--adopted", "runs whose change you have adopted")
-    .option("--older-than <duration>", "runs that ended, or were adopted, so long ago", durationMs)
-    .option("--dry-run", "say what would happen, and remove nothing")
+  ).argument("[id]", ID_HELP);
+  addOptions(cleaning, CLEAN_OPTIONS)
     .option("--force", "with an id alone: also remove files that no commit can hold")
     .addOption(
       new Option(
@@ -58,7 +56,7 @@ export function addUpkeepCommands(program: Command): void {
 }
 
 async function clean(id: string | undefined, options: CleanOptions, command: Command) {
-  const { adopted, olderThan: olderThanMs, dryRun, force } = options;
+  const { adopted, olderThan, dryRun, force } = options;
   if (options.caches) {
     if (id !== undefined) command.error("Runs share the caches, so --caches takes no id.");
     const cleaned = await callDaemon(codingMethods.cleanCaches, {});
@@ -67,7 +65,7 @@ async function clean(id: string | undefined, options: CleanOptions, command: Com
     ]);
     return;
   }
-  const hasFilter = adopted === true || olderThanMs !== undefined;
+  const hasFilter = adopted === true || olderThan !== undefined;
   if (id === undefined && !hasFilter) {
     command.error(
       "Nothing was removed. Give a run's id, --adopted or --older-than 30d; add --dry-run to look first.",
@@ -82,7 +80,10 @@ async function clean(id: string | undefined, options: CleanOptions, command: Com
     return;
   }
   if (force) command.error("--force destroys files, so it takes one id and no other option.");
-  const cleaned = await callDaemon(codingMethods.cleanMany, { id, adopted, olderThanMs, dryRun });
+  const cleaned = await callDaemon(codingMethods.cleanMany, {
+    id,
+    ...givenParams(CLEAN_OPTIONS, options),
+  });
   outputFor(options).report(cleaned, cleaningLines(cleaned));
   const wasRefused = cleaned.runs.some(({ outcome }) => outcome === "refused");
   if (wasRefused && !dryRun) process.exitCode = EXIT.failure;

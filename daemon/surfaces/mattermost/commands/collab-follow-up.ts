@@ -1,4 +1,4 @@
-import { findingIds } from "../../options/parsers";
+import { findingIds } from "../../../present/options/parsers";
 import type { Context } from "../context";
 import type { Values } from "./options";
 import { allowedRepository } from "./repository";

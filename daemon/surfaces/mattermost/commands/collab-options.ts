@@ -1,8 +1,8 @@
 import type { Agents } from "../../../agents/agents";
 import { didYouMean } from "../../../config/suggest";
 import { traitsOf } from "../../../present/modes";
+import { RUN_OPTIONS } from "../../../present/options/table";
 import { type Mode, modeSchema } from "../../../protocol/collaboration";
-import { RUN_OPTIONS } from "../../options/table";
 import type { ChatRequest } from "./command";
 import { agentNamed, paramsIn, required, specsOf, type Values } from "./options";
 import { allowedRepository, type RepositoryServices } from "./repository";

@@ -1,5 +1,6 @@
 // The parts of !collab that start nothing: listing runs, and adopting a change.
 import { didYouMean } from "../../../config/suggest";
+import { NEW_BRANCH_OPTIONS } from "../../../present/options/table";
 import { codingMethods } from "../../../protocol/coding-api";
 import { adoptionInWords, adoptionWarnings } from "../../../present/coding-wording";
 import { statusSchema, type Summary } from "../../../protocol/collaboration";
@@ -13,7 +14,7 @@ import { oneLine, runName, warning } from "../runs/wording";
 import { code, paragraphs, quoted } from "../text/format";
 import { requireAllowedRun } from "./collab-follow-up";
 import type { ChatRequest } from "./command";
-import { readOptions } from "./options";
+import { paramsIn, readOptions, specsOf } from "./options";
 import { allowedRepository } from "./repository";
 
 const SHOWN_RUNS = 10;
@@ -41,10 +42,7 @@ export async function adoptRun(
   request: ChatRequest,
   completedHere: string | undefined,
 ): Promise<string> {
-  const { options, text } = readOptions(request.args, {
-    branch: String,
-    "with-uncommitted": "flag",
-  });
+  const { options, text } = readOptions(request.args, specsOf(NEW_BRANCH_OPTIONS));
   const written = text.replace(/^`?([^`.]*)`?\.?$/, "$1") || completedHere;
   if (written === undefined || !/^[\da-f]+$/i.test(written)) {
     const advice = "Send `!collab adopt` in the thread of a completed run, or `!collab adopt ID`.";
@@ -60,8 +58,7 @@ export async function adoptRun(
     parseParams(codingMethods.adopt, {
       id: run.id,
       as: "commit",
-      branch: options.branch,
-      withUncommitted: options["with-uncommitted"],
+      ...paramsIn(NEW_BRANCH_OPTIONS, options),
     }),
   );
   return paragraphs(

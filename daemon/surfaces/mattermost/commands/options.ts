@@ -1,7 +1,7 @@
 import { didYouMean } from "../../../config/suggest";
 import { messageOf } from "../../../host/errors";
-import { BridgeError } from "../../../protocol/errors";
-import { type OptionRow, paramsFrom } from "../../options/option";
+import { type OptionRow, paramsFrom } from "../../../present/options/option";
+import { invalidInput } from "../../../protocol/errors";
 
 /**
  * An option's parser, "flag" if it takes no value, or the pattern of a value that it may take.
@@ -34,7 +34,7 @@ export function readOptions<Options extends Specs>(args: string, specs: Options)
     if (!spec) {
       // Once the text has begun, it may well be about some program's option.
       if ((text + before).trim() !== "") continue;
-      throw refusal(`There is no option --${name}. ${didYouMean(name, Object.keys(specs))}`);
+      throw invalidInput(`There is no option --${name}. ${didYouMean(name, Object.keys(specs))}`);
     }
     text += before.trimEnd();
     end = match.index + match[0].length;
@@ -44,7 +44,7 @@ export function readOptions<Options extends Specs>(args: string, specs: Options)
       options[name] = true;
       continue;
     }
-    if (!whole) throw refusal(`--${name} needs a value.`);
+    if (!whole) throw invalidInput(`--${name} needs a value.`);
     const value = spec instanceof RegExp ? written : parsed(`--${name}`, spec, written);
     options[name] = Array.isArray(value) ? [options[name] ?? [], value].flat() : value;
     end += whole.length;
@@ -70,12 +70,8 @@ export function parsed<Value>(what: string, parse: (value: string) => Value, val
   try {
     return parse(value);
   } catch (error) {
-    throw refusal(`${what}: ${messageOf(error)}`);
+    throw invalidInput(`${what}: ${messageOf(error)}`);
   }
-}
-
-function refusal(message: string): BridgeError {
-  return new BridgeError("invalid_input", message);
 }
 
 /** A phone capitalises words by itself. */
@@ -85,5 +81,5 @@ export function agentNamed(names: string[], written: string): string {
 
 export function required(text: string, example: string): string {
   if (text) return text;
-  throw new BridgeError("invalid_input", `That needs more words, as in \`${example}\`.`);
+  throw invalidInput(`That needs more words, as in \`${example}\`.`);
 }

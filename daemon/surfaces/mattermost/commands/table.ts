@@ -1,8 +1,8 @@
 import { didYouMean } from "../../../config/suggest";
 import { messageOf } from "../../../host/errors";
 import type { Logger } from "../../../host/log";
+import { asFlag } from "../../../present/options/naming";
 import { BridgeError } from "../../../protocol/errors";
-import { messageWithFlags } from "../../options/table";
 import { ServerError } from "../server/errors";
 import { paragraphs } from "../text/format";
 import type { ChatCommand } from "./command";
@@ -44,7 +44,7 @@ export class CommandTable {
 }
 
 export function errorReply(log: Logger, error: unknown): string {
-  if (error instanceof BridgeError) return `:warning: ${messageWithFlags(error)}`;
+  if (error instanceof BridgeError) return `:warning: ${messageOf(error, asFlag)}`;
   if (error instanceof ServerError) {
     return `:warning: Nothing was run, because a request to Mattermost failed: ${error.message}. Send it again.`;
   }

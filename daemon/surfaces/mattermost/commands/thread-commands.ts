@@ -1,10 +1,10 @@
 import * as z from "zod";
+import { wholeNumber } from "../../../present/options/parsers";
 import type { Thread } from "../../../protocol/conversation";
 import { conversationMethods } from "../../../protocol/conversation-api";
 import { BridgeError } from "../../../protocol/errors";
 import { parseParams } from "../../../client/rpc";
 import { counted } from "../../../present/wording";
-import { wholeNumber } from "../../options/parsers";
 import type { Context } from "../context";
 import type { Talk } from "../inbound/talk";
 import { originOf } from "../outbound/turn-replies";

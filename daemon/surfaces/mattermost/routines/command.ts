@@ -1,17 +1,18 @@
 import { parseParams } from "../../../client/rpc";
 import { didYouMean } from "../../../config/suggest";
 import type { Clock } from "../../../host/clock";
-import { BridgeError } from "../../../protocol/errors";
-import type { Handlers } from "../../../protocol/method";
-import { routineMethods } from "../../../protocol/routine-api";
-import { routineName } from "../../options/parsers";
+import { routineName } from "../../../present/options/parsers";
 import {
   AGENT_TASK_OPTIONS,
+  DESTINATION,
   ONE_AGENT_OPTIONS,
   PAIR_OPTIONS,
   SCHEDULE_OPTIONS,
   strayOption,
-} from "../../options/table";
+} from "../../../present/options/table";
+import { BridgeError } from "../../../protocol/errors";
+import type { Handlers } from "../../../protocol/method";
+import { routineMethods } from "../../../protocol/routine-api";
 import { collabOptions, startChoices } from "../commands/collab-options";
 import type { ChatCommand, ChatRequest } from "../commands/command";
 import { paramsIn, parsed, readOptions, required, specsOf } from "../commands/options";
@@ -96,9 +97,8 @@ export function routineCommand({ routines, clock, ...services }: Parts): ChatCom
 async function readRoutine(services: RepositoryServices, request: ChatRequest) {
   const { agents } = services;
   const { options, text } = readOptions(request.args, {
-    ...specsOf([...SCHEDULE_OPTIONS, ...ONE_AGENT_OPTIONS], agents.names()),
+    ...specsOf([...SCHEDULE_OPTIONS, DESTINATION, ...ONE_AGENT_OPTIONS], agents.names()),
     ...collabOptions(agents),
-    to: String,
     local: "flag",
   });
   if (request.hasFiles) {
@@ -111,8 +111,9 @@ async function readRoutine(services: RepositoryServices, request: ChatRequest) {
   const settings = { agent: request.agent, ...paramsIn(AGENT_TASK_OPTIONS, options) };
   return {
     schedule: {},
-    ...paramsIn(SCHEDULE_OPTIONS, options),
-    destination: options.local ? null : (options.to ?? request.channel.id),
+    destination: request.channel.id,
+    ...paramsIn([...SCHEDULE_OPTIONS, DESTINATION], options),
+    ...(options.local && { destination: null }),
     task:
       options.goal === undefined
         ? { kind: "agent", prompt: required(text, EXAMPLE), ...settings }

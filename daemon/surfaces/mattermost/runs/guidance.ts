@@ -1,8 +1,8 @@
 import { parseParams } from "../../../client/rpc";
+import { COMMAND_OPTIONS } from "../../../present/options/table";
 import { codingMethods } from "../../../protocol/coding-api";
 import { collaborationMethods, type Control } from "../../../protocol/collaboration-api";
 import { BridgeError } from "../../../protocol/errors";
-import { COMMAND_OPTIONS } from "../../options/table";
 import type { ChatRequest } from "../commands/command";
 import { paramsIn, readOptions, specsOf } from "../commands/options";
 import type { Context } from "../context";

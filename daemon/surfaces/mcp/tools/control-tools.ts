@@ -12,7 +12,7 @@ import {
 } from "../../../protocol/collaboration-api";
 import { allowingRelativePaths } from "../client-paths";
 import { runOutputOf, runSchema } from "../standing";
-import { CHANGES, defineTool, type Tool, withAgentText } from "./tool";
+import { withMeanings, CHANGES, defineTool, type Tool, withAgentText } from "./tool";
 
 /** A run's cause can quote an agent. */
 const runOutput = withAgentText(runSchema.shape);
@@ -23,7 +23,7 @@ const start = defineTool({
   description:
     "Have two agents work on a goal until both approve the same result: a report, a change to a repository (collaborative_coding), or a list of findings about a change that exists (review, by default of the workspace). To take a completed run further, or to fix a review's findings, give its id as \"from\". It returns at once: follow it with collaboration_wait. They cannot see this chat, so put all that they need into the goal or the source files. It spends the user's quota with both agents. A test or set-up command counts as authorised by the user and is run without asking again, so give only one that the user named or confirmed.",
   annotations: { ...CHANGES, idempotentHint: false, openWorldHint: true },
-  input: allowingRelativePaths(methods.start.params.omit({ searchPath: true })),
+  input: allowingRelativePaths(withMeanings(methods.start.params.omit({ searchPath: true }))),
   output: runOutput,
   async run(input, { daemon, locate }) {
     const here = traitsOf(input).isReview
@@ -68,7 +68,7 @@ const commands = defineTool({
   title: "Change a coding run's commands",
   description: `${codingMethods.setCommands.description} They are run without asking again, so give only those that the user named or confirmed.`,
   annotations: { ...CHANGES, destructiveHint: true, openWorldHint: true },
-  input: codingMethods.setCommands.params,
+  input: withMeanings(codingMethods.setCommands.params),
   output: runOutput,
   run: async (input, { daemon }) =>
     runOutputOf(await daemon.call(codingMethods.setCommands, input)),
@@ -79,7 +79,7 @@ const clean = defineTool({
   title: "Remove the worktrees of finished runs",
   description: `${codingMethods.cleanMany.description} Ignored files in them, such as installed dependencies, are deleted. It is a dry run unless dryRun is false: show the user that list first, and go on only when they ask.`,
   annotations: { ...CHANGES, destructiveHint: true },
-  input: codingMethods.cleanMany.params.extend({ dryRun: z.boolean().default(true) }),
+  input: withMeanings(codingMethods.cleanMany.params.extend({ dryRun: z.boolean().default(true) })),
   output: withAgentText(codingMethods.cleanMany.result.shape),
   run: (input, { daemon }) => daemon.call(codingMethods.cleanMany, input),
 });

@@ -1,5 +1,6 @@
 import type { ToolAnnotations } from "@modelcontextprotocol/sdk/types.js";
 import * as z from "zod";
+import { meaningOf } from "../../../present/options/naming";
 import type { DaemonAccess } from "../daemon-access";
 
 export interface Call {
@@ -47,4 +48,16 @@ export const DATA_NOTICE =
 /** The output of a tool that passes on what agents wrote. */
 export function withAgentText<Shape extends z.ZodRawShape>(shape: Shape) {
   return z.object({ notice: z.string().default(DATA_NOTICE), ...shape });
+}
+
+/** A method's parameters, each in the words of its row in the table of options, if it has one. */
+export function withMeanings<Params extends z.ZodObject>(params: Params, prefix = ""): Params {
+  const fields = Object.entries<z.ZodType>(params.shape).map(([name, field]) => {
+    const group = field instanceof z.ZodDefault && field.unwrap();
+    if (group instanceof z.ZodObject)
+      return [name, withMeanings(group, `${name}.`).default({})] as const;
+    const meaning = meaningOf(prefix + name);
+    return [name, meaning ? field.describe(meaning) : field] as const;
+  });
+  return z.strictObject(Object.fromEntries(fields)) as unknown as Params;
 }

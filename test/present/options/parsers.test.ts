@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
+import { durationMs, userText, wholeNumber } from "../../../daemon/present/options/parsers";
 import { budgetSchema } from "../../../daemon/protocol/collaboration";
-import { durationMs, userText, wholeNumber } from "../../../daemon/surfaces/options/parsers";
 
 it.each([
   ["90s", 90_000],

@@ -1,11 +1,10 @@
-import { InvalidArgumentError } from "commander";
 import parseDuration from "parse-duration";
 import type { z } from "zod";
 import { MAX_USER_TEXT_CHARS } from "../../protocol/collaboration-api";
-import { BridgeError } from "../../protocol/errors";
+import { BridgeError, invalidInput } from "../../protocol/errors";
 import { missedRuleSchema, routineAccessSchema } from "../../protocol/routine";
 import { routineNameSchema } from "../../protocol/routine-api";
-import { figure } from "../../present/wording";
+import { figure } from "../wording";
 
 const DURATION =
   /^(\d+(\.\d+)?\s*(ms|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?|w|weeks?)\s*)+$/i;
@@ -15,9 +14,7 @@ const WHOLE_NUMBER = /^(\d+|\d{1,3}([,_]\d{3})+)$/;
 export function durationMs(text: string): number {
   const ms = DURATION.test(text.trim()) ? Math.round(parseDuration(text) ?? 0) : 0;
   if (ms <= 0) {
-    throw new InvalidArgumentError(
-      "Give a length of time with its unit, such as 90s, 30m or 1h30m.",
-    );
+    throw invalidInput("Give a length of time with its unit, such as 90s, 30m or 1h30m.");
   }
   return ms;
 }
@@ -29,14 +26,14 @@ export function wholeNumber(bounds: z.ZodNumber): (text: string) => number {
     if (WHOLE_NUMBER.test(text.trim()) && bounds.safeParse(value).success) return value;
     const max = bounds.maxValue ?? Infinity;
     const upTo = max < Number.MAX_SAFE_INTEGER ? `to ${figure(max)}` : "up";
-    throw new InvalidArgumentError(`Give a whole number from ${bounds.minValue ?? 0} ${upTo}.`);
+    throw invalidInput(`Give a whole number from ${bounds.minValue ?? 0} ${upTo}.`);
   };
 }
 
-/** Not a commander parser, whose error would repeat the whole text. */
+/** Not an option's parser, whose error would repeat the whole text. */
 export function userText(name: string, text: string): string {
   if (text.trim() === "") {
-    throw new BridgeError("invalid_input", `The ${name} is empty. Put it in words, within quotes.`);
+    throw invalidInput(`The ${name} is empty. Put it in words, within quotes.`);
   }
   if (text.length > MAX_USER_TEXT_CHARS) {
     throw new BridgeError(
@@ -56,21 +53,17 @@ function parserOf<Value>(schema: z.ZodType<Value>): (text: string) => Value {
   return (text) => {
     const parsed = schema.safeParse(text);
     if (parsed.success) return parsed.data;
-    throw new InvalidArgumentError(parsed.error.issues.map(({ message }) => message).join(" "));
+    throw invalidInput(parsed.error.issues.map(({ message }) => message).join(" "));
   };
-}
-
-export function repeated(value: string, earlier: string[] = []): string[] {
-  return [...earlier, value];
 }
 
 export function namedCheck(written: string): [name: string, command: string] {
   const [, name, command] = /^\s*([A-Za-z][\w-]*)\s*=([^]*)$/.exec(written) ?? [];
   if (name !== undefined && command !== undefined) return [name, command];
-  throw new InvalidArgumentError('Give a name and a command, as in "lint=npm run lint".');
+  throw invalidInput('Give a name and a command, as in "lint=npm run lint".');
 }
 
 export function findingIds(written: string): string[] {
   if (/^p\d+(,p\d+)*$/i.test(written)) return written.toUpperCase().split(",");
-  throw new InvalidArgumentError("Write it as P1, or as P1,P3 with no space.");
+  throw invalidInput("Write it as P1, or as P1,P3 with no space.");
 }

@@ -1,8 +1,6 @@
-// Every option of a run and of a routine. MCP and the editor use the parameters that they set.
-import { resolve } from "node:path";
-import { messageOf } from "../../host/errors";
+// Every option of a run, a routine and a control, for the CLI, chat, MCP and the editor.
 import { budgetSchema, modeSchema } from "../../protocol/collaboration";
-import { BridgeError, spellOut } from "../../protocol/errors";
+import { option, wording } from "../../protocol/errors";
 import { type OptionRow, row } from "./option";
 import {
   durationMs,
@@ -16,10 +14,19 @@ import {
 const { turns, rounds, tokens } = budgetSchema.shape;
 
 export const TASK_OPTIONS = [
-  row("--goal <text>", "goal", "what the two agents are to produce; optional for a review"),
-  row("--mode <mode>", "mode", "what kind of result (default: report)", {
-    choices: modeSchema.options,
-  }),
+  row(
+    "--goal <text>",
+    "goal",
+    "what the two agents are to produce; optional for a review and for fixing its findings",
+  ),
+  row(
+    "--mode <mode>",
+    "mode",
+    wording`what kind of result (default: report, or what follows from ${option("from")})`,
+    {
+      choices: modeSchema.options,
+    },
+  ),
   row(
     "--no-evidence",
     "requireEvidence",
@@ -29,16 +36,23 @@ export const TASK_OPTIONS = [
 
 /** In chat, attachments take their place. */
 export const SOURCE_OPTIONS = [
-  row("--source <file>", "sources", "a file for the agents to read (repeatable)", {
-    parse: (file) => [resolve(file)],
+  row("--source <file>", "sources", "a text file for the agents to read", {
+    hint: "repeatable",
+    parse: (file) => [file],
   }),
 ];
 
 export const FOLLOW_UP_OPTIONS = [
   row("--from <id>", "from", "follow up a completed run; from a review, fix its findings"),
-  row("--finding <id>", "findings", "with --from a review: fix only these, such as P1,P3", {
-    parse: findingIds,
-  }),
+  row(
+    "--finding <id>",
+    "findings",
+    wording`with ${option("from")} a review: fix only these (default: those that both stand behind)`,
+    {
+      hint: "such as P1,P3",
+      parse: findingIds,
+    },
+  ),
 ];
 
 export const WEB_OPTIONS = [
@@ -46,6 +60,7 @@ export const WEB_OPTIONS = [
     "--web",
     "web",
     "allow the web, although the work has a repository or is a routine with files",
+    { label: "Web Access" },
   ),
   row("--no-web", "web", "allow no web research"),
 ];
@@ -55,7 +70,8 @@ export const COMMAND_OPTIONS = [
   row(
     "--setup-command <command>",
     "setupCommand",
-    'installs dependencies, with the network; "" for none',
+    "installs dependencies, with the network; empty for none",
+    { label: "Set-up Command" },
   ),
   row(
     "--build-command <command>",
@@ -65,8 +81,12 @@ export const COMMAND_OPTIONS = [
   row(
     "--check <name=command>",
     "checks",
-    'another command that must pass, such as "lint=npm run lint" (repeatable); "lint=" for none',
-    { parse: (written) => [namedCheck(written)], collect: Object.fromEntries },
+    "another command that must pass, by name; an empty one removes that check",
+    {
+      hint: 'repeatable, such as "lint=npm run lint" or "lint="',
+      parse: (written) => [namedCheck(written)],
+      collect: Object.fromEntries,
+    },
   ),
 ];
 
@@ -79,12 +99,12 @@ export const REPOSITORY_OPTIONS = [
   row(
     "--base <ref>",
     "base",
-    "the commit to start from or to read; for a review, where the branch starts",
+    "the commit to read, or to start from (default: the checkout as it is); for a review, where the branch starts",
   ),
   row(
     "--uncommitted",
     "uncommitted",
-    "review uncommitted changes (default: if there are any, and no --base)",
+    wording`review uncommitted changes (default: if there are any, and ${option("base")} is not given)`,
   ),
   row("--no-uncommitted", "uncommitted", "review only what is committed"),
   ...COMMAND_OPTIONS,
@@ -115,12 +135,10 @@ export const BUDGET_OPTIONS = [
   }),
 ];
 
-export const TIMEOUT = row(
-  "--timeout <duration>",
-  "budget.timeMs",
-  "working time, such as 30m or 1h30m",
-  { parse: durationMs },
-);
+export const TIMEOUT = row("--timeout <duration>", "budget.timeMs", "working time", {
+  hint: "such as 30m or 1h30m",
+  parse: durationMs,
+});
 
 /** Those that only a pair takes, whether it is started now or by a routine. */
 export const PAIR_OPTIONS = [
@@ -143,12 +161,26 @@ export const SCHEDULE_OPTIONS = [
   }),
 ];
 
+export const DESTINATION = row(
+  "--to <where>",
+  "destination",
+  "a Mattermost channel or @user for its results",
+  { label: "Destination", hint: "default: the history alone" },
+);
+
 /** Those that only a routine of one agent takes. */
 export const ONE_AGENT_OPTIONS = [
   row("--agent <agent>", "agent", "default: the first"),
   row("--model <model>", "model", "instead of the one it is set up with"),
-  row("--cwd <dir>", "cwd", "inside the agent's workdir or roots (default: its workdir)"),
-  row("--ref <ref>", "ref", "work in a throwaway checkout of this branch, tag or commit of --cwd"),
+  row("--cwd <dir>", "cwd", "inside the agent's workdir or roots (default: its workdir)", {
+    label: "Folder",
+  }),
+  row(
+    "--ref <ref>",
+    "ref",
+    wording`work in a throwaway checkout of this branch, tag or commit of ${option("cwd")}`,
+    { label: "Branch or Tag" },
+  ),
   row(
     "--access <level>",
     "access",
@@ -175,19 +207,57 @@ export function strayOption(
   return stray && `--${stray.flag} is for ${kind}.`;
 }
 
-/** Of `adopt` and `clean`, which errors name too. */
-const OTHER_FLAGS = [
-  { flag: "unapproved", param: "allowUnapproved" },
-  { flag: "with-uncommitted", param: "withUncommitted" },
-  { flag: "older-than", param: "olderThanMs" },
+export const SAVE = row("--save", "save", "also write them into the config, for later runs");
+
+/** Those of `adopt` that leave the checkout alone, and so are also offered in chat. */
+export const NEW_BRANCH_OPTIONS = [
+  row("--branch <name>", "branch", "the new branch (default: agent-bridge/ID)"),
+  row(
+    "--with-uncommitted",
+    "withUncommitted",
+    "put your uncommitted work on the new branch too, as a commit of its own",
+    { conflicts: ["merge", "patch", "apply"] },
+  ),
 ];
 
-export function messageWithFlags(error: unknown): string {
-  if (!(error instanceof BridgeError) || !error.wording) return messageOf(error);
-  const rows = [...RUN_OPTIONS, ...FOLLOW_UP_OPTIONS, ...OTHER_FLAGS];
-  return spellOut(error.wording, ({ option, value }) => {
-    const flag = `--${rows.find(({ param }) => param === option)?.flag ?? option}`;
-    if (value === "false") return flag.replace(/^--(no-)?/, "--no-");
-    return value === undefined ? flag : `${flag} ${value}`;
-  });
-}
+export const ADOPT_OPTIONS = [
+  ...NEW_BRANCH_OPTIONS,
+  row("--merge", "as", "merge the agents' commits into your branch", {
+    conflicts: ["branch"],
+    collect: () => "merge",
+  }),
+  row("--patch <file>", "file", "write a patch", { conflicts: ["branch", "merge", "message"] }),
+  row("--apply", "as", "change your working files, with no commit", {
+    conflicts: ["branch", "merge", "patch", "message"],
+    collect: () => "apply",
+  }),
+  row("--message <text>", "message", "the commit message (default: the agents' description)"),
+  row(
+    "--unapproved",
+    "allowUnapproved",
+    "take the change although both agents have not approved it",
+  ),
+];
+
+export const CLEAN_OPTIONS = [
+  row("--adopted", "adopted", "only runs whose change you have adopted"),
+  row(
+    "--older-than <duration>",
+    "olderThanMs",
+    "only runs that ended, or were adopted, so long ago",
+    { parse: durationMs },
+  ),
+  row("--dry-run", "dryRun", "say what would happen, and remove nothing"),
+];
+
+export const START_OPTIONS = [...RUN_OPTIONS, ...FOLLOW_UP_OPTIONS, ...SOURCE_OPTIONS];
+
+export const ALL_OPTIONS = [
+  ...START_OPTIONS,
+  ...SCHEDULE_OPTIONS,
+  DESTINATION,
+  ...ONE_AGENT_OPTIONS,
+  SAVE,
+  ...ADOPT_OPTIONS,
+  ...CLEAN_OPTIONS,
+];

@@ -1,10 +1,19 @@
-/** One option, as the command line and chat both take it. */
+import type { Wording } from "../../protocol/errors";
+
+/** One option, as every surface takes it. */
 export interface OptionRow {
   /** With "no-" before it, it sets its parameter to false. */
   flag: string;
   /** The parameter of the API that it sets, such as "budget.turns". */
   param: string;
-  help: string;
+  /** What it means, in words that hold on every surface. */
+  help: Wording;
+  /** How to write it on the command line. */
+  hint?: string;
+  /** Its name in the editor, if that is not its flag in words. */
+  label?: string;
+  /** The flags that it cannot be given with. */
+  conflicts?: string[];
   /** The name of its value in the help, if it takes one. */
   value?: string;
   choices?: readonly string[];
@@ -18,11 +27,11 @@ export interface OptionRow {
 export function row(
   usage: string,
   param: string,
-  help: string,
+  help: string | Wording,
   more?: Partial<OptionRow>,
 ): OptionRow {
   const [flag = "", value] = usage.slice(2).split(" ");
-  return { flag, value: value?.slice(1, -1), param, help, ...more };
+  return { flag, value: value?.slice(1, -1), param, help: [help].flat(), ...more };
 }
 
 /** The parameters that the given options set, and none that was left open. */
