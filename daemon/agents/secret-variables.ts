@@ -3,9 +3,15 @@ import { isAbsolute } from "node:path";
 import type { AgentConfig } from "../config/schema";
 import { looksSecret, MIN_SECRET_CHARS } from "../host/secrets";
 import { isNetworkVariable } from "../host/network-variables";
+import { ownVariables } from "../host/own-variables";
 import type { Environment } from "../host/paths";
 import type { RegistryContext } from "./context";
-import { ownVariables } from "./own-variables";
+
+/** The variables by which Pi tells that it could use a provider. */
+const PI_KEYS = [
+  /_(API_KEY|OAUTH_TOKEN)$/,
+  /^(ANTHROPIC_AUTH_TOKEN|AWS_BEARER_TOKEN_BEDROCK|COPILOT_GITHUB_TOKEN|HF_TOKEN)$/,
+];
 
 /**
  * Takes from an agent's environment each secret that is neither its own nor given to it by name.
@@ -23,7 +29,11 @@ export async function withoutOthersSecrets(
     return envFileNames.includes(name) || looksSecret(name, value) ? name : [];
   });
 
-  const inheritedSecrets = secrets.filter(await ownVariables(agent, env, paths.home));
+  const isOwn = await ownVariables(agent, env, paths.home);
+  // Only Pi can say which it would choose. Its worker asks, and then passes on that provider's alone.
+  const mayBeOwn = (name: string) =>
+    agent.runtime === "pi" && !agent.provider && PI_KEYS.some((key) => key.test(name));
+  const inheritedSecrets = secrets.filter((name) => isOwn(name) || mayBeOwn(name));
   const isKept = (name: string) => !secrets.includes(name) || inheritedSecrets.includes(name);
   const kept = Object.entries(env).filter(([name]) => isKept(name));
   return { env: Object.fromEntries(kept), inheritedSecrets };

@@ -29,9 +29,10 @@ test.for<[string, Partial<AgentConfig>, Record<string, string>, string[]]>([
     { ".codex/config.toml": 'env_key = "MINE"\n# env_key = "DB_PASS"' },
     ["OPENAI_API_KEY", "MINE"],
   ],
-  ["pi", {}, { ".pi/agent/settings.json": '{"defaultProvider":"groq"}' }, ["GROQ_API_KEY"]],
-  ["pi", { model: "google/flash" }, {}, ["GEMINI_API_KEY"]],
+  ["pi", { provider: "google", model: "flash" }, {}, ["GEMINI_API_KEY"]],
+  // Its worker narrows these to the provider that Pi chooses.
   ["pi", {}, {}, KEYS],
+  ["pi", { model: "amazon-bedrock/opus" }, {}, [...KEYS, "AWS_SECRET_ACCESS_KEY"]],
   ["gemini", { runtime: "acp", command: "npm" }, {}, ["GEMINI_API_KEY"]],
 ])("%s with %j and %j gets %j", async ([name, section, files, expected]) => {
   const home = scratchFolder();

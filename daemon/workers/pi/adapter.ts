@@ -11,19 +11,23 @@ import OLDEST from "../oldest-versions.json";
 import { loggedOut } from "./failures";
 import { launchFor } from "./launch";
 import { loginTo } from "./login";
-import { PiProcess } from "./process";
+import type { PiProcess } from "./process";
 import { prepareSessionFile, sessionLost } from "./session-file";
+import { Starter } from "./starter";
 import { PiTurn } from "./turn";
 
 const REQUIREMENT = { program: "Pi", oldest: OLDEST.pi, update: "pi update" };
 
 export class PiAdapter implements Adapter {
   private readonly processes = new SessionProcesses<PiProcess>();
+  private readonly starter: Starter;
 
   constructor(
     private readonly settings: WorkerSettings,
     private readonly children: Children,
-  ) {}
+  ) {
+    this.starter = new Starter(settings, children);
+  }
 
   async start(): Promise<RuntimeInfo> {
     const [version, probed] = await Promise.all([
@@ -83,8 +87,7 @@ export class PiAdapter implements Adapter {
   private async probe(): Promise<PiProcess> {
     const cwd = this.settings.dataDir;
     const session: SessionSpec = { key: "probe", cwd, access: "read-only", web: false, tools: [] };
-    const launch = launchFor(this.settings, { session });
-    const pi = await PiProcess.start(this.settings, this.children, launch);
+    const pi = await this.starter.withEveryKey(session, launchFor(this.settings, { session }));
     await pi.stop();
     return pi;
   }
@@ -97,7 +100,7 @@ export class PiAdapter implements Adapter {
       (warm) => isDeepStrictEqual([warm.info.resume, warm.launch], [session.resume, launch]),
       async () => {
         const file = await prepareSessionFile(this.settings.dataDir, session);
-        return PiProcess.start(this.settings, this.children, launch, file);
+        return this.starter.withOwnKeys(session, launch, file);
       },
     );
   }

@@ -12,8 +12,11 @@ const loginsSchema = z.record(
 
 /** Pi prefers the login that it has stored for a provider to any variable. */
 export function loginTo(provider: string): Login {
-  const folder = process.env.PI_CODING_AGENT_DIR ?? join(homedir(), ".pi", "agent");
-  const text = textOf(join(folder, "auth.json"));
-  const stored = loginsSchema.safeParse(parseJson(text)).data?.[provider];
+  const stored = loginsSchema.safeParse(parseJson(userFile("auth.json"))).data?.[provider];
   return stored?.type === "oauth" ? "subscription" : "api_key";
+}
+
+/** The text of a file in Pi's own folder. */
+export function userFile(name: string): string {
+  return textOf(join(process.env.PI_CODING_AGENT_DIR ?? join(homedir(), ".pi", "agent"), name));
 }

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { deferred, type Deferred } from "../../host/deferred";
+import type { Environment } from "../../host/paths";
 import type { SessionInfo } from "../../protocol/turn";
 import type { WorkerSettings } from "../../protocol/worker";
 import { unsupported, WorkerFailure } from "../harness/adapter";
@@ -48,14 +49,14 @@ export class PiProcess {
     worker: WorkerSettings,
     children: Children,
     launch: Launch,
-    file?: SessionFile,
+    { file, env }: { file?: SessionFile; env?: Environment } = {},
   ): Promise<PiProcess> {
     const extension = join(worker.dataDir, `extension-${randomUUID()}.mjs`);
     const session = file ? ["--session", file.path] : ["--no-session"];
     const args = [...launch.args, ...session, "--extension", extension];
     await writeFile(extension, extensionSource(launch.extension), { mode: 0o600 });
     try {
-      const child = await children.spawn(worker.command, args, { cwd: launch.cwd });
+      const child = await children.spawn(worker.command, args, { cwd: launch.cwd, env });
       const pi = new PiProcess(child, launch);
       await pi.greet(file);
       return pi;

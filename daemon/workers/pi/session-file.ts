@@ -8,9 +8,14 @@ import type { SessionSpec } from "../../protocol/turn";
 import { WorkerFailure } from "../harness/adapter";
 import { requireFolder } from "../harness/children";
 import { parseJson } from "../harness/json-lines";
+import { textOf } from "../harness/text-of";
 
 const resumeSchema = z.object({ file: z.uuid() });
 const headerSchema = z.looseObject({ type: z.literal("session"), cwd: z.string() });
+const modelEntrySchema = z.union([
+  z.object({ type: z.literal("model_change"), provider: z.string() }),
+  z.object({ message: z.object({ provider: z.string() }) }).transform(({ message }) => message),
+]);
 
 export interface SessionFile {
   path: string;
@@ -33,6 +38,15 @@ export async function prepareSessionFile(dataDir: string, session: SessionSpec) 
   if (isNew) await mkdir(folder, { recursive: true, mode: 0o700 });
   else await moveTo(session.cwd, file.path);
   return file;
+}
+
+/** That of the model which the session goes on with, unless it is given another. */
+export function lastProvider({ path }: SessionFile): string | undefined {
+  for (const line of textOf(path).split("\n").reverse()) {
+    const entry = modelEntrySchema.safeParse(parseJson(line)).data;
+    if (entry) return entry.provider;
+  }
+  return undefined;
 }
 
 /** Pi works in the folder that the file names, whatever its own, and exits if that one is gone. */

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, vi } from "vitest";
+import type { SessionSpec } from "../../../daemon/protocol/turn";
 import { lacks, locate, pathOf } from "../../support/needs";
 import { ownBench, sharedBench } from "../support/bench";
 import { draftRead, onePixelPng } from "../support/fixtures";
@@ -103,6 +104,26 @@ describe.skipIf(lacks("pi"))("Pi", () => {
     expect((await bench.tryWorker(settings)).answer).toMatchObject({
       failure: { code: "unsupported", message: expect.stringMatching(words) },
     });
+  });
+
+  it("has only the keys of the provider that it chooses, by itself or by a thread's model", async () => {
+    const own = await ownBench(pi);
+    own.file(".pi/agent/settings.json", "{}");
+    const inheritedSecrets = ["ANTHROPIC_API_KEY", "GEMINI_API_KEY"];
+    own.worker = await own.startWorker({ inheritedSecrets });
+    const keysOf = async (session: SessionSpec) => {
+      const { results } = await own.attempt(session, [pi.run("env")]);
+      return inheritedSecrets.filter((name) => results[0].includes(name));
+    };
+
+    expect(await keysOf(own.session())).toEqual(["ANTHROPIC_API_KEY"]);
+    expect(own.lastRequest.model).toMatch(/^claude/);
+    const session = own.session({ model: "scripted/second" });
+    expect(await keysOf(session)).toEqual([]);
+
+    await own.worker.call("releaseSession", { key: session.key });
+    expect(await keysOf({ ...session, model: undefined })).toEqual([]);
+    expect(own.lastRequest.model).toBe("second");
   });
 
   // CI has both Nodes. Elsewhere, there may be no old one to try.

@@ -1,9 +1,14 @@
 import { readFile } from "node:fs/promises";
 import { basename, join } from "node:path";
-import type { AgentConfig } from "../config/schema";
-import type { Environment } from "../host/paths";
+import type { Environment } from "./paths";
 
-type Agent = Pick<AgentConfig, "name" | "runtime" | "command" | "provider" | "model">;
+interface Agent {
+  name: string;
+  runtime: string;
+  command: string;
+  provider?: string;
+  model?: string;
+}
 
 const ANTHROPIC = ["ANTHROPIC_", "CLAUDE_"];
 const OPENAI = ["OPENAI_", "CODEX_"];
@@ -30,12 +35,8 @@ export async function ownVariables(
 
   const provider = providerOf(agent, env, settings);
   const prefixes = [programOf(agent), provider ?? ""].flatMap(prefixesOf);
-  // With no provider chosen, Pi takes whichever has a key.
-  const takesAnyKey = agent.runtime === "pi" && provider === undefined;
   return (name) =>
-    named.has(name) ||
-    prefixes.some((prefix) => name.toUpperCase().startsWith(prefix)) ||
-    (takesAnyKey && /_(API_KEY|OAUTH_TOKEN)$/.test(name));
+    named.has(name) || prefixes.some((prefix) => name.toUpperCase().startsWith(prefix));
 }
 
 function programOf({ runtime, name, command }: Agent): string {
