@@ -2,11 +2,7 @@ import { execFileSync } from "node:child_process";
 import { symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
-import type { DaemonClient } from "../../daemon/client/client";
-import { hasEnded } from "../../daemon/present/states";
-import { conversationMethods } from "../../daemon/protocol/conversation-api";
 import { addRoutine, runUntil } from "../routines/rig";
-import { eventually } from "../support/daemon";
 import { readText, writeFiles } from "../support/git-repository";
 import { startListener } from "../support/listener";
 import { lacks } from "../support/needs";
@@ -14,6 +10,7 @@ import { DUMMY_KEY } from "../support/real-agents";
 import { realBridge } from "../support/real-bridge";
 import { turns } from "../support/scripted-model";
 import { claude, codex, pi, type Runtime } from "../workers/support/runtimes";
+import { converse } from "./converse";
 
 type Call = [name: string, args: unknown];
 
@@ -56,25 +53,6 @@ async function plantedHome({ command: agent }: Runtime) {
     ...new Set(JSON.stringify(model.requests.map(({ body }) => body)).match(SECRET)),
   ];
   return { bridge, model, client: await bridge.connect(), cwd, git, play, leaks };
-}
-
-/** Runs a turn to its end, and gives each request that answer. */
-async function converse(client: DaemonClient, agent: string, answer: string) {
-  const { id, thread } = await client.call(conversationMethods.send, {
-    thread: answer === "no" ? "refusing" : "allowing",
-    agent,
-    text: "Go.",
-  });
-  const turn = await eventually(async () => {
-    const { inquiries } = await client.call(conversationMethods.get, { thread });
-    for (const { id: inquiry } of inquiries) {
-      await client.call(conversationMethods.answer, { inquiry, answer });
-    }
-    const now = await client.call(conversationMethods.turn, { turn: id });
-    expect(hasEnded(now.status)).toBe(true);
-    return now;
-  });
-  expect(turn).toMatchObject({ status: "completed", answer: "Done." });
 }
 
 describe.skipIf(lacks("codex", "claude", "pi", "curl")).for([codex, claude, pi])(

@@ -11,9 +11,10 @@ import { scratchFolder } from "./scratch";
 
 /**
  * Servers as a company has them: reached only through a proxy, under a private authority.
- * `hosts` gives each name's plain server on loopback. The proxy refuses any other name.
+ * `hosts` gives each name's plain server on loopback. The proxy refuses any other name,
+ * and with a `login` of the form `name:password`, whoever does not give it.
  */
-export async function startPrivateNetwork(hosts: Record<string, string>) {
+export async function startPrivateNetwork(hosts: Record<string, string>, login?: string) {
   const { authorityFile, ...identity } = issueCertificate(Object.keys(hosts));
   const sockets = new Set<Socket>();
   const splice = (one: Socket, other: Socket) => {
@@ -41,14 +42,19 @@ export async function startPrivateNetwork(hosts: Record<string, string>) {
     fronts.set(`${host}:443`, await listen(createSecureServer(identity, pass)));
   }
   const proxy = createServer((_request, response) => response.writeHead(403).end());
-  proxy.on("connect", ({ url = "" }, socket: Socket) => {
+  proxy.on("connect", ({ url = "", headers }, socket: Socket) => {
+    const refuse = (status: string) =>
+      void socket.on("error", () => undefined).end(`HTTP/1.1 ${status}\r\n\r\n`);
+    if (login && headers["proxy-authorization"] !== `Basic ${btoa(login)}`) {
+      return refuse("407 Proxy Authentication Required");
+    }
     const port = fronts.get(url);
-    if (!port)
-      return void socket.on("error", () => undefined).end("HTTP/1.1 403 Forbidden\r\n\r\n");
+    if (!port) return refuse("403 Forbidden");
     socket.write("HTTP/1.1 200 OK\r\n\r\n");
     splice(socket, connect(port, "127.0.0.1"));
   });
-  return { proxyUrl: `http://127.0.0.1:${await listen(proxy)}`, authorityFile };
+  const address = `127.0.0.1:${await listen(proxy)}`;
+  return { proxyUrl: login ? `http://${login}@${address}` : `http://${address}`, authorityFile };
 }
 
 function issueCertificate(names: string[]) {

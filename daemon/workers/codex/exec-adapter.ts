@@ -3,13 +3,14 @@ import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import * as z from "zod";
 import { mayReachOut } from "../../host/access";
+import type { Environment } from "../../host/paths";
 import type { SessionInfo, SessionSpec, TurnRequest, TurnResult } from "../../protocol/turn";
 import type { RuntimeInfo, WorkerSettings } from "../../protocol/worker";
 import { type Adapter, type TurnContext, WorkerFailure } from "../harness/adapter";
 import { composePrompt } from "../harness/attachments";
 import type { Children } from "../harness/children";
 import { runExecTurn } from "./exec-turn";
-import { commandVariables, profileFor, sandboxConfig } from "./permissions";
+import { commandVariables, lacksShellAndPatch, profileFor, sandboxConfig } from "./permissions";
 import { resumeOf, sessionLost } from "./resume";
 import { NO_SUB_AGENTS, nothingOutsideTheSandbox } from "./thread-settings";
 
@@ -70,12 +71,9 @@ export class ExecAdapter implements Adapter {
     ];
     try {
       if (resultSchema) await writeFile(schemaFile, JSON.stringify(resultSchema));
-      // Only `codex exec` would prefer this key to the user's login.
-      const isStray = this.settings.inheritedSecrets?.includes("CODEX_API_KEY");
-      const env = isStray ? { CODEX_API_KEY: undefined } : {};
       const child = await this.children.spawn(this.settings.command, args, {
         cwd: session.cwd,
-        env,
+        env: this.environment(session),
       });
       return await runExecTurn(child, text, request, turn, this.modelOf(session));
     } finally {
@@ -96,6 +94,16 @@ export class ExecAdapter implements Adapter {
 
   private modelOf({ model = this.settings.model, effort = this.settings.effort }: SessionSpec) {
     return { model, effort };
+  }
+
+  private environment(session: SessionSpec): Environment {
+    // Only `codex exec` would prefer this key to the user's login.
+    const isStray = this.settings.inheritedSecrets?.includes("CODEX_API_KEY");
+    const lacksTools = lacksShellAndPatch({ ...session, unattended: true });
+    return {
+      ...(isStray && { CODEX_API_KEY: undefined }),
+      ...(lacksTools && { CODEX_EXEC_SERVER_URL: "none" }),
+    };
   }
 
   private async overrides(request: TurnRequest): Promise<string[]> {

@@ -3,7 +3,6 @@ import { tmpdir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { mayAsk } from "../../host/access";
 import { isInside } from "../../host/is-inside";
-import { isProxyVariable } from "../../host/network-variables";
 import { realPath } from "../../host/real-path";
 import type { SessionSpec } from "../../protocol/turn";
 import type { WorkerSettings } from "../../protocol/worker";
@@ -12,6 +11,7 @@ import type { SessionRequest } from "../harness/hidden-paths";
 import { reachOf } from "../harness/session-reach";
 import { textOf } from "../harness/text-of";
 import { installationOf } from "./installation";
+import { proxiesWithLogin } from "./proxy-relay";
 
 export const READ_PROFILE = "agent-bridge-read";
 const WRITE_PROFILE = "agent-bridge-write";
@@ -26,6 +26,12 @@ export function profileFor({ access }: SessionSpec): string {
 /** Neither of Codex's sandboxes for Windows can limit reading, so there each command needs a yes. */
 function limitsReading(platform: NodeJS.Platform): boolean {
   return platform !== "win32";
+}
+
+/** With no sandbox to stop it, `apply_patch` reads any file, and tells if a line is in it. */
+export function lacksShellAndPatch(session: SessionSpec, platform = process.platform): boolean {
+  if (session.access === "confined") return true;
+  return !limitsReading(platform) && session.access !== "full" && !mayAsk(session);
 }
 
 export function approvalPolicy(session: SessionSpec, platform = process.platform): string {
@@ -70,12 +76,6 @@ export function commandVariables(settings: WorkerSettings, session: SessionSpec,
     ...Object.fromEntries(blanked),
     ...(session.access === "write" && { TMPDIR: ownTemporaryFolder() }),
   };
-}
-
-function proxiesWithLogin(): string[] {
-  return Object.entries(process.env).flatMap(([name, value]) =>
-    isProxyVariable(name) && value?.includes("@") ? name : [],
-  );
 }
 
 /** They name only what is allowed: one denial would keep even an approved command in the sandbox. */

@@ -1,4 +1,4 @@
-import { mayReachOut } from "../../host/access";
+import { mayAsk, mayReachOut } from "../../host/access";
 import type { SessionSpec } from "../../protocol/turn";
 import type { WorkerSettings } from "../../protocol/worker";
 import type { SessionRequest } from "../harness/hidden-paths";
@@ -8,10 +8,12 @@ import type { AppServer } from "./app-server";
 import {
   approvalPolicy,
   commandVariables,
+  lacksShellAndPatch,
   profileFor,
   READ_PROFILE,
   sandboxConfig,
 } from "./permissions";
+import { relayedProxies } from "./proxy-relay";
 import { withLimitsInWords } from "./schema-limits";
 import type { UserConfig } from "./wire";
 
@@ -40,6 +42,7 @@ export async function threadSettings(
   server: AppServer,
   settings: WorkerSettings,
   request: SessionRequest,
+  platform = process.platform,
 ) {
   const { session } = request;
   const { config: user } = await server.request("config/read", {});
@@ -49,7 +52,7 @@ export async function threadSettings(
     cwd: session.cwd,
     model: session.model ?? settings.model ?? user.model,
     modelProvider: settings.provider ?? user.model_provider,
-    approvalPolicy: approvalPolicy(session),
+    approvalPolicy: approvalPolicy(session, platform),
     approvalsReviewer: "user",
     // Loading a thread with write access would make Codex record the folder as trusted in the
     // user's config, and run the folder's own MCP servers. So it is granted turn by turn.
@@ -63,7 +66,7 @@ export async function threadSettings(
       ...(session.tools.length > 0 && wholeToolResults()),
       ...(confined
         ? await confinement(server, user, session.cwd)
-        : await sandbox(server, settings, request)),
+        : await sandbox(server, settings, request, platform)),
     },
   };
 }
@@ -84,9 +87,9 @@ export function newThreadSettings({ instructions, tools }: SessionSpec) {
   return { developerInstructions: instructions, dynamicTools: tools.length ? [namespace] : [] };
 }
 
-export function turnSettings(session: SessionSpec) {
+export function turnSettings(session: SessionSpec, platform = process.platform) {
   // With no environment, apply_patch fails before it reads anything. It cannot be unlisted.
-  if (session.access === "confined") return { environments: [] };
+  if (lacksShellAndPatch(session, platform)) return { environments: [] };
   return { permissions: profileFor(session) };
 }
 
@@ -116,16 +119,20 @@ async function sandbox(
   server: AppServer,
   settings: WorkerSettings,
   request: SessionRequest,
+  platform: NodeJS.Platform,
 ): Promise<Config> {
   const { config } = await server.request("config/read", { cwd: request.session.cwd });
   const { session } = request;
   if (isOlder(server.version, SPLITS_A_FOLDER_SINCE))
     refuseFolderAroundSecrets(settings, request, "update Codex");
-  const set = commandVariables(settings, session, providerKey(config, settings));
+  const set = {
+    ...commandVariables(settings, session, providerKey(config, settings)),
+    ...(mayAsk(session) && (await relayedProxies())),
+  };
   const toolPaths = [...(settings.toolPaths ?? []), ...server.installation];
   return {
     default_permissions: READ_PROFILE,
-    ...sandboxConfig({ ...settings, toolPaths }, request),
+    ...sandboxConfig({ ...settings, toolPaths }, request, platform),
     shell_environment_policy: { set },
     ...(!mayReachOut(session) && nothingOutsideTheSandbox(Object.keys(config.mcp_servers ?? {}))),
   };
