@@ -16,10 +16,20 @@ const COPY_NAME = /^[0-9a-f]{16}(\.partial-\w+)?$/;
 export async function copyProgram(folder: string, installation: string): Promise<string> {
   const files = await readProgram(installation);
   const copy = join(folder, nameOf(files));
-
-  if (!existsSync(copy)) await writeCopy(copy, files);
-  await fs.utimes(copy, new Date(), new Date());
+  await keepCopy(copy, files, (target, bytes) => fs.writeFile(target, bytes, { flush: true }));
   return copy;
+}
+
+type Write<Content> = (target: string, content: Content) => Promise<void>;
+
+/** Makes the folder whole or not at all, unless it is there, and marks it as recently used. */
+export async function keepCopy<Content>(
+  copy: string,
+  files: Map<string, Content>,
+  write: Write<Content>,
+): Promise<void> {
+  if (!existsSync(copy)) await writeCopy(copy, files, write);
+  await fs.utimes(copy, new Date(), new Date());
 }
 
 /** The name that a copy of it has. */
@@ -65,13 +75,17 @@ async function readProgram(installation: string): Promise<Map<string, Buffer>> {
   return files;
 }
 
-async function writeCopy(copy: string, files: Map<string, Buffer>): Promise<void> {
+async function writeCopy<Content>(
+  copy: string,
+  files: Map<string, Content>,
+  write: Write<Content>,
+): Promise<void> {
   await fs.mkdir(dirname(copy), { recursive: true, mode: 0o700 });
   const partial = await fs.mkdtemp(`${copy}.partial-`);
   try {
-    for (const [name, bytes] of files) {
+    for (const [name, content] of files) {
       await fs.mkdir(dirname(join(partial, name)), { recursive: true });
-      await fs.writeFile(join(partial, name), bytes, { flush: true });
+      await write(join(partial, name), content);
     }
     await fs.rename(partial, copy);
   } catch (error) {

@@ -42,13 +42,14 @@ export async function spawnDaemon(
   prepareStateFolder(paths);
   const installation = chooseInstallation(paths, env);
   const copy = await copyProgram(paths.versionsDir, installation);
+  const node = (await nodeApartFromEditor(paths, env)) ?? chooseNode(paths);
 
   const args = [SMALL_HEAP, "--disable-warning=ExperimentalWarning"];
   args.push(join(copy, "dist", "daemon.js"), "--installation", installation, "--mode", mode);
   const stderrFile = join(paths.logsDir, "stderr.txt");
   const stderr = mode === "foreground" ? "inherit" : openSync(stderrFile, "a", 0o600);
   const earlierOutput = readIfPresent(stderrFile)?.length;
-  const child = spawn((await nodeApartFromEditor(env)) ?? chooseNode(paths), args, {
+  const child = spawn(node, args, {
     cwd: paths.stateDir,
     detached: mode !== "foreground",
     windowsHide: true,

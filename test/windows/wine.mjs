@@ -1,9 +1,10 @@
 // Takes the built program through its life on a Windows Node under Wine: the demo, a conversation
-// with the scripted worker, a crash and a stop. Wine is not Windows, so this is no part of CI.
+// with the scripted worker, a crash, a stop and an editor's update.
+// Wine is not Windows, so this is no part of CI.
 import assert from "node:assert/strict";
 import * as fs from "node:fs";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { spawnSync } from "node:child_process";
 import { setTimeout as delay } from "node:timers/promises";
 import { buildSync } from "esbuild";
@@ -42,11 +43,11 @@ const bridge = (...args) =>
   JSON.parse(run("wine", node, onWindows("dist/cli.js"), ...args, "--json"));
 
 /** Wine's own tasklist prints nothing, so this asks Linux for the processes of this run. */
-function nodesRunning() {
+function running(program) {
   const isOurs = (pid) => {
     try {
       const read = (name) => fs.readFileSync(`/proc/${pid}/${name}`, "latin1");
-      return read("comm").startsWith("node.exe") && read("environ").includes(env.WINEPREFIX);
+      return read("comm").startsWith(program) && read("environ").includes(env.WINEPREFIX);
     } catch {
       return false;
     }
@@ -54,8 +55,8 @@ function nodesRunning() {
   return fs.readdirSync("/proc").filter(isOurs).length;
 }
 
-async function untilNoNodeRuns() {
-  for (let tries = 0; nodesRunning() > 0; tries += 1) {
+async function untilNoneRuns(program) {
+  for (let tries = 0; running(program) > 0; tries += 1) {
     assert.ok(tries < 30, "A process was left behind.");
     await delay(1000);
   }
@@ -87,14 +88,34 @@ try {
     assert.equal(ask("Second words").generation, 2);
   });
   await step("a killed daemon leaves no worker, and the next takes over", async () => {
-    assert.ok(nodesRunning() > 1);
+    assert.ok(running("node.exe") > 1);
     run("wine", node, "-e", `process.kill(${bridge("status").pid})`);
-    await untilNoNodeRuns();
+    await untilNoneRuns("node.exe");
     assert.equal(ask("Third words").number, 3);
   });
   await step("a stop leaves nothing", async () => {
     bridge("stop");
-    await untilNoNodeRuns();
+    await untilNoneRuns("node.exe");
+  });
+  await step("a daemon that an editor starts outlasts the editor's program", async () => {
+    const editor = join(home, "editor");
+    fs.mkdirSync(editor);
+    fs.copyFileSync(node, join(editor, "Code.exe"));
+    for (const name of fs.readdirSync(dirname(node)).filter((each) => each.endsWith(".dll"))) {
+      fs.copyFileSync(join(dirname(node), name), join(editor, name));
+    }
+    fs.writeFileSync(join(editor, "electron.js"), 'process.versions.electron = "37.0.0";');
+    const files = [join(editor, "electron.js"), "dist/cli.js"].map(onWindows);
+    run("wine", join(editor, "Code.exe"), "--require", ...files, "start");
+    const { pid } = bridge("status");
+
+    // An update ends every process that runs that program, and replaces its files.
+    await untilNoneRuns("Code.exe");
+    fs.rmSync(editor, { recursive: true });
+    assert.equal(bridge("demo").status, "completed");
+    assert.equal(bridge("status").pid, pid);
+    bridge("stop");
+    await untilNoneRuns("agent-bridge");
   });
 } finally {
   // Ends only what runs in this run's own prefix.
