@@ -166,8 +166,9 @@ export async function furnish(
 function moveInto(root: string, path: string, source: string, placeForOld: string | false): void {
   try {
     withParent(root, path, { create: true }, (folder, name) => {
-      if (folder.stat(name) && placeForOld) fs.renameSync(folder.at(name), placeForOld);
-      if (!folder.stat(name)) fs.renameSync(source, folder.at(name));
+      if (folder.stat(name) && placeForOld)
+        folder.at(name, (old) => fs.renameSync(old, placeForOld));
+      if (!folder.stat(name)) folder.at(name, (place) => fs.renameSync(source, place));
     });
   } catch (error) {
     if (!(error instanceof BridgeError)) throw error;

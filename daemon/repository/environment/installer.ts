@@ -207,7 +207,7 @@ export class Installer {
 
     for (const [path] of lent) {
       withParent(tree.root, path, { create: true }, (folder, name) =>
-        rmSync(folder.at(name), { force: true }),
+        folder.at(name, (file) => rmSync(file, { force: true })),
       );
     }
     const made = (await tree.untracked()).filter((path) => !before.has(path));

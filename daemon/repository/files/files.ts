@@ -99,8 +99,7 @@ export class Files {
   /** A file, an empty folder, or a link itself. */
   delete(path: string): void {
     this.at(path, (folder, name) => {
-      if (folder.stat(name)?.isDirectory()) fs.rmdirSync(folder.at(name));
-      else fs.unlinkSync(folder.at(name));
+      folder.at(name, folder.stat(name)?.isDirectory() ? fs.rmdirSync : fs.unlinkSync);
     });
   }
 
@@ -108,7 +107,7 @@ export class Files {
   move(from: string, to: string): void {
     const target = this.plainPath(to);
     this.at(from, (source, sourceName) => {
-      fs.lstatSync(source.at(sourceName));
+      source.at(sourceName, fs.lstatSync);
       if (isWithin(target, source.pathOf(sourceName))) {
         throw refusal(`"${from}" cannot move into itself.`);
       }
@@ -121,7 +120,7 @@ export class Files {
         if (taken) {
           throw new BridgeError("conflict", `"${to}" exists. Delete it, or choose another name.`);
         }
-        fs.renameSync(source.at(sourceName), folder.at(name));
+        source.move(sourceName, folder, name);
       });
     });
   }

@@ -4,6 +4,7 @@ import { posix } from "node:path";
 import { errnoOf } from "../../host/errors";
 import { BridgeError } from "../../protocol/errors";
 import { refusal } from "./paths";
+import { inWorkingFolder } from "./working-folder";
 
 export const TEMPORARY_PREFIX = ".agent-bridge-tmp-";
 
@@ -15,13 +16,13 @@ const CREATE_FILE = constants.O_WRONLY | constants.O_CREAT | constants.O_EXCL | 
 
 /**
  * An open folder of a tree that a command may be changing at this moment. It is reached one name
- * at a time without following a link, and on Linux its entries are addressed through its
- * descriptor, so swapping a parent for a link redirects nothing.
+ * at a time without following a link, and its entries are addressed through the open
+ * folder itself, so swapping a parent for a link redirects nothing.
  */
 export class Folder {
   private constructor(
     private readonly descriptor: number,
-    private readonly location: string,
+    private readonly root: string,
     /** From the root; "" for the root. */
     readonly path: string,
   ) {}
@@ -31,10 +32,31 @@ export class Folder {
     return new Folder(fs.openSync(location, OPEN_FOLDER), location, "");
   }
 
-  /** A path to one of its entries, for calls that do not follow a link in the last place. */
-  at(name: string): string {
-    const self = process.platform === "linux" ? `/proc/self/fd/${this.descriptor}` : this.location;
-    return `${self}/${name}`;
+  /** Lends a path to one of its entries, for a call that does not follow a link in the last place. */
+  at<T>(name: string, call: (path: string) => T): T {
+    if (process.platform === "linux") return call(`/proc/self/fd/${this.descriptor}/${name}`);
+    const location = `${this.root}/${this.path}`;
+    if (process.platform !== "darwin") return call(`${location}/${name}`);
+    return inWorkingFolder(this.descriptor, location, () => call(`./${name}`));
+  }
+
+  move(name: string, target: Folder, newName: string): void {
+    const moveTo = (to: string) => this.at(name, (from) => fs.renameSync(from, to));
+    if (process.platform !== "darwin") {
+      target.at(newName, moveTo);
+      return;
+    }
+
+    // Only one folder can be the working one, so it goes by way of the root, which cannot be swapped.
+    const stop = `${this.root}/${TEMPORARY_PREFIX}${randomUUID()}`;
+    const moveOn = (to: string) => fs.renameSync(stop, to);
+    moveTo(stop);
+    try {
+      target.at(newName, moveOn);
+    } catch (error) {
+      this.at(name, moveOn);
+      throw error;
+    }
   }
 
   pathOf(name: string): string {
@@ -42,17 +64,17 @@ export class Folder {
   }
 
   entries(): fs.Dirent[] {
-    return fs.readdirSync(this.at(""), { withFileTypes: true });
+    return this.at("", (path) => fs.readdirSync(path, { withFileTypes: true }));
   }
 
   stat(name: string): fs.Stats | undefined {
-    return fs.lstatSync(this.at(name), { throwIfNoEntry: false });
+    return this.at(name, (path) => fs.lstatSync(path, { throwIfNoEntry: false }));
   }
 
   openFolder(name: string, create = false): Folder {
-    if (create && !this.stat(name)) fs.mkdirSync(this.at(name));
+    if (create && !this.stat(name)) this.at(name, fs.mkdirSync);
     const descriptor = this.open(name, OPEN_FOLDER);
-    return new Folder(descriptor, `${this.location}/${name}`, this.pathOf(name));
+    return new Folder(descriptor, this.root, this.pathOf(name));
   }
 
   /** Opens a regular file that has no other name, which could be outside the tree. */
@@ -80,13 +102,13 @@ export class Folder {
 
   /** Puts a new file in that place in one step, so nothing is ever written through a link. */
   replace(name: string, content: Buffer | string, mode: number): void {
-    const temporary = this.at(TEMPORARY_PREFIX + randomUUID());
-    const descriptor = fs.openSync(temporary, CREATE_FILE, mode);
+    const temporary = TEMPORARY_PREFIX + randomUUID();
+    const descriptor = this.at(temporary, (path) => fs.openSync(path, CREATE_FILE, mode));
     try {
       fs.writeFileSync(descriptor, content);
-      fs.renameSync(temporary, this.at(name));
+      this.at(temporary, (from) => this.at(name, (to) => fs.renameSync(from, to)));
     } catch (error) {
-      fs.rmSync(temporary, { force: true });
+      this.at(temporary, (path) => fs.rmSync(path, { force: true }));
       throw error;
     } finally {
       fs.closeSync(descriptor);
@@ -109,14 +131,15 @@ export class Folder {
 
   private open(name: string, flags: number): number {
     try {
-      return fs.openSync(this.at(name), flags);
+      return this.at(name, (path) => fs.openSync(path, flags));
     } catch (error) {
       throw this.stat(name)?.isSymbolicLink() ? this.linkRefusal(name) : error;
     }
   }
 
   private linkRefusal(name: string): BridgeError {
-    const link = `"${this.pathOf(name)}" is a symbolic link to "${fs.readlinkSync(this.at(name))}"`;
+    const target = this.at(name, (path) => fs.readlinkSync(path));
+    const link = `"${this.pathOf(name)}" is a symbolic link to "${target}"`;
     return refusal(`${link}. Links are not followed: use the real path if it is in the worktree.`);
   }
 }

@@ -30,14 +30,14 @@ export async function applyVersions(
     if (!folder.stat(name)) return;
     const place = join(tree.displacedDir, randomUUID());
     fs.mkdirSync(place, { recursive: true });
-    fs.renameSync(folder.at(name), join(place, name));
+    folder.at(name, (from) => fs.renameSync(from, join(place, name)));
   };
 
   for (const { path, unsaved } of targets.filter(({ version }) => !version)) {
     ifReachable(() => {
-      at(path, false, unsaved ? setAside : (folder, name) => fs.unlinkSync(folder.at(name)));
+      at(path, false, unsaved ? setAside : (folder, name) => folder.at(name, fs.unlinkSync));
       for (const parent of foldersAbove(path).reverse()) {
-        at(parent, false, (folder, name) => fs.rmdirSync(folder.at(name)));
+        at(parent, false, (folder, name) => folder.at(name, fs.rmdirSync));
       }
     });
   }
@@ -54,8 +54,8 @@ export async function applyVersions(
       const existing = folder.stat(name);
       if (existing && (unsaved || existing.isDirectory())) setAside(folder, name);
       if (version.mode === MODE.link) {
-        if (folder.stat(name)) fs.unlinkSync(folder.at(name));
-        fs.symlinkSync(content, folder.at(name));
+        if (folder.stat(name)) folder.at(name, fs.unlinkSync);
+        folder.at(name, (link) => fs.symlinkSync(content, link));
       } else {
         const mode = version.mode === MODE.executable ? 0o777 : 0o666;
         folder.replace(name, toDisk(content, treatmentOf(path)), mode);

@@ -131,7 +131,8 @@ function readEdit({ path, name, folder }: WalkEntry, stats: Stats, maxBytes: num
   if (stats.isSymbolicLink()) {
     if (/^(\.gitmodules|gitmod~|gi7eba~)/i.test(name)) return leftOut("Git refuses such a link");
     try {
-      return { path, mode: MODE.link, content: readlinkSync(folder.at(name), "buffer") };
+      const content = folder.at(name, (link) => readlinkSync(link, "buffer"));
+      return { path, mode: MODE.link, content };
     } catch (error) {
       return leftOut(`it could not be read (${errnoOf(error) ?? "unknown"})`);
     }

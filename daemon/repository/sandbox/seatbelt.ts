@@ -68,7 +68,8 @@ export const seatbelt: Backend = {
 
 /** Of two rules that match, the later one decides. */
 export function seatbeltProfile(policy: Policy, inUse: number[] = []): string {
-  const writable = paths("subpath", [policy.root, policy.scratch, ...policy.writable]);
+  const own = [policy.root, policy.scratch, ...policy.writable];
+  const writable = paths("subpath", own);
   const services = policy.network ? [...SERVICES, ...NETWORK_SERVICES] : SERVICES;
   const rules = [
     ...GENERAL_RULES,
@@ -94,6 +95,8 @@ export function seatbeltProfile(policy: Policy, inUse: number[] = []): string {
     ...rule("allow file-read* file-write* network-bind network-inbound network-outbound", writable),
     ...rule("deny file-read-data", paths("literal", policy.hidden)),
     ...rule("deny file-write*", paths("subpath", [join(policy.root, ".git")])),
+    // Or a command could put a link in such a folder's place, and the next would be given its target.
+    ...rule("deny file-write-unlink", paths("literal", own)),
     ...networkRules(policy, inUse),
   ];
   return rules.map((text) => `(${text})`).join("\n");

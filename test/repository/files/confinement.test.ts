@@ -3,8 +3,9 @@ import { once } from "node:events";
 import fs from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { Files } from "../../../daemon/repository/files/files";
+import { withParent } from "../../../daemon/repository/files/folder";
 import { BridgeError } from "../../../daemon/protocol/errors";
 import { folderState, writeFiles } from "../../support/git-repository";
 import { scratchFolder } from "../../support/scratch";
@@ -90,8 +91,34 @@ test.each([
   expect(() => files.write(path, "x")).toThrow(reason);
 });
 
-test.runIf(process.platform === "linux")("a folder swapped for a link leads nowhere", async () => {
+/** The way in which macOS reaches a folder works on Linux too. */
+const SYSTEMS: Record<string, string[]> = { linux: ["linux", "darwin"], darwin: ["darwin"] };
+const systems = SYSTEMS[process.platform] ?? [];
+
+function actAs(system: string): void {
+  const spy = vi.spyOn(process, "platform", "get").mockReturnValue(system as NodeJS.Platform);
+  onTestFinished(() => spy.mockRestore());
+}
+
+test.for(systems)("a move whose target is swapped meanwhile loses nothing, as on %s", (system) => {
   const { root, guarded, files } = trappedTree();
+  const before = guarded();
+  actAs(system);
+  files.move("file", "dir/moved");
+  withParent(root, "dir/moved", { create: false }, (source, name) =>
+    withParent(root, "new/file", { create: true }, (target) => {
+      fs.rmdirSync(join(root, "new"));
+      fs.renameSync(join(root, "out"), join(root, "new"));
+      expect(() => source.move(name, target, "file")).toThrow();
+    }),
+  );
+  expect(files.text("dir/moved")).toBe("x");
+  expect(guarded()).toEqual(before);
+});
+
+test.for(systems)("a folder swapped for a link leads nowhere, as on %s", async (system) => {
+  const { root, guarded, files } = trappedTree();
+  actAs(system);
   const before = guarded();
   const swap = `
     const move = (from, to) => { try { fs.renameSync(from, to); return true; } catch {} };

@@ -19,6 +19,13 @@ test("a path stays text", () => {
   );
 });
 
+test("no folder that a command may write can itself be replaced", () => {
+  const [root, scratch, cache] = [scratchFolder(), scratchFolder(), scratchFolder()];
+  expect(seatbeltProfile({ ...policyIn(root, scratch), writable: [cache] })).toContain(
+    `(deny file-write-unlink (literal "${root}") (literal "${scratch}") (literal "${cache}"))`,
+  );
+});
+
 test("a test's own port is open, and of those in use only the granted", () => {
   const inUse = listeningPorts(`
 tcp4       0      0  127.0.0.1.5432         *.*                    LISTEN
