@@ -19,10 +19,10 @@ import type { Worktree } from "../git/worktree";
 import type { CommandResult } from "../sandbox/sandbox";
 import { countTests } from "./count";
 import { mayHaveStoppedEarly } from "./early-stop";
-import { withoutLinters } from "./linters";
+import { editsWithoutLinters, withoutLinters } from "./linters";
 import { withReporting } from "./reporting";
 import { readable, readResults } from "./results";
-import { findStanding } from "./standing";
+import { findStanding, type Probe } from "./standing";
 import { type Declared, declaredBy, type Suite, tallyOf } from "./tally";
 
 const BUILD_FAILED = "The build failed, so no test ran.";
@@ -40,6 +40,7 @@ interface TestOrder {
   build: string | null;
   signal: AbortSignal;
   name?: string;
+  skipsLinters?: boolean;
   /** The run to compare with, and whether its failures may fail again. */
   before?: StoredSuite;
   declared?: Declared;
@@ -119,33 +120,13 @@ export class Tester {
   /** For a candidate whose tests have passed. Nothing, if it is interrupted. */
   async findStanding(candidate: Candidate, signal: AbortSignal): Promise<Standing | undefined> {
     const { repository, base } = this.shell.workspace;
-    const environment = await this.environment(candidate.hasOwnEnvironment, signal);
-    const before = await this.storedSuite(candidate.commit);
-    // The candidate's own build, so that nothing but the files differs from its run.
-    const build = await buildCommandFor(this.shell, environment, candidate.commit);
-    const fails = async (commit: string, name: string) => {
-      if (signal.aborted) return true;
-      const order = {
-        purpose: "probe" as const,
-        name,
-        build,
-        before,
-        signal,
-        acceptsKnownFailures: true,
-      };
-      const { outcome, tests } = await withInstalledTree(this.shell, environment, commit, (tree) =>
-        this.test(environment, { ...order, tree }),
-      );
-      if (outcome === "known_failures") return (tests?.ran ?? 0) < (before?.ran ?? 0);
-      return outcome !== "passed";
-    };
-    const wasRed = (await this.storedSuite(base))?.exitCode !== 0;
+    const red = candidate.acceptsKnownFailures ? "known_failures" : "failed";
     const standing = await findStanding({
       repository,
       base,
       commit: candidate.commit,
-      wasRed,
-      fails,
+      onBase: (await this.storedSuite(base))?.exitCode === 0 ? "passed" : red,
+      fails: async (probe) => signal.aborted || this.fails(probe, candidate, signal),
     });
     return signal.aborted ? undefined : standing;
   }
@@ -178,6 +159,31 @@ export class Tester {
     return (await workspace.withFreshTree(workspace.base, install)).environment;
   }
 
+  private async fails(probe: Probe, candidate: Candidate, signal: AbortSignal): Promise<boolean> {
+    const { repository, base } = this.shell.workspace;
+    const { of, edits, name, keepsLinters = false } = probe;
+    const environment = await this.environment(of !== base && candidate.hasOwnEnvironment, signal);
+    const before = await this.storedSuite(of);
+    const edited = await repository.withEdits(of, edits);
+    const linters = keepsLinters ? [] : await editsWithoutLinters(repository, edited);
+    const order = {
+      purpose: "probe" as const,
+      // That commit's own build, so that nothing but the files differs from its run.
+      build: await buildCommandFor(this.shell, environment, of),
+      skipsLinters: !keepsLinters,
+      acceptsKnownFailures: true,
+      name,
+      before,
+      signal,
+    };
+    const commit = await repository.withEdits(edited, linters);
+    const { outcome, tests } = await withInstalledTree(this.shell, environment, commit, (tree) =>
+      this.test(environment, { ...order, tree }),
+    );
+    if (outcome === "known_failures") return (tests?.ran ?? 0) < (before?.ran ?? 0);
+    return outcome !== "passed";
+  }
+
   private async testAndCheck(environment: Environment, order: TestOrder): Promise<Finished[]> {
     const { tree, signal } = order;
     const runs = [await this.test(environment, order)];
@@ -200,7 +206,7 @@ export class Tester {
     await mkdir(reportsDir, { recursive: true });
     const project = await Project.of(this.shell.workspace.commits, commit, folder);
     const reporting = await withReporting(
-      purpose === "probe" ? withoutLinters(command) : command,
+      order.skipsLinters ? withoutLinters(command) : command,
       project,
       reportsDir,
     );

@@ -25,9 +25,6 @@ export function testedInWords(code: Code, isCompleted: boolean): string | null {
   if (doubts.length > 0) return `NOT TESTED: ${doubts.join(" ")}`;
 
   const passed = run.outcome === "passed" ? "Its tests passed" : "Its tests had no new failure";
-  if (standing?.kind === "loaded" && standing.unprobed.length > 0) {
-    return `${passed} and load some of the changed code, but no test tells the old from the new.`;
-  }
   if (standing) return passed + STANDINGS[standing.kind];
   return isCompleted ? `${passed}. Whether they see the change was not checked.` : null;
 }
@@ -37,11 +34,12 @@ export function doubtsAbout(code: Code): string[] {
   const run = lastRun(code, "gate", code.commit);
   if (!hasPassed(run)) return [];
   const { vanished = 0, missing = [] } = run?.tests ?? {};
-  const unseen = standingOf(code)?.unseen ?? [];
+  const { unseen = [], unprobed = [] } = standingOf(code) ?? {};
   const named = missing.length > 0 ? `, such as ${missing.slice(0, 3).join(", ")}` : "";
   return [
     unseen.length > 0 &&
       `The tests do not see ${nameSome(unseen)}: they end the same way with garbage in ${unseen.length === 1 ? "that file" : "those files"}.`,
+    unprobed.length > 0 && `It could not be checked whether the tests see ${nameSome(unprobed)}.`,
     vanished > 0 &&
       `Fewer tests ran than should have: ${counted(vanished, "test")} went missing${named}.`,
   ].filter((doubt) => doubt !== false);
@@ -62,7 +60,7 @@ export function codeCaveats(code: Code): string[] {
 export function testCaveats(code: Code): string[] {
   const run = lastRun(code, "gate", code.commit);
   const { fewer = 0, vanished = 0, failed = 0, failures = [] } = run?.tests ?? {};
-  const { unprobed = [], unloadedTests = [] } = standingOf(code) ?? {};
+  const { unloadedTests = [] } = standingOf(code) ?? {};
   const answerTo = (kind: string) => code.consents.findLast((each) => each.kind === kind)?.granted;
   const noticesOf = (...kinds: string[]) => code.notices.filter(({ kind }) => kinds.includes(kind));
   const runs = code.runs.filter(({ id }) => id >= code.firstRun);
@@ -86,7 +84,6 @@ export function testCaveats(code: Code): string[] {
     retried.length > 0 &&
       `This very commit failed in run ${retried.map(({ id }) => id).join(", ")} and passed when it was tried again, so a test may be flaky.`,
     unloadedTests.length > 0 && `The test command never loads ${nameSome(unloadedTests)}.`,
-    unprobed.length > 0 && `It was not checked whether the tests load ${nameSome(unprobed)}.`,
     noticesOf("test_script").length > 0 &&
       answerTo("test_script") === true &&
       "The change alters what the test command runs, which you accepted.",

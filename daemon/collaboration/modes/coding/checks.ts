@@ -97,7 +97,7 @@ function standingCheck(code: Code, implementer: Seat): GateCheck {
   if (state === "asked") todos.push({ seat: "user", text: "Decide on the untested change." });
   if (state === "not_asked" || state === "declined") {
     const fix =
-      "Add a test that the test command runs and that exercises this code, or find what ends the tests early.";
+      "Add a test that the test command runs and that exercises this code, or find what ends the tests early. If no test can help, submit it as it is, and the user decides.";
     const text = `${doubtsAbout(code).join(" ")} ${fix}`;
     todos.push({
       seat: implementer,
