@@ -1,6 +1,6 @@
 // Whether passing tests say anything about a change: they are run again with it undone, and spoiled.
 import type { Standing } from "../../protocol/coding";
-import { type Difference, MODE } from "../git/commit-reader";
+import type { Difference } from "../git/commit-reader";
 import type { Edit, PrivateRepository } from "../git/private-repository";
 import { pathsOf } from "../git/scanner";
 import { type FileKind, fileKindsIn } from "./file-kinds";
@@ -9,7 +9,9 @@ import { type FileKind, fileKindsIn } from "./file-kinds";
 const BOUNDS = { leastFiles: 10, mostFiles: 60, withinMs: 15 * 60_000 };
 
 /** No language takes this for a program. */
-const GARBAGE = Buffer.from(') ] } <?php <script> {{ {% not "a program\n');
+const GARBAGE = ') ] } <?php <script> {{ {% not "a program\n';
+/** It stays above the garbage, or Go would compile a file that it otherwise leaves out. */
+const BUILD_CONSTRAINT = /^\/\/(go:build| \+build) .*/gm;
 /** These never run, so a type checker is all the test that they can have. */
 const DECLARATIONS = /\.(d\.[cm]?ts|test-d\.ts|pyi)$/;
 /** Rust keeps a file's tests at its end. */
@@ -74,9 +76,9 @@ async function spoil(experiment: Experiment, files: Difference[], bounds: typeof
   const deadline = performance.now() + bounds.withinMs;
   let tried = 0;
   for (const file of files) {
-    const probe = garbageIn(file, experiment);
     const limit = performance.now() < deadline ? bounds.mostFiles : bounds.leastFiles;
-    if (!probe || tried >= limit) {
+    const probe = tried < limit && (await garbageIn(file, experiment));
+    if (!probe) {
       untried.push(file);
       continue;
     }
@@ -87,11 +89,16 @@ async function spoil(experiment: Experiment, files: Difference[], bounds: typeof
 }
 
 /** The tests see that a file is deleted if they loaded it on the base. */
-function garbageIn({ path, before, after }: Difference, experiment: Experiment): Probe | undefined {
-  if (!after && experiment.onBase === "failed") return undefined;
+async function garbageIn(file: Difference, experiment: Experiment): Promise<Probe | undefined> {
+  const { path, before, after } = file;
+  const version = after ?? before;
+  if (!version || (!after && experiment.onBase === "failed")) return undefined;
+  const { commits } = experiment.repository;
+  const goText = path.endsWith(".go") ? String(await commits.blob(version.id)) : "";
+  const content = Buffer.from([...(goText.match(BUILD_CONSTRAINT) ?? []), GARBAGE].join("\n\n"));
   return {
     of: after ? experiment.commit : experiment.base,
-    edits: [{ path, mode: (after ?? before)?.mode ?? MODE.file, content: GARBAGE }],
+    edits: [{ path, mode: version.mode, content }],
     name: after ? `garbage in ${path}` : `garbage in ${path} on the base`,
     keepsLinters: DECLARATIONS.test(path),
   };

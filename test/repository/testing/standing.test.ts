@@ -12,6 +12,7 @@ interface Case {
   lints?: string[];
   /** The tests fail if this file is undone. */
   tells?: string;
+  content?: string;
   onBase?: Experiment["onBase"];
   bounds?: Parameters<typeof findStanding>[1];
 }
@@ -22,13 +23,15 @@ async function standingOf(paths: string[], { loads, lints = [], tells, ...rest }
     Object.fromEntries(paths.map((path) => [path.replace(/^-/, ""), content(path)]));
   const repo = new TestRepository(files(() => "old"));
   const base = repo.git("rev-parse", "HEAD");
-  repo.commit(files((path) => (path.startsWith("-") ? null : "new")));
+  repo.commit(files((path) => (path.startsWith("-") ? null : (rest.content ?? "new"))));
   const { store, base: commit } = await inspect(repo.root);
 
   const probes: string[] = [];
   const fails: Experiment["fails"] = async ({ of, edits, name, keepsLinters }) => {
     probes.push(name);
     if (name === "the change undone") return edits.some(({ path }) => path === tells);
+    if (edits.some((edit) => "content" in edit && edit.content.includes("//go:build")))
+      return false;
     const read = keepsLinters ? [...loads, ...lints] : loads;
     const isThere = (path: string) => of === base || !paths.includes(`-${path}`);
     return edits.some(({ path }) => read.includes(path) && isThere(path));
@@ -84,4 +87,9 @@ test("a test of the prose does not vouch for the one source file beside it", asy
 test("a type checker sees declarations", async () => {
   const standing = await standingOf(["a.d.ts", "a.js"], { loads: ["a.js"], lints: ["a.d.ts"] });
   expect(standing.kind).toBe("loaded");
+});
+
+test("a Go file for another platform is not compiled just because it is garbage", async () => {
+  const content = "// Copyright\n\n//go:build plan9\n\npackage a\n";
+  expect((await standingOf(["a.go"], { loads: ["a.go"], content })).unseen).toEqual(["a.go"]);
 });
