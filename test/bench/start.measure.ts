@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { execa } from "execa";
 import { expect } from "vitest";
+import type { CommandRun } from "../../daemon/protocol/coding";
 import { collaborationMethods } from "../../daemon/protocol/collaboration-api";
 import { PROJECT_ROOT, testBridge } from "../support/daemon";
 import { TestRepository } from "../support/git-repository";
@@ -30,6 +31,17 @@ function project() {
   return repo;
 }
 
+/** Where a first run's time went: to its two commands, and to the daemon around them. */
+function phasesOf([setUp, tests]: CommandRun[], startedAt: number, wholeMs: number) {
+  return {
+    "Before set-up": setUp.startedAt - startedAt,
+    "Set-up": setUp.durationMs,
+    "Keeping its result": tests.startedAt - setUp.startedAt - setUp.durationMs,
+    Tests: tests.durationMs,
+    "After the tests": startedAt + wholeMs - tests.startedAt - tests.durationMs,
+  };
+}
+
 measure("the wait before the first turn of a coding run", async () => {
   const network = Object.entries(process.env).filter(([name]) => NETWORK.test(name));
   const env = {
@@ -38,6 +50,7 @@ measure("the wait before the first turn of a coding run", async () => {
   };
   const [byHand, first, later]: number[][] = [[], [], []];
   const installs = [];
+  const phases: ReturnType<typeof phasesOf>[] = [];
 
   for (let round = 0; round < ROUNDS; round += 1) {
     const options = {
@@ -56,6 +69,7 @@ measure("the wait before the first turn of a coding run", async () => {
       repo.commit({ "NOTES.md": String(samples === first) });
       let id = "";
       const request = { mode: "collaborative_coding", repository: repo.root, goal: "Add" } as const;
+      const startedAt = Date.now();
       samples.push(
         await timed(async () => {
           ({ id } = await client.call(collaborationMethods.start, request));
@@ -70,6 +84,8 @@ measure("the wait before the first turn of a coding run", async () => {
       );
       await client.call(collaborationMethods.cancel, { id });
       const { code } = await client.call(collaborationMethods.get, { id });
+      if (samples === first && !IS_SMOKE)
+        phases.push(phasesOf(code!.runs, startedAt, first.at(-1)!));
       installs.push(code!.runs.filter(({ purpose }) => purpose === "setup").length);
     }
   }
@@ -81,4 +97,8 @@ measure("the wait before the first turn of a coding run", async () => {
     "A later run": ms(median(later)),
     "Installs, first and later": installs.slice(0, 2).join(" and "),
   });
+  if (IS_SMOKE) return;
+  const medianOf = (name: string) => ms(median(phases.map((round) => round[name])));
+  const names = Object.keys(phases[0]);
+  report("The phases of a first run", Object.fromEntries(names.map((n) => [n, medianOf(n)])));
 });

@@ -86,6 +86,12 @@ export async function keepBuildCaches(shell: Shell, environment: Environment, tr
   });
 }
 
+/** What the base's tests leave behind is no part of a change when an agent runs them too. */
+export async function holdOutProducts({ workspace: { state } }: Shell, tree: Worktree) {
+  const products = await tree.untracked();
+  state.update({ setUpPaths: [...new Set([...state.current.setUpPaths, ...products])] });
+}
+
 /** All that has to run before the tests of `commit`. Null if nothing does. */
 export async function buildCommandFor(shell: Shell, { installation }: Environment, commit: string) {
   const { setup, build, folder } = shell.settings().commands;

@@ -10,3 +10,9 @@ export async function removeFolder(path: string): Promise<void> {
     await execa("rm", ["-rf", path]);
   }
 }
+
+/** In another process, so that the daemon's own files do not queue behind it. It never rejects. */
+export async function removeInBackground(path: string): Promise<void> {
+  await execa("rm", ["-rf", path], { reject: false });
+  await removeFolder(path).catch(() => undefined);
+}

@@ -1,9 +1,9 @@
-import { mkdir, readdir, realpath, rm } from "node:fs/promises";
+import { mkdir, readdir, realpath, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { messageOf } from "../../host/errors";
 import { BridgeError } from "../../protocol/errors";
 import { refusal } from "../files/paths";
-import { removeFolder } from "../files/remove";
+import { removeFolder, removeInBackground } from "../files/remove";
 import { CommitStore, keptRef } from "../snapshots/store";
 import type { CommitReader } from "./commit-reader";
 import { findExtras, type Missing } from "./extras";
@@ -39,6 +39,7 @@ export class Workspace {
   readonly integration: Integration;
   readonly repository: PrivateRepository;
   private freshTrees = 0;
+  private removals: Promise<unknown> = Promise.resolve();
   private opened: CommitStore | undefined;
 
   private constructor(
@@ -129,12 +130,24 @@ export class Workspace {
   /** Lends `use` a checkout of `commit` that nothing has touched, and removes it afterwards. */
   async withFreshTree<T>(commit: string, use: (tree: Worktree) => Promise<T>): Promise<T> {
     const tree = new Worktree(`${FRESH_PREFIX}${++this.freshTrees}`, this.repository, this.state);
+    const earlierRemovals = this.removals;
     try {
       await tree.checkOut(requireId(commit));
       return await use(tree);
     } finally {
       await tree.remove();
+      await earlierRemovals;
     }
+  }
+
+  /**
+   * Deletes the files of a fresh tree while other work goes on, since an installation has many.
+   * The next fresh tree waits for that as it ends, and `open` removes whatever is left.
+   */
+  async discardInBackground({ root }: Worktree): Promise<void> {
+    const aside = `${root}.discarded`;
+    await rename(root, aside);
+    this.removals = Promise.all([this.removals, removeInBackground(aside)]);
   }
 
   /** Fetches a commit of an earlier workspace on the same base. */

@@ -9,6 +9,7 @@ import {
   buildCommandFor,
   type Environment,
   furnish,
+  holdOutProducts,
   keepBuildCaches,
   withInstalledTree,
 } from "../environment/furnish";
@@ -73,6 +74,7 @@ export class Tester {
     const test = async (tree: Worktree, environment: Environment, build: string | null) => {
       const runs = await this.testAndCheck(environment, { purpose: "base", tree, build, signal });
       const [tests] = runs;
+      await holdOutProducts(this.shell, tree);
       if (tests?.outcome === "passed" || tests?.tests?.ran) {
         const { installation } = environment;
         await installation.update({
@@ -88,9 +90,10 @@ export class Tester {
       ? undefined
       : await workspace.withFreshTree(base, async (tree) => {
           const { environment, isTreeReady } = await this.installer.installShared(tree, signal);
-          return isTreeReady
-            ? test(tree, environment, this.shell.settings().commands.build)
-            : undefined;
+          if (!isTreeReady) return undefined;
+          const runs = await test(tree, environment, this.shell.settings().commands.build);
+          await workspace.discardInBackground(tree);
+          return runs;
         });
     if (inPlace) return inPlace;
     const environment = await this.environment(false, signal);

@@ -1,0 +1,59 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { beforeEach, describe, expect, test } from "vitest";
+import { type Recorder, Shell } from "../../../daemon/repository/environment/shell";
+import { Tester } from "../../../daemon/repository/testing/tester";
+import type { FileMap } from "../../support/git-repository";
+import { lacks } from "../../support/needs";
+import { scratchFolder } from "../../support/scratch";
+import { contribute, emptyHome, paths, start } from "../git/fixture";
+import { setUp, SYSTEM_PATH } from "../sandbox/fixture";
+
+beforeEach(emptyHome);
+
+const { signal } = new AbortController();
+
+/** A workspace whose base has been tested with `command`. */
+async function tested(files: FileMap, command: string) {
+  const { workspace, store } = await start(files);
+  const logFile = join(scratchFolder(), "log");
+  const record: Recorder = async () => ({ id: 1, logFile, onProgress() {}, async end() {} });
+  const shell = new Shell(
+    workspace,
+    setUp().sandbox,
+    () => ({
+      commands: { folder: "", setup: null, build: null, test: command, checks: {} },
+      grants: { copy: [], allow_ports: [], env: [], read_only: [], sandbox: "auto" },
+      searchPath: SYSTEM_PATH,
+      timeoutMs: 80_000,
+    }),
+    record,
+  );
+  const tester = new Tester(shell, store.cacheDir);
+  await tester.testBase(signal);
+  const candidate = async () => {
+    const commit = await workspace.trees.initiator.head();
+    return { commit, hasOwnEnvironment: false, acceptsKnownFailures: false };
+  };
+  return { workspace, tester, candidate };
+}
+
+describe.skipIf(lacks("bwrap"))("the tester", () => {
+  test("keeps what the tests leave behind out of an agent's change, and leaves no tree", async () => {
+    const { workspace, tester, candidate } = await tested({ "a.sh": "" }, "cp a.sh built");
+    const { initiator } = workspace.trees;
+    await tester.runForAgent(initiator, "touch built new.sh", await candidate(), signal);
+
+    expect(paths((await initiator.commit("one", "Work")).changes)).toEqual(["new.sh"]);
+    expect(readdirSync(workspace.state.dir).join()).not.toContain("fresh");
+  });
+
+  test("tries a deleted file on the base", async () => {
+    const files = { "all.sh": ". ./used.sh\n", "used.sh": "", "unused.sh": "" };
+    const { workspace, tester, candidate } = await tested(files, "sh all.sh");
+    await contribute(workspace, "initiator", { "all.sh": "", "used.sh": null, "unused.sh": null });
+
+    const standing = await tester.findStanding(await candidate(), signal);
+    expect(standing).toMatchObject({ kind: "unseen", unseen: ["unused.sh"] });
+  });
+});
