@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { BridgeError } from "../../protocol/errors";
 import { isWithin } from "../files/paths";
 import { isBinary } from "../files/text";
@@ -21,6 +22,8 @@ export interface TreeEntry extends Version {
   size: number;
   /** False for a file that a partial clone has not fetched. */
   present: boolean;
+  /** If not, `path` is only for showing, and names nothing on disk. */
+  hasUtf8Name: boolean;
 }
 
 export interface Difference {
@@ -48,7 +51,7 @@ export class CommitReader {
   async entries(commit: string): Promise<readonly TreeEntry[]> {
     const entries =
       this.listings.get(commit) ??
-      (await this.git.fields(["ls-tree", "-rlz", requireId(commit)])).map(parseEntry);
+      parseListing(await this.git.bytes(["ls-tree", "-rlz", requireId(commit)]));
     this.listings.delete(commit);
     this.listings.set(commit, entries);
     for (const old of [...this.listings.keys()].slice(0, -REMEMBERED_LISTINGS))
@@ -61,7 +64,8 @@ export class CommitReader {
     const lines = await this.git.ask(["ls-tree", "-lz", requireId(commit), "--", path]);
     if (lines === undefined) await this.git.treeOf(commit);
     const line = lines?.split("\0", 1)[0];
-    const entry = line && / blob /.test(line.slice(0, 12)) ? parseEntry(line) : undefined;
+    const entry =
+      line && / blob /.test(line.slice(0, 12)) ? parseEntry(Buffer.from(line)) : undefined;
     return entry?.path === path ? entry : undefined;
   }
 
@@ -155,10 +159,18 @@ export class CommitReader {
   }
 }
 
-function parseEntry(line: string): TreeEntry {
+function parseListing(listing: Buffer): TreeEntry[] {
+  // Latin-1 keeps every byte as it is.
+  const lines = listing.toString("latin1").split("\0").slice(0, -1);
+  return lines.map((line) => parseEntry(Buffer.from(line, "latin1")));
+}
+
+function parseEntry(bytes: Buffer): TreeEntry {
+  const line = bytes.toString();
   const tab = line.indexOf("\t");
   const [mode = "", , id = "", size] = line.slice(0, tab).split(/ +/);
-  return { mode, id, size: Number(size) || 0, present: size !== "BAD", path: line.slice(tab + 1) };
+  const name = { path: line.slice(tab + 1), hasUtf8Name: isUtf8(bytes) };
+  return { mode, id, size: Number(size) || 0, present: size !== "BAD", ...name };
 }
 
 /** Takes Git's raw records off the end of the reversed fields. */

@@ -71,7 +71,7 @@ export class Scanner {
   private async compare(baseline: Baseline, onEdit: (edit: Edit) => void) {
     const submodules = new Set(pathsOf(baseline.entries.filter(isSubmodule)));
     // A name that is not UTF-8 cannot be found again on disk, so such a file stays as it is.
-    const files = baseline.entries.filter((e) => !isSubmodule(e) && !e.path.includes("\ufffd"));
+    const files = baseline.entries.filter((entry) => !isSubmodule(entry) && entry.hasUtf8Name);
     const unseen = new Map(files.map((entry) => [entry.path, entry]));
     const trackedFolders = new Set(pathsOf(baseline.entries).flatMap(foldersAbove));
     const isKeptOut = keptOutBy(baseline);

@@ -113,3 +113,19 @@ test("a worktree that holds too much for a commit still takes a merge, and can b
   expect(fs.readdirSync(peer.root).sort()).toEqual([".git", "a.txt", "b.txt"]);
   expect(readText(peer.root, "a.txt")).toBe("2\n");
 });
+
+test.runIf(process.platform === "linux")(
+  "a name that is not UTF-8 stays, and one that holds U+FFFD is like any other",
+  async () => {
+    const repo = new TestRepository();
+    fs.writeFileSync(
+      Buffer.concat([Buffer.from(`${repo.root}/caf`), Buffer.from([0xe9])]),
+      "kept\n",
+    );
+    repo.commit({ "odd\uFFFD": "gone\n" });
+    const { peer } = await start(repo);
+    writeFiles(peer.root, { "odd\uFFFD": null });
+    const { changes } = await peer.commit("peer", "m");
+    expect(changes).toMatchObject([{ status: "deleted", path: "odd\uFFFD" }]);
+  },
+);
