@@ -107,7 +107,7 @@ export default defineConfig(
   importRule("extension/**", "extension", shared),
   {
     files: ["extension/**"],
-    ignores: ["extension/ui/quick-input.ts"],
+    ignores: ["extension/ui/prompts.ts"],
     rules: {
       "no-restricted-properties": [
         "error",

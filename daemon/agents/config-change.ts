@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
-import { commonFolders } from "../config/common-folders";
 import type { AgentConfig } from "../config/schema";
 import { lowerAccess } from "../host/access";
+import { commonFolders } from "../host/is-inside";
 
 /** These decide what runs and what it may do, so no mere edit of a file puts them into effect. */
 const GUARDED = ["runtime", "command", "args", "env", "access", "readable", "pass_env"] as const;

@@ -1,7 +1,7 @@
 import { parseDocument } from "yaml";
 import * as z from "zod";
 import { lowerAccess } from "../host/access";
-import { commonFolders } from "./common-folders";
+import { commonFolders } from "../host/is-inside";
 import { type AgentConfig, agentSectionSchema, type Config } from "./schema";
 
 const sectionSchema = z.record(z.string(), z.unknown());

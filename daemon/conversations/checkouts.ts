@@ -2,10 +2,10 @@ import { existsSync, mkdirSync, readdirSync, realpathSync } from "node:fs";
 import { mkdir, readdir, rename } from "node:fs/promises";
 import path from "node:path";
 import { newId } from "../host/ids";
+import { realPathIfAny } from "../host/real-path";
 import { type CheckoutRequest, KEPT_CHECKOUT_NOTICE } from "../protocol/conversation";
 import { BridgeError } from "../protocol/errors";
 import type { Context } from "./context";
-import { realPathIfAny } from "./paths";
 import type { ThreadRecord, TurnRecord } from "./records";
 
 export const MAX_KEPT_CHECKOUTS = 20;

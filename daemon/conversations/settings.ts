@@ -4,12 +4,13 @@ import type { AgentConfig } from "../config/schema";
 import { lowerAccess } from "../host/access";
 import { messageOf } from "../host/errors";
 import { newId } from "../host/ids";
+import { isInsideAny } from "../host/is-inside";
+import { realPathIfAny } from "../host/real-path";
 import type { ThreadAccess } from "../protocol/conversation";
 import { BridgeError } from "../protocol/errors";
 import { resolveUserPath } from "../host/paths";
 import { checkoutAt } from "./checkouts";
 import type { Context } from "./context";
-import { isInsideAny, realPathIfAny } from "./paths";
 import type { ThreadRecord } from "./records";
 
 export interface Settings {

@@ -56,7 +56,11 @@ export class TurnRun {
     this.attempt = undefined;
     await this.artifacts.settled();
     await closeCheckout(this.context, this.turn);
-    await this.storeEnding(result);
+    // A disk that is full for a while must not cost the answer, or leave the turn running.
+    await this.writeWithRetries(
+      () => this.end(result),
+      () => !this.daemonIsStopping,
+    );
   }
 
   async steer(text: string): Promise<boolean> {
@@ -85,15 +89,15 @@ export class TurnRun {
     return this.execute(await this.replaceSession(stored, notice));
   }
 
-  /** For before the prompt is sent, when a full disk is no reason to fail the turn. */
-  private async writeOnceThereIsRoom(change: () => void): Promise<void> {
-    const { store, clock } = this.context;
+  private async writeWithRetries(change: () => void, isWorthRetrying: (error: unknown) => boolean) {
+    const { store, clock, log } = this.context;
     for (;;) {
       try {
         await store.write(change);
         return;
-      } catch (error) {
-        if (!isDiskFull(error) || this.interruption) throw error;
+      } catch (err) {
+        if (!isWorthRetrying(err)) throw err;
+        log.error({ err, turnId: this.turn.id }, "Cannot store a turn; trying again");
         await new Promise<void>((resolve) => clock.after(STORE_RETRY_MS, resolve));
       }
     }
@@ -105,7 +109,7 @@ export class TurnRun {
     const needsHandover = earlierTurns(records, this.turn).length > 0;
     const session = { key: `thread-${newId()}`, agent, chapter, info: null, needsHandover };
     if (old) void agents.releaseSession(old.agent, old.key);
-    await this.writeOnceThereIsRoom(() => {
+    const change = () => {
       records.threads.update({ name: thread }, { session });
       if (notice !== undefined) {
         records.addNotice(id, notice);
@@ -113,7 +117,9 @@ export class TurnRun {
         const where = `${agent} takes over from ${old.agent} in ${this.turn.cwd}`;
         records.addNotice(id, `${where}, and is given the conversation so far.`);
       }
-    });
+    };
+    // The prompt is not sent yet, so a full disk is no reason to fail the turn.
+    await this.writeWithRetries(change, (error) => isDiskFull(error) && !this.interruption);
     return session;
   }
 
@@ -209,21 +215,6 @@ export class TurnRun {
     const { records } = this.context;
     const { name, session } = records.thread(this.turn.thread);
     if (session) records.threads.update({ name }, { session: { ...session, ...changes } });
-  }
-
-  /** A disk that is full for a while must not cost the answer, or leave the turn running. */
-  private async storeEnding(result: TurnResult): Promise<void> {
-    const { store, clock, log } = this.context;
-    for (;;) {
-      try {
-        await store.write(() => this.end(result));
-        return;
-      } catch (err) {
-        if (this.daemonIsStopping) throw err;
-        log.error({ err, turnId: this.turn.id }, "Cannot store a turn's ending; trying again");
-        await new Promise<void>((resolve) => clock.after(STORE_RETRY_MS, resolve));
-      }
-    }
   }
 
   private end(result: TurnResult): void {

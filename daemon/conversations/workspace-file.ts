@@ -2,10 +2,9 @@ import { constants } from "node:fs";
 import { type FileHandle, lstat, open, readlink, realpath } from "node:fs/promises";
 import path from "node:path";
 import { credentialPaths } from "../host/credential-paths";
-import { isInside } from "../host/is-inside";
+import { isInside, isInsideAny } from "../host/is-inside";
 import { Reach } from "../host/reach";
 import { READ_WITHOUT_WAITING } from "./files";
-import { isInsideAny } from "./paths";
 
 /** macOS: refuse a symbolic link in any part of the path. Node has no name for it. */
 const O_NOFOLLOW_ANY = 0x20000000;

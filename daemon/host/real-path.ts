@@ -13,3 +13,11 @@ export function realPath(path: string): string {
   const isLink = lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
   return isLink ? realPath(resolve(folder, readlinkSync(path))) : join(folder, basename(path));
 }
+
+export function realPathIfAny(target: string): string | undefined {
+  try {
+    return realpathSync.native(target);
+  } catch {
+    return undefined;
+  }
+}

@@ -34,3 +34,17 @@ export function hasWords(text: string, typed: string): boolean {
 function caseless(text: string): string {
   return text.normalize("NFKC").toLowerCase().toUpperCase().replaceAll("I\u0307", "I").normalize();
 }
+
+/** For a command that the user may be about to allow: no character is dropped, and none can hide. */
+export function withUnseenSpelledOut(code: string): string {
+  return code.replace(
+    /(?![\n\t])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu,
+    (unseen) => `\\u{${unseen.codePointAt(0)?.toString(16) ?? ""}}`,
+  );
+}
+
+/** Backticks that nothing in the text can close: by default, those of a code block. */
+export function fenceFor(text: string, shortest = 3): string {
+  const runs = text.match(/`+/g) ?? [];
+  return "`".repeat(runs.reduce((length, run) => Math.max(length, run.length + 1), shortest));
+}

@@ -5,8 +5,7 @@ import { BridgeError } from "../../daemon/protocol/errors";
 import { agentStanding } from "../../daemon/present/wording";
 import type { Commands } from "../ui/commands";
 import type { Caller } from "../daemon/link";
-import { whileBusy } from "../ui/prompts";
-import { showPicker } from "../ui/quick-input";
+import { showPicker, whileBusy } from "../ui/prompts";
 import { label } from "../ui/text";
 
 const CONFIRMATION_MS = 5000;

@@ -7,8 +7,7 @@ import { counted } from "../../daemon/present/wording";
 import { codingMethods } from "../../daemon/protocol/coding-api";
 import type { ResultOf } from "../../daemon/protocol/method";
 import { type DiskUse, upkeepMethods } from "../../daemon/protocol/upkeep-api";
-import { confirm, tell, whileBusy } from "../ui/prompts";
-import { showInput, showPicker } from "../ui/quick-input";
+import { confirm, showInput, showPicker, tell, whileBusy } from "../ui/prompts";
 import { label } from "../ui/text";
 import type { Caller } from "./link";
 

@@ -1,11 +1,10 @@
 // Asks who does a routine's work, and on what.
 import { agentNames, pairChoices } from "../agents/choices";
 import type { Caller } from "../daemon/link";
-import { aboutOption, askForText } from "../ui/prompts";
-import { showPicker } from "../ui/quick-input";
+import { aboutOption, askForText, showPicker } from "../ui/prompts";
 import { label } from "../ui/text";
 import { pickRepository, workspaceFolders } from "../ui/workspace";
-import { type Place, taskOf, type TaskRequest } from "./task";
+import { type Place, taskOf, type TaskRequest } from "./request";
 
 const PLACES = [
   {

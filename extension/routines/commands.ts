@@ -11,13 +11,11 @@ import { upcomingInWords } from "../../daemon/present/routine-wording";
 import type { Commands } from "../ui/commands";
 import type { DaemonLink } from "../daemon/link";
 import { createInFolder } from "../setup/folder-access";
-import { aboutOption, askForText, confirm, whileBusy } from "../ui/prompts";
-import { showInput } from "../ui/quick-input";
+import { aboutOption, askForText, confirm, showInput, whileBusy } from "../ui/prompts";
 import { notice } from "../ui/text";
 import { onRow } from "../ui/tree";
 import { askForTask, titled } from "./ask-task";
-import { readSchedule } from "./schedule-text";
-import type { TaskRequest } from "./task";
+import { readSchedule, type TaskRequest } from "./request";
 import type { RoutineNode } from "./view";
 
 type RoutineRequest = ParamsOf<typeof routineMethods.add>;

@@ -1,7 +1,7 @@
 import { statusSchema } from "../../daemon/protocol/collaboration";
 import { collaborationMethods } from "../../daemon/protocol/collaboration-api";
 import type { Caller } from "../daemon/link";
-import { showInput, showPicker } from "../ui/quick-input";
+import { showInput, showPicker } from "../ui/prompts";
 import { icon } from "../ui/rows";
 import { label } from "../ui/text";
 import type { TreeNode } from "../ui/tree-model";

@@ -3,8 +3,7 @@ import type { Detail, Mode, Summary } from "../../daemon/protocol/collaboration"
 import { collaborationMethods } from "../../daemon/protocol/collaboration-api";
 import { BridgeError } from "../../daemon/protocol/errors";
 import type { Caller } from "../daemon/link";
-import { askForText, whileBusy } from "../ui/prompts";
-import { showPicker } from "../ui/quick-input";
+import { askForText, showPicker, whileBusy } from "../ui/prompts";
 import { label } from "../ui/text";
 import { workspaceFolders } from "../ui/workspace";
 import { confirmCommands } from "./coding/confirm-commands";

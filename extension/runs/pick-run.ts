@@ -4,7 +4,7 @@ import type { Summary } from "../../daemon/protocol/collaboration";
 import { collaborationMethods } from "../../daemon/protocol/collaboration-api";
 import { BridgeError } from "../../daemon/protocol/errors";
 import type { Caller } from "../daemon/link";
-import { showPicker } from "../ui/quick-input";
+import { showPicker } from "../ui/prompts";
 import { label } from "../ui/text";
 import { runTitle } from "./rows";
 

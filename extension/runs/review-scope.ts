@@ -1,5 +1,4 @@
-import { aboutOption, askForText } from "../ui/prompts";
-import { showInput, showPicker } from "../ui/quick-input";
+import { aboutOption, askForText, showInput, showPicker } from "../ui/prompts";
 
 const SCOPES = [
   {

@@ -2,7 +2,7 @@ import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import * as vscode from "vscode";
-import { showPicker } from "../ui/quick-input";
+import { showPicker } from "../ui/prompts";
 import { selectedExcerpts } from "../ui/selection";
 import { label } from "../ui/text";
 

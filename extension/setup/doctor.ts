@@ -1,9 +1,8 @@
 import * as vscode from "vscode";
 import { type Check, type Diagnosis, diagnosisSchema } from "../../daemon/protocol/setup-api";
 import { counted } from "../../daemon/present/wording";
-import type { Actions } from "../ui/pages/actions";
 import type { Badge, Card, PageView } from "../ui/pages/messages";
-import type { Content } from "../ui/pages/page";
+import type { Actions, Content } from "../ui/pages/page";
 import { runCommandLine } from "./command-line";
 
 /** By the name of the check, whose own advice is for a terminal. */

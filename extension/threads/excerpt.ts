@@ -1,3 +1,5 @@
+import { fenceFor } from "../../daemon/present/plain-text";
+
 export interface Excerpt {
   /** Such as "src/cart.ts, lines 3-9". */
   place: string;
@@ -8,8 +10,7 @@ export interface Excerpt {
 /** The question, followed by each excerpt in a fence that nothing inside it can close. */
 export function withExcerpts(question: string, excerpts: Excerpt[]): string {
   const blocks = excerpts.map(({ place, language, text }) => {
-    const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-    const fence = "`".repeat(longest + 1);
+    const fence = fenceFor(text);
     return `From ${place}:\n${fence}${language}\n${text.replace(/\r?\n$/, "")}\n${fence}`;
   });
   return [question, ...blocks].join("\n\n");

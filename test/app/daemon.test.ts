@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import type { Area } from "../../daemon/app/area";
 import { Daemon } from "../../daemon/app/daemon";
+import { readLog } from "../../daemon/host/log";
 import { openLog } from "../../daemon/host/log-file";
-import { readLog } from "../../daemon/host/read-log";
 import { connectToDaemon } from "../../daemon/client/client";
 import { daemonMethods } from "../../daemon/protocol/daemon-api";
 import { acquireLock } from "../../daemon/client/daemon-lock";

@@ -1,8 +1,8 @@
 import { cpSync, mkdirSync, readdirSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { readLog } from "../../daemon/host/read-log";
 import { connectToDaemon } from "../../daemon/client/client";
+import { readLog } from "../../daemon/host/log";
 import { collaborationMethods } from "../../daemon/protocol/collaboration-api";
 import { daemonMethods } from "../../daemon/protocol/daemon-api";
 import { stopDaemon, wasStoppedDeliberately } from "../../daemon/client/launcher";

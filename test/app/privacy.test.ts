@@ -1,8 +1,8 @@
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { readLog } from "../../daemon/host/read-log";
 import { openRpcSocket } from "../../daemon/client/client";
+import { readLog } from "../../daemon/host/log";
 import { daemonMethods } from "../../daemon/protocol/daemon-api";
 import { testBridge } from "../support/daemon";
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { readLog } from "../../daemon/host/read-log";
+import { readLog } from "../../daemon/host/log";
 import { Random } from "../simulation/random";
 import { NODE_PROJECT } from "../support/coding-script";
 import { eventually } from "../support/daemon";

@@ -1,8 +1,8 @@
 import { appendFileSync, mkdirSync, readdirSync, readFileSync, rmdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { readLog } from "../../daemon/host/log";
 import { openLog } from "../../daemon/host/log-file";
-import { readLog } from "../../daemon/host/read-log";
 import { redact, secretValues } from "../../daemon/host/secrets";
 import { eventually } from "../support/daemon";
 import { scratchFolder } from "../support/scratch";

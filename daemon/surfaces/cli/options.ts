@@ -1,7 +1,9 @@
+import { homedir } from "node:os";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { z } from "zod";
 import { withoutNpmFolders } from "../../client/npm-environment";
 import { messageOf } from "../../host/errors";
+import { resolveUserPath } from "../../host/paths";
 import { asFlag } from "../../present/options/naming";
 import { type OptionRow, paramsFrom } from "../../present/options/option";
 import { wholeNumber } from "../../present/options/parsers";
@@ -51,4 +53,30 @@ export function givenParams(rows: OptionRow[], options: object): Record<string, 
 /** So that commands find the programs that this terminal finds, whoever started the daemon. */
 export function terminalPath(): string {
   return withoutNpmFolders(process.env.PATH ?? "");
+}
+
+export interface SettingOptions {
+  agent?: string;
+  model?: string;
+  cwd?: string;
+}
+
+/** The options that a thread keeps. */
+export function addSettingOptions(command: Command): Command {
+  return command
+    .option("--agent <agent>", "the thread's agent; a new one is given the conversation so far")
+    .option("--model <model>", "the thread's model, or `default` for the agent's own")
+    .option("--cwd <dir>", "the thread's directory, inside the agent's workdir or roots");
+}
+
+export function settingsFrom({ agent, model, cwd }: SettingOptions) {
+  return {
+    agent,
+    model: model === "default" ? null : model,
+    cwd: cwd === undefined ? undefined : absolutePath(cwd),
+  };
+}
+
+export function absolutePath(typed: string): string {
+  return resolveUserPath(typed, homedir(), process.cwd());
 }

@@ -1,9 +1,8 @@
 import { Command } from "commander";
 import { VERSION } from "../../protocol/version";
-import { addAgentCommands } from "./commands/agents";
 import { addAskCommand } from "./commands/ask";
 import { addCodingCommands } from "./commands/coding";
-import { addDaemonCommands } from "./commands/daemon";
+import { addAgentCommands, addDaemonCommands } from "./commands/daemon";
 import { addDemoCommand } from "./commands/demo";
 import { addFindingsCommand } from "./commands/findings";
 import { addInspectCommands } from "./commands/inspect";

@@ -1,7 +1,9 @@
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+import { MARKER_VARIABLE } from "../../agents/process-ledger";
+import { descendsFrom, listProcesses, withVariable } from "../../agents/process-table";
+import { lockHolder } from "../../client/daemon-lock";
 import { messageOf } from "../../host/errors";
-import { resolvePaths } from "../../host/paths";
-import { isBeneathManagedAgent } from "./managed";
+import { type Paths, resolvePaths } from "../../host/paths";
 import { createEmptyServer, createServer } from "./server";
 
 async function main(): Promise<void> {
@@ -15,6 +17,19 @@ async function main(): Promise<void> {
   process.stdin.once("end", leave);
   process.stdout.on("error", leave);
   await mcp.connect(new StdioServerTransport());
+}
+
+/**
+ * Whether an agent that a daemon runs has started this process. Its ancestors are asked too,
+ * because some agents pass a server only a few variables.
+ */
+async function isBeneathManagedAgent(paths: Paths): Promise<boolean> {
+  if (process.env[MARKER_VARIABLE]) return true;
+  const rows = await listProcesses();
+  const ancestors = rows.filter(({ pid }) => descendsFrom(rows, process.pid, pid));
+  const daemon = lockHolder(paths);
+  if (ancestors.some(({ pid }) => pid === daemon?.pid)) return true;
+  return (await withVariable(ancestors, `${MARKER_VARIABLE}=`)).length > 0;
 }
 
 function report(error: unknown): void {

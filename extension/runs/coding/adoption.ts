@@ -7,8 +7,7 @@ import { collaborationMethods } from "../../../daemon/protocol/collaboration-api
 import { BridgeError } from "../../../daemon/protocol/errors";
 import { statusName } from "../../../daemon/present/wording";
 import type { Caller } from "../../daemon/link";
-import { aboutOption, confirm, tell, whileBusy } from "../../ui/prompts";
-import { showInput, showPicker } from "../../ui/quick-input";
+import { aboutOption, confirm, showInput, showPicker, tell, whileBusy } from "../../ui/prompts";
 
 const COMMIT = {
   as: "commit",

@@ -5,7 +5,7 @@ import type { ChangedFile } from "../../../daemon/protocol/coding";
 import type { Summary } from "../../../daemon/protocol/collaboration";
 import type { Caller } from "../../daemon/link";
 import type { Commands } from "../../ui/commands";
-import { showPicker } from "../../ui/quick-input";
+import { showPicker } from "../../ui/prompts";
 import { label } from "../../ui/text";
 import { onRow } from "../../ui/tree";
 import type { Details } from "../details";

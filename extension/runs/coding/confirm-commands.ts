@@ -2,8 +2,7 @@ import { codingMethods } from "../../../daemon/protocol/coding-api";
 import type { Summary } from "../../../daemon/protocol/collaboration";
 import { collaborationMethods } from "../../../daemon/protocol/collaboration-api";
 import type { Caller } from "../../daemon/link";
-import { aboutOption, tell } from "../../ui/prompts";
-import { showInput } from "../../ui/quick-input";
+import { aboutOption, showInput, tell } from "../../ui/prompts";
 
 interface Current {
   testCommand: string;

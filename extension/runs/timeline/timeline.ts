@@ -5,9 +5,8 @@ import { collaborationMethods } from "../../../daemon/protocol/collaboration-api
 import type { BridgeEvent } from "../../../daemon/protocol/events";
 import type { Caller, DaemonLink } from "../../daemon/link";
 import type { Commands } from "../../ui/commands";
-import type { Actions } from "../../ui/pages/actions";
 import type { LiveText } from "../../ui/pages/messages";
-import type { Content } from "../../ui/pages/page";
+import type { Actions, Content } from "../../ui/pages/page";
 import { Pages } from "../../ui/pages/pages";
 import { titleOf } from "../next-steps";
 import { onRun } from "../pick-run";

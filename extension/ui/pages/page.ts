@@ -1,14 +1,30 @@
+import { setTimeout as delay } from "node:timers/promises";
 import * as vscode from "vscode";
 import { messageOf } from "../../../daemon/host/errors";
 import { asLabel } from "../../../daemon/present/options/naming";
 import type { BridgeEvent } from "../../../daemon/protocol/events";
 import type { DaemonLink, LinkState } from "../../daemon/link";
 import { label, notice } from "../text";
-import { Actions } from "./actions";
 import { pageHtml, pageOptions } from "./html";
-import type { FromPage, LiveText, PageView, ToPage } from "./messages";
+import type { Action, FromPage, LiveText, PageView, ToPage } from "./messages";
 import { readable } from "./readable";
-import { refresher } from "./refresher";
+
+const PAUSE_MS = 100;
+
+/** The buttons of one drawing of a page, and what each of them does. */
+export class Actions {
+  private readonly handlers = new Map<string, () => unknown>();
+
+  /** The id must name the thing acted on, since a click may come from an earlier drawing. */
+  add(id: string, label: string, handler: () => unknown, isPrimary = false): Action {
+    this.handlers.set(id, handler);
+    return { id, label, isPrimary };
+  }
+
+  async run(id: string): Promise<void> {
+    await this.handlers.get(id)?.();
+  }
+}
 
 /** What one page is about. It reads stored state, so that it needs no event to be complete. */
 export interface Content {
@@ -123,4 +139,28 @@ export class Page<Shown extends Content> {
   private post(message: ToPage): void {
     if (!this.isClosed) void this.panel.webview.postMessage(readable(message));
   }
+}
+
+/**
+ * Gives a function to call whenever something has changed. `refresh` runs at once, never overlaps
+ * itself, and runs once more if a change came meanwhile, however many there were.
+ */
+function refresher(refresh: () => Promise<void>, onError: (error: unknown) => void) {
+  let isStale = false;
+  let isRunning = false;
+
+  async function run(): Promise<void> {
+    isRunning = true;
+    while (isStale) {
+      isStale = false;
+      await refresh().catch(onError);
+      await delay(PAUSE_MS);
+    }
+    isRunning = false;
+  }
+
+  return () => {
+    isStale = true;
+    if (!isRunning) void run();
+  };
 }

@@ -2,7 +2,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { readLog } from "../../../daemon/host/read-log";
+import { readLog } from "../../../daemon/host/log";
 import { conversationMethods as threads } from "../../../daemon/protocol/conversation-api";
 import type { BridgeEvent } from "../../../daemon/protocol/events";
 import { wasStoppedDeliberately } from "../../../daemon/client/launcher";

@@ -3,8 +3,7 @@ import MarkdownIt from "markdown-it";
 import { describe, expect, test } from "vitest";
 import { defuse } from "../../../daemon/surfaces/mattermost/text/defuse";
 import { code, codeBlock } from "../../../daemon/surfaces/mattermost/text/format";
-import { renderPosts } from "../../../daemon/surfaces/mattermost/text/render";
-import { splitMarkdown } from "../../../daemon/surfaces/mattermost/text/split";
+import { renderPosts, splitMarkdown } from "../../../daemon/surfaces/mattermost/text/split";
 import { activeContent } from "../../support/mattermost/markdown";
 
 const SEEDED = { seed: 5, numRuns: Number(process.env.AGENT_BRIDGE_PROPERTY_RUNS ?? 500) };

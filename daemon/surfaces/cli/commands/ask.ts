@@ -4,15 +4,16 @@ import { type Command, Option } from "commander";
 import { type ThreadAccess, threadAccessSchema } from "../../../protocol/conversation";
 import { conversationMethods } from "../../../protocol/conversation-api";
 import { followTurn } from "../ask/follow";
+import { addCommand, type JsonOption, outputFor } from "../command";
+import { withDaemon } from "../daemon";
 import {
   absolutePath,
   addSettingOptions,
+  argument,
+  countWithin,
   type SettingOptions,
   settingsFrom,
-} from "../ask/settings";
-import { addCommand, type JsonOption, outputFor } from "../command";
-import { withDaemon } from "../daemon";
-import { argument, countWithin } from "../options";
+} from "../options";
 
 interface AskOptions extends JsonOption, SettingOptions {
   thread?: string;

@@ -4,16 +4,17 @@ import { connectToDaemon } from "../../../client/client";
 import { lockHolder } from "../../../client/daemon-lock";
 import { startInForeground, stopDaemon } from "../../../client/launcher";
 import { systemClock } from "../../../host/clock";
+import { type LogEntry, readLog } from "../../../host/log";
 import { type Paths, resolvePaths } from "../../../host/paths";
-import { type LogEntry, readLog } from "../../../host/read-log";
 import { readyDaemon, wasStoppedDeliberately } from "../../../host/state-folder";
 import { diskInWords } from "../../../present/upkeep-wording";
 import { dateAndTime } from "../../../present/wording";
+import { agentMethods } from "../../../protocol/agents-api";
 import { daemonMethods, type DaemonStatus } from "../../../protocol/daemon-api";
 import { type DiskUse, upkeepMethods } from "../../../protocol/upkeep-api";
 import { DiskMeter } from "../../../upkeep/disk-meter";
 import { addCommand, ID_HELP, type JsonOption, outputFor } from "../command";
-import { withDaemon } from "../daemon";
+import { callDaemon, withDaemon } from "../daemon";
 import { countWithin } from "../options";
 import type { Line } from "../output";
 import { agentLines, mattermostLines } from "../render/status";
@@ -123,4 +124,18 @@ function showLogs(id: string | undefined, options: JsonOption & { lines: number 
 function logLine({ time, level, msg, ...fields }: LogEntry): string {
   const details = Object.entries(fields).map(([key, value]) => ` ${key}=${JSON.stringify(value)}`);
   return `${time} ${level.padEnd(5)} ${msg}${details.join("")}`;
+}
+
+export function addAgentCommands(program: Command): void {
+  addCommand(
+    program,
+    "reload",
+    "Swap an agent's worker for a new one. Running turns finish on the old one, and if the new one fails to start, the old one stays.",
+    ["reload codex"],
+  )
+    .argument("<agent>", "a name from `agent-bridge status`")
+    .action(async (agent: string, options: JsonOption) => {
+      const status = await callDaemon(agentMethods.reload, { agent });
+      outputFor(options).report(status, agentLines(status));
+    });
 }

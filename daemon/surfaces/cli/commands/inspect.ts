@@ -1,8 +1,7 @@
 import type { Command } from "commander";
 import { collaborationMethods } from "../../../protocol/collaboration-api";
 import { addCommand, ID_HELP, type JsonOption, outputFor } from "../command";
-import { callDaemon, withDaemon } from "../daemon";
-import { readMessages } from "../messages";
+import { callDaemon, readMessages, withDaemon } from "../daemon";
 import { detailLines } from "../render/collaboration";
 import { itemLines, messageLines, paragraphs } from "../render/ledger";
 import { decideHint, noteLines } from "../render/next-step";

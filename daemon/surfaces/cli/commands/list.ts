@@ -1,13 +1,11 @@
-import { homedir } from "node:os";
 import { type Command, InvalidArgumentError } from "commander";
 import { didYouMean } from "../../../config/suggest";
-import { resolveUserPath } from "../../../host/paths";
 import { shellWord } from "../../../host/shell-word";
 import { type Status, statusSchema } from "../../../protocol/collaboration";
 import { collaborationMethods } from "../../../protocol/collaboration-api";
 import { addCommand, type JsonOption, outputFor } from "../command";
 import { callDaemon } from "../daemon";
-import { countWithin } from "../options";
+import { absolutePath, countWithin } from "../options";
 import { listLines } from "../render/collaboration";
 
 interface ListOptions extends JsonOption {
@@ -25,9 +23,7 @@ export function addListCommand(program: Command): void {
   ])
     .argument("[words...]", "only runs whose goal has all of these, in any letter case")
     .option("--status <status>", `any of: ${statusSchema.options.join(", ")}`, statuses)
-    .option("--repository <dir>", "only runs on this checkout", (typed: string) =>
-      resolveUserPath(typed, homedir(), process.cwd()),
-    )
+    .option("--repository <dir>", "only runs on this checkout", absolutePath)
     .option("--limit <n>", "how many to list", countWithin(limitBounds), 50)
     .option("--cursor <cursor>", "go on from where an earlier list ended")
     .action(list);

@@ -1,7 +1,5 @@
-import { homedir } from "node:os";
 import { text as readAll } from "node:stream/consumers";
 import type { Command } from "commander";
-import { resolveUserPath } from "../../../host/paths";
 import { routineName, userText } from "../../../present/options/parsers";
 import {
   AGENT_TASK_OPTIONS,
@@ -19,7 +17,7 @@ import type { ParamsOf } from "../../../protocol/method";
 import { routineMethods } from "../../../protocol/routine-api";
 import { addCommand, outputFor } from "../command";
 import { callDaemon } from "../daemon";
-import { addOptions, argument, givenParams, isGiven } from "../options";
+import { absolutePath, addOptions, argument, givenParams, isGiven } from "../options";
 import { routineLines } from "../render/routine";
 import { type NewOptions, startRequest } from "./run";
 
@@ -80,6 +78,6 @@ async function taskOf(typed: string, options: AddOptions): Promise<TaskRequest> 
     ...givenParams(AGENT_TASK_OPTIONS, options),
     kind: "agent",
     prompt: userText("prompt", typed === "-" ? await readAll(process.stdin) : typed),
-    cwd: cwd === undefined ? undefined : resolveUserPath(cwd, homedir(), process.cwd()),
+    cwd: cwd === undefined ? undefined : absolutePath(cwd),
   };
 }

@@ -2,10 +2,9 @@ import type { Command } from "commander";
 import { counted } from "../../../present/wording";
 import { conversationMethods as methods } from "../../../protocol/conversation-api";
 import { followTurn } from "../ask/follow";
-import { addSettingOptions, type SettingOptions, settingsFrom } from "../ask/settings";
 import { addCommand, type JsonOption, outputFor } from "../command";
 import { callDaemon, withDaemon } from "../daemon";
-import { countWithin } from "../options";
+import { addSettingOptions, countWithin, type SettingOptions, settingsFrom } from "../options";
 import {
   howToAnswer,
   inquiryLines,

@@ -1,14 +1,13 @@
-import { homedir } from "node:os";
 import { type Command, Option } from "commander";
 import prettyBytes from "pretty-bytes";
-import { resolvePaths, resolveUserPath } from "../../../host/paths";
+import { resolvePaths } from "../../../host/paths";
 import { CLEAN_OPTIONS } from "../../../present/options/table";
 import { counted, dateAndTime } from "../../../present/wording";
 import { codingMethods } from "../../../protocol/coding-api";
 import { upkeepMethods } from "../../../protocol/upkeep-api";
 import { addCommand, EXIT, ID_HELP, type JsonOption, outputFor } from "../command";
 import { callDaemon } from "../daemon";
-import { addOptions, givenParams } from "../options";
+import { absolutePath, addOptions, givenParams } from "../options";
 import { cleaningLines, keptLine } from "../render/status";
 
 interface CleanOptions extends JsonOption {
@@ -90,7 +89,7 @@ async function clean(id: string | undefined, options: CleanOptions, command: Com
 }
 
 async function backUp(typed: string, options: JsonOption): Promise<void> {
-  const written = await callDaemon(upkeepMethods.backup, { file: absolute(typed) });
+  const written = await callDaemon(upkeepMethods.backup, { file: absolutePath(typed) });
   const { file, bytes, leftOut, needWorktrees } = written;
   outputFor(options).report(written, [
     `Wrote ${file} (${prettyBytes(bytes)}). It leaves out:`,
@@ -106,14 +105,10 @@ async function restore(typed: string, options: JsonOption): Promise<void> {
   process.removeAllListeners("warning");
   // Here, so that no other command loads a database engine.
   const { restoreBackup } = await import("../../../upkeep/restore");
-  const { createdAt, replaced } = await restoreBackup(resolvePaths(), absolute(typed));
+  const { createdAt, replaced } = await restoreBackup(resolvePaths(), absolutePath(typed));
   outputFor(options).report({ createdAt, replaced }, [
     `Restored the backup of ${dateAndTime(createdAt)}.`,
     ...(replaced === null ? [] : [`What it replaced is in ${replaced}`]),
     "Unfinished work waits for: agent-bridge start",
   ]);
-}
-
-function absolute(typed: string): string {
-  return resolveUserPath(typed, homedir(), process.cwd());
 }

@@ -4,7 +4,7 @@ import type { CollaborationEvent } from "../../../protocol/collaboration-api";
 import type { BridgeEvent } from "../../../protocol/events";
 import { excerpt } from "../../../present/plain-text";
 import { actorName, counted } from "../../../present/wording";
-import { readMessages } from "../messages";
+import { readMessages } from "../daemon";
 import type { Line, Output } from "../output";
 import { progressLine } from "../render/code";
 import { messageHeading } from "../render/ledger";

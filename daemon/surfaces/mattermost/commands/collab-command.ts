@@ -5,8 +5,13 @@ import type { Context } from "../context";
 import type { Talk } from "../inbound/talk";
 import type { Follower } from "../runs/follower";
 import type { Guidance } from "../runs/guidance";
-import { followUpOptions, requireAllowedRun, runToFollow } from "./collab-follow-up";
-import { collabOptions, startChoices } from "./collab-options";
+import {
+  collabOptions,
+  followUpOptions,
+  requireAllowedRun,
+  runToFollow,
+  startChoices,
+} from "./collab-options";
 import { adoptRun, listRuns } from "./collab-results";
 import type { ChatCommand, ChatRequest } from "./command";
 import { readOptions, required } from "./options";

@@ -12,7 +12,7 @@ import { dateAndTime, statusName } from "../../../present/wording";
 import type { Context } from "../context";
 import { oneLine, runName, warning } from "../runs/wording";
 import { code, paragraphs, quoted } from "../text/format";
-import { requireAllowedRun } from "./collab-follow-up";
+import { requireAllowedRun } from "./collab-options";
 import type { ChatRequest } from "./command";
 import { paramsIn, readOptions, specsOf } from "./options";
 import { allowedRepository } from "./repository";

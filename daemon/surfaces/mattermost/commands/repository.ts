@@ -1,6 +1,7 @@
 import { basename } from "node:path";
+import { isInsideAny } from "../../../host/is-inside";
+import { realPathIfAny } from "../../../host/real-path";
 import { UserRepository } from "../../../repository/git/user-repository";
-import { isInsideAny, realPathIfAny } from "../../../conversations/paths";
 import { BridgeError } from "../../../protocol/errors";
 import { resolveUserPath } from "../../../host/paths";
 import type { Services } from "../context";

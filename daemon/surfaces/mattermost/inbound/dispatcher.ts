@@ -7,13 +7,13 @@ import type { Guidance } from "../runs/guidance";
 import { isTransient, Patience } from "../server/errors";
 import { backoffMs, pause } from "../server/waiting";
 import { paragraphs } from "../text/format";
+import { routedAgent } from "./addressing";
 import type { Answers } from "./answers";
 import { withAttachments } from "./attachments";
 import type { Inbox, OpenItem } from "./inbox";
 import type { OldPosts } from "./old-posts";
 import type { People } from "./people";
 import { type Rival, TAKEN } from "./rival";
-import { routedAgent } from "./routes";
 import type { Talk } from "./talk";
 
 const INTERRUPTED =

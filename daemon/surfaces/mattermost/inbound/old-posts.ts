@@ -2,8 +2,8 @@ import { lastRestoration } from "../../../host/state-folder";
 import { duration } from "../../../present/wording";
 import { decisionIn } from "../../../present/yes-or-no";
 import type { Context } from "../context";
+import { EMOJI, WHICH_REQUEST } from "../outbound/turn-wording";
 import type { OutboxItem } from "../outbox";
-import { EMOJI, WHICH_REQUEST } from "./decisions";
 import type { Inbox, OpenItem } from "./inbox";
 
 const HOW = "React or reply: :white_check_mark: `yes` or :x: `no`.";

@@ -5,7 +5,7 @@ import type { Context } from "../context";
 import type { OutboxItem, OutgoingFile, Part } from "../outbox";
 import { Patience, TOO_LARGE } from "../server/errors";
 import { code } from "../text/format";
-import { renderPosts } from "../text/render";
+import { renderPosts } from "../text/split";
 
 const MAX_POSTS_OF_TEXT = 4;
 const OPENING_CHARS = 2000;

@@ -4,7 +4,7 @@ import { Lanes } from "../lanes";
 import { concludingKey, type OutboxItem } from "../outbox";
 import { ignoreRefusal, isRefusal } from "../server/errors";
 import { within } from "../server/waiting";
-import { renderPosts } from "../text/render";
+import { renderPosts } from "../text/split";
 import { deliver } from "./delivery";
 import { Preparation } from "./parts";
 

@@ -1,10 +1,9 @@
 import type { Inquiry, ThreadTurn } from "../../../protocol/conversation";
 import type { ThreadEvent } from "../../../protocol/conversation-api";
 import type { Context } from "../context";
-import { EMOJI } from "../inbound/decisions";
 import type { Place } from "../threads";
 import type { Sender } from "./sender";
-import { endingText, inquiryFiles, inquiryText, summaryLine } from "./turn-wording";
+import { EMOJI, endingText, inquiryFiles, inquiryText, summaryLine } from "./turn-wording";
 import { workingLine, WorkingPost } from "./working-post";
 
 /** Kept with a turn, so that its answer finds the way back after any restart. */

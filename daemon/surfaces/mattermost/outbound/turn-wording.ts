@@ -1,9 +1,18 @@
+import type { Decision } from "../../../present/yes-or-no";
 import type { Inquiry, InquiryOutcome, ThreadTurn } from "../../../protocol/conversation";
 import { excerpt } from "../../../present/plain-text";
 import type { Failure } from "../../../protocol/turn";
 import { dateAndTime, duration } from "../../../present/wording";
 import type { OutgoingFile } from "../outbox";
 import { code, codeBlock, paragraphs, quoted, timeOfDay } from "../text/format";
+
+export const EMOJI: Record<Decision, string> = {
+  once: "white_check_mark",
+  thread: "repeat",
+  no: "x",
+};
+
+export const WHICH_REQUEST = "Several requests wait here. React to the one that you mean.";
 
 const SHOWN_DETAIL_CHARS = 2500;
 const RETRY = "Reply `!retry` to run it again.";

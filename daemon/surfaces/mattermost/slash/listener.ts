@@ -4,7 +4,7 @@ import * as z from "zod";
 import { messageOf } from "../../../host/errors";
 import type { Context } from "../context";
 import { idSchema } from "../server/wire";
-import { renderPosts } from "../text/render";
+import { renderPosts } from "../text/split";
 import type { SlashRegistry } from "./registry";
 
 const MAX_BODY_BYTES = 2 ** 20;

@@ -1,24 +1,16 @@
-import { oneLine } from "../../../present/plain-text";
-
-function longestTicks(text: string): number {
-  return (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 0);
-}
+import { fenceFor, oneLine, withUnseenSpelledOut } from "../../../present/plain-text";
 
 /** Any text as one code span. */
 export function code(text: string): string {
   const line = oneLine(text);
-  const ticks = "`".repeat(longestTicks(line) + 1);
+  const ticks = fenceFor(line, 1);
   return line.includes("`") ? `${ticks} ${line} ${ticks}` : `${ticks}${line}${ticks}`;
 }
 
 /** Any text as one code block, with invisible characters spelled out so that none can hide. */
 export function codeBlock(text: string): string {
-  const visible = text.replace(
-    /(?![\n\t])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu,
-    (character) => `\\u{${character.codePointAt(0)?.toString(16) ?? ""}}`,
-  );
-  const fence = "`".repeat(Math.max(3, longestTicks(text) + 1));
-  return `${fence}\n${visible}\n${fence}`;
+  const fence = fenceFor(text);
+  return `${fence}\n${withUnseenSpelledOut(text)}\n${fence}`;
 }
 
 export function quoted(text: string): string {
