@@ -2,7 +2,7 @@ import { rmSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import type { MessageConnection } from "vscode-jsonrpc/node";
 import { daemonMethods, type DaemonStatus } from "../protocol/daemon-api";
-import { BridgeError } from "../protocol/errors";
+import { invalidInput } from "../protocol/errors";
 import { rememberInstallation, versionOf } from "../client/installation";
 import { serve } from "../client/rpc";
 import { type DaemonRecord, type ProcessRecord, writePrivateFile } from "../host/state-folder";
@@ -82,7 +82,7 @@ export class Daemon {
     if (installation === undefined) return;
     if (!isAbsolute(installation) || versionOf(installation) === undefined) {
       const message = `${installation} is not an installation: give the absolute path of a folder with package.json and dist/daemon.js.`;
-      throw new BridgeError("invalid_input", message);
+      throw invalidInput(message);
     }
     rememberInstallation(paths, installation);
   }

@@ -1,4 +1,4 @@
-import { BridgeError } from "../protocol/errors";
+import { BridgeError, invalidInput } from "../protocol/errors";
 
 export const MAX_REQUEST_BYTES = 8 * 2 ** 20;
 
@@ -42,7 +42,7 @@ export class FrameDecoder {
     const length = /^content-length: *(\d+) *$/im.exec(start.slice(0, Math.max(end, 0)))?.[1];
     if (length === undefined) {
       const message = 'Start each message with "Content-Length: N" and an empty line, in CRLF.';
-      throw new BridgeError("invalid_input", message);
+      throw invalidInput(message);
     }
     if (Number(length) > this.maxBodyBytes) {
       const message = `A message of ${length} bytes is over the limit of ${this.maxBodyBytes}.`;

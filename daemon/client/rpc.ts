@@ -1,7 +1,7 @@
 import { ErrorCodes, type MessageConnection, ResponseError } from "vscode-jsonrpc/node";
 import * as z from "zod";
 import { errorCodeOf, messageOf } from "../host/errors";
-import { BridgeError, errorCodeSchema, wordingSchema } from "../protocol/errors";
+import { BridgeError, errorCodeSchema, invalidInput, wordingSchema } from "../protocol/errors";
 import type { Handlers, Method, ParamsOf, ParsedParamsOf, ResultOf } from "../protocol/method";
 
 export const APPLICATION_ERROR = 1;
@@ -27,7 +27,7 @@ export function parseParams<M extends Method>(method: M, params: unknown): Parse
   const parsed = method.params.safeParse(params ?? {});
   if (!parsed.success) {
     const problems = z.prettifyError(parsed.error);
-    throw new BridgeError("invalid_input", `${method.name} cannot take this input:\n${problems}`);
+    throw invalidInput(`${method.name} cannot take this input:\n${problems}`);
   }
   return parsed.data as ParsedParamsOf<M>;
 }

@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { isAbsolute } from "node:path";
-import { BridgeError } from "../protocol/errors";
+import { BridgeError, invalidInput } from "../protocol/errors";
 import { configWith, saveSettingsFile, type Setting } from "./edit";
 import type { ConfigSource } from "./schema";
 import { validate } from "./validate";
@@ -9,7 +9,7 @@ import { YamlFile } from "./yaml-file";
 /** Adds a folder to an agent's `roots` in the file. */
 export function allowFolder(config: ConfigSource, agent: string, folder: string): void {
   if (!isAbsolute(folder) || !statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
-    throw new BridgeError("invalid_input", `${folder} is not the absolute path of a folder.`);
+    throw invalidInput(`${folder} is not the absolute path of a folder.`);
   }
   const names = config.reload().agents.map(({ name }) => name);
   if (!names.includes(agent)) throw new BridgeError("not_found", `There is no agent "${agent}".`);

@@ -1,6 +1,6 @@
 import { newId } from "../host/ids";
 import type { Inquiry, InquiryOutcome } from "../protocol/conversation";
-import { BridgeError } from "../protocol/errors";
+import { BridgeError, invalidInput } from "../protocol/errors";
 import type { AgentQuestion, PermissionRequest } from "../protocol/turn";
 import { decisionIn } from "../present/yes-or-no";
 import type { Context } from "./context";
@@ -140,5 +140,5 @@ function grantFor(turn: TurnRecord, request: PermissionRequest): string {
 function parseDecision(answer: string): InquiryOutcome {
   const decision = decisionIn(answer);
   if (decision) return decision;
-  throw new BridgeError("invalid_input", "Answer a permission request with once, thread or no.");
+  throw invalidInput("Answer a permission request with once, thread or no.");
 }

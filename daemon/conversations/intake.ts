@@ -3,7 +3,7 @@ import { lowerAccess } from "../host/access";
 import { newId } from "../host/ids";
 import type { CheckoutRequest } from "../protocol/conversation";
 import { MAX_QUEUED_TURNS } from "../protocol/conversation-api";
-import { BridgeError } from "../protocol/errors";
+import { BridgeError, invalidInput } from "../protocol/errors";
 import { planCheckout } from "./checkouts";
 import type { Context, Params } from "./context";
 import { copyAttachments, removeFolder } from "./files";
@@ -26,7 +26,7 @@ export class Intake {
     const repeated = this.repeated(request);
     if (repeated) return (await this.onceSaved(repeated)) ?? this.send(request, wanted);
     if (request.text.trim() === "" && request.attachments.length === 0) {
-      throw new BridgeError("invalid_input", "The request is empty. Give it text or a file.");
+      throw invalidInput("The request is empty. Give it text or a file.");
     }
     let thread = withSettings(this.context, request.thread, request);
     if (wanted) {
@@ -115,8 +115,7 @@ export class Intake {
   private async checkGoals(agent: string): Promise<void> {
     const { capabilities } = await this.context.agents.check(agent);
     if (capabilities.goals) return;
-    throw new BridgeError(
-      "invalid_input",
+    throw invalidInput(
       `${agent} cannot pursue a goal across turns. Send it as an ordinary request, ` +
         "or to an agent that can, such as Codex.",
     );

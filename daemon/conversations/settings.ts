@@ -7,7 +7,7 @@ import { newId } from "../host/ids";
 import { isInsideAny } from "../host/is-inside";
 import { realPathIfAny } from "../host/real-path";
 import type { ThreadAccess } from "../protocol/conversation";
-import { BridgeError } from "../protocol/errors";
+import { BridgeError, invalidInput } from "../protocol/errors";
 import { resolveUserPath } from "../host/paths";
 import { checkoutAt } from "./checkouts";
 import type { Context } from "./context";
@@ -100,8 +100,7 @@ function isAllowed(agent: AgentConfig, real: string): boolean {
 export function allowedDirectory(agent: AgentConfig, directory: string): string {
   const real = realPathIfAny(directory);
   if (real === undefined || !statSync(real).isDirectory()) {
-    throw new BridgeError(
-      "invalid_input",
+    throw invalidInput(
       `There is no directory ${directory}. Create it, or name another for this thread.`,
     );
   }

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { basename } from "node:path";
 import { lockHolder } from "../client/daemon-lock";
-import { BridgeError } from "../protocol/errors";
+import { BridgeError, invalidInput } from "../protocol/errors";
 import { chooseInstallation, isNewer, versionOf } from "../client/installation";
 import { keepProgram, knownRuntimes, rememberRuntimes } from "../client/kept-program";
 import { ensureDaemon } from "../client/launcher";
@@ -57,15 +57,14 @@ export async function install(
 
 function requireInstallable({ kept }: Setup, pinned: string[]): void {
   if (process.platform === "win32") {
-    throw new BridgeError(
-      "invalid_input",
+    throw invalidInput(
       "`install` needs Linux, macOS or WSL. On Windows, register `agent-bridge mcp` with each agent by hand.",
     );
   }
   const unwritable = pinned.find((value) => /\p{Cc}/u.test(value));
   if (unwritable) {
     const message = `${JSON.stringify(unwritable)} has a control character, which a launcher or a service cannot hold. Use another folder.`;
-    throw new BridgeError("invalid_input", message);
+    throw invalidInput(message);
   }
   if (existsSync(kept.folder) && !existsSync(kept.record) && readdirSync(kept.folder).length > 0) {
     const message = `${kept.folder} holds files that \`install\` did not put there. Move them away.`;

@@ -4,7 +4,7 @@ import * as fs from "node:fs/promises";
 import { basename, dirname, isAbsolute, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { errnoOf, messageOf } from "../host/errors";
-import { BridgeError } from "../protocol/errors";
+import { BridgeError, invalidInput } from "../protocol/errors";
 import type { Paths } from "../host/paths";
 import { VERSION } from "../protocol/version";
 import type { Store } from "../store/store";
@@ -53,10 +53,7 @@ function gatheringDir({ stateDir }: Paths): string {
 
 async function requireFreeName(file: string): Promise<void> {
   if (!isAbsolute(file)) {
-    throw new BridgeError(
-      "invalid_input",
-      `"${file}" is not an absolute path. Give the whole path.`,
-    );
+    throw invalidInput(`"${file}" is not an absolute path. Give the whole path.`);
   }
   if (await fs.lstat(file).catch(() => undefined)) {
     const advice = "A backup never replaces anything: give the name of a new file.";

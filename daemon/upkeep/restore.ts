@@ -13,7 +13,7 @@ import {
   readRecord,
   recordRestoration,
 } from "../host/state-folder";
-import { BridgeError } from "../protocol/errors";
+import { BridgeError, invalidInput } from "../protocol/errors";
 import { openStore } from "../store/open-store";
 import {
   ATTACHMENTS,
@@ -79,7 +79,7 @@ async function unpack(file: string, into: string, paths: Paths): Promise<Manifes
   } catch (error) {
     const cause = messageOf(error).replace(/\.$/, "");
     const message = `${file} cannot be restored: ${cause}. Nothing was changed.`;
-    throw new BridgeError("invalid_input", message);
+    throw invalidInput(message);
   }
 }
 

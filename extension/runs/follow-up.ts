@@ -1,7 +1,7 @@
 import { traitsOf } from "../../daemon/present/modes";
 import type { Detail, Mode, Summary } from "../../daemon/protocol/collaboration";
 import { collaborationMethods } from "../../daemon/protocol/collaboration-api";
-import { BridgeError } from "../../daemon/protocol/errors";
+import { BridgeError, invalidInput } from "../../daemon/protocol/errors";
 import type { Caller } from "../daemon/link";
 import { askForText, showPicker, whileBusy } from "../ui/prompts";
 import { label } from "../ui/text";
@@ -53,7 +53,7 @@ export class FollowUps {
     });
     if (!chosen) return undefined;
     if (chosen.length === 0) {
-      throw new BridgeError("invalid_input", "Nothing was started. Tick at least one finding.");
+      throw invalidInput("Nothing was started. Tick at least one finding.");
     }
     return this.start("Fix Findings", review, { findings: chosen.map(({ id }) => id) });
   }

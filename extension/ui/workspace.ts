@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join, sep } from "node:path";
 import * as vscode from "vscode";
-import { BridgeError } from "../../daemon/protocol/errors";
+import { invalidInput } from "../../daemon/protocol/errors";
 
 export function workspaceFolders(): string[] {
   return (vscode.workspace.workspaceFolders ?? []).map(({ uri }) => uri.fsPath);
@@ -28,7 +28,7 @@ export function workspaceUri(realPath: string): vscode.Uri {
 export async function pickRepository(): Promise<string | undefined> {
   const folders = workspaceFolders();
   if (folders.length === 0) {
-    throw new BridgeError("invalid_input", "This needs a Git repository. Open its folder first.");
+    throw invalidInput("This needs a Git repository. Open its folder first.");
   }
   if (folders.length === 1) return folders[0];
   const options = { placeHolder: "Which repository?" };

@@ -1,5 +1,5 @@
 import { eventMethods } from "../../protocol/daemon-api";
-import { BridgeError } from "../../protocol/errors";
+import { invalidInput } from "../../protocol/errors";
 import type { BridgeEvent } from "../../protocol/events";
 import { type Exchange, VERSION_HEADER } from "./exchange";
 import type { LocalLink } from "./local-link";
@@ -44,7 +44,7 @@ function resumption({ request }: Exchange): { after?: number } {
   const lastId = String(request.headers["last-event-id"] ?? "");
   if (lastId === "") return {};
   if (!/^\d+$/.test(lastId)) {
-    throw new BridgeError("invalid_input", "Last-Event-ID must be the number of an event.");
+    throw invalidInput("Last-Event-ID must be the number of an event.");
   }
   return { after: Number(lastId) };
 }

@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { finished } from "node:stream";
 import { errorCodeOf, messageOf } from "../../host/errors";
-import { BridgeError, type ErrorCode } from "../../protocol/errors";
+import { BridgeError, type ErrorCode, invalidInput } from "../../protocol/errors";
 import { MAX_REQUEST_BYTES } from "../../client/frames";
 import { PROTOCOL_VERSION } from "../../protocol/version";
 import { parseJson } from "./json-input";
@@ -70,7 +70,7 @@ export class Exchange {
     try {
       text = new TextDecoder("utf-8", { fatal: true }).decode(bytes);
     } catch {
-      throw new BridgeError("invalid_input", "The body is not UTF-8. Send JSON, as UTF-8.");
+      throw invalidInput("The body is not UTF-8. Send JSON, as UTF-8.");
     }
     return parseJson(text);
   }

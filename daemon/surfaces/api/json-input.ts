@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { messageOf } from "../../host/errors";
-import { BridgeError } from "../../protocol/errors";
+import { BridgeError, invalidInput } from "../../protocol/errors";
 
 /** No method needs a tenth of this, and code that walks a value would overflow its stack. */
 export const MAX_NESTING = 64;
@@ -27,7 +27,7 @@ export function parseJson(text: string): unknown {
   try {
     return JSON.parse(text);
   } catch (error) {
-    throw new BridgeError("invalid_input", `This is not valid JSON: ${messageOf(error)}`);
+    throw invalidInput(`This is not valid JSON: ${messageOf(error)}`);
   }
 }
 

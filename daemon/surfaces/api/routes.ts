@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { collaborationMethods as methods, CONTROLS } from "../../protocol/collaboration-api";
 import { eventMethods } from "../../protocol/daemon-api";
-import { BridgeError } from "../../protocol/errors";
+import { BridgeError, invalidInput } from "../../protocol/errors";
 import type { Method } from "../../protocol/method";
 import { streamEvents } from "./event-stream";
 import { errorReply, type Exchange, jsonReply } from "./exchange";
@@ -68,13 +68,13 @@ export async function answerRequest(exchange: Exchange, link: LocalLink): Promis
 }
 
 function wrongVerb(allowed: string[]) {
-  const error = new BridgeError("invalid_input", `This route takes ${allowed.join(" and ")} only.`);
+  const error = invalidInput(`This route takes ${allowed.join(" and ")} only.`);
   return { ...errorReply(error, { allow: allowed.join(", ") }), status: 405 };
 }
 
 async function bodyOf(exchange: Exchange): Promise<object> {
   const body = bodySchema.safeParse(await exchange.json());
-  if (!body.success) throw new BridgeError("invalid_input", "The body must be a JSON object.");
+  if (!body.success) throw invalidInput("The body must be a JSON object.");
   return body.data;
 }
 

@@ -1,6 +1,6 @@
 import { ErrorCodes } from "vscode-jsonrpc/node";
 import { eventMethods } from "../../protocol/daemon-api";
-import { BridgeError } from "../../protocol/errors";
+import { BridgeError, invalidInput } from "../../protocol/errors";
 import { type Exchange, HTTP_STATUS, jsonReply, type Reply } from "./exchange";
 import { idOf, RPC_REQUEST_HELP, rpcRequestSchema } from "./json-input";
 import type { LocalLink } from "./local-link";
@@ -16,7 +16,7 @@ export async function answerRpcPost(exchange: Exchange, link: LocalLink): Promis
   }
 
   const invalid = (message: string) =>
-    refusal(idOf(json), ErrorCodes.InvalidRequest, new BridgeError("invalid_input", message));
+    refusal(idOf(json), ErrorCodes.InvalidRequest, invalidInput(message));
   const request = rpcRequestSchema.safeParse(json).data;
   // The daemon takes no notifications, and silence would look like success.
   if (request?.id === undefined) return invalid(RPC_REQUEST_HELP);

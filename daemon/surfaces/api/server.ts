@@ -5,7 +5,7 @@ import { createServer, type IncomingMessage, type ServerResponse, STATUS_CODES }
 import { dirname } from "node:path";
 import type { Duplex } from "node:stream";
 import type { MessageConnection } from "vscode-jsonrpc/node";
-import { BridgeError } from "../../protocol/errors";
+import { BridgeError, invalidInput } from "../../protocol/errors";
 import { errorReply, Exchange, PATIENCE_MS, type Reply, VERSION_HEADER } from "./exchange";
 import { LocalLink } from "./local-link";
 import { answerRequest } from "./routes";
@@ -116,14 +116,14 @@ export class ApiServer {
       socket.destroy();
       return;
     }
-    const refusal = new BridgeError("invalid_input", `Send HTTP/1.1 (${error.message}).`);
+    const refusal = invalidInput(`Send HTTP/1.1 (${error.message}).`);
     hangUp(socket, { ...errorReply(refusal), status: PARSER_STATUS[error.code ?? ""] ?? 400 });
   }
 }
 
 function refusalToUpgrade({ url, headers }: IncomingMessage): BridgeError | undefined {
   if (url === "/rpc" && headers.upgrade?.toLowerCase() === "jsonrpc") return undefined;
-  return new BridgeError("invalid_input", 'The only upgrade is "Upgrade: jsonrpc", on /rpc.');
+  return invalidInput('The only upgrade is "Upgrade: jsonrpc", on /rpc.');
 }
 
 function hangUp(socket: Duplex, { status, headers, body }: Reply): void {

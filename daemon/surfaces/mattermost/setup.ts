@@ -1,7 +1,7 @@
 import { configWith, envFileWith, saveSettingsFile } from "../../config/edit";
 import { mattermostSectionSchema } from "../../config/schema";
 import { messageOf } from "../../host/errors";
-import { BridgeError } from "../../protocol/errors";
+import { BridgeError, invalidInput } from "../../protocol/errors";
 import type { mattermostMethods } from "../../protocol/mattermost-api";
 import type { ParsedParamsOf, ResultOf } from "../../protocol/method";
 import type { Services } from "./context";
@@ -62,7 +62,7 @@ async function withServer<Result>(
   const address = mattermostSectionSchema.shape.url.safeParse(typed.url.trim());
   if (!address.success) {
     const problem = address.error.issues[0]?.message ?? "is wrong.";
-    throw new BridgeError("invalid_input", `The address ${problem}`);
+    throw invalidInput(`The address ${problem}`);
   }
   const credentials = { url: address.data, token: checkedToken(typed.token, "That") };
   const client = new Client(clock, () => credentials);
@@ -85,5 +85,5 @@ function explained(error: ServerError, url: string): BridgeError {
     error.isRedirect || isRefusal(error)
       ? `No Mattermost API is at ${url}: ${cause}. Give the site's own address, without a team or channel.`
       : `${url} cannot be reached as a Mattermost server: ${cause}.`;
-  return new BridgeError("invalid_input", message);
+  return invalidInput(message);
 }

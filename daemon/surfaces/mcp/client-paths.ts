@@ -3,7 +3,7 @@ import { fileURLToPath } from "node:url";
 import type { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import * as z from "zod";
 import { messageOf } from "../../host/errors";
-import { BridgeError } from "../../protocol/errors";
+import { invalidInput } from "../../protocol/errors";
 import { resolveUserPath } from "../../host/paths";
 
 const ROOTS_TIMEOUT_MS = 5000;
@@ -61,8 +61,7 @@ async function rootFolders(server: McpServer["server"]): Promise<string[]> {
     const { roots } = await server.listRoots(undefined, { timeout: ROOTS_TIMEOUT_MS });
     return roots.map(({ uri }) => fileURLToPath(uri.replace(/\/?$/, "/")));
   } catch (error) {
-    throw new BridgeError(
-      "invalid_input",
+    throw invalidInput(
       `The client did not name its folders on this machine (${messageOf(error)}). Give "workspace" as an absolute path.`,
     );
   }

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { BridgeError } from "../../protocol/errors";
+import { BridgeError, invalidInput } from "../../protocol/errors";
 
 /** Short enough that no client cuts a result, or moves it to a file. */
 const PAGE_CHARS = 20_000;
@@ -33,7 +33,7 @@ export function pageOfText(text: string, start: number) {
 export function requireSameText(asked: { offset: number; sha256?: string }, sha256: string): void {
   if (asked.offset === 0 || asked.sha256 === sha256) return;
   if (asked.sha256 === undefined) {
-    throw new BridgeError("invalid_input", "With an offset, give the sha256 of the page before.");
+    throw invalidInput("With an offset, give the sha256 of the page before.");
   }
   throw new BridgeError(
     "conflict",
@@ -43,5 +43,5 @@ export function requireSameText(asked: { offset: number; sha256?: string }, sha2
 
 function requireWithin(length: number, start: number): void {
   if (start <= length) return;
-  throw new BridgeError("invalid_input", `The offset is past the end (${length}). Start from 0.`);
+  throw invalidInput(`The offset is past the end (${length}). Start from 0.`);
 }

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { traitsOf } from "../../../present/modes";
 import { collaborationMethods } from "../../../protocol/collaboration-api";
-import { BridgeError } from "../../../protocol/errors";
+import { invalidInput } from "../../../protocol/errors";
 import type { Severity } from "../../../protocol/review";
 import { addCommand, ID_HELP, type JsonOption, outputFor } from "../command";
 import { callDaemon } from "../daemon";
@@ -18,10 +18,7 @@ export function addFindingsCommand(program: Command): void {
     .action(async (id: string, options: JsonOption & { failOn?: Severity }) => {
       const run = await callDaemon(collaborationMethods.get, { id });
       if (!traitsOf(run).isReview) {
-        throw new BridgeError(
-          "invalid_input",
-          `${run.id} is no review. See: agent-bridge collaboration ${run.id}`,
-        );
+        throw invalidInput(`${run.id} is no review. See: agent-bridge collaboration ${run.id}`);
       }
       if (options.failOn) process.exitCode = reviewExitCode(run, options.failOn);
       const { status, snapshot, findings } = run;

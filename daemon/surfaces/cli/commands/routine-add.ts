@@ -12,7 +12,7 @@ import {
   TIMEOUT,
   WEB_OPTIONS,
 } from "../../../present/options/table";
-import { BridgeError } from "../../../protocol/errors";
+import { invalidInput } from "../../../protocol/errors";
 import type { ParamsOf } from "../../../protocol/method";
 import { routineMethods } from "../../../protocol/routine-api";
 import { addCommand, outputFor } from "../command";
@@ -67,8 +67,7 @@ export function addRoutineAddCommand(group: Command): void {
 async function taskOf(typed: string, options: AddOptions): Promise<TaskRequest> {
   const { goal, cwd } = options;
   if ((goal === undefined) === (typed === "")) {
-    throw new BridgeError(
-      "invalid_input",
+    throw invalidInput(
       "Give either a prompt for one agent, after the name, or --goal for a collaboration. " +
         "A value with spaces, such as a schedule, goes within quotes.",
     );

@@ -5,7 +5,7 @@ import { codingMethods } from "../../../protocol/coding-api";
 import { adoptionInWords, adoptionWarnings } from "../../../present/coding-wording";
 import { statusSchema, type Summary } from "../../../protocol/collaboration";
 import { collaborationMethods } from "../../../protocol/collaboration-api";
-import { BridgeError } from "../../../protocol/errors";
+import { BridgeError, invalidInput } from "../../../protocol/errors";
 import { excerpt } from "../../../present/plain-text";
 import { parseParams } from "../../../client/rpc";
 import { dateAndTime, statusName } from "../../../present/wording";
@@ -46,7 +46,7 @@ export async function adoptRun(
   const written = text.replace(/^`?([^`.]*)`?\.?$/, "$1") || completedHere;
   if (written === undefined || !/^[\da-f]+$/i.test(written)) {
     const advice = "Send `!collab adopt` in the thread of a completed run, or `!collab adopt ID`.";
-    throw new BridgeError("invalid_input", `${advice} ${AS_A_GOAL}`);
+    throw invalidInput(`${advice} ${AS_A_GOAL}`);
   }
   const run = await requireAllowedRun(context, request.agent ?? "", written);
   if (run.status !== "completed") {

@@ -1,4 +1,4 @@
-import { BridgeError } from "../../../protocol/errors";
+import { invalidInput } from "../../../protocol/errors";
 import type { ChatRequest } from "../commands/command";
 import { type CommandTable, errorReply } from "../commands/table";
 import type { Context } from "../context";
@@ -105,7 +105,7 @@ export class Dispatcher {
       return request.hasFiles ? FILES_LEFT : undefined;
     }
     const mistyped = commands.adviceOn(text);
-    if (mistyped) throw new BridgeError("invalid_input", mistyped);
+    if (mistyped) throw invalidInput(mistyped);
     if (guidance.isFollowedIn(item.rootId)) return guidance.take(request);
     await guidance.explainFollowUp(request);
     await talk.send(request, text);

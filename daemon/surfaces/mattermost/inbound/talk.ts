@@ -1,6 +1,6 @@
 import type { Thread } from "../../../protocol/conversation";
 import { conversationMethods } from "../../../protocol/conversation-api";
-import { BridgeError } from "../../../protocol/errors";
+import { BridgeError, invalidInput } from "../../../protocol/errors";
 import { parseParams } from "../../../client/rpc";
 import type { ChatRequest } from "../commands/command";
 import type { Context } from "../context";
@@ -45,7 +45,7 @@ export class Talk {
       : "";
     if (!quoted && !text && !request.hasFiles) {
       const advice = "There is no request in this post. Reply with one, or with `!help`.";
-      throw new BridgeError("invalid_input", advice);
+      throw invalidInput(advice);
     }
     const words = text || (request.hasFiles ? "" : "(The user called you in, and added no words.)");
     await request.withFiles((paths) =>

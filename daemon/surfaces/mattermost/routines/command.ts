@@ -10,7 +10,7 @@ import {
   SCHEDULE_OPTIONS,
   strayOption,
 } from "../../../present/options/table";
-import { BridgeError } from "../../../protocol/errors";
+import { invalidInput } from "../../../protocol/errors";
 import type { Handlers } from "../../../protocol/method";
 import { routineMethods } from "../../../protocol/routine-api";
 import { collabOptions, startChoices } from "../commands/collab-options";
@@ -83,10 +83,7 @@ export function routineCommand({ routines, clock, ...services }: Parts): ChatCom
       const action = Object.hasOwn(actions, verb) ? actions[verb] : undefined;
       if (!action) {
         const advice = didYouMean(verb, ["list", "help", ...Object.keys(actions)]);
-        throw new BridgeError(
-          "invalid_input",
-          `There is no ${code(`!routine ${verb}`)}. ${advice}`,
-        );
+        throw invalidInput(`There is no ${code(`!routine ${verb}`)}. ${advice}`);
       }
       const written = required(name, verb === "add" ? EXAMPLE : `!routine ${verb} triage`);
       return action(parsed("The name", routineName, written), { ...request, args });
@@ -103,10 +100,10 @@ async function readRoutine(services: RepositoryServices, request: ChatRequest) {
   });
   if (request.hasFiles) {
     const advice = "Put it in the routine's directory, and name it in the prompt.";
-    throw new BridgeError("invalid_input", `A routine cannot keep an attachment. ${advice}`);
+    throw invalidInput(`A routine cannot keep an attachment. ${advice}`);
   }
   const stray = strayOption(options.goal, PAIR_OPTIONS, ({ flag }) => flag in options);
-  if (stray) throw new BridgeError("invalid_input", stray);
+  if (stray) throw invalidInput(stray);
 
   const settings = { agent: request.agent, ...paramsIn(AGENT_TASK_OPTIONS, options) };
   return {

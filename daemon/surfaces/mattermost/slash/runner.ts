@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { BridgeError } from "../../../protocol/errors";
+import { BridgeError, invalidInput } from "../../../protocol/errors";
 import { excerpt } from "../../../present/plain-text";
 import type { ChatRequest } from "../commands/command";
 import { type CommandTable, errorReply } from "../commands/table";
@@ -56,8 +56,7 @@ export class SlashRunner {
     const words = invocation.text.trim().replace(/^!/, "");
     const text = trigger === "bridge" ? `!${words || "help"}` : `!${trigger} ${words}`;
     const call = this.commands.read(text);
-    if (!call)
-      throw new BridgeError("invalid_input", this.commands.adviceOn(text) ?? "Try `/bridge help`.");
+    if (!call) throw invalidInput(this.commands.adviceOn(text) ?? "Try `/bridge help`.");
 
     // A slash command also works where the bot is no member, and cannot see the channel.
     const unseen = { id: channelId, type: "", name: "", display_name: "" };

@@ -3,7 +3,7 @@ import { coverageInWords } from "../../../present/coding-wording";
 import { traitsOf } from "../../../present/modes";
 import { detailSchema } from "../../../protocol/collaboration";
 import { collaborationMethods as methods } from "../../../protocol/collaboration-api";
-import { BridgeError } from "../../../protocol/errors";
+import { invalidInput } from "../../../protocol/errors";
 import { firstPage, nextOffset, offset, pageOfItems } from "../paging";
 import { approvalOf, approvalSchema } from "../standing";
 import { defineTool, READS, type Tool, withAgentText } from "./tool";
@@ -55,7 +55,7 @@ const findings = defineTool({
   async run(input, { daemon }) {
     const run = await daemon.call(methods.get, { id: input.id });
     if (!traitsOf(run).isReview || !run.snapshot) {
-      throw new BridgeError("invalid_input", `${run.id} is no review. Use collaboration_result.`);
+      throw invalidInput(`${run.id} is no review. Use collaboration_result.`);
     }
     const coverage = coverageInWords(run.snapshot);
     return { ...approvalOf(run), coverage, ...pageOfItems(run.findings, input.offset) };
