@@ -84,6 +84,14 @@ export async function findExtras(
     );
     miss("omitted", nameSome([...tops]), "lacks files, as in your sparse or partial checkout.");
   }
+  const misnamed = pathsOf(entries.filter(({ hasUtf8Name }) => !hasUtf8Name));
+  if (misnamed.length > 0) {
+    miss(
+      "omitted",
+      `${nameSome(misnamed)}:`,
+      "not named in UTF-8, so not there, and left as committed.",
+    );
+  }
   const treatmentOf = await repository.attributes.of(pathsOf(entries));
   const opaque = pathsOf(entries).filter((path) => treatmentOf(path).opaque);
   if (opaque.length > 0) {

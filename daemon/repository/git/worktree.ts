@@ -57,7 +57,9 @@ export class Worktree {
     await this.pointAt(base);
 
     const omitted = new Set(extras.omitted);
-    const files = (await commits.entries(base)).filter(({ path }) => !omitted.has(path));
+    const files = (await commits.entries(base)).filter(
+      ({ path, hasUtf8Name }) => hasUtf8Name && !omitted.has(path),
+    );
     const treatmentOf = await attributes.of(pathsOf(files));
     const converted = files.filter(
       ({ path, mode }) => treatmentOf(path).crlfOnDisk && mode !== MODE.submodule,

@@ -123,7 +123,10 @@ test.runIf(process.platform === "linux")(
       "kept\n",
     );
     repo.commit({ "odd\uFFFD": "gone\n" });
-    const { peer } = await start(repo);
+    const { peer, workspace } = await start(repo);
+    expect(workspace.state.current.extras.missing).toMatchObject([
+      { message: expect.stringMatching(/^caf.*not named in UTF-8/) },
+    ]);
     writeFiles(peer.root, { "odd\uFFFD": null });
     const { changes } = await peer.commit("peer", "m");
     expect(changes).toMatchObject([{ status: "deleted", path: "odd\uFFFD" }]);
