@@ -77,6 +77,10 @@ export async function createDemoRun(
   const pair = { initiator: DEMO_AGENTS[0], peer: DEMO_AGENTS[1] };
   const demo: Demo = DEMOS[options.mode];
   const { sources = [], ...fields } = await demo(context);
-  const request = parseParams(collaborationMethods.start, { ...options, ...fields });
+  const request = parseParams(collaborationMethods.start, {
+    ...options,
+    ...fields,
+    depth: "thorough",
+  });
   return createRun(context, runStore, { order: toOrder(context.modes, request), pair, sources });
 }

@@ -1,6 +1,6 @@
 // How every surface puts commands, an adoption and the change under review, into words.
 import type { Adoption, CommandRun } from "../protocol/coding";
-import type { SnapshotInfo } from "../protocol/review";
+import type { CodeFinding, Reproduction, SnapshotInfo } from "../protocol/review";
 import { counted } from "./wording";
 
 /** One stray file makes a checkout count as changed, so a result has to say what it is about. */
@@ -10,6 +10,28 @@ export function coverageInWords({ base, uncommittedOn, files }: SnapshotInfo): s
   if (uncommittedOn === null) return `It covers ${commits}, and nothing uncommitted: ${size}.`;
   if (uncommittedOn === base) return `It covers the uncommitted changes, and no commit: ${size}.`;
   return `It covers ${commits}, and the uncommitted changes: ${size}.`;
+}
+
+/** Such as "3 findings: 1 high, 2 low. 1 reproduced, 2 by reading; 1 disputed." */
+export function findingsInBrief(findings: CodeFinding[]): string {
+  if (findings.length === 0) return "No findings.";
+  const tally = (names: string[]) =>
+    [...new Set(names)]
+      .map((name) => `${names.filter((each) => each === name).length} ${name}`)
+      .join(", ");
+  const severities = tally(findings.map(({ severity }) => severity));
+  const disputed = findings.filter(({ standing }) => standing === "disputed").length;
+  const bases = tally(findings.map(basisOf)) + (disputed > 0 ? `; ${disputed} disputed` : "");
+  return `${counted(findings.length, "finding")}: ${severities}. ${bases}.`;
+}
+
+export function basisOf({ reproduction }: { reproduction?: Reproduction | null }): string {
+  return reproduction ? "reproduced" : "by reading";
+}
+
+export function reproductionText({ files, command, output }: Reproduction): string {
+  const added = files.map(({ path, content }) => `# ${path}\n${content.trimEnd()}\n`);
+  return [...added, `$ ${command}`, output].join("\n");
 }
 
 export function adoptionInWords({ as, commit, branch, file }: Adoption): string {
@@ -32,6 +54,7 @@ export function commandInWords(
     check: `The check ${name}${on}`,
     probe: `Tests with ${name}`,
     agent: "A command",
+    reproduction: name ? `The reproduction of ${name}${on}` : "A reproduction",
   }[purpose];
 }
 
@@ -41,6 +64,8 @@ export function outcomeInWords({
   tests,
 }: Pick<CommandRun, "purpose" | "outcome" | "tests">): string {
   if (purpose === "probe" && outcome === "failed") return "failed, as they should";
+  if (purpose === "reproduction" && outcome === "failed") return "shows it";
+  if (purpose === "reproduction" && outcome === "passed") return "does not show it";
   const words = outcome === "known_failures" ? "no new failure" : outcome.replace("_", " ");
   if (!tests?.ran || purpose === "probe") return words;
   return `${words}, ${tests.failed > 0 ? `${tests.failed} failing of ` : ""}${counted(tests.ran, "test")}`;

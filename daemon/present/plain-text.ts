@@ -48,3 +48,10 @@ export function fenceFor(text: string, shortest = 3): string {
   const runs = text.match(/`+/g) ?? [];
   return "`".repeat(runs.reduce((length, run) => Math.max(length, run.length + 1), shortest));
 }
+
+/** Any text as one code span. */
+export function inlineCode(text: string): string {
+  const line = oneLine(text);
+  const ticks = fenceFor(line, 1);
+  return line.includes("`") ? `${ticks} ${line} ${ticks}` : `${ticks}${line}${ticks}`;
+}

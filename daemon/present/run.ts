@@ -1,7 +1,7 @@
 import type { Status, Summary } from "../protocol/collaboration";
 import { type ActionName, actionsOf, type RunState } from "./actions";
 import { traitsOf } from "./modes";
-import { dateAndTime, SCRIPTED_NOTICE } from "./wording";
+import { costInWords, dateAndTime, SCRIPTED_NOTICE } from "./wording";
 
 /** All that is said about how a run stands. A surface formats it, and adds or drops nothing. */
 export interface Description {
@@ -14,7 +14,9 @@ export interface Description {
   blocker: string | null;
   tested: string | null;
   caveats: string[];
-  /** What the tests showed, and then the caveats. */
+  /** Once it is over: what the second agent changed, and what each seat used. */
+  account: string[];
+  /** What the tests showed, the caveats and the account. */
   notes: string[];
   actions: ActionName[];
 }
@@ -30,13 +32,17 @@ const NOT_APPROVED: Record<Exclude<Status, "completed">, [headline: string, reas
 export function describeRun(run: Summary & RunState): Description {
   const tested = run.tested ?? null;
   const caveats = [...(run.scripted ? [SCRIPTED_NOTICE] : []), ...run.caveats];
+  const account = [run.challenge, isOver(run) && costInWords(run)].filter(
+    (line) => typeof line === "string",
+  );
   return {
     isApproved: run.status === "completed",
     ...standingInWords(run),
     blocker: run.cause?.message ?? null,
     tested,
     caveats,
-    notes: [...(tested === null ? [] : [tested]), ...caveats],
+    account,
+    notes: [...(tested === null ? [] : [tested]), ...caveats, ...account],
     actions: actionsOf(run),
   };
 }

@@ -3,7 +3,7 @@ import prettyMs from "pretty-ms";
 import type { AgentStatus } from "../protocol/agents-api";
 import type { Actor, Summary } from "../protocol/collaboration";
 import type { MattermostStatus } from "../protocol/mattermost-api";
-import type { RateLimit } from "../protocol/turn";
+import type { RateLimit, TokenUsage } from "../protocol/turn";
 
 export const SCRIPTED_NOTICE =
   "Scripted: a worker that follows a script, not a model, holds a seat.";
@@ -42,6 +42,21 @@ export function spending({ spent, budget }: Pick<Summary, "spent" | "budget">): 
     `${figure(spent.tokens)} of ${counted(budget.tokens, "token")}`,
     `${duration(spent.timeMs)} of ${duration(budget.timeMs)}`,
   ].join(", ");
+}
+
+/** Such as "It took 4 turns: codex used 9,100 tokens, and claude 12,340 tokens ($0.12)." */
+export function costInWords(run: Pick<Summary, "agents" | "usage" | "spent">): string {
+  const used = ({ inputTokens, outputTokens, costUsd }: TokenUsage) => {
+    const money = costUsd === undefined ? "" : ` (${dollars(costUsd)})`;
+    return counted(inputTokens + outputTokens, "token") + money;
+  };
+  const first = `${actorName(run, "initiator")} used ${used(run.usage.initiator)}`;
+  const second = `${actorName(run, "peer")} ${used(run.usage.peer)}`;
+  return `It took ${counted(run.spent.turns, "turn")}: ${first}, and ${second}.`;
+}
+
+function dollars(amount: number): string {
+  return amount > 0 && amount < 0.01 ? "under $0.01" : `$${amount.toFixed(2)}`;
 }
 
 /** Such as "generation 2 · ready · 1 turn in flight". */

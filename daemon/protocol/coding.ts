@@ -67,9 +67,9 @@ export type Standing = z.infer<typeof testStandingSchema>;
 export const commandRunSchema = z.object({
   id: z.int(),
   purpose: z
-    .enum(["setup", "base", "gate", "agent", "build", "check", "probe"])
+    .enum(["setup", "base", "gate", "agent", "build", "check", "probe", "reproduction"])
     .describe(
-      "base and gate: the daemon's own test runs, on a fresh checkout. probe: the same on a spoiled copy of the change, where failing is good.",
+      "base and gate: the daemon's own test runs, on a fresh checkout. probe: the same on a spoiled copy of the change, where failing is good. reproduction: it fails if it shows the fault.",
     ),
   tree: z.enum([...treeNameSchema.options, "fresh"]),
   command: z.string(),
@@ -95,7 +95,7 @@ export const commandRunSchema = z.object({
     ports: z.array(z.int()),
   }),
   startedAt: z.number(),
-  name: z.string().optional().describe("Of a check; for a probe, what was spoiled."),
+  name: z.string().optional().describe("Of a check or a finding; for a probe, what was spoiled."),
   built: z.string().optional().describe("What ran first, to build that commit."),
   tests: testTallySchema.optional(),
 });

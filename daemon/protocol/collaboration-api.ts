@@ -3,6 +3,7 @@ import { checkNameSchema } from "./coding";
 import {
   actorSchema,
   budgetSchema,
+  depthSchema,
   detailSchema,
   ledgerItemSchema,
   messageSchema,
@@ -97,6 +98,11 @@ export const collaborationMethods = {
         .optional()
         .describe("Needed, except for a review and for fixing its findings."),
       mode: modeSchema.optional().describe("Default: report, or what follows from `from`."),
+      depth: depthSchema
+        .optional()
+        .describe(
+          `${depthSchema.description ?? ""} Default: quick for a follow-up, standard with a repository, otherwise thorough.`,
+        ),
       from: id
         .optional()
         .describe("A completed run to follow up. From a review, it starts a coding run."),

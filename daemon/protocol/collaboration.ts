@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { codeDetailSchema } from "./coding";
-import { codeFindingSchema, snapshotSchema } from "./review";
+import { codeFindingSchema, reproductionSchema, snapshotSchema } from "./review";
 import { failureSchema, tokenUsageSchema } from "./turn";
 
 const time = z.number().describe("Epoch milliseconds.");
@@ -16,6 +16,13 @@ export type Actor = z.infer<typeof actorSchema>;
 export const modeSchema = z.enum(["report", "collaborative_coding", "review"]);
 export type Mode = z.infer<typeof modeSchema>;
 export const DEFAULT_MODE: Mode = "report";
+
+export const depthSchema = z
+  .enum(["quick", "standard", "thorough"])
+  .describe(
+    "quick (2 turns): one writes, and the other attacks. standard (4): both analyse first, sealed. thorough (9 or 10): they also agree on a scope, argue, and both review.",
+  );
+export type Depth = z.infer<typeof depthSchema>;
 
 export const statusSchema = z.enum([
   "running",
@@ -140,11 +147,16 @@ export const evidenceSchema = z.object({
     })
     .nullable(),
   createdAt: time,
+  reproduction: reproductionSchema.optional().describe("Without one, it is known by reading."),
 });
 export type Evidence = z.infer<typeof evidenceSchema>;
 
 export const ledgerItemSchema = z.object({
-  id: z.string().describe("The kind's initial and a number: F1, D1, U1, T1, C1, Q1, P1."),
+  id: z
+    .string()
+    .describe(
+      "The kind's initial and a number: F1, D1, U1, T1, C1, Q1. A problem is A1 or B1 in a review, by its seat, and P1 in the run that fixes it.",
+    ),
   kind: z
     .enum(["finding", "disagreement", "uncertainty", "task", "comment", "question", "problem"])
     .describe(
@@ -165,6 +177,11 @@ export const ledgerItemSchema = z.object({
     .describe("A line of that draft version or, with file, of the code."),
   assessment: codeFindingSchema
     .pick({ severity: true, standing: true, objection: true })
+    .extend({
+      title: z.string().optional(),
+      reproduction: reproductionSchema.optional(),
+      foundByBoth: z.boolean().optional(),
+    })
     .nullable()
     .describe("Of a problem."),
   responses: z.array(z.object({ by: actorSchema, text: z.string() })),
@@ -209,6 +226,7 @@ export const summarySchema = z.object({
   status: statusSchema,
   dir: z.string().describe("The export folder."),
   mode: modeSchema,
+  depth: depthSchema,
   goal: z.string(),
   phase: phaseSchema,
   cause: causeSchema.nullable(),
@@ -225,6 +243,8 @@ export const summarySchema = z.object({
     .string()
     .nullish()
     .describe("For a change that has been tested: what the tests showed."),
+  challenge: z.string().nullable().describe("Once it is approved: what the second agent changed."),
+  usage: z.object({ initiator: tokenUsageSchema, peer: tokenUsageSchema }),
   working: z.array(seatSchema),
   draftVersion: z.int().describe("0 until there is a draft."),
   budget: budgetSchema,
@@ -246,6 +266,7 @@ export const detailSchema = summarySchema.extend({
   verdicts: z.array(verdictSchema),
   code: codeDetailSchema.nullable(),
   snapshot: snapshotSchema.nullable(),
+  overview: z.string().nullable().describe("The words with which a review opens."),
   findings: z
     .array(codeFindingSchema)
     .describe("The list of a review; approved only if it is completed."),

@@ -9,6 +9,8 @@ export class Table<Item extends object> {
     private readonly name: string,
     /** Fields kept as JSON text: objects, arrays and booleans. */
     private readonly jsonFields: Fields<Item> = [],
+    /** Fields that a record lacks where the column is null. */
+    private readonly optionalFields: Fields<Item> = [],
   ) {}
 
   insert(item: Item): void {
@@ -71,6 +73,7 @@ export class Table<Item extends object> {
     for (const column of Object.keys(row)) {
       const field = toCamelCase(column);
       const value = row[column];
+      if (value === null && (this.optionalFields as string[]).includes(field)) continue;
       item[field] = this.isJson(field) && value !== null ? JSON.parse(String(value)) : value;
     }
     return item as Item;

@@ -1,6 +1,8 @@
 import { agentMethods } from "../../daemon/protocol/agents-api";
+import type { Depth } from "../../daemon/protocol/collaboration";
 import { BridgeError } from "../../daemon/protocol/errors";
 import type { Caller } from "../daemon/link";
+import { showPicker } from "../ui/prompts";
 import { label } from "../ui/text";
 
 export async function agentNames(daemon: Caller): Promise<string[]> {
@@ -26,4 +28,29 @@ function pairChoice(initiator: string, peer: string) {
     description: label(initiator === peer ? "two separate sessions" : `${initiator} goes first`),
     seats: { initiator: { agent: initiator }, peer: { agent: peer } },
   };
+}
+
+const DEPTHS: { label: string; detail: string; depth?: Depth }[] = [
+  { label: "Usual", detail: "Standard on a repository, and otherwise thorough." },
+  { label: "Quick", detail: "2 turns: one writes, and the other attacks.", depth: "quick" },
+  { label: "Standard", detail: "4 turns: first, each analyses on its own.", depth: "standard" },
+  {
+    label: "Thorough",
+    detail: "9 or 10 turns: they also agree on a scope, argue, and both review.",
+    depth: "thorough",
+  },
+];
+
+/** Beneath the choices is a row that changes a pair's depth, so the usual one costs no step. */
+export async function pickWithDepth<Choice extends { label: string }>(
+  choices: Choice[],
+  options: { title: string; placeHolder?: string },
+): Promise<(Choice & { depth?: Depth }) | undefined> {
+  let depth: Depth | undefined;
+  for (;;) {
+    const depthRow = { label: `Depth: ${depth ?? "usual"}…`, description: "how much a pair does" };
+    const picked = await showPicker([...choices, depthRow], options);
+    if (picked !== depthRow) return picked && { ...(picked as Choice), depth };
+    ({ depth } = (await showPicker(DEPTHS, { title: `${options.title}, Depth` })) ?? { depth });
+  }
 }

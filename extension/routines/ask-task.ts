@@ -1,5 +1,5 @@
 // Asks who does a routine's work, and on what.
-import { agentNames, pairChoices } from "../agents/choices";
+import { agentNames, pairChoices, pickWithDepth } from "../agents/choices";
 import type { Caller } from "../daemon/link";
 import { aboutOption, askForText, showPicker } from "../ui/prompts";
 import { label } from "../ui/text";
@@ -48,7 +48,7 @@ async function pickWorker(daemon: Caller) {
     description: "a report that both approve",
   }));
   const options = { title: titled("Agent") };
-  return showPicker([...alone, ...pairs], options);
+  return pickWithDepth([...alone, ...pairs], options);
 }
 
 async function askForPlace(): Promise<Place | undefined> {

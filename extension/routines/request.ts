@@ -1,11 +1,13 @@
 // Makes the request for a new routine from the user's answers.
 import parseDuration from "parse-duration";
+import type { Depth } from "../../daemon/protocol/collaboration";
 import type { ParamsOf } from "../../daemon/protocol/method";
 import type { routineMethods, ScheduleRequest } from "../../daemon/protocol/routine-api";
 
 export type TaskRequest = ParamsOf<typeof routineMethods.add>["task"];
 
-type Worker = { agent: string } | { seats: Record<"initiator" | "peer", { agent: string }> };
+type Worker =
+  { agent: string } | { seats: Record<"initiator" | "peer", { agent: string }>; depth?: Depth };
 
 /** What a routine reads: a folder as it is, a ref of its repository, or neither. */
 export interface Place {
@@ -24,6 +26,7 @@ export function taskOf(
     kind: "collaboration",
     goal: prompt,
     ...worker.seats,
+    depth: worker.depth,
     workspace,
     repository: folder,
     base: ref,

@@ -40,7 +40,7 @@ export class FollowUps {
       throw new BridgeError("not_found", "That review has no findings, so there is none to fix.");
     }
     const choices = review.findings.map((finding) => ({
-      label: label(`${finding.id}: ${finding.text}`),
+      label: label(`${finding.id}: ${finding.title}`),
       detail: label(findingStanding(finding)),
       picked: finding.standing === "agreed",
       id: finding.id,
@@ -63,7 +63,7 @@ export class FollowUps {
     { id: from, mode, snapshot }: Detail,
     task: { goal: string } | { findings: string[] },
   ): Promise<Summary | undefined> {
-    // A review ran nothing, so it has no commands to hand down.
+    // A review has no confirmed commands to hand down.
     const commands =
       traitsOf({ mode }).isReview && snapshot
         ? await confirmCommands(this.daemon, title, {

@@ -2,7 +2,7 @@ import { traitsOf } from "../../daemon/present/modes";
 import { labelOf } from "../../daemon/present/options/naming";
 import type { Mode, Summary } from "../../daemon/protocol/collaboration";
 import { collaborationMethods } from "../../daemon/protocol/collaboration-api";
-import { agentNames, pairChoices } from "../agents/choices";
+import { agentNames, pairChoices, pickWithDepth } from "../agents/choices";
 import type { DaemonLink } from "../daemon/link";
 import { askForText, showInput, showPicker, whileBusy } from "../ui/prompts";
 import { label } from "../ui/text";
@@ -92,7 +92,13 @@ export class NewRun {
       : { workspace: workspaceFolders()[0] };
     if (!place) return undefined;
 
-    const request = { mode, goal: goal.trim() || undefined, ...pair.seats, ...place };
+    const request = {
+      mode,
+      searchPath: process.env.PATH,
+      goal: goal.trim() || undefined,
+      ...pair,
+      ...place,
+    };
     const run = await whileBusy("collaborations", () =>
       withSourceFiles(sources, (paths) =>
         this.link.call(collaborationMethods.start, { ...request, sources: paths }),
@@ -126,16 +132,24 @@ export async function reviewMyChanges(
   if (!pair) return undefined;
   // A repository from Source Control may start above the open folder.
   const workspace = workspaceFolders()[0];
-  const request = { mode: "review" as const, repository, workspace, ...scope, ...pair.seats };
+  const request = {
+    mode: "review" as const,
+    repository,
+    workspace,
+    searchPath: process.env.PATH,
+    ...scope,
+    ...pair,
+  };
   return whileBusy("collaborations", () => link.call(collaborationMethods.start, request));
 }
 
 async function pickPair(link: DaemonLink, title: string) {
   await link.ensureRunning();
-  return showPicker(pairChoices(await agentNames(link)), {
+  const pair = await pickWithDepth(pairChoices(await agentNames(link)), {
     title,
     placeHolder: "Which agents? They use your own logins.",
   });
+  return pair && { ...pair.seats, depth: pair.depth };
 }
 
 async function askAboutWeb() {

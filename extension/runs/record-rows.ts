@@ -1,5 +1,6 @@
 // The rows for what a run has put on the record: its gate, versions, ledger and evidence.
 import type * as vscode from "vscode";
+import { basisOf, reproductionText } from "../../daemon/present/coding-wording";
 import { traitsOf } from "../../daemon/present/modes";
 import { actorName, counted, dateAndTime } from "../../daemon/present/wording";
 import type {
@@ -180,38 +181,43 @@ function itemNode(run: Detail, item: LedgerItem): TreeNode {
 }
 
 export function evidenceNodes(run: Detail): TreeNode[] {
-  const supported = run.evidence.filter(({ check }) => check?.result === "supported");
+  const supported = run.evidence.filter(isSupported);
   return group(
     {
       id: `${run.id}/evidence`,
       label: "Evidence",
-      description: `${supported.length} of ${run.evidence.length} checked as supported`,
+      description: `${supported.length} of ${run.evidence.length} checked`,
       icon: icon("library"),
     },
     run.evidence.map((piece) => evidenceNode(run, piece)),
   );
 }
 
+function isSupported({ check, quoteChecked }: Evidence): boolean {
+  return check ? check.result === "supported" : quoteChecked;
+}
+
 function evidenceNode(run: Detail, piece: Evidence): EvidenceNode {
   const { id, claim, source, quote, check, addedBy } = piece;
-  const checked = check ? `${check.result}, says ${actorName(run, check.by)}` : "not checked yet";
+  const unchecked = piece.quoteChecked ? "the quotation is in the source" : "not checked yet";
+  const checked = check ? `${check.result}, says ${actorName(run, check.by)}` : unchecked;
   const opened = piece.researched ? "opened the source" : "was not seen to open the source";
-  const checkedIcon =
-    check?.result === "supported" ? icon("pass", "good") : icon("warning", "warning");
+  const checkedIcon = isSupported(piece) ? icon("pass", "good") : icon("warning", "warning");
   const citation = citationOf(run, piece);
   return {
     source,
     row: {
       id: `${run.id}/evidence/${id}`,
       label: `${id}: ${claim}`,
-      description: checked,
+      description: run.snapshot ? `${basisOf(piece)} · ${checked}` : checked,
       tooltip: [
         claim,
         `“${quote}”\n${source}`,
         `Added by ${actorName(run, addedBy)}, which ${opened}.`,
+        piece.reproduction && reproductionText(piece.reproduction),
         check && `${checked}: ${check.note}`,
       ],
-      icon: check ? checkedIcon : icon("circle-large-outline"),
+      icon: check || piece.quoteChecked ? checkedIcon : icon("circle-large-outline"),
       contextValue: /^https?:\/\//i.test(source) ? "webEvidence" : undefined,
       onClick: citation && { command: "agentBridge.openCitedFile", argument: citation },
     },

@@ -56,6 +56,7 @@ export class Rig {
   readonly env: Record<string, string> = { PATH: `${dirname(quickNode())}:/usr/bin:/bin` };
   service!: Collaborations;
   store: any;
+  sandbox!: Sandbox;
 
   constructor(player?: Player) {
     this.agents = new FakeAgents(player);
@@ -77,7 +78,8 @@ export class Rig {
       warn: quiet,
       error: (entry) => this.errors.push(entry),
     };
-    const { env } = this;
+    const host = { home: this.stateDir, env: this.env };
+    this.sandbox = new Sandbox(new ProcessLedger(this.store, log), host);
     this.service = new Collaborations({
       modes: this.modes,
       store: this.store,
@@ -88,7 +90,7 @@ export class Rig {
         current: () => ({ ...configFileSchema.parse(this.config), agents: [] }),
         reload: () => (this.config = parse(readFileSync(this.configFile, "utf8"))),
       },
-      sandbox: new Sandbox(new ProcessLedger(this.store, log), { home: this.stateDir, env }),
+      sandbox: this.sandbox,
       paths: {
         home: this.stateDir,
         stateDir: this.stateDir,
@@ -123,8 +125,10 @@ export class Rig {
     return (this.service.codingHandlers[name] as any)(parsed);
   }
 
+  /** Thorough, unless `params` names a depth or leaves it undefined. */
   async start(params: object = {}): Promise<any> {
-    const summary = await this.call("start", { goal: "What colour is the sky?", ...params });
+    const usual = { goal: "What colour is the sky?", depth: "thorough" };
+    const summary = await this.call("start", { ...usual, ...params });
     this.id = summary.id;
     return summary;
   }

@@ -29,6 +29,20 @@ export const plantedBugs = [
     wrong: "",
   },
   {
+    name: "gate: a verdict in a short run counts for any later work",
+    scenario: "collaboration",
+    file: "collaboration/engine/flow/review.ts",
+    right: "verdict.workId === workIdOf(state)",
+    wrong: "verdict.workId !== undefined",
+  },
+  {
+    name: "gate: an author approves without the user's latest words",
+    scenario: "collaboration",
+    file: "collaboration/engine/flow/short.ts",
+    right: "!hasNewsToActOn(state, author)",
+    wrong: "true",
+  },
+  {
     name: "outbox: a retry does not look for the post",
     scenario: "outbox",
     file: "surfaces/mattermost/outbound/delivery.ts",

@@ -19,11 +19,13 @@ test(
       "daemon crashes before a commit is saved",
       "daemon crashes after a commit is saved",
       "reloads",
-      "runs completed",
       "turns completed",
       "messages delivered",
     ];
     for (const outcome of reached) expect(output).toMatch(new RegExp(`\\d\\d ${outcome}$`, "m"));
+    for (const depth of ["quick", "standard", "thorough"]) {
+      expect(output).toMatch(new RegExp(`\\d ${depth} runs completed$`, "m"));
+    }
   },
 );
 

@@ -1,5 +1,5 @@
 import { type CallTool, readPrompt } from "../../daemon/workers/demo/reading";
-import { answerComments, playCleanReport, type SeatView } from "./report-script";
+import { answerComments, playCleanReport, type SeatView, submit } from "./report-script";
 
 /** A repository whose `add` subtracts, with a test too weak to notice. */
 export interface BuggyProject {
@@ -69,25 +69,20 @@ export async function runCommand(call: CallTool, command: string): Promise<strin
   return answer;
 }
 
-/** Plays either seat of a coding run: the synthesizer fixes the bug, the challenger adds a test. */
+/** Plays either seat of a coding run: one fixes the bug, and it or its challenger adds a test. */
 export async function playCoding(view: SeatView, project = NODE_PROJECT): Promise<string> {
   const { prompt, call } = view;
-  const { phase, draftVersion } = readPrompt(prompt);
+  const { phase, depth } = readPrompt(prompt);
   if (phase === "analysis") {
     await call("analysis_submit", { text: await call("file_search", { pattern: "a - b" }) });
   } else if (phase !== "draft" && phase !== "revise") {
     await playCleanReport(view);
   } else {
-    if (prompt.includes("Your role: challenger")) {
-      await call("file_write", project.regressionTest);
-    } else {
-      await fixBug(call, project);
-      const content = DESCRIPTION;
-      if (draftVersion === 0)
-        await call("draft_write", { base_version: 0, content, reason: "Fix" });
-    }
+    const isChallenger = prompt.includes("Your role: challenger");
+    if (!isChallenger) await fixBug(call, project);
+    if (isChallenger || depth !== "thorough") await call("file_write", project.regressionTest);
     await answerComments(view);
-    await call("draft_submit", {});
+    await submit(view, isChallenger ? undefined : DESCRIPTION);
   }
   return "Done.";
 }

@@ -19,9 +19,21 @@ export async function answerComments({ prompt, call }: SeatView): Promise<void> 
   }
 }
 
-/** Plays either seat of a report as a well-behaved model would, with no revision: nine turns. */
+export const APPROVAL = { verdict: "approve", summary: "I stand by it." };
+export const EVIDENCE = { claim: "It is blue.", source: REPORT_SOURCE, quote: "the sky is blue" };
+
+/** Ends a drafting turn as the run's depth has it, with the first text if there is none yet. */
+export async function submit({ prompt, call }: SeatView, firstText?: string): Promise<string> {
+  const { depth, draftVersion } = readPrompt(prompt);
+  const draft = draftVersion === 0 ? firstText : undefined;
+  if (depth !== "thorough") return call("draft_submit", { draft, ...APPROVAL });
+  if (draft) await call("draft_write", { base_version: 0, content: draft, reason: "First draft" });
+  return call("draft_submit", {});
+}
+
+/** Plays either seat of a report as a well-behaved model would, with no revision. */
 export async function playCleanReport({ prompt, call }: SeatView): Promise<string> {
-  const { phase, isInitiator, draftVersion, candidateId, ...owed } = readPrompt(prompt);
+  const { phase, depth, isInitiator, draftVersion, ...owed } = readPrompt(prompt);
   await answerComments({ prompt, call });
   const toCheck = [...owed.evidenceToCheck, ...idsAfter(prompt, /^- Check (E\d+),/gm)];
   for (const id of toCheck) {
@@ -37,28 +49,33 @@ export async function playCleanReport({ prompt, call }: SeatView): Promise<strin
   } else if (phase === "scope") {
     await call("scope_accept", {});
   } else if (phase === "analysis") {
-    const evidence = { claim: "It is blue.", source: REPORT_SOURCE, quote: "the sky is blue" };
-    if (isInitiator) await call("evidence_add", evidence);
-    await call("analysis_submit", { text: isInitiator ? "I find it blue." : "I find it dark." });
+    if (isInitiator) await call("evidence_add", EVIDENCE);
+    const text = isInitiator ? "I find it blue. [E1]" : "I find it dark.";
+    await call("analysis_submit", { text });
   } else if (phase === "exchange" && !isInitiator) {
     await call("peer_send", { kind: "challenge", text: "Is it blue at night, too?" });
   } else if (phase === "draft" || phase === "revise") {
-    if (draftVersion === 0) {
-      await call("draft_write", { base_version: 0, content: reportText(), reason: "First draft" });
-    } else if (owed.findingsToAddress.length > 0) {
+    if (draftVersion === 0 && depth === "quick") await call("evidence_add", EVIDENCE);
+    if (draftVersion > 0 && owed.findingsToAddress.length > 0) {
       const edits = [{ old_text: FIRST_CLAIM, new_text: REVISED_CLAIM }];
       await call("draft_patch", { base_version: draftVersion, edits, reason: "Say when" });
     }
-    await call("draft_submit", {});
+    await submit({ prompt, call }, reportText());
   } else if (phase === "review") {
-    await call("review_submit", {
-      candidate_id: candidateId,
-      verdict: "approve",
-      summary: "It holds.",
-      close_findings: owed.ownFindings.map((id) => ({ id, resolution: "Fixed." })),
-    });
+    await approve({ prompt, call });
   }
   return "Done.";
+}
+
+export function approve({ prompt, call }: SeatView, more: object = {}) {
+  const { candidateId, ownFindings } = readPrompt(prompt);
+  return call("review_submit", {
+    candidate_id: candidateId,
+    verdict: "approve",
+    summary: "It holds.",
+    close_findings: ownFindings.map((id) => ({ id, resolution: "Fixed." })),
+    ...more,
+  });
 }
 
 export function askToRevise({ prompt, call }: SeatView, text = "It does not say when.") {
@@ -70,7 +87,7 @@ export function askToRevise({ prompt, call }: SeatView, text = "It does not say 
   });
 }
 
-/** The same, but the peer turns the first draft down, so there are two versions: twelve turns. */
+/** The same, but the peer turns the first draft down, so there are two versions. */
 export async function playReport(view: SeatView): Promise<string> {
   const { phase, isInitiator } = readPrompt(view.prompt);
   if (phase !== "review" || isInitiator || view.prompt.includes(REVISED_CLAIM)) {

@@ -1,7 +1,19 @@
 import { idsAfter, readPrompt } from "../../daemon/workers/demo/reading";
-import { answerComments, playCleanReport, type SeatView } from "./report-script";
+import { NODE_PROJECT } from "./coding-script";
+import { TestRepository, writeFiles } from "./git-repository";
+import { answerComments, approve, type SeatView, submit } from "./report-script";
+
+export const CORRECT_ADD = "export const add = (a, b) => a + b;\n";
+
+/** A repository that was right when it was committed, and now has the bug in its working files. */
+export function repositoryWithPlantedBug(): TestRepository {
+  const repo = new TestRepository({ ...NODE_PROJECT.files, "add.mjs": CORRECT_ADD });
+  writeFiles(repo.root, { "add.mjs": NODE_PROJECT.files["add.mjs"] });
+  return repo;
+}
 
 export const PLANTED_BUG = {
+  title: "add() subtracts",
   file: "add.mjs",
   line: 1,
   quote: "(a, b) => a - b",
@@ -9,18 +21,31 @@ export const PLANTED_BUG = {
   text: "add() subtracts, so add(1, 2) gives -1.",
 };
 
+export const REPRODUCTION = {
+  command: "node try.mjs",
+  expect: "sum -1",
+  files: [
+    {
+      path: "try.mjs",
+      content: 'import { add } from "./add.mjs"; console.log(`sum ${add(1, 2)}`);',
+    },
+  ],
+};
+
 /** Plays either seat of a review: the initiator finds the planted bug, and the peer agrees. */
 export async function playReview(view: SeatView): Promise<string> {
   const { prompt, call } = view;
-  const { phase, isInitiator } = readPrompt(prompt);
-  if (phase === "review") return playCleanReport(view);
+  const { phase, depth, isInitiator } = readPrompt(prompt);
   await answerComments(view);
-  if (phase === "analysis") {
-    if (isInitiator && prompt.includes(PLANTED_BUG.quote)) await call("finding_add", PLANTED_BUG);
-    await call("analysis_submit", { text: "I read every changed file." });
+  const examines = phase === "analysis" || (phase === "draft" && depth === "quick");
+  if (examines && isInitiator && prompt.includes(PLANTED_BUG.quote)) {
+    await call("finding_add", PLANTED_BUG);
   }
-  for (const id of idsAfter(prompt, /^- Try to refute (P\d+)/gm)) {
+  for (const id of idsAfter(prompt, /^- Try to refute (\w+)/gm)) {
     await call("finding_judge", { id, stance: "agree", reason: "No caller makes up for it." });
   }
+  if (phase === "analysis") await call("analysis_submit", { text: "I read every changed file." });
+  if (phase === "draft" || phase === "revise") await submit(view);
+  if (phase === "review") await approve(view);
   return "Done.";
 }

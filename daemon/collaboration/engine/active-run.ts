@@ -4,14 +4,16 @@ import type { Files } from "../../repository/files/files";
 import { removeFolder } from "../../repository/files/remove";
 import { checkOutSnapshot } from "../../repository/snapshots/checkout";
 import { CommitStore } from "../../repository/snapshots/store";
-import type { Context } from "./context";
-import type { StoredRun } from "./state/stored-run";
+import { type Context, exportDir } from "./context";
+import { Scratch } from "./snapshot/scratch";
 import type { RunStore } from "./state/run-store";
+import type { StoredRun } from "./state/stored-run";
 
 /** What the daemon holds open for one run. All of it can be made again from the stored state. */
 export class ActiveRun {
   /** Set by `layOutSnapshot`, if the run has a snapshot. */
   snapshotFiles: Files | null = null;
+  private openScratch: Scratch | undefined;
 
   constructor(
     readonly context: Context,
@@ -37,6 +39,19 @@ export class ActiveRun {
     this.context.events.broadcast({ topic: "collaboration", subject: this.id, payload });
   }
 
+  get runsDir(): string {
+    return join(exportDir(this.context, this.id), "runs");
+  }
+
+  logFile(run: number): string {
+    return join(this.runsDir, `${run}.log`);
+  }
+
+  /** Where commands run on the snapshot. */
+  get scratch(): Scratch {
+    return (this.openScratch ??= new Scratch(this, join(this.snapshotDir, "scratch")));
+  }
+
   async layOutSnapshot(): Promise<void> {
     if (this.snapshotFiles) return;
     const [snapshot] = this.stored.all("snapshots");
@@ -51,7 +66,13 @@ export class ActiveRun {
   /** A run that rests needs no copy on disk. */
   async removeSnapshot(): Promise<void> {
     this.snapshotFiles = null;
+    await this.closeScratch();
     if (this.stored.run.repository !== null) await removeFolder(this.snapshotDir);
+  }
+
+  async closeScratch(): Promise<void> {
+    await this.openScratch?.close();
+    this.openScratch = undefined;
   }
 
   private get snapshotDir(): string {
@@ -71,6 +92,10 @@ export class ActiveRuns {
     const active = this.runs.get(id) ?? new ActiveRun(this.context, this.runStore, id);
     this.runs.set(id, active);
     return active;
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.runs.values()].map((active) => active.closeScratch()));
   }
 
   forget(id: string): void {

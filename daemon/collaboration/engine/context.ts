@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { delimiter, join } from "node:path";
 import type { Agents } from "../../agents/agents";
 import type { ConfigSource } from "../../config/schema";
 import type { Clock } from "../../host/clock";
@@ -29,4 +29,10 @@ export function exportDir({ paths }: Context, id: string): string {
 
 export function worktreesDir({ paths }: Context, id: string): string {
   return join(paths.stateDir, "worktrees", id);
+}
+
+/** The caller's programs first, and then the daemon's. */
+export function searchPathFor({ sandbox }: Context, callers: string | null | undefined): string {
+  const folders = [callers, sandbox.host.env.PATH].flatMap((path) => path?.split(delimiter) ?? []);
+  return [...new Set(folders)].join(delimiter);
 }

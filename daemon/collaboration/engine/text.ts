@@ -1,3 +1,5 @@
+import { fenceFor } from "../../present/plain-text";
+
 /** Line wrapping does not change the words, also in scripts that have no spaces. */
 export function withoutSpaces(text: string): string {
   return text.normalize("NFC").replace(/\s+/g, "");
@@ -9,9 +11,7 @@ export function containsWords(text: string, words: string): boolean {
 
 /** A Markdown code block that the text inside cannot close. */
 export function fenced(text: string): string {
-  const runs = text.match(/`+/g) ?? [];
-  const longest = runs.reduce((length, run) => Math.max(length, run.length), 2);
-  const fence = "`".repeat(longest + 1);
+  const fence = fenceFor(text);
   return `${fence}\n${text}${text.endsWith("\n") ? "" : "\n"}${fence}`;
 }
 

@@ -2,13 +2,14 @@ import {
   type Detail,
   seatInfoSchema,
   type Summary,
+  verdictSchema,
   versionInfoSchema,
 } from "../../protocol/collaboration";
 import { snapshotSchema } from "../../protocol/review";
 import { evaluateGate } from "./gate/gate";
-import { leftOutCaveats } from "./snapshot/describe";
-import type { StoredRun } from "./state/stored-run";
+import { snapshotCaveats } from "./snapshot/describe";
 import { type SeatRecord, SEATS } from "./state/records";
+import type { StoredRun } from "./state/stored-run";
 
 export function summaryOf(stored: StoredRun, dir: string): Summary {
   const { run } = stored;
@@ -20,6 +21,7 @@ export function summaryOf(stored: StoredRun, dir: string): Summary {
     status: run.status,
     dir,
     mode: run.mode,
+    depth: run.depth ?? "thorough",
     goal: run.goal,
     phase: run.phase,
     cause: run.cause,
@@ -32,9 +34,11 @@ export function summaryOf(stored: StoredRun, dir: string): Summary {
     caveats: [
       ...[initiator, peer].flatMap((seat) => caveatsOf(seat, run.web)),
       ...caveats,
-      ...leftOutCaveats(snapshot?.leftOut ?? []),
+      ...(snapshot ? snapshotCaveats(stored, snapshot) : []),
     ],
     ...tested,
+    challenge: run.challenge,
+    usage: { initiator: initiator.usage, peer: peer.usage },
     working: stored.all("turns", { outcome: null }).map((turn) => turn.seat),
     draftVersion: run.draftVersion,
     budget: run.budget,
@@ -56,8 +60,9 @@ export function detailOf(stored: StoredRun, dir: string, worktreesDir: string): 
     evidence: state.evidence,
     ledger: state.ledger,
     decisions: state.decisions,
-    verdicts: state.verdicts,
+    verdicts: verdictSchema.array().parse(state.verdicts),
     snapshot: state.snapshot && snapshotSchema.parse(state.snapshot),
+    overview: state.run.overview ?? null,
     findings: [],
     code: null,
     ...state.mode.detail?.(state, worktreesDir),

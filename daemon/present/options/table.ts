@@ -1,5 +1,5 @@
 // Every option of a run, a routine and a control, for the CLI, chat, MCP and the editor.
-import { budgetSchema, modeSchema } from "../../protocol/collaboration";
+import { budgetSchema, depthSchema, modeSchema } from "../../protocol/collaboration";
 import { option, wording } from "../../protocol/errors";
 import { type OptionRow, row } from "./option";
 import {
@@ -26,6 +26,12 @@ export const TASK_OPTIONS = [
     {
       choices: modeSchema.options,
     },
+  ),
+  row(
+    "--depth <depth>",
+    "depth",
+    "2, 4 or about 10 turns (default: quick for a follow-up, standard with a repository, otherwise thorough)",
+    { choices: depthSchema.options },
   ),
   row(
     "--no-evidence",

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { join, posix, relative } from "node:path";
 import type { Grants } from "../../config/repositories";
-import type { CommandRun, TestTally } from "../../protocol/coding";
 import { shellWord } from "../../host/shell-word";
+import type { CommandRun, TestTally } from "../../protocol/coding";
 import { ENVIRONMENT_NAMES, isEnvironment } from "../commands/ecosystems/python";
 import type { Commands } from "../commands/project";
 import { isWithin } from "../files/paths";
@@ -130,7 +130,7 @@ export class Shell {
     const lent = (await this.lentTo(tree)).map(({ path, target }) => {
       return { from: join(this.checkout, path), to: target };
     });
-    const folder = purpose === "agent" ? "" : commands.folder;
+    const folder = ["agent", "reproduction"].includes(purpose) ? "" : commands.folder;
     const script = order.script ?? command;
     const result = await this.sandbox.run({
       ...provisions,
@@ -156,7 +156,7 @@ export class Shell {
     const { exitCode, durationMs, output } = result;
     const judged = result.outcome === "exited" ? await order.judge?.(result, entry.logFile) : {};
     const ending: Ending = { outcome: outcomeOf(result), exitCode, durationMs, output, ...judged };
-    if (ending.outcome !== "passed" && !["agent", "probe"].includes(purpose)) {
+    if (ending.outcome !== "passed" && !["agent", "probe", "reproduction"].includes(purpose)) {
       const place = { host: this.host, checkout: this.checkout, root: tree.root, folder };
       ending.hint = diagnose({ ...place, output: ending.output, isSetUp: setUp }) ?? undefined;
     }

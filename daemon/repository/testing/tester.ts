@@ -22,6 +22,7 @@ import { countTests } from "./count";
 import { mayHaveStoppedEarly } from "./early-stop";
 import { editsWithoutLinters, withoutLinters } from "./linters";
 import { withReporting } from "./reporting";
+import { type Attempt, reproduce, type Steps } from "./reproduce";
 import { readable, readResults } from "./results";
 import { findStanding, type Probe } from "./standing";
 import { type Declared, declaredBy, type Suite, tallyOf } from "./tally";
@@ -148,6 +149,11 @@ export class Tester {
       provisions,
       signal,
     });
+  }
+
+  async reproduce(candidate: Candidate, steps: Steps, signal: AbortSignal): Promise<Attempt> {
+    const environment = await this.environment(candidate.hasOwnEnvironment, signal);
+    return reproduce(this.shell, environment, candidate.commit, steps, signal);
   }
 
   /** The shared one is made again if it has been pruned. */

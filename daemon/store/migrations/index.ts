@@ -6,6 +6,7 @@ import { mattermost } from "./005-mattermost";
 import { routines } from "./006-routines";
 import { testing } from "./007-testing";
 import { unattendedTurns } from "./008-unattended-turns";
+import { depth } from "./009-depth";
 
 /** A database's schema version is how many of these it has had. Add new ones at the end. */
 export const migrations: string[] = [
@@ -17,4 +18,5 @@ export const migrations: string[] = [
   routines,
   testing,
   unattendedTurns,
+  depth,
 ];

@@ -9,6 +9,7 @@ export function readPrompt(prompt: string) {
   const duties = prompt.slice(prompt.lastIndexOf("\n## Your turn\n"));
   return {
     phase: /^Phase: (\w+)/m.exec(prompt)?.[1],
+    depth: /^Depth: (\w+)/m.exec(prompt)?.[1],
     isInitiator: /^Your seat: (\w+)/m.exec(prompt)?.[1] === "initiator",
     draftVersion: Number(/The draft is at version (\d+)/.exec(duties)?.[1]),
     candidateId: /candidate_id "(\w+)"/.exec(duties)?.[1],

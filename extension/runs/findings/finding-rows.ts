@@ -1,3 +1,4 @@
+import { basisOf, reproductionText } from "../../../daemon/present/coding-wording";
 import { traitsOf } from "../../../daemon/present/modes";
 import { isAtLeast } from "../../../daemon/present/states";
 import { actorName } from "../../../daemon/present/wording";
@@ -7,8 +8,9 @@ import { icon } from "../../ui/rows";
 import type { TreeNode } from "../../ui/tree-model";
 import { findingCounts } from "../comments/items";
 
-export function findingStanding({ file, line, severity, standing }: CodeFinding): string {
-  return `${severity}, ${standing} · ${file}:${line}`;
+export function findingStanding(finding: CodeFinding): string {
+  const { file, line, severity, standing } = finding;
+  return `${severity}, ${standing}, ${basisOf(finding)} · ${file}:${line}`;
 }
 
 /** A review's list. What was taken off it stays with the rest of the ledger. */
@@ -33,23 +35,24 @@ export function findingNodes(run: Detail): TreeNode[] {
 }
 
 function findingNode(run: Detail, finding: CodeFinding): TreeNode {
-  const { id, text, quote, objection, raisedBy, severity, standing } = finding;
+  const { id, item, title, text, quote, objection, raisedBy, severity, standing } = finding;
   const agreedIcon = isAtLeast(severity, "high")
     ? icon("error", "bad")
     : icon("warning", "warning");
   return {
     row: {
       id: `${run.id}/finding/${id}`,
-      label: `${id}: ${text}`,
+      label: `${id}: ${title}`,
       description: findingStanding(finding),
       tooltip: [
         `${id}, raised by ${actorName(run, raisedBy)} · ${findingStanding(finding)}`,
         text,
         `“${quote}”`,
+        finding.reproduction && reproductionText(finding.reproduction),
         objection && `Objection: ${objection}`,
       ],
       icon: standing === "agreed" ? agreedIcon : icon("question"),
-      onClick: { command: "agentBridge.openItem", argument: { id: run.id, item: id } },
+      onClick: { command: "agentBridge.openItem", argument: { id: run.id, item } },
     },
   };
 }

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import pLimit from "p-limit";
 import * as vscode from "vscode";
 import { messageOf } from "../../../daemon/host/errors";
+import { basisOf } from "../../../daemon/present/coding-wording";
 import { traitsOf } from "../../../daemon/present/modes";
 import { plainText } from "../../../daemon/present/plain-text";
 import { isAtLeast } from "../../../daemon/present/states";
@@ -161,7 +162,10 @@ function diagnosticOf(finding: CodeFinding, range: vscode.Range, source: string)
           plainText(`Disputed: ${text}\nObjection: ${objection ?? ""}`),
           Information,
         );
-  return Object.assign(diagnostic, { source, code: `${id} ${severity}, ${standing}` });
+  return Object.assign(diagnostic, {
+    source,
+    code: `${id} ${severity}, ${standing}, ${basisOf(finding)}`,
+  });
 }
 
 const PAGE_SIZE = 500;

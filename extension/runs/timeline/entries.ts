@@ -1,5 +1,5 @@
 // Turns each stored record of a run into a card.
-import { outcomeInWords } from "../../../daemon/present/coding-wording";
+import { basisOf, outcomeInWords, reproductionText } from "../../../daemon/present/coding-wording";
 import { traitsOf } from "../../../daemon/present/modes";
 import { actorName, capitalized, duration } from "../../../daemon/present/wording";
 import type { CommandRun } from "../../../daemon/protocol/coding";
@@ -58,6 +58,7 @@ const RUN_TITLES: Record<CommandRun["purpose"], string> = {
   check: "Check",
   probe: "Do the tests see the change? Tests with",
   agent: "Ran a command",
+  reproduction: "Reproduction",
 };
 
 const RUN_OUTCOMES: Record<CommandRun["outcome"], Badge> = {
@@ -116,10 +117,12 @@ function evidenceEntry(run: Detail, piece: Evidence): Entry {
   const { id, claim, source, check } = piece;
   const badge: Badge = check
     ? { text: check.result, tone: check.result === "supported" ? "good" : "bad" }
-    : { text: "not checked", tone: "muted" };
+    : { text: piece.quoteChecked ? "quotation found" : "not checked", tone: "muted" };
   const notes = [check ? `${source} · checked by ${actorName(run, check.by)}` : source];
   if (check && check.result !== "supported") notes.push(check.note);
-  const card = { key: id, title: `Evidence ${id}`, text: claim, badge, notes };
+  const code = piece.reproduction && reproductionText(piece.reproduction);
+  const title = `Evidence ${id}${run.snapshot ? `, ${basisOf(piece)}` : ""}`;
+  const card = { key: id, title, text: claim, code, badge, notes };
   return { at: piece.createdAt, actor: piece.addedBy, card };
 }
 

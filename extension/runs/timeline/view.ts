@@ -1,4 +1,8 @@
-import { adoptionInWords, coverageInWords } from "../../../daemon/present/coding-wording";
+import {
+  adoptionInWords,
+  coverageInWords,
+  findingsInBrief,
+} from "../../../daemon/present/coding-wording";
 import { traitsOf } from "../../../daemon/present/modes";
 import { describeRun, isOver, resultFileOf } from "../../../daemon/present/run";
 import {
@@ -19,7 +23,7 @@ import type {
   Section,
   Tone,
 } from "../../ui/pages/messages";
-import { findingCounts, firstLineOf, waitsForUser } from "../comments/items";
+import { firstLineOf, waitsForUser } from "../comments/items";
 import { commandsFor, nextSteps, type RunCommand } from "../next-steps";
 import { entriesOf, type Links, type RunRecord } from "./entries";
 import { sectionsOf } from "./sections";
@@ -103,7 +107,7 @@ function outcomeCard(run: Detail, controls: Controls): Omit<Card, "key"> {
 function whatWasApproved(run: Detail, { title, notes }: { title: string; notes: string[] }) {
   const { code, findings, snapshot } = run;
   if (traitsOf(run).isReview && snapshot) {
-    const text = `Findings: ${findingCounts(findings)}.`;
+    const text = [findingsInBrief(findings), run.overview].filter(Boolean).join("\n\n");
     return { text, notes: [coverageInWords(snapshot), ...notes] };
   }
   if (!code) return {};

@@ -88,7 +88,7 @@ describe("files from the user", () => {
       expect.stringMatching(/Recorded as/),
     ]);
     const piece = evidence.find(({ addedBy }) => addedBy === "peer");
-    expect(piece).toMatchObject({ researched: true, check: { researched: false } });
+    expect(piece).toMatchObject({ researched: true, quoteChecked: true, check: null });
     expect(readdirSync(rig.path("source"))).toEqual(["my notes.txt"]);
   });
 

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { verifyFolder } from "../../../daemon/collaboration/modes/modes";
 import { adoptionWarnings } from "../../../daemon/present/coding-wording";
+import { CORRECT_ADD } from "../../support/review-script";
 import { NODE_PROJECT } from "../../support/coding-script";
 import { readText } from "../../support/git-repository";
 import { lacks } from "../../support/needs";
@@ -10,7 +11,7 @@ import { reportText } from "../../support/report-script";
 import { codingRig, paths, startCoding } from "./coding/coding-run";
 import { except, prose, type Turn } from "../fake-agents";
 import { openRig, startRun } from "../rig";
-import { CORRECT_ADD, reviewRig } from "./review/review-run";
+import { reviewRig } from "./review/review-run";
 
 describe("a follow-up of a report", () => {
   test("starts from its result and record, takes three turns, and leaves it as it was", async () => {

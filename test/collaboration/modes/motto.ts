@@ -14,17 +14,19 @@ export const motto: ModeDefinition = {
   citesEvidence: false,
   timeLimits: usualTimeLimits,
   prepare: async () => ({}),
-  begin: (stored) => beginStep(stored, "draft", ["initiator"]),
   followUp: furtherWriting("motto" as any, () => ({})),
-  advance: beginReview,
-  revisionPhase: "revise",
-  tools: () => [...commonTools, ...draftTools],
-  assignment: (state, seat) => ({
-    task: "Write a motto with draft_write.",
-    owed: owedToGate(state, seat),
-    ending: "Call draft_submit.",
-  }),
-  firstReview: "Is it memorable?",
+  thorough: {
+    begin: (stored) => beginStep(stored, "draft", ["initiator"]),
+    advance: beginReview,
+    revisionPhase: "revise",
+    tools: () => [...commonTools, ...draftTools],
+    assignment: (state, seat) => ({
+      task: "Write a motto with draft_write.",
+      owed: owedToGate(state, seat),
+      ending: "Call draft_submit.",
+    }),
+    firstReview: "Is it memorable?",
+  },
   contentChecks(_candidate, content) {
     const todo = { seat: "initiator", text: "Make it one line." } as const;
     return [check("line", "It is one line", /^.+\n?$/.test(content) ? [] : [todo])];

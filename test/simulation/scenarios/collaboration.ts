@@ -7,14 +7,14 @@ import { Fleet } from "../fleet";
 import { AGENTS, type Services } from "../services";
 import type { Scenario } from "../simulate";
 import type { World } from "../world";
-import { checkApproved, checkSealed } from "./gate-oracle";
+import { checkApproved, checkApprovedInTurn, checkSealed } from "./gate-oracle";
 import { playSeat } from "./seat";
 
 /** One report, from its start to its end, with a user who meddles. */
 export class CollaborationScenario implements Scenario {
   readonly stormMs = 50_000;
   private readonly fleet: Fleet;
-  private readonly startParams: object;
+  private readonly startParams: any;
   private service: Collaborations;
   private id: string | undefined;
   private dir = "";
@@ -33,6 +33,7 @@ export class CollaborationScenario implements Scenario {
     });
     this.startParams = {
       goal: "What colour is the sky?",
+      depth: world.random.pick(["quick", "standard", "thorough"]),
       initiator: { agent: AGENTS[0] },
       peer: { agent: world.random.pick(AGENTS) },
       budget: { turns: world.random.pick([7, 40, 40]) },
@@ -73,7 +74,8 @@ export class CollaborationScenario implements Scenario {
   check(isNewlySaved: boolean): void {
     const { world, fleet } = this;
     const final = world.files.get(`${this.dir}/final.md`);
-    if (final !== undefined) checkApproved(world, fleet.heard, final, [...this.acknowledged]);
+    const check = this.startParams.depth === "thorough" ? checkApproved : checkApprovedInTurn;
+    if (final !== undefined) check(world, fleet.heard, final, [...this.acknowledged]);
     if (!isNewlySaved || !this.id) return;
 
     const { status, budget, spent } = this.run();
@@ -111,7 +113,7 @@ export class CollaborationScenario implements Scenario {
     if (run.status === "completed" && !this.world.files.has(`${this.dir}/final.md`))
       return "final.md";
     if (!this.fleet.isSettled) return "a worker";
-    this.world.count(`runs ${run.status}`);
+    this.world.count(`${this.startParams.depth} runs ${run.status}`);
   }
 
   /** Only what the daemon asks for: a run that says it goes on by itself is left to do so. */

@@ -1,14 +1,7 @@
-import { readPrompt } from "../../../daemon/workers/demo/reading";
-import {
-  askToRevise,
-  playCleanReport,
-  REPORT_SOURCE,
-  reportText,
-} from "../../support/report-script";
+import { idsAfter, readPrompt } from "../../../daemon/workers/demo/reading";
+import { askToRevise, EVIDENCE, playCleanReport } from "../../support/report-script";
 import type { HeardTurn } from "../worker";
 import type { World } from "../world";
-
-const EVIDENCE = { claim: "It is blue.", source: REPORT_SOURCE, quote: "the sky is blue" };
 
 /** A model in a report's seat. Without faults it plays by the book. */
 export async function playSeat(world: World, turn: HeardTurn): Promise<string> {
@@ -19,7 +12,7 @@ export async function playSeat(world: World, turn: HeardTurn): Promise<string> {
 
   const isDrafting = phase === "draft" || phase === "revise";
   if (isDrafting && (draftVersion > 0 || findingsToAddress.length > 0)) {
-    await turn.call("draft_write", newDraft(world, draftVersion));
+    await reword(world, turn, draftVersion);
   }
   if (phase === "analysis") await turn.call("analysis_submit", { text: world.token("analysis") });
   return playCleanReport({
@@ -31,17 +24,26 @@ export async function playSeat(world: World, turn: HeardTurn): Promise<string> {
       const answer = await turn.call(name, args);
       // It skipped this during the analysis.
       if (answer.includes("[E1], which does not exist")) await turn.call("evidence_add", EVIDENCE);
+      if (name === "draft_submit" && world.fault("seat edits after its verdict", 0.1)) {
+        await reword(world, turn);
+      }
       return answer;
     },
   });
 }
 
-function newDraft(world: World, baseVersion: number) {
-  const content = reportText(`The sky is blue, ${world.token("draft")} [E1].`);
-  return { base_version: baseVersion, content, reason: "Reworded" };
+/** By default, it edits the latest version. */
+async function reword(world: World, { call }: HeardTurn, baseVersion?: number): Promise<void> {
+  const draft = await call("draft_read", {});
+  const [, latest, claim] = /^Version (\d+)[^]*?^(.*\[E1\]\.)$/m.exec(draft) ?? [];
+  if (!claim) return;
+  const edits = [{ old_text: claim, new_text: `The sky is blue, ${world.token("draft")} [E1].` }];
+  const base_version = baseVersion ?? Number(latest);
+  await call("draft_patch", { base_version, edits, reason: "Reworded" });
 }
 
-async function misbehave(world: World, { call }: HeardTurn): Promise<void> {
+async function misbehave(world: World, turn: HeardTurn): Promise<void> {
+  const { call } = turn;
   const { random } = world;
   if (world.fault("seat asks the user", 0.03)) await call("ask_user", { question: "Which sky?" });
   if (world.fault("seat disagrees", 0.03)) {
@@ -54,7 +56,7 @@ async function misbehave(world: World, { call }: HeardTurn): Promise<void> {
     await call("item_close", { id: random.pick(["F1", "D1", "Q1"]), resolution: "Closed." });
   }
   if (world.fault("seat edits at any time", 0.08)) {
-    await call("draft_write", newDraft(world, random.below(3)));
+    await reword(world, turn, random.below(3));
   }
   if (world.fault("seat calls a user's control", 0.02)) await call("decide", { item: "F1" });
 }
@@ -70,6 +72,10 @@ async function review(world: World, turn: HeardTurn): Promise<string> {
       ...changes,
     });
 
+  for (const id of idsAfter(turn.prompt, /^- Check (E\d+),/gm)) {
+    await turn.call("evidence_check", { id, result: "supported", note: "The page says so." });
+  }
+  if (world.fault("reviewer edits", 0.2)) await reword(world, turn);
   if (world.fault("reviewer objects", 0.2)) await askToRevise(turn, world.token("finding"));
   else if (world.fault("reviewer gives up", 0.05)) await submit({ verdict: "could_not_review" });
   else if (world.fault("reviewer names another id", 0.1)) await submit({ candidate_id: "0ld" });
@@ -80,6 +86,7 @@ async function review(world: World, turn: HeardTurn): Promise<string> {
     // Without a finding it is refused, but it is no approval.
     await (world.random.chance(0.5) ? askToRevise(turn) : submit({ verdict: "revise" }));
   }
+  if (world.fault("seat edits after its verdict", 0.1)) await reword(world, turn);
   if (world.fault("reviewer approves too late", 0.1)) void world.pause(1000).then(() => submit());
   return "Done.";
 }

@@ -1,9 +1,9 @@
 import { createTwoFilesPatch } from "diff";
-import type { Seat } from "../../../protocol/collaboration";
 import { sha256 } from "../../../host/sha256";
+import type { Seat } from "../../../protocol/collaboration";
 import { Refusal } from "../refusal";
-import type { StoredRun } from "../state/stored-run";
 import type { DraftVersion } from "../state/records";
+import type { StoredRun } from "../state/stored-run";
 import { quoted } from "../text";
 import { findSection, sectionsOf } from "./outline";
 
@@ -55,6 +55,16 @@ export function saveVersion(
   stored.update({ draftVersion: version });
   stored.report("version", author, String(version), `wrote version ${version}: ${reason}`);
   return version;
+}
+
+export const COMPLETED_BY_BRIDGE = "The bridge wrote out what is on the record";
+
+/** Brings the part of the draft that the bridge writes up to date. */
+export function completeDraft(stored: StoredRun, seat: Seat): void {
+  const { state } = stored;
+  const content = state.draft?.content ?? "";
+  const completed = state.mode.completeDraft?.(state, content) ?? content;
+  if (completed !== content) saveVersion(stored, seat, completed, COMPLETED_BY_BRIDGE);
 }
 
 export function leasesOfOthers(stored: StoredRun, seat: Seat) {

@@ -2,7 +2,7 @@ import { isOver } from "../../../present/run";
 import type { Cause } from "../../../protocol/collaboration";
 import type { Control } from "../../../protocol/collaboration-api";
 import { BridgeError, option, wording } from "../../../protocol/errors";
-import { closeItem, findById, openItems, recordDecision } from "../state/ledger";
+import { closeItem, itemNamed, openItems, recordDecision } from "../state/ledger";
 import { postMessage } from "../state/messages";
 import type { MessageRecord } from "../state/records";
 import type { StoredRun } from "../state/stored-run";
@@ -44,7 +44,7 @@ export function say(stored: StoredRun, text: string, idempotencyKey: string | nu
 }
 
 export function decide(stored: StoredRun, itemId: string, text: string): void {
-  const item = findById(stored.state.ledger, itemId);
+  const item = itemNamed(stored.state, itemId);
   const isRetry = item?.closedBy === "user" && item.resolution === text;
   if (isRetry) return;
 

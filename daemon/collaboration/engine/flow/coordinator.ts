@@ -82,11 +82,12 @@ export class Coordinator {
     await Promise.all([...this.drives.values()].map((drive) => drive.finished));
   }
 
-  close(): Promise<void> {
+  async close(): Promise<void> {
     this.closed = true;
     for (const cancel of this.alarms.values()) cancel();
     for (const work of [...this.drives.values()].flatMap((drive) => drive.work)) work.interrupt();
-    return this.drain();
+    await this.drain();
+    await this.activeRuns.close();
   }
 
   private async drive(id: string, drive: Drive): Promise<void> {

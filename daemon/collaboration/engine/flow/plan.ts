@@ -1,12 +1,13 @@
 import type { Seat } from "../../../protocol/collaboration";
 import type { Chore } from "../mode";
 import { buildPrompt, type Prompt } from "../prompts/turn-prompt";
-import type { StoredRun } from "../state/stored-run";
 import { openItems } from "../state/ledger";
-import type { TurnRecord } from "../state/records";
+import { isShort, type TurnRecord } from "../state/records";
+import type { StoredRun } from "../state/stored-run";
 import { NO_USAGE } from "./budget";
 import { findHalt } from "./halts";
 import { concludeReview } from "./review";
+import { advanceShort } from "./short";
 import { closeTurn } from "./turn-ending";
 
 export interface PlannedTurn {
@@ -39,7 +40,8 @@ export function plan(stored: StoredRun, newId: () => string): Plan {
   const awaitsUser = openItems(stored.state.ledger, "question").length > 0;
   if (!awaitsUser && stored.run.step.parts.every((part) => part.done)) {
     if (stored.run.phase === "review") concludeReview(stored);
-    else mode.advance(stored);
+    else if (isShort(stored.run)) advanceShort(stored);
+    else mode.thorough.advance(stored);
   }
   const turns = isRunning(stored) ? openDueTurns(stored, newId) : [];
   return { turns, chore: turns.length > 0 ? mode.choreBesideTurns?.(stored) : null };

@@ -1,17 +1,59 @@
-import { currentCandidateId } from "../gate/candidate";
+import { challengeInWords } from "../challenge";
+import { completeDraft } from "../draft/versions";
+import { currentCandidateId, workIdOf } from "../gate/candidate";
 import { evaluateGate } from "../gate/gate";
-import type { StoredRun } from "../state/stored-run";
+import { hasNewsToActOn } from "../prompts/news";
 import { blockingFindings, closeItem, findById, openItems, raiseItem } from "../state/ledger";
-import { type SealedReview, SEATS } from "../state/records";
+import {
+  isShort,
+  otherSeat,
+  type SealedReview,
+  SEATS,
+  type State,
+  type VerdictRecord,
+} from "../state/records";
+import type { StoredRun } from "../state/stored-run";
 import { noteReviewRound } from "./progress";
-import { beginStep } from "./steps";
+import { beginStep, updatePart } from "./steps";
 
 export function beginReview(stored: StoredRun): void {
   beginStep(stored, "review", SEATS, currentCandidateId(stored.state));
 }
 
+/** In a short run. The challenger needs no turn if it has approved this very work already. */
+export function passToChallenger(stored: StoredRun, approval: SealedReview): void {
+  const { state } = stored;
+  const { seat: author, round } = approval.verdict;
+  const challenger = otherSeat(author);
+  const earlier = state.verdicts.findLast(({ seat }) => seat === challenger);
+  if (earlier?.verdict === "approve" && !hasNewsToActOn(state, challenger)) {
+    const own = { ...onCandidate(state, approval.verdict), round: round - 1 };
+    const theirs = onCandidate(state, earlier);
+    if (passesGate({ ...state, verdicts: [own, theirs] })) {
+      stored.change("verdicts", { turnId: theirs.turnId }, theirs);
+      unseal(stored, { ...approval, verdict: own });
+      complete(stored);
+      return;
+    }
+  }
+  beginReview(stored);
+  const verdict = onCandidate(state, approval.verdict);
+  updatePart(stored, author, { done: true, review: { ...approval, verdict } });
+}
+
+/** A verdict on the work as it is now is a verdict on the candidate. Any other stays as it is. */
+function onCandidate(state: State, verdict: VerdictRecord): VerdictRecord {
+  const isCurrent = verdict.workId === workIdOf(state);
+  return isCurrent ? { ...verdict, candidateId: currentCandidateId(state) } : verdict;
+}
+
+export function wasTurnedDown({ verdicts }: State, workId: string): boolean {
+  return verdicts.some((given) => given.verdict === "revise" && given.workId === workId);
+}
+
 function beginRevision(stored: StoredRun): void {
-  beginStep(stored, stored.mode.revisionPhase, [stored.run.synthesizer]);
+  const { run, mode } = stored;
+  beginStep(stored, isShort(run) ? "revise" : mode.thorough.revisionPhase, [run.synthesizer]);
 }
 
 /** Drops the review in progress, with any verdict already given, if its candidate has changed. */
@@ -23,22 +65,36 @@ export function voidStaleReview(stored: StoredRun): boolean {
   return true;
 }
 
-/** Unseals both verdicts and runs the gate. This is the only place where a run completes. */
+/** Unseals both verdicts and runs the gate. */
 export function concludeReview(stored: StoredRun): void {
-  if (voidStaleReview(stored)) return;
+  // A challenger in a short run may edit, and then the author's verdict is on other work.
+  if (isShort(stored.run)) completeDraft(stored, otherSeat(stored.run.synthesizer));
+  else if (voidStaleReview(stored)) return;
 
   const { step, spent } = stored.run;
   const blockedBefore = blockingFindings(stored.state.ledger);
-  for (const { review } of step.parts) if (review) unseal(stored, review);
+  for (const { review } of step.parts) {
+    if (review) unseal(stored, { ...review, verdict: onCandidate(stored.state, review.verdict) });
+  }
   stored.update({ spent: { ...spent, rounds: spent.rounds + 1 } });
 
-  if (evaluateGate(stored.state).every((check) => check.passed)) {
-    beginStep(stored, "done", []);
-    stored.setStatus("completed");
+  if (passesGate(stored.state)) {
+    complete(stored);
     return;
   }
   noteReviewRound(stored, blockedBefore);
   beginRevision(stored);
+}
+
+function passesGate(state: State): boolean {
+  return evaluateGate(state).every((check) => check.passed);
+}
+
+/** This is the only place where a run completes. */
+function complete(stored: StoredRun): void {
+  beginStep(stored, "done", []);
+  stored.update({ challenge: challengeInWords(stored) });
+  stored.setStatus("completed");
 }
 
 function unseal(stored: StoredRun, { verdict, findings, closed }: SealedReview): void {

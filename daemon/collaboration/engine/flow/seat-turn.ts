@@ -6,7 +6,7 @@ import type { Seat } from "../../../protocol/collaboration";
 import type { TurnEvent } from "../../../protocol/turn";
 import type { ActiveRun } from "../active-run";
 import { exportDir } from "../context";
-import { SESSION_INSTRUCTIONS } from "../prompts/instructions";
+import { sessionInstructions } from "../prompts/instructions";
 import type { Caller } from "../tools/tool";
 import { toolSpecs } from "../tools/toolbox";
 import type { PlannedTurn } from "./plan";
@@ -47,6 +47,7 @@ export class SeatTurn {
       shown: new Set(planned.prompt.newsKeys),
       review: null,
       sentMessage: false,
+      savedVersions: 0,
     };
     this.ended = this.run();
   }
@@ -93,8 +94,8 @@ export class SeatTurn {
         cwd,
         access: "confined",
         web,
-        instructions: [SESSION_INSTRUCTIONS, mode.instructions].filter(Boolean).join("\n\n"),
-        tools: toolSpecs(stored.state),
+        instructions: [sessionInstructions(run), mode.instructions].filter(Boolean).join("\n\n"),
+        tools: toolSpecs(stored.state, seat),
         model: requestedModel ?? undefined,
         effort: requestedEffort ?? undefined,
         resume: resume ?? undefined,

@@ -3,10 +3,10 @@ import type { Seat } from "../../../protocol/collaboration";
 import type { Failure, TurnResult } from "../../../protocol/turn";
 import { checksWithinTurn, todosFor } from "../gate/gate";
 import { ownNewsKeys } from "../prompts/news";
-import type { StoredRun } from "../state/stored-run";
 import { openItems } from "../state/ledger";
 import { messageHash, postMessage } from "../state/messages";
-import { isDrafting, type SealedReview, type Setback } from "../state/records";
+import { isDrafting, isShort, type SealedReview, type Setback } from "../state/records";
+import type { StoredRun } from "../state/stored-run";
 import { MAX_MESSAGE_CHARS } from "../tools/dialogue-tools";
 import type { Caller } from "../tools/tool";
 import { budgetedTokens } from "./budget";
@@ -89,6 +89,9 @@ function judgePart(stored: StoredRun, caller: Caller, finalText: string): void {
     updatePart(stored, seat, { done: true });
     return;
   }
+
+  const isAuthor = isShort(stored.run) && isDrafting(phase);
+  if (isAuthor) updatePart(stored, seat, { review: caller.review, submitted: !!caller.review });
 
   const isHelping = isDrafting(phase) && seat !== synthesizer;
   const helped = isHelping && todosFor(seat, checksWithinTurn(stored.state)).length === 0;

@@ -4,27 +4,27 @@ import type { ToolResult } from "../../../protocol/turn";
 import type { ActiveRun } from "../active-run";
 import { Refusal } from "../refusal";
 import type { BrowseTool } from "../tools/browse-tools";
-import { reviewSubmit } from "../tools/review-tool";
-import { type Caller, nextOffsetOf, type TurnInHand } from "../tools/tool";
+import { type Caller, nextOffsetOf, type Tool, type TurnInHand } from "../tools/tool";
 import { admit, runTool } from "../tools/toolbox";
+import { TurnJobs } from "../tools/turn-jobs";
+
+const SUBMITS = ["analysis_submit", "draft_submit", "review_submit"];
 
 /** Answers the tool calls of one turn. */
 export class TurnTools {
   private readonly turn: TurnInHand;
-  private readonly end = new AbortController();
   private readonly inFlight = new Set<Promise<unknown>>();
 
   constructor(
     private readonly active: ActiveRun,
     private readonly caller: Caller,
   ) {
-    const outlast = (work: Promise<unknown>) => void this.inFlight.add(work);
-    this.turn = { active: active, seat: caller.seat, ended: this.end.signal, outlast };
+    this.turn = { active, seat: caller.seat, jobs: new TurnJobs() };
   }
 
   async call(name: string, args: unknown): Promise<ToolResult> {
-    // A second verdict ends the first even if it is refused: the reviewer has had second thoughts.
-    const withdraws = name === reviewSubmit.name && this.caller.review !== null;
+    // A second verdict ends the first even if it is refused: the seat has had second thoughts.
+    const withdraws = SUBMITS.includes(name) && this.caller.review !== null;
     if (withdraws) this.caller.review = null;
 
     const answer = this.answer(name, args);
@@ -42,16 +42,29 @@ export class TurnTools {
 
   /** Resolves once nothing that this turn began can still change a file. */
   async close(): Promise<void> {
-    this.end.abort();
-    await Promise.allSettled(this.inFlight);
+    await Promise.allSettled([this.turn.jobs.close(), ...this.inFlight]);
   }
 
   private async answer(name: string, args: unknown): Promise<string> {
     const { active, caller } = this;
     const { tool, input } = admit(active.stored, caller, name, args);
-    if ("run" in tool) return active.change((stored) => runTool(stored, caller, tool, input));
+    if ("run" in tool) return this.record(tool, input);
     if ("browse" in tool) return this.browse(tool, input as Record<string, unknown>);
     return tool.act(input, this.turn);
+  }
+
+  private record(tool: Tool, input: unknown): Promise<string> {
+    const { active, caller, turn } = this;
+    if (SUBMITS.includes(tool.name)) turn.jobs.requireAllRecorded();
+    const store = (found?: unknown) =>
+      active.change((stored) => runTool(stored, caller, tool, { input, found }));
+    const look = tool.lookFirst?.(input, turn);
+    if (!look) return store();
+    return turn.jobs.run({
+      ...look,
+      records: true,
+      work: (signal) => look.work(signal).then(store),
+    });
   }
 
   private async browse(tool: BrowseTool, input: Record<string, unknown>): Promise<string> {

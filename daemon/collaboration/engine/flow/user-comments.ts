@@ -4,8 +4,8 @@ import type { LedgerItem } from "../../../protocol/collaboration";
 import { type collaborationMethods, MAX_QUOTE_CHARS } from "../../../protocol/collaboration-api";
 import { BridgeError } from "../../../protocol/errors";
 import type { ParsedParamsOf } from "../../../protocol/method";
+import { addResponse, itemNamed, raiseItem, wordsOfUser } from "../state/ledger";
 import type { StoredRun } from "../state/stored-run";
-import { addResponse, findById, raiseItem, wordsOfUser } from "../state/ledger";
 import { afterUserInput, requireUnfinished } from "./controls";
 
 const MAX_COMMENTS_AND_REPLIES = 500;
@@ -41,7 +41,7 @@ function raiseComment(stored: StoredRun, text: string, anchor: LedgerItem["ancho
 }
 
 function reply(stored: StoredRun, id: string, text: string): LedgerItem {
-  const item = findById(stored.state.ledger, id);
+  const item = itemNamed(stored.state, id);
   if (!item) throw new BridgeError("not_found", `There is no item "${id}" to reply to.`);
   // It may have been settled while the user was typing. What was settled stays so.
   if (item.status !== "open") return raiseComment(stored, `About ${item.id}: ${text}`, item.anchor);

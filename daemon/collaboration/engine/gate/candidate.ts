@@ -3,6 +3,7 @@ import { hashOf } from "../../../host/sha256";
 import { codeCandidateSchema } from "../../../protocol/coding";
 import {
   decisionSchema,
+  depthSchema,
   evidenceSchema,
   ledgerItemSchema,
   modeSchema,
@@ -31,6 +32,8 @@ export const candidateSchema = z.object({
   answersToFindings: z.array(ledgerItemSchema.pick({ id: true, text: true, responses: true })),
   guidance: z.array(z.string()),
   decisions: z.array(decisionSchema),
+  depth: depthSchema.optional(),
+  overview: z.string().optional(),
 });
 export type Candidate = z.infer<typeof candidateSchema>;
 
@@ -56,6 +59,8 @@ export function candidateOf(state: State): Candidate {
     ),
     guidance: state.messages.filter(({ kind }) => kind === "guidance").map(({ text }) => text),
     decisions: state.decisions,
+    depth: run.depth,
+    overview: run.overview,
   });
 }
 
@@ -65,6 +70,20 @@ export function candidateIdOf(candidate: Candidate): string {
 
 export function currentCandidateId(state: State): string {
   return candidateIdOf(candidateOf(state));
+}
+
+/**
+ * What a verdict in a short run is on. It is the candidate less what only confirms it: the checks
+ * of its evidence, and the judgements of a review's findings, whose substance is in the draft.
+ * Code is named by its tree, since a seat's work is committed only after its turn.
+ */
+export function workIdOf(state: State, tree = state.code?.tree): string {
+  const { evidence, ledger, code, ...candidate } = candidateOf(state);
+  return hashOf({
+    ...candidate,
+    ledger: ledger.filter(({ kind }) => kind !== "problem"),
+    code: code && { ...code, commit: tree, notices: [] },
+  });
 }
 
 export function isUnchangedSinceReview(state: State): boolean {

@@ -7,6 +7,7 @@ import type {
   Scope,
   Seat,
 } from "../../../protocol/collaboration";
+import type { Reproduction } from "../../../protocol/review";
 import { bullets, fenced, quoted } from "../text";
 
 // Everything that an agent or the user wrote is fenced or quoted, so it cannot pose as our words.
@@ -18,7 +19,7 @@ function who(actor: Actor, reader: Seat): string {
 
 export function describeScope({ questions, sections, criteria }: Scope): string {
   return [
-    `Scope. Questions:\n${bullets(questions.map(quoted))}`,
+    ...(questions.length > 0 ? [`Scope. Questions:\n${bullets(questions.map(quoted))}`] : []),
     ...(sections.length > 0 ? [`Required headings: ${sections.map(quoted).join(", ")}`] : []),
     `Quality criteria:\n${bullets(criteria.map(quoted))}`,
   ].join("\n");
@@ -38,9 +39,10 @@ export function describeEvidence(piece: Evidence, reader: Seat): string {
     `  claim: ${quoted(piece.claim)}`,
     `  source: ${quoted(piece.source)}`,
     `  quote: ${quoted(piece.quote)}`,
+    ...(piece.reproduction ? [describeReproduction(piece.reproduction)] : []),
     check
       ? `  checked as ${check.result} (${opened(check.researched)}): ${quoted(check.note)}`
-      : "  not checked yet",
+      : `  ${piece.quoteChecked ? "the bridge found the quote there" : "not checked yet"}`,
   ].join("\n");
 }
 
@@ -49,8 +51,13 @@ export function describeItem(item: LedgerItem, reader: Seat): string {
   const lines = [
     `${item.id}, ${weight}${item.kind} raised by ${who(item.raisedBy, reader)} (${item.status}): ${quoted(item.text)}`,
   ];
-  if (item.assessment)
-    lines.push(`  a finding on the code: ${item.assessment.severity}, ${item.assessment.standing}`);
+  if (item.assessment) {
+    const { title, severity, standing, reproduction, objection } = item.assessment;
+    if (title !== undefined) lines.push(`  title: ${quoted(title)}`);
+    lines.push(`  a finding on the code: ${severity}, ${standing}`);
+    lines.push(reproduction ? describeReproduction(reproduction) : "  known by reading alone");
+    if (objection && item.responses.length === 0) lines.push(`  objection: ${quoted(objection)}`);
+  }
   if (item.anchor?.file)
     lines.push(`  in ${quoted(item.anchor.file.path)}, line ${item.anchor.line}`);
   if (item.anchor?.quote) lines.push(`  about: ${quoted(item.anchor.quote)}`);
@@ -61,6 +68,14 @@ export function describeItem(item: LedgerItem, reader: Seat): string {
     lines.push(`  settled by ${who(item.closedBy, reader)}: ${quoted(item.resolution)}`);
   }
   return lines.join("\n");
+}
+
+function describeReproduction({ command, files, expect, output }: Reproduction): string {
+  return [
+    `  reproduced by the bridge, on a clean copy, with ${quoted(command)}`,
+    ...files.map(({ path, content }) => `  and the file ${quoted(path)}: ${quoted(content)}`),
+    `  its output has ${quoted(expect)}: ${quoted(output)}`,
+  ].join("\n");
 }
 
 export function describeDecision(decision: Decision, reader: Seat): string {

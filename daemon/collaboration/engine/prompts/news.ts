@@ -49,7 +49,7 @@ function allNews(state: State, seat: Seat): News[] {
   const { messages, evidence, ledger, decisions, verdicts, draft } = visibleTo(state, seat);
   const pieces = [
     ...(state.snapshot ? snapshotNews(state.snapshot) : []).map((text) => news(text, "bridge")),
-    ...(state.mode.news?.(state) ?? []).map((text) => news(text, "bridge")),
+    ...(state.mode.news?.(state, seat) ?? []).map((text) => news(text, "bridge")),
     ...messages.map((message) => {
       const needsTurn = message.author === "user" || message.replyTo !== null;
       return news(describeMessage(message, seat), message.author, needsTurn);
@@ -83,6 +83,10 @@ function allNews(state: State, seat: Seat): News[] {
 export function unseenNews(state: State, seat: Seat): News[] {
   const seen = new Set(state.seats[seat].seen);
   return allNews(state, seat).filter(({ key }) => !seen.has(key));
+}
+
+export function hasNewsToActOn(state: State, seat: Seat): boolean {
+  return unseenNews(state, seat).some(({ needsTurn }) => needsTurn);
 }
 
 export function ownNewsKeys(state: State, seat: Seat): string[] {

@@ -5,7 +5,7 @@ import { partOf } from "../flow/steps";
 import { shortId } from "../gate/candidate";
 import { describeSnapshot } from "../snapshot/describe";
 import { openItems, wordsOfUser } from "../state/ledger";
-import type { State } from "../state/records";
+import { isShort, type State } from "../state/records";
 import type { StoredRun } from "../state/stored-run";
 import { bullets, fenced, quoted } from "../text";
 import { describeEvidence, describeItem, describeMessage, describeScope } from "./describe";
@@ -36,6 +36,7 @@ export function buildPrompt(stored: StoredRun, seat: Seat): Prompt {
     ...resources(state, seat),
     ...(scope ? [describeScope(scope)] : []),
     ...(newsTexts.length > 0 ? ["## New since your last turn", ...newsTexts] : []),
+    ...peersEdits(stored, seat),
     ...candidate,
     "## Your turn",
     ...retryNote(stored, seat),
@@ -49,10 +50,12 @@ export function buildPrompt(stored: StoredRun, seat: Seat): Prompt {
 }
 
 function heading({ run }: State, seat: Seat): string {
-  const role = seat === run.synthesizer ? "synthesizer" : "challenger";
+  const lead = isShort(run) ? "author" : "synthesizer";
+  const role = seat === run.synthesizer ? lead : "challenger";
   return [
     "# Agent Bridge",
     `Phase: ${run.phase}`,
+    `Depth: ${run.depth ?? "thorough"}`,
     `Your seat: ${seat}`,
     `Your role: ${role}`,
     `Turns left after this one, shared by both of you: ${run.budget.turns - run.spent.turns}`,
@@ -108,14 +111,16 @@ function candidateBlocks(stored: StoredRun, seat: Seat, candidateId: string): st
     ...[...standing].map((item) => describeItem(item, seat)),
     ...cited.map((piece) => describeEvidence(piece, seat)),
     ...(state.mode.describeCandidate?.(state) ?? []),
-    ...changeSinceLastReview(stored),
+    ...changeSinceLastReview(stored, seat),
     draftNews(state, seat)?.text ?? "",
   ];
 }
 
-function changeSinceLastReview(stored: StoredRun): string[] {
+function changeSinceLastReview(stored: StoredRun, reviewer: Seat): string[] {
   const { draft, verdicts, run } = stored.state;
-  const lastVerdict = verdicts.findLast(({ round }) => round === run.spent.rounds);
+  const lastVerdict = verdicts.findLast(
+    ({ round, seat }) => round === run.spent.rounds && seat === reviewer,
+  );
   const [reviewed] = lastVerdict ? stored.all("versions", { version: lastVerdict.version }) : [];
   if (!draft || !reviewed) return [];
   if (reviewed.content === draft.content) return ["The draft is the same as in the last review."];
@@ -125,15 +130,25 @@ function changeSinceLastReview(stored: StoredRun): string[] {
   return isWorthReading ? [`Changes to the draft since the last review:\n${fenced(diff)}`] : [];
 }
 
+/** A seat that is shown a new draft is also shown how it differs from its own last one. */
+function peersEdits(stored: StoredRun, seat: Seat): string[] {
+  const { state } = stored;
+  const { draft, run } = state;
+  const isNews = !state.seats[seat].seen.includes(draftNews(state, seat)?.key ?? "");
+  if (!draft || draft.author === seat || !isNews || run.phase === "review") return [];
+  const own = stored.all("versions", { author: seat }).at(-1);
+  return own ? [`What your peer changed in the draft:\n${fenced(diffBetween(own, draft))}`] : [];
+}
+
 function retryNote(stored: StoredRun, seat: Seat): string[] {
   const { run } = stored;
   const setback = partOf(run, seat).setbacks.at(-1);
   const lastTurn = stored.all("turns", { seat, step: run.step.number }).at(-1);
   // The session may remember "Verdict received" from a turn that then did not complete.
-  const whatIsLeft =
-    run.phase === "review"
-      ? "No verdict of that turn counts, so give yours in this one."
-      : "What you saved through tools is kept: do not send it again. Do only what is left.";
+  const noVerdict = "No verdict of that turn counts, so give yours in this one.";
+  const kept = "What you saved through tools is kept: do not send it again. Do only what is left.";
+  let whatIsLeft = run.phase === "review" ? noVerdict : kept;
+  if (isShort(run) && run.phase !== "analysis") whatIsLeft = `${noVerdict} ${kept}`;
   if (lastTurn?.outcome === "interrupted") return [`Your last turn was cut off. ${whatIsLeft}`];
   if (!setback) return [];
   return [`Your last turn did not finish this step: ${quoted(setback.message)} ${whatIsLeft}`];

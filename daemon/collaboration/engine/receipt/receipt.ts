@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { hashOf, sha256 } from "../../../host/sha256";
 import { commandRunSchema, testStandingSchema } from "../../../protocol/coding";
 import {
   gateCheckSchema,
@@ -6,12 +7,11 @@ import {
   seatInfoSchema,
   verdictSchema,
 } from "../../../protocol/collaboration";
-import { hashOf, sha256 } from "../../../host/sha256";
 import { candidateIdOf, candidateOf, candidateSchema } from "../gate/candidate";
 import { evaluateGate } from "../gate/gate";
+import { SEATS } from "../state/records";
 import type { StoredRun } from "../state/stored-run";
 import { summaryOf } from "../views";
-import { SEATS } from "../state/records";
 
 export const RECEIPT_FORMAT = 1;
 
@@ -42,6 +42,7 @@ const receiptBodySchema = z.object({
   tested: z.string().optional().describe("What the tests showed."),
   standing: testStandingSchema.optional(),
   caveats: z.array(z.string()).optional(),
+  challenge: z.string().optional().describe("What the second agent changed."),
 });
 
 export const receiptSchema = receiptBodySchema.extend({
@@ -55,8 +56,12 @@ export function receiptOf(stored: StoredRun, files: Map<string, string>): Receip
   const { run } = state;
   const candidate = candidateOf(state);
   const agents = SEATS.map((seat) => state.seats[seat]);
+  const candidateId = candidateIdOf(candidate);
   const approvals = state.verdicts.filter(
-    ({ round, verdict }) => round === run.spent.rounds && verdict === "approve",
+    (given) =>
+      given.round === run.spent.rounds &&
+      given.verdict === "approve" &&
+      given.candidateId === candidateId,
   );
 
   const { tested, caveats } = summaryOf(stored, "");
@@ -67,7 +72,7 @@ export function receiptOf(stored: StoredRun, files: Map<string, string>): Receip
     goal: run.goal,
     scripted: agents.some((agent) => agent.scripted),
     sha256: state.draft?.sha256,
-    candidateId: candidateIdOf(candidate),
+    candidateId,
     agents,
     verdicts: approvals.map((verdict) => ({
       ...stored.all("turns", { id: verdict.turnId })[0],
@@ -75,7 +80,7 @@ export function receiptOf(stored: StoredRun, files: Map<string, string>): Receip
     })),
     checks: evaluateGate(state),
     findings: state.ledger.filter((item) => item.kind === "finding"),
-    runs: state.code?.runs ?? [],
+    runs: stored.all("runs"),
     candidate,
     files: Object.fromEntries([
       ...run.sources.map((source) => [`source/${source.name}`, source.sha256]),
@@ -84,6 +89,7 @@ export function receiptOf(stored: StoredRun, files: Map<string, string>): Receip
     tested: tested ?? undefined,
     standing: state.code?.standing,
     caveats: caveats.length > 0 ? caveats : undefined,
+    challenge: run.challenge ?? undefined,
   });
   return { ...body, digest: hashOf(body) };
 }

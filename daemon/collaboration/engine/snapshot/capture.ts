@@ -1,22 +1,33 @@
 import type { SnapshotInfo } from "../../../protocol/review";
+import { settleCommands } from "../../../repository/commands/settle";
 import { readInstructions } from "../../../repository/git/instructions";
-import { openCheckout, startingPoint } from "../../../repository/snapshots/starting-point";
+import { isOwnCode } from "../../../repository/git/own-code";
+import {
+  type Checkout,
+  openCheckout,
+  startingPoint,
+  type StartingPoint,
+} from "../../../repository/snapshots/starting-point";
 import { CommitStore, keptRef } from "../../../repository/snapshots/store";
-import type { Context } from "../context";
+import { type Context, searchPathFor } from "../context";
 import type { SnapshotRecord } from "../state/repository-records";
 
 export interface SnapshotRequest {
   repository: string;
   base?: string;
   uncommitted?: boolean;
+  setupCommand?: string;
+  buildCommand?: string;
+  searchPath?: string;
 }
 
 /** The checkout as it is now, or the commit that `base` names. */
 export async function captureCheckout(
-  { paths }: Context,
+  context: Context,
   request: SnapshotRequest,
 ): Promise<SnapshotRecord> {
-  const { store, subfolder } = await openCheckout(paths.stateDir, request.repository);
+  const checkout = await openCheckout(context.paths.stateDir, request.repository);
+  const { store, subfolder } = checkout;
   const start = await startingPoint(store, request.base);
   return {
     repository: store.user.root,
@@ -26,7 +37,28 @@ export async function captureCheckout(
     files: [],
     diff: "",
     instructions: await readInstructions(store.commits, start.commit, [subfolder]),
+    ...(await planShell(context, checkout, start, request)),
   };
+}
+
+/** How commands would run on the snapshot. Nothing is installed or copied before the first. */
+export async function planShell(
+  context: Context,
+  checkout: Checkout,
+  { commit, uncommittedOn }: StartingPoint,
+  { setupCommand, buildCommand, searchPath: callers }: SnapshotRequest,
+): Promise<Pick<SnapshotRecord, "shell" | "shellNote">> {
+  // Without the user's grants: "sandbox: none" is their choice for coding, and not for this.
+  const hasSandbox = await context.sandbox.check().then(Boolean, () => false);
+  if (!hasSandbox) {
+    return { shell: null, shellNote: "There is no working sandbox here, as doctor explains." };
+  }
+  const searchPath = searchPathFor(context, callers);
+  const given = { setupCommand, buildCommand, searchPath };
+  const { commands } = await settleCommands(context.config.current(), checkout, commit, given);
+  const isTrusted =
+    Boolean(setupCommand) || (await isOwnCode(checkout.store.user, uncommittedOn ?? commit));
+  return { shell: { commands, searchPath, isTrusted }, shellNote: null };
 }
 
 /** Keeps the commit from the user's `git gc`, for follow-ups and `verify`. */

@@ -2,14 +2,35 @@ import type { Instructions } from "../../../repository/git/instructions";
 import type { LeftOut } from "../../../repository/git/scanner";
 import { nameSome } from "../../../repository/git/user-repository";
 import type { SnapshotRecord } from "../state/repository-records";
+import type { StoredRun } from "../state/stored-run";
 import { fenced, quoted } from "../text";
 
 /** In every prompt. */
-export function describeSnapshot({ subfolder }: SnapshotRecord): string {
-  const start = subfolder
-    ? ` The user started from ${quoted(subfolder)}; paths start at the root.`
-    : "";
-  return `You have a read-only snapshot of the user's repository: use file_list, file_search and file_read.${start}`;
+export function describeSnapshot({ subfolder, shell, shellNote }: SnapshotRecord): string {
+  const test = shell?.commands.test;
+  const where = shell?.commands.folder ? `, in ${quoted(shell.commands.folder)}` : "";
+  return [
+    "You have a read-only snapshot of the user's repository: use file_list, file_search and file_read.",
+    subfolder && `The user started from ${quoted(subfolder)}; paths start at the root.`,
+    shell
+      ? "command_run works in a scratch copy of your own, where you may change anything. Run the code rather than trace it by hand."
+      : "You cannot run anything, so state no output as if you had seen it.",
+    test && `Its tests probably run with ${quoted(test)}${where}.`,
+    shellNote && `Note: ${quoted(shellNote)}`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+export function snapshotCaveats(stored: StoredRun, snapshot: SnapshotRecord): string[] {
+  const { leftOut, shell, shellNote } = snapshot;
+  const hasRun = stored
+    .all("runs")
+    .some(({ purpose }) => ["agent", "reproduction"].includes(purpose));
+  const isSettled = shell === null || stored.run.status === "completed";
+  const nothing = isSettled && !hasRun && "Nothing was run: all of this is known by reading alone.";
+  const onRunning = [nothing, shellNote].filter(Boolean).join(" ");
+  return [...leftOutCaveats(leftOut), ...(onRunning ? [onRunning] : [])];
 }
 
 /** What a seat is told once. */

@@ -4,12 +4,14 @@ import { BridgeError } from "../../../protocol/errors";
 import { type Context, exportDir } from "../context";
 import { DEFAULT_BUDGET, NO_USAGE } from "../flow/budget";
 import { NO_STALLS } from "../flow/progress";
-import { freshPart } from "../flow/steps";
+import { beginShort } from "../flow/short";
+import { beginStep, freshPart } from "../flow/steps";
+import { shortFlowOf } from "../mode";
 import { keepSnapshot } from "../snapshot/capture";
 import { type LoadedSource, saveSources } from "../sources";
-import type { StoredRun } from "../state/stored-run";
-import type { RunStore } from "../state/run-store";
 import type { Run, SeatRecord, SourceFile, State } from "../state/records";
+import type { RunStore } from "../state/run-store";
+import type { StoredRun } from "../state/stored-run";
 import { inheritRecord } from "./follow-up";
 import type { Order, Pair } from "./request";
 
@@ -68,7 +70,10 @@ function begin(stored: StoredRun, { order, earlier }: NewRun): void {
       `Test command (${code.testCommandFrom}): ${code.testCommand}`,
     );
   if (earlier) inheritRecord(stored, order, earlier);
-  else stored.mode.begin(stored);
+  const short = shortFlowOf(stored.state);
+  if (short) beginShort(stored, short);
+  else if (earlier) beginStep(stored, "revise", [stored.run.synthesizer]);
+  else stored.mode.thorough.begin(stored);
 }
 
 /** With a repository it is opt-in, so that private code does not leave in a query or a URL. */
@@ -124,7 +129,9 @@ function newRun(
   return {
     id,
     mode: request.mode,
+    depth: request.depth,
     goal: request.goal,
+    challenge: null,
     status: "running",
     phase: "scope",
     cause: null,

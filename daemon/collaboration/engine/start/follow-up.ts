@@ -1,10 +1,9 @@
 import { join } from "node:path";
 import type { Seat } from "../../../protocol/collaboration";
-import { BridgeError, option, wording } from "../../../protocol/errors";
-import { beginStep } from "../flow/steps";
+import { BridgeError, invalidInput, option, wording } from "../../../protocol/errors";
 import type { State } from "../state/records";
 import type { StoredRun } from "../state/stored-run";
-import { refuse, type StartRequest } from "./request";
+import type { StartRequest } from "./request";
 
 /** Fills in what the user left open from the run that this one follows. */
 export function inheritRequest(
@@ -22,7 +21,7 @@ export function inheritRequest(
   const { followUp } = earlier.mode;
   const { mode } = followUp;
   if ((request.mode ?? mode) !== mode)
-    throw refuse(
+    throw invalidInput(
       wording`A follow-up of that run has the mode ${mode}. Leave out ${option("mode")}.`,
     );
   if (request.repository !== undefined) throw refuseToMove();
@@ -51,15 +50,13 @@ export function inheritRequest(
 }
 
 export function refuseToMove(): BridgeError {
-  return refuse(
+  return invalidInput(
     wording`A follow-up goes on from the earlier run's repository and commit. Leave out ${option("repository")} and ${option("base")}.`,
   );
 }
 
-/** A follow-up goes straight to revising. */
 export function inheritRecord(stored: StoredRun, request: StartRequest, earlier: State): void {
   const { id, synthesizer } = earlier.run;
   stored.update({ follows: id, synthesizer });
   earlier.mode.followUp.inheritRecord(stored, request, earlier);
-  beginStep(stored, "revise", [synthesizer]);
 }

@@ -1,8 +1,8 @@
 import { isAbsolute } from "node:path";
 import { DEMO_AGENTS } from "../../../agents/agents";
-import { DEFAULT_MODE, type Mode, type Seat } from "../../../protocol/collaboration";
+import { DEFAULT_MODE, type Depth, type Mode, type Seat } from "../../../protocol/collaboration";
 import type { collaborationMethods } from "../../../protocol/collaboration-api";
-import { BridgeError, option, wording, type Wording } from "../../../protocol/errors";
+import { BridgeError, invalidInput, option, wording } from "../../../protocol/errors";
 import type { ParsedParamsOf } from "../../../protocol/method";
 import type { Modes } from "../mode";
 
@@ -11,6 +11,7 @@ export type StartRequest = ParsedParamsOf<typeof collaborationMethods.start>;
 /** A request with nothing left to default. */
 export interface Order extends StartRequest {
   mode: Mode;
+  depth: Depth;
   goal: string;
 }
 
@@ -20,32 +21,41 @@ export function toOrder(modes: Modes, request: StartRequest): Order {
   const { mode = DEFAULT_MODE } = request;
   const goal = request.goal ?? modes[mode].defaultGoal;
   if (goal === undefined)
-    throw refuse(wording`Say what the agents are to produce, with ${option("goal")}.`);
+    throw invalidInput(wording`Say what the agents are to produce, with ${option("goal")}.`);
 
+  const isForeign = (name: keyof StartRequest) =>
+    request[name] !== undefined && !modes[mode].ownOptions?.includes(name);
   for (const [other, { ownOptions = [] }] of Object.entries(modes)) {
-    const field = ownOptions.find((name) => request[name] !== undefined);
-    if (field === undefined || other === mode) continue;
-    throw refuse(
+    const field = ownOptions.find(isForeign);
+    if (field === undefined) continue;
+    throw invalidInput(
       wording`The mode ${mode} does not take ${option(field, request[field] === false ? "false" : undefined)}. Leave it out, or add ${option("mode", other)}.`,
     );
   }
   if (request.findings !== undefined && request.from === undefined) {
-    throw refuse(
+    throw invalidInput(
       wording`To choose among the findings of a review, name that review with ${option("from")}.`,
     );
   }
   if (
     request.repository === undefined &&
-    (modes[mode].needsRepository || request.base !== undefined)
+    (modes[mode].needsRepository ||
+      (request.base ?? request.setupCommand ?? request.buildCommand) !== undefined)
   ) {
-    throw refuse(wording`This needs a repository: name it with ${option("repository")}.`);
+    throw invalidInput(wording`This needs a repository: name it with ${option("repository")}.`);
   }
   if (request.repository !== undefined && !isAbsolute(request.repository)) {
-    throw refuse(
+    throw invalidInput(
       `The repository "${request.repository}" is not an absolute path. Give the whole path.`,
     );
   }
-  return { ...request, mode, goal };
+  const depth = modes[mode].short ? (request.depth ?? defaultDepth(request)) : "thorough";
+  return { ...request, mode, depth, goal };
+}
+
+function defaultDepth({ from, repository }: StartRequest): Depth {
+  if (from !== undefined) return "quick";
+  return repository === undefined ? "thorough" : "standard";
 }
 
 /** Fills in the agents that the user left open, preferring two different ones. */
@@ -69,8 +79,4 @@ export function choosePair(request: StartRequest, available: string[]): Pair {
     );
   }
   return { initiator, peer };
-}
-
-export function refuse(message: string | Wording): BridgeError {
-  return new BridgeError("invalid_input", message);
 }

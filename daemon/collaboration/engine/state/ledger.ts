@@ -1,8 +1,9 @@
 import type { Actor, LedgerItem } from "../../../protocol/collaboration";
+import type { State } from "./records";
 import type { StoredRun } from "./stored-run";
 
 type NewItem = Pick<LedgerItem, "kind" | "raisedBy" | "text"> &
-  Partial<Pick<LedgerItem, "blocking" | "assignee" | "anchor" | "assessment">>;
+  Partial<Pick<LedgerItem, "id" | "blocking" | "assignee" | "anchor" | "assessment">>;
 
 const ALWAYS_BLOCKING: LedgerItem["kind"][] = ["disagreement", "task", "question"];
 
@@ -18,6 +19,18 @@ export function blockingFindings(ledger: LedgerItem[]): LedgerItem[] {
 export function findById<Row extends { id: string }>(rows: Row[], id: string): Row | undefined {
   const wanted = id.replace(/[[\]\s]/g, "").toUpperCase();
   return rows.find((row) => row.id === wanted);
+}
+
+/** The first id of a series that no row has. */
+export function freeId(rows: { id: string }[], letter: string, first = 1): string {
+  let number = first;
+  while (findById(rows, `${letter}${number}`)) number += 1;
+  return `${letter}${number}`;
+}
+
+/** The item that the user names: by its id, or as the result shows it. */
+export function itemNamed(state: State, name: string): LedgerItem | undefined {
+  return findById(state.ledger, state.mode.itemIdOf?.(state, name) ?? name);
 }
 
 export function raiseItem(stored: StoredRun, fields: NewItem): LedgerItem {

@@ -2,6 +2,7 @@ import type {
   Budget,
   Cause,
   Decision,
+  Depth,
   Evidence,
   LedgerItem,
   Message,
@@ -31,17 +32,29 @@ export function isDrafting(phase: Phase): boolean {
   return DRAFTING.includes(phase);
 }
 
+/** In a short run, one seat writes and approves as it submits, and then the other reviews. */
+export function isShort({ depth }: Pick<Run, "depth">): boolean {
+  return depth === "quick" || depth === "standard";
+}
+
 export interface NewFinding {
   text: string;
   blocking: boolean;
   anchor: LedgerItem["anchor"];
 }
 
+export interface VerdictRecord extends Verdict {
+  /** In a short run: the work as it stood when the verdict was given. */
+  workId?: string;
+}
+
 /** A verdict with the findings that it opens and closes, before the other seat may see it. */
 export interface SealedReview {
-  verdict: Verdict;
+  verdict: VerdictRecord;
   findings: NewFinding[];
   closed: { id: string; resolution: string }[];
+  /** The reviewer's edits to its files become part of the work. */
+  keepsEdits?: boolean;
 }
 
 /** Why a seat's last turn did not finish its part. */
@@ -59,6 +72,8 @@ export interface Part {
   done: boolean;
   setbacks: Setback[];
   review: SealedReview | null;
+  /** From its analysis, and as sealed as that is. */
+  criteria?: string[];
 }
 
 /** The checkpoint: what is being waited for. Its number survives retries and restarts. */
@@ -86,7 +101,13 @@ export interface SourceFile {
 export interface Run {
   id: string;
   mode: Mode;
+  /** A run of release 0.1.0 has none, and is thorough. */
+  depth?: Depth;
   goal: string;
+  /** The author's words at the top of a document that the bridge writes. */
+  overview?: string;
+  /** What the second agent changed, once the run has completed. */
+  challenge: string | null;
   status: Status;
   phase: Phase;
   cause: Cause | null;
@@ -180,7 +201,7 @@ export interface Rows {
   evidence: Evidence;
   ledger: LedgerItem;
   decisions: Decision;
-  verdicts: Verdict;
+  verdicts: VerdictRecord;
   leases: Lease;
   research: ResearchCall;
   effects: ToolEffect;
@@ -199,7 +220,7 @@ export interface State {
   evidence: Evidence[];
   ledger: LedgerItem[];
   decisions: Decision[];
-  verdicts: Verdict[];
+  verdicts: VerdictRecord[];
   code: Code | null;
   snapshot: SnapshotRecord | null;
 }

@@ -15,6 +15,17 @@ export interface SnapshotRecord extends SnapshotInfo {
   instructions: Instructions[];
   diff: string;
   leftOut: LeftOut[];
+  /** Null if no command can be run on it. */
+  shell: ShellPlan | null;
+  /** Why there is no shell, or why it lacks the dependencies. */
+  shellNote: string | null;
+}
+
+export interface ShellPlan {
+  commands: Commands;
+  searchPath: string;
+  /** The code is the user's own, or they have named the set-up command for it. */
+  isTrusted: boolean;
 }
 
 /** What is stored about the code of a coding run. Git holds the rest. */
@@ -31,6 +42,8 @@ export interface CodeRecord extends Omit<z.infer<typeof codeRecordSchema>, "runs
   returnedInStep: number | null;
   /** The user's uncommitted files that are not in the base. */
   leftOut: LeftOut[];
+  /** Of the commit. A run of release 0.1.0 may lack it. */
+  tree?: string;
   stage: "new" | "ready" | "cleaned";
   /** The commit of an earlier run, until the worktrees have been brought to it. */
   carryOver: string | null;
@@ -47,6 +60,10 @@ export interface CodeRecord extends Omit<z.infer<typeof codeRecordSchema>, "runs
   /** Work of a seat that could not be committed, and why. */
   uncommitted: { seat: Seat; text: string; blocking: boolean }[];
   adoptions: Adoption[];
+  /** By seat: the diff of its peer's latest edits to the change. */
+  incoming: Partial<Record<Seat, string>>;
+  /** By seat: the files that it has changed. */
+  contributed: Partial<Record<Seat, string[]>>;
 }
 
 export interface CommandRunRecord extends CommandRun {

@@ -97,20 +97,10 @@ export class StoredRun {
 
   code(): State["code"] {
     const [record] = this.all("coding");
-    if (!record) return null;
-    const runs = this.all("runs").map((run) => withoutNulls(run, ["name", "built", "tests"]));
-    return { ...withoutNulls(record, ["folder", "buildCommand", "checks", "standing"]), runs };
+    return record ? { ...record, runs: this.all("runs") } : null;
   }
 
   private own<Row>(fields: Partial<Row>): Partial<Owned<Row>> {
     return { ...fields, collaborationId: this.id } as Partial<Owned<Row>>;
   }
-}
-
-/** The database gives null for an optional field that was left out. */
-function withoutNulls<Row extends object>(row: Row, optional: (keyof Row)[]): Row {
-  const entries = Object.entries(row).filter(
-    ([key, value]) => value !== null || !optional.includes(key as keyof Row),
-  );
-  return Object.fromEntries(entries) as Row;
 }

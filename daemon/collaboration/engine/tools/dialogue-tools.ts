@@ -82,7 +82,7 @@ const peerMessages = defineTool({
   },
 });
 
-const askUser = defineTool({
+export const askUser = defineTool({
   name: "ask_user",
   description:
     "Ask the user something that only they can know or decide. The run stops until they answer, so use it rarely. End your turn afterwards.",
@@ -94,8 +94,8 @@ const askUser = defineTool({
     if (open.filter(({ raisedBy }) => raisedBy === seat).length >= MAX_OPEN_QUESTIONS) {
       throw new Refusal("The user has enough of your questions to answer. End your turn.");
     }
-    const { id } = raiseItem(stored, { kind: "question", raisedBy: seat, text: question });
-    return `Asked as ${id}. End your turn; the answer will be in a later prompt.`;
+    raiseItem(stored, { kind: "question", raisedBy: seat, text: question });
+    return "Asked. End your turn; the answer will be in a later prompt.";
   },
 });
 

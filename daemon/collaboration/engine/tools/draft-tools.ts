@@ -1,18 +1,20 @@
 import * as z from "zod";
-import type { Seat } from "../../../protocol/collaboration";
 import { findSection, sectionsOf } from "../draft/outline";
 import { applyEdits } from "../draft/patch";
-import { leasesOfOthers, MAX_DRAFT_CHARS, saveVersion } from "../draft/versions";
+import { completeDraft, leasesOfOthers, MAX_DRAFT_CHARS, saveVersion } from "../draft/versions";
 import { updatePart } from "../flow/steps";
 import { isUnchangedSinceReview } from "../gate/candidate";
 import { checksWithinTurn, todosFor } from "../gate/gate";
 import { Refusal } from "../refusal";
-import type { StoredRun } from "../state/stored-run";
 import { DRAFTING, type DraftVersion } from "../state/records";
+import type { StoredRun } from "../state/stored-run";
 import { bullets, quoted } from "../text";
-import { defineTool, exactText, offset, page, text } from "./tool";
+import { type Caller, defineTool, exactText, offset, page, text } from "./tool";
 
-const MAX_VERSIONS = 500;
+const MAX_VERSIONS_PER_TURN = 100;
+
+export const UNCHANGED =
+  "Nothing has changed since the last review. Fix the findings, or dispute them with item_respond.";
 
 const editFields = {
   base_version: z.int().min(0).describe("The version that you are changing; 0 for the first."),
@@ -26,22 +28,29 @@ function showVersion(draft: DraftVersion, start: number): string {
 function currentContent(stored: StoredRun, baseVersion: number): string {
   const { draft } = stored.state;
   if (baseVersion === (draft?.version ?? 0)) return draft?.content ?? "";
-  if (!draft) throw new Refusal("There is no draft yet. Call draft_write with base_version 0.");
+  if (!draft) throw new Refusal("There is no draft yet. Write all of it first.");
   throw new Refusal(
     `Nothing was changed: the draft is at version ${draft.version}, not ${baseVersion}. Redo your edit on it, with base_version ${draft.version}.\n\n${showVersion(draft, 0)}`,
   );
 }
 
-function save(stored: StoredRun, seat: Seat, content: string, reason: string): string {
-  const { draft } = stored.state;
+export function saveDraft(
+  stored: StoredRun,
+  caller: Caller,
+  given: string,
+  reason: string,
+): string {
+  const { draft, mode } = stored.state;
+  const content = mode.completeDraft?.(stored.state, given) ?? given;
   if (content === draft?.content) return `That changes nothing: still version ${draft.version}.`;
-  if (stored.run.draftVersion >= MAX_VERSIONS) {
-    throw new Refusal("The draft has too many versions to take another. Call draft_submit.");
+  if (caller.savedVersions >= MAX_VERSIONS_PER_TURN) {
+    throw new Refusal("This turn has saved too many versions to take another. End it.");
   }
-  return `Saved as version ${saveVersion(stored, seat, content, reason)}.`;
+  caller.savedVersions += 1;
+  return `Saved as version ${saveVersion(stored, caller.seat, content, reason)}.`;
 }
 
-const draftRead = defineTool({
+export const draftRead = defineTool({
   name: "draft_read",
   effect: "reads",
   description: "Read the shared draft.",
@@ -61,13 +70,13 @@ const draftWrite = defineTool({
   phases: DRAFTING,
   oncePerStep: true,
   input: z.strictObject({ ...editFields, content: exactText(MAX_DRAFT_CHARS).min(1) }),
-  run(input, stored, { seat }) {
+  run(input, stored, caller) {
     currentContent(stored, input.base_version);
-    return save(stored, seat, input.content, input.reason);
+    return saveDraft(stored, caller, input.content, input.reason);
   },
 });
 
-const draftPatch = defineTool({
+export const draftPatch = defineTool({
   name: "draft_patch",
   description: "Change passages of the draft. The edits apply in order: all of them, or none.",
   phases: DRAFTING,
@@ -84,9 +93,9 @@ const draftPatch = defineTool({
       .min(1)
       .max(100),
   }),
-  run(input, stored, { seat }) {
+  run(input, stored, caller) {
     const content = applyEdits(currentContent(stored, input.base_version), input.edits);
-    return save(stored, seat, content, input.reason);
+    return saveDraft(stored, caller, content, input.reason);
   },
 });
 
@@ -117,6 +126,7 @@ const draftSubmit = defineTool({
   phases: DRAFTING,
   input: z.strictObject({}),
   run(_input, stored, { seat }) {
+    completeDraft(stored, seat);
     const { state } = stored;
     const checks = checksWithinTurn(state);
     const todos = todosFor(seat, checks);
@@ -125,9 +135,7 @@ const draftSubmit = defineTool({
     }
     const goesToReview = !state.code && checks.every(({ passed }) => passed);
     if (goesToReview && seat === state.run.synthesizer && isUnchangedSinceReview(state)) {
-      throw new Refusal(
-        "Nothing has changed since the last review. Fix the findings, or dispute them with item_respond.",
-      );
+      throw new Refusal(UNCHANGED);
     }
     updatePart(stored, seat, { submitted: true });
     return "Submitted. End your turn.";

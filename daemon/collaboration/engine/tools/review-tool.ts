@@ -19,7 +19,7 @@ const finding = z.strictObject({
 export const reviewSubmit = defineTool({
   name: "review_submit",
   description:
-    "Give your verdict on the candidate in this turn's prompt. It is the only way to approve. Your peer sees it only after giving theirs.",
+    "Give your verdict on the candidate in this turn's prompt. It is the only way to approve.",
   phases: ["review"],
   input: z.strictObject({
     candidate_id: z.string().trim(),

@@ -1,10 +1,12 @@
 import * as z from "zod";
 import { seatSchema } from "../../../protocol/collaboration";
-import { titleKey } from "../draft/outline";
-import { updatePart } from "../flow/steps";
+import { citationsIn, titleKey } from "../draft/outline";
+import { partOf, updatePart } from "../flow/steps";
+import { visibleTo } from "../prompts/news";
 import { Refusal } from "../refusal";
-import { recordDecision } from "../state/ledger";
+import { findById, recordDecision } from "../state/ledger";
 import { postMessage } from "../state/messages";
+import type { State } from "../state/records";
 import { defineTool, text } from "./tool";
 
 const MAX_ANALYSIS_CHARS = 50_000;
@@ -67,12 +69,25 @@ export const analysisSubmit = defineTool({
   phases: ["analysis"],
   input: z.strictObject({ text: text(MAX_ANALYSIS_CHARS).describe("Markdown.") }),
   run(input, stored, { seat }) {
-    const [earlier] = stored.all("messages", { author: seat, kind: "analysis" });
+    requireOwnEvidence(visibleTo(stored.state, seat), input.text);
+    // A follow-up also holds the analyses of the run before it.
+    const isAgain = partOf(stored.run, seat).submitted;
+    const earlier = isAgain && stored.all("messages", { author: seat, kind: "analysis" }).at(-1);
     if (earlier) stored.change("messages", { id: earlier.id }, { text: input.text });
     else postMessage(stored, { author: seat, kind: "analysis", text: input.text });
     updatePart(stored, seat, { submitted: true });
     return "Analysis saved. End your turn.";
   },
 });
+
+/** An id that was guessed would cite the peer's evidence once that is unsealed. */
+function requireOwnEvidence({ evidence, mode }: State, analysis: string): void {
+  const unknown = citationsIn(analysis).find((id) => !findById(evidence, id));
+  if (unknown === undefined || !mode.citesEvidence) return;
+  const own = evidence.map(({ id }) => id).join(", ") || "none";
+  throw new Refusal(
+    `Not saved: it cites [${unknown}], which is not yours. Use the ids that evidence_add gave you (${own}).`,
+  );
+}
 
 export const scopeTools = [scopeSet, scopeAccept, roleAssign];

@@ -3,8 +3,9 @@ import type { Phase, Seat } from "../../../protocol/collaboration";
 import type { Files } from "../../../repository/files/files";
 import type { ActiveRun } from "../active-run";
 import { Refusal } from "../refusal";
-import type { StoredRun } from "../state/stored-run";
 import { DRAFTING, type SealedReview } from "../state/records";
+import type { StoredRun } from "../state/stored-run";
+import type { TurnJobs, Work } from "./turn-jobs";
 
 /** Short enough that no runtime cuts a result, or moves it to a file that the agent cannot open. */
 const PAGE_CHARS = 20_000;
@@ -27,6 +28,7 @@ export interface Caller {
   /** Counts only if the turn completes. */
   review: SealedReview | null;
   sentMessage: boolean;
+  savedVersions: number;
 }
 
 export interface ToolHead<Input extends z.ZodType = z.ZodType> {
@@ -39,22 +41,25 @@ export interface ToolHead<Input extends z.ZodType = z.ZodType> {
   effect?: "reads" | "overwrites";
 }
 
-export interface Tool<Input extends z.ZodType = z.ZodType> extends ToolHead<Input> {
+export interface Tool<
+  Input extends z.ZodType = z.ZodType,
+  Found = unknown,
+> extends ToolHead<Input> {
   /** It adds something, so the same call in the same step (a turn run again) must not add it twice. */
   oncePerStep?: boolean;
   /** With oncePerStep: when this has changed, the same call is no repeat. */
   occasion?(input: z.output<Input>, stored: StoredRun): number;
+  /** What has to be found out on the disk before this call is recorded, if anything. */
+  lookFirst?(input: z.output<Input>, turn: TurnInHand): Work<Found> | undefined;
   /** Runs in a transaction, and returns the text that the model sees. Throws a Refusal. */
-  run(input: z.output<Input>, stored: StoredRun, caller: Caller): string;
+  run(input: z.output<Input>, stored: StoredRun, caller: Caller, found?: Found): string;
 }
 
 /** One for each turn, given to the tools that work on the disk. */
 export interface TurnInHand {
   active: ActiveRun;
   seat: Seat;
-  ended: AbortSignal;
-  /** The turn is not closed before this work has settled. */
-  outlast: (work: Promise<unknown>) => void;
+  jobs: TurnJobs;
 }
 
 /** Unlike a `Tool`, it works on the disk and not in a transaction. */
@@ -62,7 +67,7 @@ export interface DiskTool<Input extends z.ZodType = z.ZodType> extends ToolHead<
   act(input: z.output<Input>, turn: TurnInHand): Promise<string>;
 }
 
-export function defineTool<Input extends z.ZodType>(tool: Tool<Input>): Tool {
+export function defineTool<Input extends z.ZodType, Found>(tool: Tool<Input, Found>) {
   return tool;
 }
 

@@ -1,4 +1,5 @@
 import type { Seat } from "../../../protocol/collaboration";
+import { citationsIn } from "../draft/outline";
 import { dialogueChecks } from "../gate/dialogue-checks";
 import { todosFor } from "../gate/gate";
 import type { Assignment } from "../mode";
@@ -48,7 +49,11 @@ function scopeAssignment(state: State, seat: Seat, tasks: Tasks): Assignment {
 }
 
 function exchangeAssignment(state: State, seat: Seat): Assignment {
-  const unchecked = state.evidence.filter(({ addedBy, check }) => addedBy !== seat && !check);
+  const cited = state.messages.flatMap(({ text }) => citationsIn(text));
+  const unchecked = state.evidence.filter(
+    ({ id, addedBy, check, quoteChecked }) =>
+      addedBy !== seat && !check && !quoteChecked && cited.includes(id),
+  );
   const ids = unchecked.map(({ id }) => id).join(", ");
   const checks = ids
     ? [`Open the source of each of ${ids}, and record what you find with evidence_check.`]

@@ -18,7 +18,7 @@ export function textChecks(candidate: Candidate, content: string): GateCheck[] {
 
 function sectionTodos({ scope, synthesizer: seat }: Candidate, content: string): Todo[] {
   if (!scope) return [{ seat, text: "Agree on the scope." }];
-  if (content.trim() === "") return [{ seat, text: "Write the draft with draft_write." }];
+  if (content.trim() === "") return [{ seat, text: "Write the draft." }];
 
   const sections = sectionsOf(content);
   return scope.sections
@@ -48,7 +48,7 @@ function citedEvidenceTodos(piece: Evidence, author: Seat, content: string): Tod
   }
 
   const todos: Todo[] = [];
-  if (piece.check?.by !== checker) {
+  if (piece.check?.by !== checker && !piece.quoteChecked) {
     const text = `Check ${id}, which the draft cites, against its source with evidence_check.`;
     todos.push({ seat: checker, text });
   }

@@ -5,9 +5,9 @@ import { beginStep } from "../flow/steps";
 import { isUnchangedSinceReview } from "../gate/candidate";
 import { dialogueChecks } from "../gate/dialogue-checks";
 import { checksBeforeReview, todosFor } from "../gate/gate";
-import { unseenNews } from "../prompts/news";
-import type { StoredRun } from "../state/stored-run";
+import { hasNewsToActOn } from "../prompts/news";
 import { otherSeat, SEATS, type State } from "../state/records";
+import type { StoredRun } from "../state/stored-run";
 
 const MAX_EXCHANGE_TURNS = 6;
 
@@ -60,6 +60,6 @@ function nextEditor(state: State): [Seat] | undefined {
     (seat) => todosFor(seat, checks).length > 0,
   );
   if (owing) return [owing];
-  const hasNews = unseenNews(state, synthesizer).some((news) => news.needsTurn);
+  const hasNews = hasNewsToActOn(state, synthesizer);
   return hasNews || isUnchangedSinceReview(state) ? [synthesizer] : undefined;
 }

@@ -1,14 +1,15 @@
 import type { Mode } from "../../../protocol/collaboration";
+import { invalidInput } from "../../../protocol/errors";
 import { saveVersion } from "../draft/versions";
-import type { FollowUp, ModeDefinition } from "../mode";
+import type { FollowUp, ThoroughFlow } from "../mode";
 import { refuseToMove } from "../start/follow-up";
-import { refuse, type StartRequest } from "../start/request";
+import type { StartRequest } from "../start/request";
 import { SEATS, type State } from "../state/records";
-import { draftTools } from "../tools/draft-tools";
+import { draftPatch, draftRead, draftTools } from "../tools/draft-tools";
 import { itemClose, itemRaise } from "../tools/ledger-tools";
-import { scopeTools } from "../tools/scope-tools";
-import { commonTools } from "../tools/toolbox";
-import { textChecks } from "./checks";
+import { analysisSubmit, scopeTools } from "../tools/scope-tools";
+import { forShortRuns } from "../tools/short-tools";
+import { type AnyTool, commonTools } from "../tools/toolbox";
 import { advanceWriting } from "./steps";
 
 /** The part of a mode in which the seats agree on a scope, argue, and write one draft. */
@@ -16,11 +17,25 @@ export const writing = {
   begin: (stored) => void stored.events.push({ type: "phase", phase: "scope" }),
   advance: (stored) => advanceWriting(stored),
   revisionPhase: "revise",
-  contentChecks: textChecks,
-  workSoFar: draftSoFar,
-} satisfies Partial<ModeDefinition>;
+} satisfies Partial<ThoroughFlow>;
 
-export const writingTools = [...commonTools, ...scopeTools, itemRaise, itemClose, ...draftTools];
+export const writingTools = [
+  analysisSubmit,
+  ...commonTools,
+  ...scopeTools,
+  itemRaise,
+  itemClose,
+  ...draftTools,
+];
+
+const shortEditing = forShortRuns([draftRead, draftPatch]);
+const shortClosing = forShortRuns([itemClose]);
+
+export function shortWritingTools({ ledger }: State): AnyTool[] {
+  // A short run raises none, but a follow-up may have to close one that it inherits.
+  const hasUncertainty = ledger.some(({ kind }) => kind === "uncertainty");
+  return [...shortEditing, ...(hasUncertainty ? shortClosing : [])];
+}
 
 /** A follow-up that goes on with the same draft. `inherited` is what the user may leave open. */
 export function furtherWriting(
@@ -32,7 +47,7 @@ export function furtherWriting(
     inheritRequest(request, earlier) {
       if (request.base !== undefined) throw refuseToMove();
       if (request.findings !== undefined)
-        throw refuse(`${earlier.run.id} is no review, so it has no findings to choose.`);
+        throw invalidInput(`${earlier.run.id} is no review, so it has no findings to choose.`);
       return { ...inherited(earlier), ...request };
     },
     inheritRecord(stored, _request, earlier) {

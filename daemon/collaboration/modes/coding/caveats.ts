@@ -1,10 +1,10 @@
 // What the tests showed about a change, and all that the user should know before relying on that.
 import { counted } from "../../../present/wording";
-import type { Standing } from "../../../protocol/coding";
+import type { CommandRun, Standing } from "../../../protocol/coding";
 import { nameSome } from "../../../repository/git/user-repository";
 import { leftOutCaveats } from "../../engine/snapshot/describe";
 import type { Code } from "../../engine/state/repository-records";
-import { hasPassed, lastRun, standingOf } from "./code-state";
+import { hasPassed, lastRun, reproductionsOn, standingOf } from "./code-state";
 
 const STANDINGS: Record<Standing["kind"], string> = {
   proved: ", and they fail without the change.",
@@ -18,6 +18,16 @@ export const KNOWN_FAILURES_HIDE =
 
 /** Null until the tests have passed. It never says so of a change that they do not see. */
 export function testedInWords(code: Code, isCompleted: boolean): string | null {
+  const tests = testsInWords(code, isCompleted);
+  const mended = reproductionsOn(code)
+    .filter(isClean)
+    .map(({ name }) => name);
+  return tests && mended.length > 0
+    ? `${tests} No longer reproduced: ${mended.join(", ")}.`
+    : tests;
+}
+
+function testsInWords(code: Code, isCompleted: boolean): string | null {
   const run = lastRun(code, "gate", code.commit);
   if (!run || !hasPassed(run)) return null;
   const standing = standingOf(code);
@@ -74,6 +84,9 @@ export function testCaveats(code: Code): string[] {
 
   return [
     ...code.uncommitted.map(({ seat, text }) => `The ${seat}'s work: ${text}`),
+    ...reproductionsOn(code)
+      .filter((each) => !isClean(each))
+      .map(reproductionCaveat),
     ...noticesOf("tests_removed", "tests_skipped").map(({ path, detail }) => `${path}: ${detail}`),
     fewer > 0 &&
       vanished === 0 &&
@@ -91,4 +104,15 @@ export function testCaveats(code: Code): string[] {
       answerTo("dependencies") === false &&
       "The change alters the dependencies, but it was tested with those of the base.",
   ].filter((caveat) => caveat !== false);
+}
+
+function isClean({ outcome, exitCode }: CommandRun): boolean {
+  return outcome === "passed" && exitCode === 0;
+}
+
+function reproductionCaveat({ name = "", outcome, exitCode }: CommandRun): string {
+  const subject = `The reproduction of ${name}`;
+  if (outcome === "failed") return `${subject} STILL shows the fault.`;
+  if (outcome === "timed_out") return `${subject} ran out of time on the fix.`;
+  return `${subject} no longer shows the fault, but exits with ${exitCode ?? "a signal"}.`;
 }

@@ -1,8 +1,9 @@
-import type { StoredRun } from "../../engine/state/stored-run";
-import { isDrafting, type Run } from "../../engine/state/records";
+import { isDrafting, isShort, type Run } from "../../engine/state/records";
 import type { Code } from "../../engine/state/repository-records";
-import { codeOf, hasPassed, standingOf, testRunsOf } from "./code-state";
+import type { StoredRun } from "../../engine/state/stored-run";
+import { codeIn, codeOf, hasPassed, standingOf, testRunsOf } from "./code-state";
 import { askAboutDoubt, askForConsents, consentState, wantedDependencies } from "./consents";
+import { untriedFindings } from "./reproductions";
 
 export type ChoreName =
   | "create"
@@ -12,6 +13,7 @@ export type ChoreName =
   | "test_base"
   | "carry_over"
   | "test"
+  | "reproduce"
   | "find_standing";
 
 /** What no turn may start before. Also raises the questions for the user that the code calls for. */
@@ -20,7 +22,7 @@ export function nextChore(stored: StoredRun): ChoreName | null {
   if (code.stage === "new") return "create";
   if (Object.keys(code.touched).length > 0) return "integrate";
   askForConsents(stored);
-  const chore = dueCommands(codeOf(stored), stored.run);
+  const chore = dueCommands(codeOf(stored), stored.run) ?? dueReproduction(stored);
   if (!chore) askAboutDoubt(stored);
   return chore;
 }
@@ -43,7 +45,9 @@ function dueCommands(code: Code, run: Run): ChoreName | null {
   const isStepDone = run.step.parts.every(({ done }) => done);
   if (!isStepDone) return null;
   if (!isTested(code, "base")) return "test_base";
-  if (run.phase === "review") return lacksStanding(code) ? "find_standing" : null;
+  // A challenger's edits are still to be tested.
+  const isReview = run.phase === "review";
+  if (isReview && isTested(code, "gate")) return lacksStanding(code) ? "find_standing" : null;
 
   const canRun =
     code.files.length > 0 &&
@@ -52,7 +56,7 @@ function dueCommands(code: Code, run: Run): ChoreName | null {
     [consentState(code, "test_script"), consentState(code, "failing_base")].every((state) =>
       ["not_needed", "granted"].includes(state),
     );
-  if (!isDrafting(run.phase) || isChallengeNext(run) || !canRun) return null;
+  if (!(isDrafting(run.phase) || isReview) || isChallengeNext(run) || !canRun) return null;
   // A failure is tried again after each step, since its cause may have been outside the commit.
   const isKnown = testRunsOf(code, "gate").every(
     (last) => hasPassed(last) || last?.step === run.step.number,
@@ -60,6 +64,11 @@ function dueCommands(code: Code, run: Run): ChoreName | null {
   if (!isKnown) return "test";
   // Once the author has been sent back for this, no further review is spent before it is known.
   return code.returnedInStep !== null && lacksStanding(code) ? "find_standing" : null;
+}
+
+function dueReproduction({ state }: StoredRun): ChoreName | null {
+  const isGreen = testRunsOf(codeIn(state), "gate").every(hasPassed);
+  return isGreen && untriedFindings(state).length > 0 ? "reproduce" : null;
 }
 
 function isTested(code: Code, purpose: "base" | "gate"): boolean {
@@ -70,7 +79,7 @@ function lacksStanding(code: Code): boolean {
   return testRunsOf(code, "gate").every(hasPassed) && standingOf(code) === undefined;
 }
 
-/** The challenger has a turn at the first draft before it is tested or reviewed. */
-export function isChallengeNext({ phase, step }: Run): boolean {
-  return phase === "draft" && step.inPhase === 1 && step.parts.length === 1;
+/** In a thorough run, the challenger has a turn at the first draft before it is tested. */
+export function isChallengeNext({ phase, step, depth }: Run): boolean {
+  return !isShort({ depth }) && phase === "draft" && step.inPhase === 1 && step.parts.length === 1;
 }

@@ -1,9 +1,9 @@
 import type { CommandRun, Consent, Standing } from "../../../protocol/coding";
 import type { Seat } from "../../../protocol/collaboration";
 import type { Commands } from "../../../repository/commands/project";
-import type { StoredRun } from "../../engine/state/stored-run";
 import type { State } from "../../engine/state/records";
 import type { Code, CodeRecord, CommandRunRecord } from "../../engine/state/repository-records";
+import type { StoredRun } from "../../engine/state/stored-run";
 
 /** The dependencies of the base commit, as opposed to the fingerprint of a change to them. */
 export const BASE_DEPENDENCIES = "base";
@@ -88,4 +88,14 @@ export function hasPassed(run: CommandRun | undefined): boolean {
 
 export function standingOf({ standing, commit }: Code): Standing | undefined {
   return standing?.commit === commit ? standing : undefined;
+}
+
+/** The last run of each finding's reproduction on the present commit. */
+export function reproductionsOn(code: Code): CommandRunRecord[] {
+  const names = code.runs
+    .filter(({ purpose }) => purpose === "reproduction")
+    .map(({ name }) => name);
+  return [...new Set(names)].flatMap(
+    (name) => lastRun(code, "reproduction", code.commit, name) ?? [],
+  );
 }

@@ -1,4 +1,5 @@
-import type { StartRequest } from "../../engine/start/request";
+import { invalidInput, option, wording } from "../../../protocol/errors";
+import type { Order, StartRequest } from "../../engine/start/request";
 import type { State } from "../../engine/state/records";
 import type { Code, CodeRecord } from "../../engine/state/repository-records";
 
@@ -29,4 +30,13 @@ export function inheritCode(code: CodeRecord, { code: before, snapshot }: State)
   if (code.base === before?.commit)
     return { ...code, uncommittedOn: before.uncommittedOn ?? before.base };
   return code;
+}
+
+/** Fixing a review of someone else's change would run that change's set-up with the network. */
+export function requireConsentToSetUp(code: CodeRecord, order: Order, { snapshot }: State): void {
+  const isOthers = snapshot?.shell?.isTrusted === false;
+  if (!isOthers || code.setupCommand === null || order.setupCommand !== undefined) return;
+  throw invalidInput(
+    wording`The reviewed code may be someone else's, and its set-up would run with the network and your registry logins. To allow that, name it with ${option("setupCommand", JSON.stringify(code.setupCommand))}.`,
+  );
 }

@@ -1,13 +1,23 @@
 import { join } from "node:path";
 import { type CodeDetail, codeRecordSchema, treeNameSchema } from "../../../protocol/coding";
 import type { Seat } from "../../../protocol/collaboration";
+import { nameSome } from "../../../repository/git/user-repository";
 import type { ModeDefinition } from "../../engine/mode";
 import { isDrafting, otherSeat, SEATS, type State } from "../../engine/state/records";
 import type { Code } from "../../engine/state/repository-records";
 import { fenced } from "../../engine/text";
+import { forShortRuns, shortTools } from "../../engine/tools/short-tools";
+import type { AnyTool } from "../../engine/tools/toolbox";
 import { writingAssignment } from "../../engine/writing/assignments";
+import { textChecks } from "../../engine/writing/checks";
 import { advanceWriting } from "../../engine/writing/steps";
-import { draftSoFar, furtherWriting, writing, writingTools } from "../../engine/writing/writing";
+import {
+  draftSoFar,
+  furtherWriting,
+  shortWritingTools,
+  writing,
+  writingTools,
+} from "../../engine/writing/writing";
 import { codeCaveats, testedInWords } from "./caveats";
 import { codeChecks, mergeCheck } from "./checks";
 import { choreBesideTurns, isChallengeNext, nextChore } from "./chores";
@@ -20,19 +30,22 @@ import {
   describeFiles,
   describeRepository,
 } from "./describe";
-import { inheritCode, inheritedOptions } from "./follow-up";
+import { inheritCode, inheritedOptions, requireConsentToSetUp } from "./follow-up";
+import { reproductionChecks } from "./reproductions";
 import { planCode } from "./start";
-import { codingTasks, FIRST_CODE_REVIEW } from "./tasks";
-import { commandTools } from "./tools/command-tools";
-import { editTools } from "./tools/edit-tools";
+import { codingTasks, FIRST_CODE_REVIEW, SHORT_SCOPE, SHORT_TASKS } from "./tasks";
+import { worktreeCommands } from "./tools/command-tools";
+import { conflictTools, editTools } from "./tools/edit-tools";
 import { commandsPropose } from "./tools/propose-tool";
 import { readTools } from "./tools/read-tools";
 import { workSplit } from "./tools/split-tool";
+import { codeVerdicts } from "./tools/verdict-tools";
 import { verifyCode } from "./verify-commit";
 import { choreNamed } from "./work/do-chore";
 
+const shortEditTools = forShortRuns(editTools);
+
 export const coding: ModeDefinition = {
-  ...writing,
   ownOptions: ["testCommand", "setupCommand", "buildCommand", "checks"],
   needsRepository: true,
   citesEvidence: false,
@@ -43,11 +56,37 @@ export const coding: ModeDefinition = {
   async prepare(context, order, earlier) {
     const { code, grants } = await planCode(context, order, earlier);
     await context.sandbox.check(grants);
+    if (earlier) requireConsentToSetUp(code, order, earlier);
     return { code: earlier ? inheritCode(code, earlier) : code };
   },
   followUp: furtherWriting("collaborative_coding", (earlier) => inheritedOptions(codeIn(earlier))),
 
-  advance: (stored) => advanceWriting(stored, nextDrafters(stored.state)),
+  thorough: {
+    ...writing,
+    advance: (stored) => advanceWriting(stored, nextDrafters(stored.state)),
+    assignment: (state, seat) => writingAssignment(state, seat, codingTasks(state, seat)),
+    firstReview: FIRST_CODE_REVIEW,
+    tools: (state) => [
+      ...writingTools,
+      workSplit,
+      ...readTools,
+      ...editTools,
+      ...conflictTools,
+      ...runningTools(state),
+    ],
+  },
+  short: {
+    scope: SHORT_SCOPE,
+    tasks: () => SHORT_TASKS,
+    tools: (state, seat) => [
+      ...shortTools(state, seat, codeVerdicts),
+      ...shortWritingTools(state),
+      ...readTools,
+      ...shortEditTools,
+      ...runningTools(state),
+    ],
+  },
+
   nextChore: (stored) => choreNamed(nextChore(stored)),
   choreBesideTurns: (stored) => choreNamed(choreBesideTurns(stored)),
   onTurnStart(stored, seat) {
@@ -55,22 +94,13 @@ export const coding: ModeDefinition = {
   },
   onDecision: answerConsent,
 
-  tools: ({ code }) => [
-    ...writingTools,
-    workSplit,
-    ...readTools,
-    ...editTools,
-    ...commandTools,
-    ...(code?.testCommand === "" ? [commandsPropose] : []),
-  ],
   instructions: CODING_INSTRUCTIONS,
-  assignment: (state, seat) => writingAssignment(state, seat, codingTasks(state, seat)),
-  firstReview: FIRST_CODE_REVIEW,
   describeResources: (state, seat) => [describeRepository(codeIn(state), seat)],
-  news: (state) => codeNews(codeIn(state)),
+  news: (state, seat) => codeNews(codeIn(state), seat),
   describeCandidate: (state) => describeCandidateCode(codeIn(state)),
 
-  checks: (state) => codeChecks(codeIn(state), state.run),
+  contentChecks: textChecks,
+  checks: (state) => [...codeChecks(codeIn(state), state.run), ...reproductionChecks(state)],
   // A seat's code is committed and tested only after its turn.
   checksWithinTurn: (state) => [mergeCheck(codeIn(state))],
 
@@ -78,6 +108,10 @@ export const coding: ModeDefinition = {
     const code = stored.code();
     const tested = code && testedInWords(code, stored.run.status === "completed");
     return { caveats: code ? codeCaveats(code) : [], tested };
+  },
+  contributions(state, challenger) {
+    const paths = codeIn(state).contributed[challenger] ?? [];
+    return paths.length > 0 ? [`edited ${nameSome(paths)}`] : [];
   },
   detail: (state, worktreesDir) => ({ code: codeDetailOf(codeIn(state), worktreesDir) }),
   workSoFar(state) {
@@ -87,6 +121,10 @@ export const coding: ModeDefinition = {
   },
   verify: verifyCode,
 };
+
+function runningTools({ code }: State): AnyTool[] {
+  return code?.testCommand === "" ? [...worktreeCommands, commandsPropose] : worktreeCommands;
+}
 
 function nextDrafters(state: State): readonly Seat[] | undefined {
   const { run } = state;

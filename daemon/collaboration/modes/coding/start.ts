@@ -1,11 +1,11 @@
-import { delimiter, isAbsolute } from "node:path";
+import { isAbsolute } from "node:path";
 import { repositoryConfig } from "../../../config/repositories";
 import { BridgeError, option, wording } from "../../../protocol/errors";
 import { type GivenCommands, settleCommands } from "../../../repository/commands/settle";
 import { readInstructions } from "../../../repository/git/instructions";
 import { openCheckout, startingPoint } from "../../../repository/snapshots/starting-point";
 import type { CommitStore } from "../../../repository/snapshots/store";
-import type { Context } from "../../engine/context";
+import { type Context, searchPathFor } from "../../engine/context";
 import type { State } from "../../engine/state/records";
 import type { CodeRecord } from "../../engine/state/repository-records";
 import { fieldsOf } from "./code-state";
@@ -42,6 +42,7 @@ export async function planCode(context: Context, request: CodeRequest, earlier?:
     subfolder,
     base,
     commit: base,
+    tree: await store.git.treeOf(base),
     ...fieldsOf({ ...commands, folder }),
     testCommandFrom: testFrom,
     searchPath,
@@ -64,14 +65,10 @@ export async function planCode(context: Context, request: CodeRequest, earlier?:
     touched: {},
     uncommitted: [],
     adoptions: [],
+    incoming: {},
+    contributed: {},
   };
   return { code, grants: repositoryConfig(config, code.repository, folder) };
-}
-
-/** The caller's programs first, and then the daemon's. */
-export function searchPathFor({ sandbox }: Context, callers: string | null | undefined): string {
-  const folders = [callers, sandbox.host.env.PATH].flatMap((path) => path?.split(delimiter) ?? []);
-  return [...new Set(folders)].join(delimiter);
 }
 
 /** A follow-up may start from a commit that only the store has. */

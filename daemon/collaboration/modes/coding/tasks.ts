@@ -1,4 +1,4 @@
-import type { Seat } from "../../../protocol/collaboration";
+import type { Scope, Seat } from "../../../protocol/collaboration";
 import type { State } from "../../engine/state/records";
 import { ON_FINDINGS, type Tasks } from "../../engine/writing/assignments";
 
@@ -25,6 +25,23 @@ const CODING_TASKS: Tasks = {
 
 export const FIRST_CODE_REVIEW =
   "Read the whole diff as its most careful maintainer would, also if you wrote it; it is checked out in your worktree, and you can run commands there. Does it meet the goal, each criterion and the user's guidance? Would the tests fail without it? What does it break? Is the description true? Give each finding its file and line.";
+
+export const SHORT_SCOPE: Scope = {
+  questions: [],
+  sections: [],
+  criteria: [
+    "It meets the goal at its cause, with a test that fails without it, and does no more.",
+  ],
+};
+
+export const SHORT_TASKS = {
+  analyse: CODING_TASKS.analyse,
+  write:
+    "Make the change in your worktree with the file tools, add tests for it, and run the relevant tests with command_run. Describe the whole change as the draft of draft_submit, briefly, beginning with a one-line heading that can serve as a commit subject.",
+  revise: CODING_TASKS.revise,
+  attack:
+    "The change is in your worktree. Try to break it: run the inputs that it may miss or have made worse, beside the base's behaviour. Does it meet the goal, each criterion and the user's guidance? Is the description true? If a test of yours shows a real fault, hand it over failing, with keep_edits, and give the finding its file and line.",
+};
 
 export function codingTasks({ run, code }: State, seat: Seat): Tasks {
   const { synthesizer, phase, step } = run;

@@ -3,8 +3,7 @@ import type { Trial } from "../../../protocol/coding";
 import { BridgeError } from "../../../protocol/errors";
 import { removeFolder } from "../../../repository/files/remove";
 import { type TrialRequest, trialsDir, tryRepository } from "../../../repository/testing/trial";
-import type { Context } from "../../engine/context";
-import { searchPathFor } from "./start";
+import { type Context, searchPathFor } from "../../engine/context";
 
 /** Trial runs of repositories. None is stored, and none outlives its caller or the daemon. */
 export class Trials {

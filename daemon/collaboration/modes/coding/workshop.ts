@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import { type Grants, repositoryConfig } from "../../../config/repositories";
 import type { Seat } from "../../../protocol/collaboration";
 import { Shell } from "../../../repository/environment/shell";
@@ -6,11 +5,10 @@ import { type Keeping, Workspace } from "../../../repository/git/workspace";
 import { cacheDirOf } from "../../../repository/snapshots/store";
 import { Tester } from "../../../repository/testing/tester";
 import { ActiveRun } from "../../engine/active-run";
-import { exportDir, worktreesDir } from "../../engine/context";
+import { recorderFor } from "../../engine/command-runs";
+import { searchPathFor, worktreesDir } from "../../engine/context";
 import type { Code } from "../../engine/state/repository-records";
 import { codeOf, commandsOf } from "./code-state";
-import { searchPathFor } from "./start";
-import { recorderFor } from "./work/command-runs";
 
 const workshops = new WeakMap<ActiveRun, Workshop>();
 
@@ -47,14 +45,6 @@ export class Workshop extends ActiveRun {
 
   announceTreeChange(seat: Seat): void {
     this.announce({ type: "tree_changed", seat });
-  }
-
-  get runsDir(): string {
-    return join(exportDir(this.context, this.id), "runs");
-  }
-
-  logFile(run: number): string {
-    return join(this.runsDir, `${run}.log`);
   }
 
   workspace(): Promise<Workspace> {

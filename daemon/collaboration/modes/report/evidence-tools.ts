@@ -1,15 +1,19 @@
 import * as z from "zod";
 import type { Seat } from "../../../protocol/collaboration";
+import type { Reproduction } from "../../../protocol/review";
 import { Refusal } from "../../engine/refusal";
 import { locate } from "../../engine/snapshot/quotation";
+import { reproducing, reproductionInput } from "../../engine/snapshot/tools";
 import { readSource } from "../../engine/sources";
-import { findById } from "../../engine/state/ledger";
+import { findById, freeId } from "../../engine/state/ledger";
 import type { StoredRun } from "../../engine/state/stored-run";
 import { containsWords, quoted } from "../../engine/text";
 import { findSourceFile } from "../../engine/tools/source-tool";
 import { type Caller, defineTool, DISCUSSING, text } from "../../engine/tools/tool";
 
 const MAX_EVIDENCE = 300;
+/** Each seat has a series of its own, so that an id tells nothing of the other's sealed work. */
+const FIRST_NUMBER = { initiator: 1, peer: 101 };
 
 /** Equal for addresses that differ only in ways that lead to the same page. */
 function addressKey(source: string): string {
@@ -60,7 +64,7 @@ function checkedOrigin(
 const evidenceAdd = defineTool({
   name: "evidence_add",
   description:
-    "Record a claim with the source that supports it. Returns an id to cite in the draft, as [E1]. Add only what you have read: your peer will check it.",
+    "Record a claim with the source that supports it. Returns an id to cite in the draft, as [E1]. Add only what you have read: what you cite is checked.",
   phases: ["analysis", ...DISCUSSING],
   oncePerStep: true,
   input: z.strictObject({
@@ -75,14 +79,14 @@ const evidenceAdd = defineTool({
       .describe("For a file of the repository: where the quote starts."),
     quote: text(4000).describe("The words of the source that support the claim, exactly."),
   }),
-  run({ claim, ...input }, stored, caller) {
+  run({ claim, ...input }, stored, caller, reproduction?: Reproduction) {
     const { seat } = caller;
     const { evidence } = stored.state;
     if (evidence.length >= MAX_EVIDENCE) {
       throw new Refusal("There is too much evidence to add more. Cite what there is.");
     }
     const { source, file, quoteChecked } = checkedOrigin(stored, caller, input);
-    const id = `E${evidence.length + 1}`;
+    const id = freeId(evidence, "E", FIRST_NUMBER[seat]);
     const behind = provenance(stored, seat, file?.path ?? source);
     const createdAt = stored.now();
     stored.add("evidence", {
@@ -96,6 +100,7 @@ const evidenceAdd = defineTool({
       ...behind,
       check: null,
       createdAt,
+      reproduction,
     });
     stored.report("evidence", seat, id, `added ${id}: ${claim}`);
     return `Recorded as ${id}. Cite it as [${id}], with the source ${quoted(source)}.`;
@@ -128,4 +133,13 @@ const evidenceCheck = defineTool({
   },
 });
 
-export const evidenceTools = [evidenceAdd, evidenceCheck];
+const reproducibleEvidenceAdd = defineTool({
+  ...evidenceAdd,
+  input: evidenceAdd.input.extend({ reproduction: reproductionInput }),
+  lookFirst: ({ reproduction }, turn) => reproducing(reproduction, turn),
+});
+
+export const evidenceTools = {
+  reading: [evidenceAdd, evidenceCheck],
+  running: [reproducibleEvidenceAdd, evidenceCheck],
+};

@@ -1,22 +1,22 @@
 import { fileChangeSchema } from "../../../protocol/coding";
-import { BridgeError, option, wording } from "../../../protocol/errors";
+import { BridgeError, invalidInput, option, wording } from "../../../protocol/errors";
 import { USUAL_TRUNKS } from "../../../repository/git/history";
 import { readInstructions } from "../../../repository/git/instructions";
 import { pathsOf } from "../../../repository/git/scanner";
 import type { UserRepository } from "../../../repository/git/user-repository";
 import { openCheckout, startingPoint } from "../../../repository/snapshots/starting-point";
 import type { Context } from "../../engine/context";
-import type { SnapshotRequest } from "../../engine/snapshot/capture";
+import { planShell, type SnapshotRequest } from "../../engine/snapshot/capture";
 import { leftOutCaveats } from "../../engine/snapshot/describe";
-import { refuse } from "../../engine/start/request";
 import { MAX_DIFF_CHARS, type SnapshotRecord } from "../../engine/state/repository-records";
 
 /** The uncommitted changes if there are any and no base is named, else the branch. */
 export async function captureForReview(
-  { paths }: Context,
+  context: Context,
   request: SnapshotRequest,
 ): Promise<SnapshotRecord> {
-  const { store, subfolder } = await openCheckout(paths.stateDir, request.repository);
+  const checkout = await openCheckout(context.paths.stateDir, request.repository);
+  const { store, subfolder } = checkout;
   const { user, commits } = store;
   const mayTakeUncommitted = request.uncommitted ?? request.base === undefined;
   const start = await startingPoint(store, mayTakeUncommitted ? undefined : "HEAD");
@@ -49,6 +49,7 @@ export async function captureForReview(
     diff,
     // From the base, so that the change under review cannot instruct its reviewers.
     instructions: await readInstructions(commits, base, [subfolder, ...pathsOf(files)]),
+    ...(await planShell(context, checkout, start, request)),
   };
 }
 
@@ -61,7 +62,7 @@ async function forkPoint({ git, root }: UserRepository, head: string, ref: strin
   const what = ref === undefined ? "No main or master branch" : `No commit "${ref}"`;
   const isShallow = (await git.text(["rev-parse", "--is-shallow-repository"])) === "true";
   const problem = `${what} shares history with HEAD in ${root}.`;
-  throw refuse(
+  throw invalidInput(
     isShallow
       ? `${problem} The clone is shallow: get that branch and its history, as with "git fetch --unshallow".`
       : wording`${problem} Say where the branch starts with ${option("base")}.`,

@@ -4,12 +4,13 @@ import { check, type Todo } from "../../engine/gate/check";
 import { label } from "../../engine/gate/dialogue-checks";
 import { openItems } from "../../engine/state/ledger";
 import { otherSeat } from "../../engine/state/records";
-import { codeFindingsOf, renderList } from "./findings";
+import { renderReview } from "./document";
 
 /** What the gate asks of a review's list, in place of the checks on a report's text. */
-export function listChecks({ ledger, snapshot }: Candidate, content: string): GateCheck[] {
-  const isWrittenOut =
-    snapshot !== null && content === renderList(snapshot, codeFindingsOf(ledger));
+export function listChecks(candidate: Candidate, content: string): GateCheck[] {
+  const { ledger, depth } = candidate;
+  // Release 0.1.0 laid it out in another way. The hash of the approved text still holds that.
+  const isWrittenOut = depth === undefined || content === renderReview(candidate);
   const writing: Todo = {
     seat: "bridge",
     text: "Write out the list once the seats have settled it.",

@@ -1,8 +1,9 @@
-import { shortCommit } from "../../../present/coding-wording";
+import { excerpt } from "../../../present/plain-text";
+import { counted } from "../../../present/wording";
 import type { LedgerItem, Scope, Seat } from "../../../protocol/collaboration";
-import { type CodeFinding, severitySchema, type SnapshotInfo } from "../../../protocol/review";
+import { type CodeFinding, severitySchema } from "../../../protocol/review";
 import { openItems } from "../../engine/state/ledger";
-import { fenced } from "../../engine/text";
+import type { State } from "../../engine/state/records";
 
 export const REVIEW_SCOPE: Scope = {
   questions: ["What in this change is wrong, unsafe or incomplete?"],
@@ -14,48 +15,52 @@ export const REVIEW_SCOPE: Scope = {
   ],
 };
 
-/** The list that the seats are asked to approve, the gravest first. */
+const TITLE_CHARS = 80;
+
+/** The list that the seats are asked to approve: the gravest first, and numbered in that order. */
 export function codeFindingsOf(ledger: LedgerItem[]): CodeFinding[] {
   const rank = ({ severity }: CodeFinding) => severitySchema.options.indexOf(severity);
-  return openItems(ledger, "problem")
+  const findings = openItems(ledger, "problem")
     .flatMap(toCodeFinding)
     .sort((one, other) => rank(other) - rank(one));
+  // Release 0.1.0 gave out these ids as findings were added, and its results show them.
+  const isNumbered = findings.some(({ item }) => item.startsWith("P"));
+  return isNumbered ? findings : findings.map((each, index) => ({ ...each, id: `P${index + 1}` }));
 }
 
 function toCodeFinding({ id, anchor, assessment, text, raisedBy }: LedgerItem): CodeFinding[] {
   if (!anchor?.file || !assessment) return [];
-  const { line, quote } = anchor;
-  return [
-    { id, file: anchor.file.path, line, quote, text, raisedBy: raisedBy as Seat, ...assessment },
-  ];
+  const {
+    title = excerpt(text, TITLE_CHARS),
+    reproduction = null,
+    foundByBoth = false,
+  } = assessment;
+  const place = { file: anchor.file.path, line: anchor.line, quote: anchor.quote };
+  const origin = { raisedBy: raisedBy as Seat, foundByBoth, item: id };
+  return [{ id, ...place, text, ...assessment, title, reproduction, ...origin }];
 }
 
-/** The bridge writes the document itself, so that it cannot say anything but what the list holds. */
-export function renderList(
-  { base, commit }: Pick<SnapshotInfo, "base" | "commit">,
-  findings: CodeFinding[],
-): string {
-  const section = (title: string, standing: CodeFinding["standing"]) => {
-    const entries = findings.filter((finding) => finding.standing === standing).map(renderFinding);
-    return [`## ${title}`, ...(entries.length > 0 ? entries : ["None."])];
-  };
-  const isJudged = findings.every(({ standing }) => standing !== "unjudged");
-  const blocks = [
-    `# Review of ${shortCommit(base ?? "")}..${shortCommit(commit)}`,
-    "What the agents approve is this list, not the code.",
-    ...section("Findings that both stand behind", "agreed"),
-    ...section("Disputed", "disputed"),
-    ...(isJudged ? [] : section("Not judged by the other seat", "unjudged")),
-  ];
-  return `${blocks.join("\n\n")}\n`;
-}
-
-function renderFinding({ id, severity, file, line, quote, text, objection }: CodeFinding): string {
-  const blockQuote = (words: string) => words.replace(/^/gm, "> ");
+/** What the challenger added to the list, and what it took off. */
+export function contributionsToList({ ledger }: State, challenger: Seat): string[] {
+  const findings = codeFindingsOf(ledger);
+  const ids = (matches: (finding: CodeFinding) => boolean) =>
+    findings
+      .filter(matches)
+      .map(({ id }) => id)
+      .join(", ");
+  const alone = ids(({ raisedBy, foundByBoth }) => raisedBy === challenger && !foundByBoth);
+  const both = ids(({ foundByBoth }) => foundByBoth);
+  const disputed = ids(
+    ({ raisedBy, standing }) => raisedBy !== challenger && standing === "disputed",
+  );
+  const refuted = ledger.filter(
+    ({ raisedBy, status, assessment }) =>
+      raisedBy !== challenger && status === "closed" && assessment?.standing === "disputed",
+  );
   return [
-    `### ${id}: ${severity}`,
-    blockQuote(text),
-    fenced(`${file}:${line}\n${quote}`),
-    ...(objection === null ? [] : ["The other agent objects:", blockQuote(objection)]),
-  ].join("\n\n");
+    alone && `caught ${alone}, which the first had missed`,
+    both && `found ${both} as well`,
+    refuted.length > 0 && `refuted ${counted(refuted.length, "finding")} of the first`,
+    disputed && `still disputes ${disputed}`,
+  ].filter((clause): clause is string => Boolean(clause));
 }

@@ -1,7 +1,7 @@
 import type { LedgerItem, Scope } from "../../../protocol/collaboration";
-import { option, wording } from "../../../protocol/errors";
+import { invalidInput, option, wording } from "../../../protocol/errors";
 import type { FollowUp } from "../../engine/mode";
-import { refuse, type StartRequest } from "../../engine/start/request";
+import type { StartRequest } from "../../engine/start/request";
 import { findById } from "../../engine/state/ledger";
 import type { State } from "../../engine/state/records";
 import { codeFindingsOf } from "./findings";
@@ -33,19 +33,20 @@ function chosenFindings({ findings: ids }: StartRequest, { ledger, run }: State)
   const listed = codeFindingsOf(ledger);
   const chosen = ids ?? listed.filter(({ standing }) => standing === "agreed").map(({ id }) => id);
   const items = chosen.map((id) => {
-    const item = findById(listed, id) && findById(ledger, id);
-    if (item) return item;
-    throw refuse(
+    const finding = findById(listed, id);
+    const item = finding && findById(ledger, finding.item);
+    if (item) return { ...item, id: finding.id, responses: [] };
+    throw invalidInput(
       `Review ${run.id} has no finding "${id}". It lists: ${listed.map((each) => each.id).join(", ") || "none"}.`,
     );
   });
-  return [...new Set(items)];
+  return [...new Map(items.map((item) => [item.id, item])).values()];
 }
 
 function fixingGoal(request: StartRequest, earlier: State): string {
   const ids = chosenFindings(request, earlier).map(({ id }) => id);
   if (ids.length > 0) return `Fix the findings ${ids.join(", ")} of review ${earlier.run.id}.`;
-  throw refuse(
+  throw invalidInput(
     wording`Review ${earlier.run.id} has no finding that both agents stand behind. Choose disputed ones with ${option("findings")}, or give a goal.`,
   );
 }

@@ -1,58 +1,98 @@
+import { oneLine } from "../../../present/plain-text";
 import { usualTimeLimits } from "../../engine/flow/budget";
 import { beginStep } from "../../engine/flow/steps";
 import type { ModeDefinition } from "../../engine/mode";
 import { analysisAssignment, owedToGate } from "../../engine/prompts/duties";
+import { snapshotTools } from "../../engine/snapshot/tools";
+import { findById } from "../../engine/state/ledger";
 import { SEATS } from "../../engine/state/records";
-import { browseTools } from "../../engine/tools/browse-tools";
+import { forShortRuns, shortTools } from "../../engine/tools/short-tools";
 import { commonTools } from "../../engine/tools/toolbox";
 import { captureForReview } from "./capture";
 import { listChecks } from "./checks";
-import { codeFindingsOf, REVIEW_SCOPE } from "./findings";
+import { renderReview } from "./document";
+import { reviewEndings } from "./endings";
+import { codeFindingsOf, contributionsToList, REVIEW_SCOPE } from "./findings";
 import { advanceList, listOf } from "./flow";
 import { fixingFindings } from "./follow-up";
 import { findingTools } from "./tools";
 
-/** What the seats of a review are asked to do. */
+const EXAMINE =
+  "Read the changed files whole, and their callers. Record each real fault with finding_add: a title, what goes wrong and for which input, and a reproduction wherever you can run one. Finding nothing is a valid result, so do not pad the list.";
+const REFUTE =
+  "Try to refute each of your peer's findings: look for the guard, the caller or the test that makes it harmless, and ask whether its reproduction shows what it claims. Agree only if you could not, and lower the severity if it is overstated.";
+const MERGE = "Merge those that you both found, all in one call to finding_merge.";
+const ON_THE_LIST =
+  "You are approving the list, not the code. A finding that stays disputed is listed as such, and is no reason to refuse. An empty list is valid.";
+
 const REVIEW_TASKS = {
-  analyse:
-    "Examine the change on your own. Your peer is doing the same, and neither of you sees the other's findings until both are in. Read the changed files whole, and their callers. Record each real fault with finding_add: what goes wrong, and for which input. Finding nothing is a valid result, so do not pad the list. In your analysis, say briefly what you examined and what you could not.",
-  exchange:
-    "Try to refute each of your peer's findings: read the code, and look for the guard, the caller or the test that makes it harmless. Agree only if you could not, and lower the severity if it is overstated. Where you both found the same fault, agree with your peer's and withdraw your own, unless your peer has withdrawn theirs. If a review has asked for a change to the list, make it with finding_add, finding_withdraw or finding_judge, or object with item_respond.",
-  firstReview:
-    "You are approving the list, not the code. Does it state your position on each finding, with the right severity? Is anything listed twice, or missing? A finding of yours that your peer disputes is no reason to refuse: it stays listed as disputed. An empty list is valid.",
+  analyse: `Examine the change on your own. Your peer is doing the same, and neither of you sees the other's findings until both are in. ${EXAMINE} In your analysis, say briefly what you examined.`,
+  exchange: `${MERGE} ${REFUTE} If a review has asked for a change to the list, make it with the finding tools, or object with item_respond.`,
+  firstReview: `${ON_THE_LIST} Does it state your position on each finding, with the right severity? Is anything listed twice, or missing?`,
 };
 
+const shortFindingTools = forShortRuns(findingTools);
+
 export const review: ModeDefinition = {
-  ownOptions: ["uncommitted"],
+  ownOptions: ["uncommitted", "setupCommand", "buildCommand"],
   needsRepository: true,
   defaultGoal: "Review this change.",
   citesEvidence: false,
   timeLimits: usualTimeLimits,
-  prepare: async (context, { repository = "", base, uncommitted }) => ({
-    snapshot: await captureForReview(context, { repository, base, uncommitted }),
+  prepare: async (context, { repository = "", ...order }) => ({
+    snapshot: await captureForReview(context, { ...order, repository }),
   }),
-  begin(stored) {
-    stored.update({ scope: REVIEW_SCOPE });
-    beginStep(stored, "analysis", SEATS);
-  },
   followUp: fixingFindings,
 
-  advance: advanceList,
-  revisionPhase: "exchange",
-
-  tools: () => [...commonTools, ...findingTools, ...browseTools],
-  assignment(state, seat) {
-    if (state.run.phase === "analysis") return analysisAssignment(REVIEW_TASKS.analyse);
-    const ending = "Settle all that you owe, then end your turn.";
-    return { task: REVIEW_TASKS.exchange, owed: owedToGate(state, seat), ending };
+  thorough: {
+    begin(stored) {
+      stored.update({ scope: REVIEW_SCOPE });
+      beginStep(stored, "analysis", SEATS);
+    },
+    advance: advanceList,
+    revisionPhase: "exchange",
+    assignment(state, seat) {
+      if (state.run.phase === "analysis") return analysisAssignment(REVIEW_TASKS.analyse);
+      const ending = "Settle all that you owe, then end your turn.";
+      return { task: REVIEW_TASKS.exchange, owed: owedToGate(state, seat), ending };
+    },
+    firstReview: REVIEW_TASKS.firstReview,
+    tools: (state) => [
+      reviewEndings.analysis,
+      ...commonTools,
+      ...findingTools,
+      ...snapshotTools(state),
+    ],
   },
-  firstReview: REVIEW_TASKS.firstReview,
+  short: {
+    scope: REVIEW_SCOPE,
+    tasks: ({ run }) => ({
+      analyse: REVIEW_TASKS.analyse,
+      write: `${run.depth === "quick" ? `Examine the change. ${EXAMINE}` : `${MERGE} ${REFUTE}`} Then give the overview with draft_submit. The bridge writes out the list.`,
+      revise: `Settle what is new or owed with the finding tools, or object with item_respond, and keep the overview true. ${ON_THE_LIST}`,
+      attack: `${REFUTE} Then look for the fault that is still missing, and list it with finding_add. ${ON_THE_LIST}`,
+    }),
+    tools: (state, seat) => [
+      ...shortTools(state, seat, reviewEndings),
+      ...shortFindingTools,
+      ...snapshotTools(state),
+    ],
+  },
+
+  itemIdOf: ({ ledger }, shown) => findById(codeFindingsOf(ledger), shown)?.item,
+  completeDraft: listOf,
   // Both seats make the list, so each has a turn at what blocks it.
   needsTurn: ({ kind, blocking, status, responses }) =>
     kind === "finding" && blocking && status === "open" && responses.length === 0,
 
   contentChecks: listChecks,
+  contributions: contributionsToList,
+  notes: (stored) => ({
+    caveats: stored
+      .all("ledger", { kind: "uncertainty", status: "open" })
+      .map(({ text }) => `A reviewer's caveat: ${oneLine(text)}`),
+  }),
   detail: ({ ledger }) => ({ findings: codeFindingsOf(ledger) }),
   exports: ({ ledger }) => ({ "findings.json": codeFindingsOf(ledger) }),
-  workSoFar: listOf,
+  workSoFar: (state) => renderReview({ ...state, overview: state.run.overview }, true),
 };

@@ -41,6 +41,7 @@ export function headingLines(run: Summary): Line[] {
 export function detailLines(run: Detail): Line[] {
   const facts = [
     ["Status", standing(run)],
+    ["Depth", run.depth],
     ["Started", dateAndTime(run.createdAt)],
     ["Spent", spending(run)],
     ["Folder", run.dir],

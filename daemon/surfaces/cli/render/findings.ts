@@ -1,7 +1,12 @@
-import { coverageInWords } from "../../../present/coding-wording";
+import {
+  basisOf,
+  coverageInWords,
+  findingsInBrief,
+  reproductionText,
+} from "../../../present/coding-wording";
+import { actorName } from "../../../present/wording";
 import type { Detail } from "../../../protocol/collaboration";
 import type { CodeFinding } from "../../../protocol/review";
-import { actorName } from "../../../present/wording";
 import type { Line } from "../output";
 import { paragraphs } from "./ledger";
 
@@ -13,19 +18,21 @@ export function findingLines(run: Detail): Line[] {
   return paragraphs([
     isApproved ? [] : [`NOT APPROVED: the review is ${run.status}, and this is its list so far.`],
     run.snapshot ? [coverageInWords(run.snapshot)] : [],
-    run.findings.length === 0 ? ["No findings."] : [],
+    [findingsInBrief(run.findings), ...(run.overview === null ? [] : [{ quote: run.overview }])],
     ...run.findings.map((finding) => entryLines(run, finding)),
     canFix ? [`Have them fixed: agent-bridge new --from ${run.id} --watch`] : [],
   ]);
 }
 
 function entryLines(run: Detail, finding: CodeFinding): Line[] {
-  const { id, file, line, severity, standing, raisedBy, objection } = finding;
+  const { id, file, line, severity, standing, raisedBy, objection, reproduction } = finding;
+  const origin = finding.foundByBoth ? "found by both" : `from ${actorName(run, raisedBy)}`;
   return [
-    `${id} ${file}:${line} ${severity} (from ${actorName(run, raisedBy)}, ${STANDINGS[standing]})`,
-    { quote: finding.text },
+    `${id} ${file}:${line} ${severity} (${basisOf(finding)}, ${origin}, ${STANDINGS[standing]})`,
+    { quote: `${finding.title}\n\n${finding.text}` },
     "  The code:",
     { quote: finding.quote },
+    ...(reproduction ? ["  The reproduction:", { quote: reproductionText(reproduction) }] : []),
     ...(objection === null ? [] : ["  The objection:", { quote: objection }]),
   ];
 }

@@ -48,6 +48,6 @@ export function decideHint(run: Summary, item: LedgerItem): Line[] {
 }
 
 export function noteLines(run: Summary): Line[] {
-  const { tested, caveats } = describeRun(run);
-  return [...(tested ? [tested] : []), ...caveats.map((caveat) => `Note: ${caveat}`)];
+  const { tested, caveats, account } = describeRun(run);
+  return [...(tested ? [tested] : []), ...caveats.map((caveat) => `Note: ${caveat}`), ...account];
 }

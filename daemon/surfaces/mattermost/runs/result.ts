@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { coverageInWords } from "../../../present/coding-wording";
+import { basisOf, coverageInWords, findingsInBrief } from "../../../present/coding-wording";
 import { traitsOf } from "../../../present/modes";
 import { excerpt } from "../../../present/plain-text";
 import { counted } from "../../../present/wording";
@@ -9,7 +9,7 @@ import type { CodeFinding } from "../../../protocol/review";
 import type { OutgoingMessage } from "../outbox";
 import { code, paragraphs, quoted } from "../text/format";
 import { splitMarkdown } from "../text/split";
-import { actionsText, headlineText, warningsOf } from "./wording";
+import { actionsText, headlineText, oneLine, warningsOf } from "./wording";
 
 const SHOWN_RESULT_CHARS = 6000;
 const SHOWN_FILES = 10;
@@ -25,7 +25,7 @@ const TEST_OUTCOMES: Record<CommandRun["outcome"], string> = {
   interrupted: "was interrupted",
 };
 
-type EndedRun = Summary & Partial<Pick<Detail, "code" | "findings" | "snapshot">>;
+type EndedRun = Summary & Partial<Pick<Detail, "code" | "findings" | "snapshot" | "overview">>;
 
 /** The file carries the stored content, so it is the approved text whatever is on disk by then. */
 export function resultOf(
@@ -43,7 +43,7 @@ export function resultOf(
     actionsText(run),
     findings?.[0] &&
       `To choose which are fixed, reply as in ${code(`!collab --finding ${findings[0].id}`)}.`,
-    findings ? findingsText(findings, name) : openingOf(artifact.content, name),
+    findings ? findingsText(findings, run.overview, name) : openingOf(artifact.content, name),
   );
   return { text, files: [{ name, content: artifact.content }] };
 }
@@ -75,23 +75,26 @@ function changeText(
 }
 
 /** Short blocks that wrap: a phone scrolls tables and code blocks sideways. */
-function findingsText(findings: CodeFinding[], fileName: string): string {
-  if (findings.length === 0) return "**No findings.**";
-  const agreed = findings.filter(({ standing }) => standing === "agreed");
-  const disputed = findings.filter(({ standing }) => standing !== "agreed");
+function findingsText(
+  findings: CodeFinding[],
+  overview: EndedRun["overview"],
+  fileName: string,
+): string {
   const hidden = findings.length - SHOWN_FINDINGS;
   return paragraphs(
     "---",
-    `**${counted(findings.length, "finding")}:** ${agreed.length} agreed, ${disputed.length} disputed.`,
-    ...[...agreed, ...disputed].slice(0, SHOWN_FINDINGS).map(findingText),
+    `**${findingsInBrief(findings)}**`,
+    overview && quoted(overview),
+    ...findings.slice(0, SHOWN_FINDINGS).map(findingText),
     hidden > 0 && `${code(fileName)} has ${hidden} more.`,
   );
 }
 
 function findingText(finding: CodeFinding): string {
-  const { id, severity, standing, file, line, quote, text, objection } = finding;
+  const { id, title, severity, standing, file, line, quote, text, objection } = finding;
   return paragraphs(
-    `**${id} · ${severity}${standing === "agreed" ? "" : " · disputed"}** ${code(`${file}:${line}`)}`,
+    `**${id} · ${oneLine(title)}**`,
+    `${severity} · ${basisOf(finding)}${standing === "agreed" ? "" : " · **disputed**"} · ${code(`${file}:${line}`)}`,
     code(excerpt(quote, 160)),
     quoted(excerpt(text, 500)),
     objection !== null && quoted(`**Objection:** ${excerpt(objection, 300)}`),

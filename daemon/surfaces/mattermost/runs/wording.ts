@@ -8,8 +8,8 @@ import type { Detail, LedgerItem, Status, Summary } from "../../../protocol/coll
 import { code, paragraphs, quoted } from "../text/format";
 
 export function warningsOf(run: Summary): string {
-  const { tested, caveats } = describeRun(run);
-  return paragraphs(tested && oneLine(tested), ...caveats.map(warning));
+  const { tested, caveats, account } = describeRun(run);
+  return paragraphs(tested && oneLine(tested), ...caveats.map(warning), ...account.map(oneLine));
 }
 
 export function actionsText(run: Summary & RunState): string {

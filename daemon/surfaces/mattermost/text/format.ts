@@ -1,11 +1,6 @@
-import { fenceFor, oneLine, withUnseenSpelledOut } from "../../../present/plain-text";
+import { fenceFor, withUnseenSpelledOut } from "../../../present/plain-text";
 
-/** Any text as one code span. */
-export function code(text: string): string {
-  const line = oneLine(text);
-  const ticks = fenceFor(line, 1);
-  return line.includes("`") ? `${ticks} ${line} ${ticks}` : `${ticks}${line}${ticks}`;
-}
+export { inlineCode as code } from "../../../present/plain-text";
 
 /** Any text as one code block, with invisible characters spelled out so that none can hide. */
 export function codeBlock(text: string): string {

@@ -38,7 +38,9 @@ describe.skipIf(lacks("codex", "claude", "bwrap", "python"))(
       const { bridge } = await realBridge(script);
       const repo = new TestRepository(NODE_PROJECT.files);
       const before = folderState(repo.root, OURS);
-      const { id, dir } = await bridge.json([...NEW, "--repository", "."], { cwd: repo.root });
+      const { id, dir } = await bridge.json([...NEW, "--repository", ".", "--depth", "thorough"], {
+        cwd: repo.root,
+      });
 
       expect(folderState(repo.root, OURS)).toEqual(before);
       expect((await bridge.json(["verify", dir])).ok).toBe(true);
@@ -65,10 +67,7 @@ describe.skipIf(lacks("codex", "claude", "bwrap", "python"))(
       const { id } = await bridge.json([...NEW, ...options, "--initiator", "claude"]);
 
       expect(folderState(repo.root, OURS)).toEqual(before);
-      expect(testOutputs).toEqual([
-        expect.stringMatching(/Ran 1 test[^]*OK/),
-        expect.stringMatching(/Ran 2 tests[^]*OK/),
-      ]);
+      expect(testOutputs).toEqual([expect.stringMatching(/Ran 2 tests[^]*OK/)]);
       const { branch } = await bridge.json(["adopt", id]);
       expect(repo.git("diff", "--name-only", "main", branch)).toBe("add.py\ntest_two.py");
     });

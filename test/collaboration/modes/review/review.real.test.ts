@@ -2,9 +2,8 @@ import { describe, expect, test } from "vitest";
 import { readPrompt } from "../../../../daemon/workers/demo/reading";
 import { lacks } from "../../../support/needs";
 import { realBridge } from "../../../support/real-bridge";
-import { PLANTED_BUG, playReview } from "../../../support/review-script";
+import { PLANTED_BUG, playReview, repositoryWithPlantedBug } from "../../../support/review-script";
 import { turns } from "../../../support/scripted-model";
-import { repositoryWithPlantedBug } from "./review-run";
 
 describe.skipIf(lacks("codex", "claude"))("the real Codex and Claude Code", () => {
   test("review uncommitted changes, and --fail-on sets the exit code", async () => {
@@ -16,7 +15,16 @@ describe.skipIf(lacks("codex", "claude"))("the real Codex and Claude Code", () =
       return playReview(turn);
     });
     const { bridge, model } = await realBridge(script);
-    const review = ["new", "--mode", "review", "--fail-on", "high", "--json"];
+    const review = [
+      "new",
+      "--mode",
+      "review",
+      "--depth",
+      "thorough",
+      "--fail-on",
+      "high",
+      "--json",
+    ];
     const { exitCode, stdout } = await bridge.cli(review, { cwd: repositoryWithPlantedBug().root });
     const { id, status, findings } = JSON.parse(stdout);
 

@@ -3,10 +3,10 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { verifyFolder } from "../../../../daemon/collaboration/modes/modes";
 import { folderState, TestRepository, writeFiles } from "../../../support/git-repository";
-import { PLANTED_BUG } from "../../../support/review-script";
+import { CORRECT_ADD, PLANTED_BUG } from "../../../support/review-script";
 import { except, prose } from "../../fake-agents";
 import { until } from "../../rig";
-import { CORRECT_ADD, reviewRig } from "./review-run";
+import { reviewRig } from "./review-run";
 
 const changed = ({ snapshot }: any) =>
   snapshot.files.map(({ status, path }) => `${status} ${path}`);
@@ -42,7 +42,7 @@ describe("what a review covers", () => {
     expect(read).toBe("1\tNew");
     const { web, tools } = rig.agents.turns[0].order.session;
     expect(web).toBe(false);
-    expect(tools.map(({ name }) => name).join()).not.toMatch(/write|edit|command/);
+    expect(tools.map(({ name }) => name).join()).not.toMatch(/write|edit/);
     await until(() => !existsSync(join(rig.stateDir, "snapshots", rig.id)));
   });
 
@@ -143,9 +143,9 @@ describe("the list of a review", () => {
       expect.stringMatching(/quote is not in "add.mjs"/),
       expect.stringMatching(/missing.mjs/),
       expect.stringMatching(/link/),
-      expect.stringMatching(/^Listed as P\d, at list.txt:5/),
-      expect.stringMatching(/^Listed as P\d, at NOTES.md:1/),
-      expect.stringMatching(/^Listed as P\d, at é "odd".txt:1/),
+      expect.stringMatching(/^Listed as B\d, at list.txt:5/),
+      expect.stringMatching(/^Listed as B\d, at NOTES.md:1/),
+      expect.stringMatching(/^Listed as B\d, at é "odd".txt:1/),
     ]);
     expect(JSON.parse(rig.read("findings.json"))).toHaveLength(4);
   });
@@ -165,30 +165,30 @@ describe("the list of a review", () => {
         },
         "peer exchange 1": async ({ call }) => {
           await call("finding_judge", {
-            id: "P1",
+            id: "A1",
             stance: "agree",
             reason: "Yes",
             severity: "medium",
           });
           await call("finding_judge", {
-            id: "P2",
+            id: "A2",
             stance: "dispute",
             reason: "It is one operation.",
           });
           await call("finding_judge", {
-            id: "P3",
+            id: "A3",
             stance: "dispute",
             reason: "No input reaches it.",
           });
-          expect(await call("finding_withdraw", { id: "P3", reason: "No" })).toMatch(/your peer's/);
+          expect(await call("finding_withdraw", { id: "A3", reason: "No" })).toMatch(/your peer's/);
           return prose("");
         },
         "initiator exchange 1": async ({ call }) => {
           expect(
-            await call("finding_judge", { id: "P3", stance: "agree", reason: "Mine" }),
+            await call("finding_judge", { id: "A3", stance: "agree", reason: "Mine" }),
           ).toMatch(/is yours/);
-          await call("finding_withdraw", { id: "P2", reason: "True." });
-          await call("item_respond", { id: "P3", text: "The API passes input to it." });
+          await call("finding_withdraw", { id: "A2", reason: "True." });
+          await call("item_respond", { id: "A3", text: "The API passes input to it." });
         },
       }),
     );
@@ -197,11 +197,17 @@ describe("the list of a review", () => {
 
     expect(run.status).toBe("completed");
     expect(run.findings).toMatchObject([
-      { id: "P3", severity: "high", standing: "disputed", objection: "No input reaches it." },
-      { id: "P1", severity: "medium", standing: "agreed", file: "add.mjs", line: 1 },
+      {
+        id: "P1",
+        item: "A3",
+        severity: "high",
+        standing: "disputed",
+        objection: "No input reaches it.",
+      },
+      { id: "P2", item: "A1", severity: "medium", standing: "agreed", file: "add.mjs", line: 1 },
     ]);
     expect(rig.read("final.md")).toMatch(
-      /both stand behind\n\n### P1: medium[^]*## Disputed\n\n### P3[^]*No input/,
+      /2 findings: 1 high, 1 medium. 2 by reading; 1 disputed[^]*### P1[^]*DISPUTED[^]*No input[^]*### P2/,
     );
     expect((await verifyFolder(rig.path(), rig)).ok).toBe(true);
   });
@@ -210,13 +216,13 @@ describe("the list of a review", () => {
     const { rig, review } = await reviewRig(
       except({
         "peer exchange 1": async ({ call }) => {
-          await call("finding_judge", { id: "P1", stance: "dispute", reason: "It is meant." });
+          await call("finding_judge", { id: "A1", stance: "dispute", reason: "It is meant." });
           for (const text of ["Nobody calls it.", "The tests pass."])
-            await call("item_respond", { id: "P1", text });
+            await call("item_respond", { id: "A1", text });
           return prose("");
         },
         "initiator exchange": ({ call }) =>
-          call("item_respond", { id: "P1", text: "It gives -1." }),
+          call("item_respond", { id: "A1", text: "It gives -1." }),
       }),
     );
     await review();
@@ -235,7 +241,7 @@ describe("the list of a review", () => {
       verdicts: [],
     });
     expect(rig.read("best-effort.md")).toMatch(
-      /NOT approved[^]*Not judged by the other seat\n\n### P1/,
+      /NOT approved[^]*### P1[^]*not judged by the other agent/,
     );
   });
 

@@ -123,4 +123,5 @@ const conflictResolve = defineCodeTool({
   },
 });
 
-export const editTools = [fileWrite, fileEdit, fileMove, fileDelete, conflictRead, conflictResolve];
+export const editTools = [fileWrite, fileEdit, fileMove, fileDelete];
+export const conflictTools = [conflictRead, conflictResolve];

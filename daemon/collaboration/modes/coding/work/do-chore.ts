@@ -8,6 +8,7 @@ import { testedInWords } from "../caveats";
 import type { ChoreName } from "../chores";
 import { codeOf, commandsOf, updateCode } from "../code-state";
 import { candidateToTest } from "../consents";
+import { reproduceOnFix } from "../reproductions";
 import { saveToConfig } from "../set-commands";
 import { type Workshop, workshopOf } from "../workshop";
 import { install } from "./install";
@@ -39,6 +40,8 @@ async function doChore(workshop: Workshop, chore: ChoreName, signal: AbortSignal
       return carryOver(workshop);
     case "test":
       return test(workshop, signal);
+    case "reproduce":
+      return reproduceOnFix(workshop, signal);
     case "find_standing":
       return findStanding(workshop, signal);
     case "save_commands":

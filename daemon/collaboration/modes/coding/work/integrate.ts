@@ -12,14 +12,19 @@ import { pathsOf } from "../../../../repository/git/scanner";
 import type { Workspace } from "../../../../repository/git/workspace";
 import { otherSeat, SEATS } from "../../../engine/state/records";
 import { type CodeRecord, MAX_DIFF_CHARS } from "../../../engine/state/repository-records";
+import type { StoredRun } from "../../../engine/state/stored-run";
 import { quoted } from "../../../engine/text";
 import { codeOf, commandsOf, updateCode } from "../code-state";
 import type { Workshop } from "../workshop";
 
+const MAX_INCOMING_CHARS = 20_000;
+const TOO_LONG = "Too much to show here: use diff_read.";
+
 /** Commits or undoes what turns have changed, merges, and brings the result back to both seats. */
 export async function integrate(workshop: Workshop): Promise<void> {
   const workspace = await workshop.workspace();
-  const { touched, uncommitted: before } = workshop.code;
+  const touched = whatToKeep(workshop.stored);
+  const { uncommitted: before } = workshop.code;
   const uncommitted = before.filter(({ seat }) => touched[seat] !== "commit");
   for (const seat of SEATS) {
     if (touched[seat] === "commit")
@@ -33,8 +38,16 @@ export async function integrate(workshop: Workshop): Promise<void> {
   for (const seat of [run.synthesizer, otherSeat(run.synthesizer)]) {
     await workspace.integration.merge(seat, seats[seat].agent);
   }
-  for (const seat of SEATS) await workspace.integration.bringBack(seat);
   const commit = await workspace.trees.integration.head();
+  const incoming = { ...workshop.code.incoming };
+  for (const seat of SEATS) {
+    const own = await workspace.trees[seat].head();
+    await workspace.integration.bringBack(seat);
+    // The first work that it is given is the whole diff, which it reads anyway.
+    if (own === commit || own === workspace.base) continue;
+    const diff = await workspace.commits.diff(own, commit);
+    incoming[seat] = diff.length > MAX_INCOMING_CHARS ? TOO_LONG : diff;
+  }
 
   const open = workspace.integration.conflicts();
   const conflict = open && { seat: open.seat, paths: open.conflicts.map(({ path }) => path) };
@@ -42,7 +55,7 @@ export async function integrate(workshop: Workshop): Promise<void> {
     commit === workshop.code.commit ? null : await readChange(workshop, workspace, commit);
   await workshop.change((stored) => {
     const hadConflict = codeOf(stored).conflict !== null;
-    updateCode(stored, { ...change, conflict, uncommitted, touched: {} });
+    updateCode(stored, { ...change, conflict, uncommitted, incoming, touched: {} });
     if (change) {
       const paths = change.files.map(({ path }) => path).join(", ");
       stored.report("commit", null, commit, `Merged as ${shortCommit(commit)}: ${paths}`);
@@ -57,6 +70,12 @@ export async function integrate(workshop: Workshop): Promise<void> {
     }
   });
   for (const seat of SEATS) workshop.announceTreeChange(seat);
+}
+
+function whatToKeep(stored: StoredRun): CodeRecord["touched"] {
+  const keeper = stored.run.step.parts.find(({ review }) => review?.keepsEdits)?.seat;
+  const { touched } = codeOf(stored);
+  return keeper ? { ...touched, [keeper]: "commit" } : touched;
 }
 
 /** The user may have edited the worktree too, so what is undone is kept as a patch. */
@@ -83,7 +102,12 @@ async function commitSeat(
   const { run, seats } = workshop.stored.state;
   const message = `${excerpt(run.goal, 60)}\n\nThe ${seat}'s work in step ${run.step.number} of collaboration ${run.id}.`;
   try {
-    const { leftOut } = await workspace.trees[seat].commit(seats[seat].agent, message);
+    const { leftOut, changes } = await workspace.trees[seat].commit(seats[seat].agent, message);
+    await workshop.change((stored) => {
+      const { contributed } = codeOf(stored);
+      const paths = new Set([...(contributed[seat] ?? []), ...pathsOf(changes)]);
+      updateCode(stored, { contributed: { ...contributed, [seat]: [...paths] } });
+    });
     return leftOut.map(({ path, reason }) => {
       return {
         seat,
@@ -97,12 +121,13 @@ async function commitSeat(
   }
 }
 
-async function readChange(workshop: Workshop, { commits }: Workspace, commit: string) {
+async function readChange(workshop: Workshop, { commits, repository }: Workspace, commit: string) {
   const { base, subfolder } = workshop.code;
   const diff = await commits.diff(base, commit);
   const files = (await commits.changes(base, commit)).map((file) => fileChangeSchema.parse(file));
   return {
     commit,
+    tree: await repository.git.treeOf(commit),
     files,
     instructions: await readInstructions(commits, base, [subfolder, ...pathsOf(files)]),
     diff: diff.length > MAX_DIFF_CHARS ? null : diff,

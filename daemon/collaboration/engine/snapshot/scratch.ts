@@ -1,0 +1,111 @@
+import { once } from "node:events";
+import { type Grants, repositoryConfig } from "../../../config/repositories";
+import type { Seat } from "../../../protocol/collaboration";
+import type { Commands } from "../../../repository/commands/project";
+import { SetUpFailed } from "../../../repository/environment/installer";
+import { type Finished, Shell } from "../../../repository/environment/shell";
+import { Workspace } from "../../../repository/git/workspace";
+import type { Attempt, Steps } from "../../../repository/testing/reproduce";
+import { Tester } from "../../../repository/testing/tester";
+import type { ActiveRun } from "../active-run";
+import { recorderFor } from "../command-runs";
+import { Refusal } from "../refusal";
+import type { ShellPlan } from "../state/repository-records";
+
+const NOT_INSTALLED = "The dependencies were not installed";
+const NEEDS_CONSENT = `${NOT_INSTALLED}, because that would run what may be someone else's code with the network. To allow it, name the set-up command when you start the run, or try the repository with doctor first.`;
+
+interface Ready {
+  workspace: Workspace;
+  tester: Tester;
+}
+
+/** Copies of a run's snapshot in which commands run. Nothing is made before the first command. */
+export class Scratch {
+  private readonly closing = new AbortController();
+  private readonly seatTrees = new Map<Seat, Promise<void>>();
+  private preparing: Promise<Ready> | undefined;
+
+  constructor(
+    private readonly active: ActiveRun,
+    private readonly dir: string,
+  ) {}
+
+  async run(seat: Seat, command: string, signal: AbortSignal): Promise<Finished> {
+    const { workspace, tester } = await this.ready(signal);
+    const tree = workspace.trees[seat];
+    if (!this.seatTrees.has(seat)) this.seatTrees.set(seat, tree.checkOut());
+    await this.seatTrees.get(seat);
+    return tester.runForAgent(tree, command, asCandidate(workspace), signal);
+  }
+
+  async reproduce(steps: Steps, signal: AbortSignal): Promise<Attempt> {
+    const { workspace, tester } = await this.ready(signal);
+    return tester.reproduce(asCandidate(workspace), steps, signal);
+  }
+
+  async close(): Promise<void> {
+    this.closing.abort();
+    await this.preparing?.catch(() => undefined);
+  }
+
+  /** Set-up serves both seats and later turns, so it goes on when a caller gives up. */
+  private async ready(signal: AbortSignal): Promise<Ready> {
+    this.preparing ??= this.prepare().catch((error: unknown) => {
+      this.preparing = undefined;
+      throw error;
+    });
+    signal.throwIfAborted();
+    const ready = await Promise.race([this.preparing, once(signal, "abort")]);
+    if (Array.isArray(ready)) throw new Refusal("It was stopped before it could start.");
+    return ready;
+  }
+
+  private async prepare(): Promise<Ready> {
+    const { active, dir } = this;
+    const { snapshot } = active.stored.state;
+    if (!snapshot?.shell) throw new Refusal("Nothing can be run here. Go on by reading.");
+    const { shell: plan, commit: base } = snapshot;
+    const { stateDir } = active.context.paths;
+    const store = await active.store();
+    const order = { dir, id: active.id, store, base, stateDir, isPrivate: true };
+    const workspace = await Workspace.create(order, []);
+
+    const testerWith = (commands: Commands) =>
+      new Tester(this.shellFor(workspace, { ...plan, commands }), store.cacheDir);
+    const installed = testerWith(plan.commands);
+    const shellNote = await this.install(installed, plan);
+    await active.change((stored) => stored.change("snapshots", {}, { shellNote }));
+    const tester = shellNote === null ? installed : testerWith({ ...plan.commands, setup: null });
+    return { workspace, tester };
+  }
+
+  /** Resolves to why the dependencies are missing, if they are. */
+  private async install(tester: Tester, { commands, isTrusted }: ShellPlan) {
+    if (commands.setup === null || (await tester.installer.findShared())) return null;
+    if (!isTrusted) return NEEDS_CONSENT;
+    try {
+      await tester.environment(false, this.closing.signal);
+      return null;
+    } catch (error) {
+      if (!(error instanceof SetUpFailed) || this.closing.signal.aborted) throw error;
+      return `${NOT_INSTALLED}. ${error.message}`;
+    }
+  }
+
+  private shellFor(workspace: Workspace, { commands, searchPath, isTrusted }: ShellPlan): Shell {
+    const { context, stored } = this.active;
+    const config = context.config.current();
+    const granted = repositoryConfig(config, workspace.state.current.userRoot, commands.folder);
+    // Grants may hold secrets. Others' code gets none, and nor does a seat that has the web.
+    const withheld = isTrusted && !stored.run.web ? {} : { env: [], copy: [], allow_ports: [] };
+    const grants: Grants = { ...granted, ...withheld, sandbox: "auto" };
+    const timeoutMs = config.sessions.coding_agent_timeout_ms;
+    const settings = () => ({ commands, grants, searchPath, timeoutMs });
+    return new Shell(workspace, context.sandbox, settings, recorderFor(this.active));
+  }
+}
+
+function asCandidate({ base }: Workspace) {
+  return { commit: base, hasOwnEnvironment: false, acceptsKnownFailures: false };
+}

@@ -1,0 +1,24 @@
+import { USUAL_TRUNKS } from "./history";
+import type { UserRepository } from "./user-repository";
+
+const MADE_HERE = /^commit|\((pick|reword|squash|fixup|continue)\)/;
+
+/**
+ * Whether the user works on this project, and has written all that `head` adds to its trunk.
+ * Anyone can put any author on a commit, so it goes by this checkout's own log of what it made.
+ */
+export async function isOwnCode({ git }: UserRepository, head: string): Promise<boolean> {
+  const format = "--format=%H%x00%ae%x00%ce%x00%gs";
+  const log = (await git.ask(["log", "--walk-reflogs", "--branches", format, "HEAD", "--"])) ?? "";
+  const written = log
+    .split("\n")
+    .map((line) => line.split("\0"))
+    .filter(([, author, committer, how = ""]) => author === committer && MADE_HERE.test(how))
+    .map(([commit]) => commit);
+  if (written.length === 0) return false;
+
+  const trunks = await Promise.all(USUAL_TRUNKS.map((name) => git.resolveCommit(name)));
+  const known = trunks.flatMap((commit) => (commit ? [`^${commit}`] : []));
+  const added = await git.text(["rev-list", "--no-merges", head, ...known]);
+  return added.split("\n").every((commit) => commit === "" || written.includes(commit));
+}

@@ -1,0 +1,75 @@
+import type { Reproduction } from "../../protocol/review";
+import {
+  buildCommandFor,
+  type Environment,
+  rebuildOffline,
+  withInstalledTree,
+} from "../environment/furnish";
+import type { Finished, Shell } from "../environment/shell";
+import { refusal } from "../files/paths";
+import { pathsOf } from "../git/scanner";
+import { nameSome } from "../git/user-repository";
+
+const TIMEOUT_MS = 300_000;
+const SHOWN_CHARS_EACH_SIDE = 700;
+
+export interface Steps extends Pick<Reproduction, "command" | "files" | "expect"> {
+  /** Of the finding, when it is tried again on its fix. */
+  name?: string;
+}
+
+export interface Attempt {
+  run: Finished;
+  /** The output around the expected words. Null if they are not there, or do not count. */
+  shown: string | null;
+  problem?: string;
+}
+
+/** Runs a command on a clean, built copy of `commit`. Its run "fails" if it shows the words. */
+export async function reproduce(
+  shell: Shell,
+  environment: Environment,
+  commit: string,
+  { command, files, expect, name }: Steps,
+  signal: AbortSignal,
+): Promise<Attempt> {
+  const { downloads } = environment;
+  const tracked = pathsOf(await shell.workspace.commits.entries(commit));
+  const build = await buildCommandFor(shell, environment, commit);
+  return withInstalledTree(shell, environment, commit, async (tree) => {
+    if (build) await rebuildOffline(shell, tree, downloads, build, signal);
+    for (const { path, content } of files) {
+      // A fix may have taken the file over, as its test.
+      if (name === undefined && tracked.includes(tree.files.plainPath(path))) {
+        throw refusal(`"${path}" is a file of the repository. A reproduction may only add files.`);
+      }
+      tree.files.write(path, content);
+    }
+    const editedBefore = await tree.editedTracked();
+    const run = await shell.run({
+      purpose: "reproduction",
+      name,
+      tree,
+      command,
+      commit,
+      signal,
+      provisions: await downloads.forTests(tree.cachesDir),
+      timeoutMs: TIMEOUT_MS,
+      judge: ({ output }) =>
+        Promise.resolve({ outcome: output.includes(expect) ? "failed" : "passed" }),
+    });
+    if (run.outcome !== "failed") return { run, shown: null };
+
+    const edited = (await tree.editedTracked()).filter((path) => !editedBefore.includes(path));
+    if (edited.length > 0) return { run, shown: null, problem: `it changed ${nameSome(edited)}` };
+    return { run, shown: around(expect, run.output) };
+  });
+}
+
+function around(words: string, output: string): string {
+  const at = output.indexOf(words);
+  const start = Math.max(0, at - SHOWN_CHARS_EACH_SIDE);
+  const end = at + words.length + SHOWN_CHARS_EACH_SIDE;
+  const part = Buffer.from(output.slice(start, end)).toString().trimEnd();
+  return `${start > 0 ? "…" : ""}${part}${end < output.length ? "…" : ""}`;
+}
