@@ -76,6 +76,7 @@ stream_max_retries = ${retries}
       input,
       reasoning: true,
       contextWindow: 1_000_000,
+      cost: { input: 3, output: 15, cacheRead: 0.3, cacheWrite: 3.75 },
       // With these, a request shows its effort and its session.
       compat: { forceAdaptiveThinking: true, sendSessionAffinityHeaders: true },
     });

@@ -42,17 +42,28 @@ describeRuntimes("turns", [], (runtime) => {
     expect(turn.streamedText).toBe("The answer.");
   });
 
-  itWith("program")("counts the tokens of each turn alone, also after a resume", async () => {
-    const session = bench.session();
-    const first = await bench.attempt(session, [runtime.run("true")]);
-    const second = await bench.attempt(session, []);
-    await bench.worker.call("releaseSession", { key: session.key });
-    const third = await bench.attempt(session, []);
+  itWith("program")(
+    "counts the tokens and cost of each turn alone, also after a resume",
+    async () => {
+      const session = bench.session();
+      const first = await bench.attempt(session, [runtime.run("true")]);
+      const second = await bench.attempt(session, []);
+      await bench.worker.call("releaseSession", { key: session.key });
+      const third = await bench.attempt(session, []);
 
-    const totals = [first, second, third].map((turn) => turn.all("usage").at(-1)?.usage);
-    const twice = { inputTokens: 200, cachedInputTokens: 40, outputTokens: 20 };
-    expect(totals).toEqual([twice, USAGE_PER_REQUEST, USAGE_PER_REQUEST]);
-  });
+      const totals = [first, second, third].map((turn) => turn.all("usage").at(-1)?.usage);
+      const twice = { inputTokens: 200, cachedInputTokens: 40, outputTokens: 20 };
+      expect(totals).toMatchObject([twice, USAGE_PER_REQUEST, USAGE_PER_REQUEST]);
+
+      const costs = totals.map((usage) => usage?.costUsd);
+      if (has("cost")) {
+        const inRequests = costs.map((cost) => Math.round(cost! / costs[1]!));
+        expect(inRequests).toEqual([2, 1, 1]);
+      } else {
+        expect(costs).toEqual([undefined, undefined, undefined]);
+      }
+    },
+  );
 
   itWith("program")("sums up a command, and keeps its output to itself", async () => {
     const turn = await bench.attempt(bench.session(), [runtime.run("echo $((6000 + 789))x")]);

@@ -27,6 +27,8 @@ export class AcpSession {
   info!: SessionInfo;
   /** Whether this process has answered a prompt that held the session's instructions. */
   isInstructed = false;
+  /** The agent's running total for the session, in dollars. Unknown for one that was loaded. */
+  costSoFar: number | undefined;
   private options: acp.SessionConfigOption[] = [];
 
   static async open(
@@ -71,6 +73,7 @@ export class AcpSession {
       : await this.connection.ask((agent) => agent.request("session/new", place));
     const { sessionId, modes } = opened;
     this.options = opened.configOptions ?? [];
+    if (!resumedId) this.costSoFar = 0;
 
     // An agent that is set up to approve its own actions would never put them to the access level.
     const canAsk = modes?.availableModes.some(({ id }) => id === ASKING_MODE);

@@ -1,8 +1,10 @@
 import type * as acp from "@agentclientprotocol/sdk";
 import * as z from "zod";
 import { deferred } from "../../host/deferred";
+import { NO_USAGE } from "../../host/usage";
 import type { Failure, TokenUsage, TurnRequest, TurnResult } from "../../protocol/turn";
 import { type TurnContext, unsupported } from "../harness/adapter";
+import { withCost } from "../harness/cost";
 import type { Gatekeeper } from "../harness/gatekeeper";
 import { superviseTurn } from "../harness/supervise-turn";
 import type { ConnectionListener } from "./connection";
@@ -43,7 +45,7 @@ export class AcpTurn implements ConnectionListener {
   }
 
   async run(): Promise<TurnResult> {
-    const { connection, info, tools } = this.session;
+    const { connection, info, tools, costSoFar: costBefore } = this.session;
     const { narrator, runningTools } = this.translator;
     const prompt = await promptFor(this.request, this.session, narrator);
     this.context.signal.throwIfAborted();
@@ -66,14 +68,21 @@ export class AcpTurn implements ConnectionListener {
     }).finally(() => (connection.turn = tools.turn = undefined));
 
     this.translator.finish();
-    const usage = usageOf(response);
-    if (usage) this.context.emit({ type: "usage", usage });
+    const tokens = usageOf(response);
+    const usage = withCost(tokens ?? NO_USAGE, costBefore, this.session.costSoFar);
+    if (tokens || usage.costUsd) this.context.emit({ type: "usage", usage });
     return this.result(response.stopReason);
   }
 
   updated({ sessionId, update }: acp.SessionNotification): void {
-    if (sessionId === this.session.info.sessionId) this.translator.translate(update);
-    else this.translator.narrator.busy();
+    if (sessionId !== this.session.info.sessionId) {
+      this.translator.narrator.busy();
+      return;
+    }
+    if (update.sessionUpdate === "usage_update" && update.cost?.currency === "USD") {
+      this.session.costSoFar = update.cost.amount;
+    }
+    this.translator.translate(update);
   }
 
   async permit(request: acp.RequestPermissionRequest): Promise<acp.RequestPermissionOutcome> {

@@ -16,6 +16,7 @@ import { answerMcp } from "./tool-server";
 import {
   type ControlRequestOf,
   controlRequestSchema,
+  costReplySchema,
   type Greeting,
   greetingSchema,
   type Message,
@@ -37,6 +38,8 @@ export class ClaudeProcess {
   turn: ProcessListener | undefined;
   greeting!: Greeting;
   info: SessionInfo;
+  /** Claude Code's running total for the session, in dollars, if it is known. */
+  costSoFar: number | undefined = 0;
   private readonly awaited = new Map<string, Deferred<unknown>>();
   private readonly closed: Promise<void>;
   private crash: WorkerFailure | undefined;
@@ -72,6 +75,7 @@ export class ClaudeProcess {
 
     const claude = new ClaudeProcess(child, launch, sessionId);
     await claude.greet();
+    if (resumedId) claude.costSoFar = await claude.askCostSoFar();
     return claude;
   }
 
@@ -134,6 +138,15 @@ export class ClaudeProcess {
     };
   }
 
+  /**
+   * A resume restores the total that the last process saved, and one that was killed saved none.
+   * `get_usage` has it as a number, but also asks the provider about a subscription's limits.
+   */
+  private async askCostSoFar(): Promise<number | undefined> {
+    const reply = await this.control({ subtype: "get_session_cost" }).catch(() => undefined);
+    return costReplySchema.safeParse(reply).data;
+  }
+
   private receive(message: Message | undefined): void {
     if (message?.type === "control_response") {
       const { request_id: id, response, error } = message.response;
@@ -148,6 +161,7 @@ export class ClaudeProcess {
           writeJsonLine(this.child, { type: "control_response", response });
         });
     } else {
+      if (message?.type === "result") this.costSoFar = message.total_cost_usd ?? this.costSoFar;
       this.turn?.received(message);
     }
   }

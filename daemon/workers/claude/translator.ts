@@ -33,10 +33,14 @@ export class Translator {
   apiError: string | undefined;
   /** When the limit that refused a request ends. */
   resetsAt: number | undefined;
-  private readonly meter = new UsageMeter();
+  private readonly meter: UsageMeter;
   private itemId = randomUUID();
 
-  constructor(private readonly turn: Pick<TurnContext, "emit">) {
+  constructor(
+    private readonly turn: Pick<TurnContext, "emit">,
+    costBefore: number | undefined,
+  ) {
+    this.meter = new UsageMeter(costBefore);
     this.narrator = new Narrator(turn);
   }
 
@@ -58,7 +62,7 @@ export class Translator {
         message.message.content.forEach((block) => this.toolEnded(block, message.tool_use_result));
         return;
       case "result":
-        this.meter.resultArrived(message.usage);
+        this.meter.resultArrived(message);
         this.turn.emit({ type: "usage", usage: this.meter.total });
         return;
       case "rate_limit_event":

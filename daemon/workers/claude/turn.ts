@@ -22,12 +22,15 @@ export class ClaudeTurn implements ProcessListener {
   private announced = false;
 
   constructor(
-    private readonly claude: Pick<ClaudeProcess, "turn" | "info" | "prompt" | "control" | "stop">,
+    private readonly claude: Pick<
+      ClaudeProcess,
+      "turn" | "info" | "costSoFar" | "prompt" | "control" | "stop"
+    >,
     private readonly request: TurnRequest,
     private readonly context: TurnContext,
     private readonly gatekeeper: Gatekeeper,
   ) {
-    this.translator = new Translator(context);
+    this.translator = new Translator(context, claude.costSoFar);
   }
 
   async run(): Promise<TurnResult> {

@@ -1,34 +1,40 @@
+import { addUsage, NO_USAGE } from "../../host/usage";
 import type { TokenUsage } from "../../protocol/turn";
-import type { Usage } from "./wire";
-
-const NONE: TokenUsage = { inputTokens: 0, cachedInputTokens: 0, outputTokens: 0 };
+import { withCost } from "../harness/cost";
+import type { MessageOf, Usage } from "./wire";
 
 /** Adds up a turn while it streams, so that one that is cut short is counted too. */
 export class UsageMeter {
-  private ofResults = NONE;
-  private ofEarlierMessages = NONE;
-  private ofMessage = NONE;
+  private ofResults = NO_USAGE;
+  private ofEarlierMessages = NO_USAGE;
+  private ofMessage = NO_USAGE;
+  private costNow: number | undefined;
+
+  /** Both costs are running totals of the session. */
+  constructor(private readonly costBefore: number | undefined) {}
 
   get total(): TokenUsage {
-    return sum(this.ofResults, sum(this.ofEarlierMessages, this.ofMessage));
+    const tokens = [this.ofResults, this.ofEarlierMessages, this.ofMessage].reduce(addUsage);
+    return withCost(tokens, this.costBefore, this.costNow);
   }
 
   messageStarted(usage: Usage | undefined): void {
-    this.ofEarlierMessages = sum(this.ofEarlierMessages, this.ofMessage);
+    this.ofEarlierMessages = addUsage(this.ofEarlierMessages, this.ofMessage);
     this.ofMessage = convert(usage);
   }
 
   /** The figures of a message are running totals. */
   messageUpdated(usage: Usage | undefined): void {
-    this.ofMessage = combine(this.ofMessage, convert(usage), Math.max);
+    this.ofMessage = greater(this.ofMessage, convert(usage));
   }
 
   /** A result also counts requests that were not streamed, but may omit an interrupted one. */
-  resultArrived(usage: Usage | undefined): void {
-    const streamed = sum(this.ofEarlierMessages, this.ofMessage);
-    this.ofResults = sum(this.ofResults, combine(streamed, convert(usage), Math.max));
-    this.ofEarlierMessages = NONE;
-    this.ofMessage = NONE;
+  resultArrived({ usage, total_cost_usd: cost }: MessageOf<"result">): void {
+    this.costNow = cost ?? this.costNow;
+    const streamed = addUsage(this.ofEarlierMessages, this.ofMessage);
+    this.ofResults = addUsage(this.ofResults, greater(streamed, convert(usage)));
+    this.ofEarlierMessages = NO_USAGE;
+    this.ofMessage = NO_USAGE;
   }
 }
 
@@ -40,14 +46,10 @@ function convert(usage: Usage = {}): TokenUsage {
   };
 }
 
-function sum(a: TokenUsage, b: TokenUsage): TokenUsage {
-  return combine(a, b, (x, y) => x + y);
-}
-
-function combine(a: TokenUsage, b: TokenUsage, merge: (x: number, y: number) => number) {
+function greater(a: TokenUsage, b: TokenUsage): TokenUsage {
   return {
-    inputTokens: merge(a.inputTokens, b.inputTokens),
-    cachedInputTokens: merge(a.cachedInputTokens, b.cachedInputTokens),
-    outputTokens: merge(a.outputTokens, b.outputTokens),
+    inputTokens: Math.max(a.inputTokens, b.inputTokens),
+    cachedInputTokens: Math.max(a.cachedInputTokens, b.cachedInputTokens),
+    outputTokens: Math.max(a.outputTokens, b.outputTokens),
   };
 }

@@ -65,6 +65,7 @@ export const messageSchema = z.discriminatedUnion("type", [
     errors: z.array(z.string()).nullish(),
     structured_output: z.json().optional(),
     usage: usageSchema.optional(),
+    total_cost_usd: z.number().nullish(),
     user_message_uuids: z.array(z.string()).nullish(),
   }),
   message("command_lifecycle", { command_uuid: z.string(), state: z.string() }),
@@ -117,6 +118,12 @@ export type Greeting = z.infer<typeof greetingSchema>;
 export const settingsReplySchema = z.object({
   applied: z.object({ model: z.string().nullish(), effort: z.string().nullish() }),
 });
+
+/** Its first line is such as "Estimated cost: $0.0120". */
+export const costReplySchema = z
+  .object({ text: z.string() })
+  .transform(({ text }) => Number(/^.*\$(\d+\.\d+)/.exec(text)?.[1]))
+  .pipe(z.number());
 
 function loginOf(account: z.infer<typeof accountSchema>): Login | undefined {
   const { tokenSource, apiKeySource, apiProvider } = account;

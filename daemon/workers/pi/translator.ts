@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { TokenUsage } from "../../protocol/turn";
+import { addUsage, NO_USAGE } from "../../host/usage";
 import type { TurnContext } from "../harness/adapter";
 import { Narrator } from "../harness/narrator";
 import { summaryOf } from "./deeds";
@@ -14,7 +14,7 @@ export class Translator {
   readonly answers: string[] = [];
   /** It tells how the turn ended: a failed turn settles just like a good one. */
   lastMessage: AssistantMessage | undefined;
-  private usage: TokenUsage = { inputTokens: 0, cachedInputTokens: 0, outputTokens: 0 };
+  private usage = NO_USAGE;
   private messageId = randomUUID();
 
   constructor(private readonly turn: Pick<TurnContext, "emit">) {
@@ -75,12 +75,14 @@ export class Translator {
     this.messageId = randomUUID();
   }
 
-  private count({ input, cacheWrite, cacheRead, output }: AssistantMessage["usage"]): void {
-    this.usage = {
-      inputTokens: this.usage.inputTokens + input + cacheWrite,
-      cachedInputTokens: this.usage.cachedInputTokens + cacheRead,
-      outputTokens: this.usage.outputTokens + output,
-    };
+  private count({ input, cacheWrite, cacheRead, output, cost }: AssistantMessage["usage"]): void {
+    this.usage = addUsage(this.usage, {
+      inputTokens: input + cacheWrite,
+      cachedInputTokens: cacheRead,
+      outputTokens: output,
+      // Pi says zero for a model whose prices it does not know.
+      costUsd: cost?.total === 0 ? undefined : cost?.total,
+    });
     this.turn.emit({ type: "usage", usage: this.usage });
   }
 

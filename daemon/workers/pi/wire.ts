@@ -15,6 +15,7 @@ const assistantMessageSchema = z.object({
     output: z.number(),
     cacheRead: z.number(),
     cacheWrite: z.number(),
+    cost: z.object({ total: z.number() }).optional().catch(undefined),
   }),
 });
 export type AssistantMessage = z.infer<typeof assistantMessageSchema>;

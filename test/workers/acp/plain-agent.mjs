@@ -6,6 +6,7 @@ const flags = process.argv.slice(2);
 const state = { mode: "yolo", model: "small" };
 const sessionId = "only";
 let promptId;
+let spent = 0;
 
 const send = (...messages) =>
   process.stdout.write(
@@ -31,6 +32,10 @@ function prompted(id, blocks) {
   const end = (stopReason = "end_turn") => ({ id, result: { stopReason } });
   if (text === "Hang.") return send(say("Hm"));
   if (text === "Refuse.") return send(end("refusal"));
+  if (text.startsWith("Spend ")) {
+    const cost = { amount: (spent += 0.25), currency: text.slice("Spend ".length) };
+    return send(update({ sessionUpdate: "usage_update", used: 1, size: 9, cost }), end());
+  }
   if (text === "Retry.") {
     const retry = say("Retrying", "agent_thought_chunk", { _meta: { retry: true } });
     return send(say("The an"), retry, say("The "), say("answer."), end());

@@ -37,6 +37,20 @@ describe("an ACP agent other than Gemini CLI", () => {
     expect(JSON.stringify(turn.events)).not.toContain("Replayed.");
   });
 
+  it("has each turn's cost reported, if it is in dollars and the total before it is known", async () => {
+    const costs = async (session: any, ...currencies: string[]) => {
+      const found = [];
+      for (const currency of currencies) {
+        const turn = await bench.worker.complete(session, `Spend ${currency}`);
+        found.push(turn.all("usage").at(-1)?.usage.costUsd);
+      }
+      return found;
+    };
+    expect(await costs(bench.session(), "USD", "USD", "credits")).toEqual([0.25, 0.25, undefined]);
+    const loaded = bench.session({ resume: { sessionId: "only" } });
+    expect(await costs(loaded, "USD", "USD")).toEqual([undefined, 0.25]);
+  });
+
   it("is allowed or refused once, never always, and kept from the bridge's files", async () => {
     const [ALLOW_ONCE, REJECT_ONCE] = ["id-2", "id-3"];
     const session = bench.session();

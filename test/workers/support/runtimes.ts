@@ -21,6 +21,8 @@ export type Feature =
   | "goals"
   | "structured"
   | "images"
+  /** The program says what a turn cost. */
+  | "cost"
   | "read-only"
   | "ask"
   | "protectedPaths";
@@ -92,7 +94,7 @@ export const claude: Runtime = {
   needs: ["claude"],
   worker: "claude",
   command: "claude",
-  features: COMMON,
+  features: [...COMMON, "cost"],
   otherModel: "claude-sonnet-5-6",
   loginVariables: ["ANTHROPIC_API_KEY"],
   unknownSession: { sessionId: NO_SUCH_ID },
@@ -109,7 +111,7 @@ export const pi: Runtime = {
   needs: ["pi"],
   worker: "pi",
   command: "pi",
-  features: COMMON.filter((feature) => feature !== "webSearch"),
+  features: [...COMMON.filter((feature) => feature !== "webSearch"), "cost"],
   otherModel: "second",
   loginVariables: ["SCRIPTED_KEY", "ANTHROPIC_API_KEY", "GEMINI_API_KEY"],
   unknownSession: { file: NO_SUCH_ID },
