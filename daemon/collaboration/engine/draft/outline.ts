@@ -1,14 +1,16 @@
 import MarkdownIt from "markdown-it";
+import { PROSE, renderedTexts, SHOWN } from "./rendering";
 
+const asViewersDo = new MarkdownIt({ html: true });
 // Without the reference rule, "[E1]" stays text even when a "[E1]: url" line defines it.
 const parser = new MarkdownIt({ html: true }).disable("reference");
 
-const LINK_BRACKETS: Record<string, string> = { link_open: "[", link_close: "]" };
+/** Letters and digits, signs such as + and $, a # or * that ends a name, and the point in 3.1. */
+const MEANINGFUL_IN_TITLE = /[\p{L}\p{N}\p{M}\p{Sc}+<=>%]|(?<=\p{L})[#*]|(?<=\d)\.(?=\d)/gu;
+const INVISIBLE = /\p{Default_Ignorable_Code_Point}/gu;
 const CITATION = /[[【]\s*\^?E\d+\b[^\]】\n]{0,500}[\]】]/g;
 const ID_OR_RANGE = /\bE(\d+)(?:(?:\s*[-–—~]\s*E|[-–~])(\d+))?\b/g;
 const MAX_RANGE_IDS = 50;
-
-type Token = ReturnType<typeof parser.parse>[number];
 
 export interface Section {
   title: string;
@@ -17,29 +19,15 @@ export interface Section {
   isEmpty: boolean;
 }
 
-function inlineText(token: Token, withCode: boolean): string {
-  const pieces = (token.children ?? []).map((child) => {
-    if (child.type === "text" || (withCode && child.type === "code_inline")) return child.content;
-    return child.type.endsWith("break") ? " " : "";
-  });
-  return pieces.join("");
-}
-
-function textOf(tokens: Token[], withCode: boolean): string {
-  const blocks = tokens.map((token) => {
-    if (token.type === "inline") return inlineText(token, withCode);
-    return withCode && ["fence", "code_block"].includes(token.type) ? token.content : "";
-  });
-  return blocks.join("\n");
-}
-
-/** What a reader sees: no markup, and nothing hidden in HTML. */
+/** What a reader sees: no markup, and nothing that HTML or a link's definition hides. */
 export function visibleText(markdown: string): string {
-  return textOf(parser.parse(markdown, {}), true);
+  return renderedTexts(asViewersDo.parse(markdown, {}), SHOWN).join("").trim();
 }
 
 export function sectionsOf(markdown: string): Section[] {
   const tokens = parser.parse(markdown, {});
+  const texts = renderedTexts(tokens, SHOWN);
+  const textBetween = (start: number, end?: number) => texts.slice(start, end).join("").trim();
   const lines = markdown.split("\n");
   const headings = tokens
     .map((token, index) => ({ token, index }))
@@ -48,20 +36,20 @@ export function sectionsOf(markdown: string): Section[] {
   return headings.map(({ token, index }) => {
     const next = headings.find((later) => later.index > index && later.token.tag <= token.tag);
     // A heading is three tokens: open, inline and close.
-    const title = textOf(tokens.slice(index, index + 3), true).trim();
-    const body = textOf(tokens.slice(index + 3, next?.index), true);
+    const title = textBetween(index, index + 3).replaceAll("\n", " ");
     const source = lines.slice(token.map?.[0], next?.token.map?.[0]).join("\n");
-    return { title, source, isEmpty: body.trim() === "" };
+    return { title, source, isEmpty: textBetween(index + 3, next?.index) === "" };
   });
 }
 
-/** Equal for "## 2. Key risks:" and "key risks". */
+/** Equal for "## 2. Key risks:" and "key risks", but not for "C", "C++" and "C#". */
 export function titleKey(title: string): string {
-  const unnumbered = title
+  const plain = title
     .normalize("NFKC")
     .replace(/^[#\s]+/, "")
-    .replace(/^(\d+(\.\d+)*[.)、]|\d+(\.\d+)+\s|[一二三四五六七八九十]+、)/, "");
-  return unnumbered.toLowerCase().replace(/[^\p{L}\p{N}\p{M}]+/gu, "");
+    .replace(/\*+([^*\s][^*]*)\*+/g, "$1")
+    .replace(/^(\d+(\.\d+)*[.)、](?!\d)|\d+(\.\d+)+\s|[一二三四五六七八九十]+、)/, "");
+  return (plain.toLowerCase().replace(INVISIBLE, "").match(MEANINGFUL_IN_TITLE) ?? []).join("");
 }
 
 export function findSection(sections: Section[], title: string): Section | undefined {
@@ -69,14 +57,13 @@ export function findSection(sections: Section[], title: string): Section | undef
   return matches.find((section) => !section.isEmpty) ?? matches[0];
 }
 
-/** The evidence ids cited outside code: [E1], [E1, E2], [E1-E3], [E1, p. 4], [^E1] or [E1](url). */
+/**
+ * The evidence ids cited outside code, in folded or hidden HTML too: [E1], [E1, E2], [E1-E3],
+ * [E1, p. 4], [^E1] or [E1](url).
+ */
 export function citationsIn(markdown: string): string[] {
-  const tokens = parser.parse(markdown, {});
-  for (const child of tokens.flatMap((token) => token.children ?? [])) {
-    const bracket = LINK_BRACKETS[child.type];
-    if (bracket) Object.assign(child, { type: "text", content: bracket });
-  }
-  const citations = textOf(tokens, false).normalize("NFKC").match(CITATION) ?? [];
+  const prose = renderedTexts(parser.parse(markdown, {}), PROSE).join("");
+  const citations = prose.normalize("NFKC").replace(INVISIBLE, "").match(CITATION) ?? [];
   return [...new Set(citations.flatMap(idsIn))];
 }
 
