@@ -13,6 +13,7 @@ const options = {
     daemon: "daemon/main.ts",
     cli: "daemon/surfaces/cli/main.ts",
     mcp: "daemon/surfaces/mcp/main.ts",
+    "document-reader": "daemon/collaboration/engine/source/reader-main.ts",
     ...Object.fromEntries(workers),
   },
   outdir: "dist",

@@ -49,7 +49,7 @@ export async function keepProgram(home: string, installation: string): Promise<v
 }
 
 /** What runs this process or, if an update has deleted that meanwhile, its successor. */
-export function ownRuntime({ home }: Paths): string {
+export function ownRuntime({ home }: Pick<Paths, "home">): string {
   return existsSync(process.execPath) ? process.execPath : (knownRuntimes(home)[0] ?? "node");
 }
 

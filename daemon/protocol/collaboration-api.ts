@@ -114,7 +114,11 @@ export const collaborationMethods = {
         .describe("With `from` a review: which to fix. Default: those that both stand behind."),
       initiator: seatChoice.default({}),
       peer: seatChoice.default({}),
-      sources: z.array(z.string()).max(MAX_SOURCE_FILES).default([]).describe("Absolute paths."),
+      sources: z
+        .array(z.string())
+        .max(MAX_SOURCE_FILES)
+        .default([])
+        .describe("Absolute paths of text, PDF and Word files, images and folders."),
       requireEvidence: z.boolean().default(true).describe("For a report."),
       repository: z
         .string()

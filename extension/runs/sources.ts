@@ -6,7 +6,7 @@ import { showPicker } from "../ui/prompts";
 import { selectedExcerpts } from "../ui/selection";
 import { label } from "../ui/text";
 
-/** A saved file, or text that only the editor has: a selection, or unsaved changes. */
+/** A saved file or folder, or text that only the editor has: a selection, or unsaved changes. */
 export type Source = { path: string } | { name: string; text: string };
 
 export function fileSource(uri: vscode.Uri): Source {
@@ -24,9 +24,13 @@ export function selectionSources(): Source[] {
 export async function pickSources(title: string): Promise<Source[] | undefined> {
   const openFiles = vscode.window.tabGroups.all
     .flatMap(({ tabs }) => tabs)
-    .flatMap(({ input }) => (input instanceof vscode.TabInputText ? [input.uri] : []))
+    .flatMap(({ input }) => (showsOneFile(input) ? [input.uri] : []))
     .filter(({ scheme }) => scheme === "file" || scheme === "untitled");
-  const browse = { label: "Other files…", source: undefined };
+  // Only on macOS can one dialog choose both files and folders.
+  const browse = [
+    { label: "Other files…", source: undefined, canSelectFolders: false },
+    { label: "Folders…", source: undefined, canSelectFolders: true },
+  ];
   const choices = [
     ...selectionSources().map((source) => ({
       label: "The selection",
@@ -38,17 +42,32 @@ export async function pickSources(title: string): Promise<Source[] | undefined> 
       label: label(vscode.workspace.asRelativePath(uri)),
       source: fileSource(uri),
     })),
-    browse,
+    ...browse,
   ];
   const picked = await showPicker(choices, {
     title,
-    placeHolder: "Tick any text that the agents should read, or just press Enter.",
+    placeHolder: "Tick any text, documents or images for the agents, or just press Enter.",
     canPickMany: true,
   });
   if (!picked) return undefined;
-  const options = { canSelectMany: true, title: "Sources", openLabel: "Add" };
-  const others = picked.includes(browse) ? await vscode.window.showOpenDialog(options) : [];
-  return others && [...picked.flatMap(({ source }) => source ?? []), ...others.map(fileSource)];
+  const sources = picked.flatMap(({ source }) => source ?? []);
+  for (const { canSelectFolders } of browse.filter((choice) => picked.includes(choice))) {
+    const others = await vscode.window.showOpenDialog({
+      title: "Sources",
+      openLabel: "Add",
+      canSelectMany: true,
+      canSelectFiles: !canSelectFolders,
+      canSelectFolders,
+    });
+    if (!others) return undefined;
+    sources.push(...others.map(fileSource));
+  }
+  return sources;
+}
+
+/** An image or a PDF opens in a custom editor. */
+function showsOneFile(input: unknown): input is vscode.TabInputText | vscode.TabInputCustom {
+  return input instanceof vscode.TabInputText || input instanceof vscode.TabInputCustom;
 }
 
 export function nameOf(source: Source): string {

@@ -96,6 +96,7 @@ export class Rig {
         stateDir: this.stateDir,
         artifactsDir: join(this.stateDir, "artifacts"),
       },
+      programDir: process.cwd(),
       clock: this.clock,
       log,
       newId: () => randomBytes(6).toString("hex"),

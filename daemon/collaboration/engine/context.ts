@@ -18,6 +18,8 @@ export interface Context {
   config: ConfigSource;
   paths: Pick<Paths, "artifactsDir" | "stateDir" | "home">;
   sandbox: Sandbox;
+  /** Its dist/ has the program that reads documents. */
+  programDir: string;
   clock: Clock;
   log: Logger;
   newId: () => string;

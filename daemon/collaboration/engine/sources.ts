@@ -1,71 +1,98 @@
+// The copies of the user's files in a run's folder.
 import { readFileSync } from "node:fs";
-import { mkdir, readFile, stat } from "node:fs/promises";
-import { basename, isAbsolute, join } from "node:path";
+import { mkdir } from "node:fs/promises";
+import { dirname, join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
-import { messageOf } from "../../host/errors";
 import { sha256 } from "../../host/sha256";
 import { decodeText } from "../../host/text";
 import { BridgeError } from "../../protocol/errors";
+import type { Attachment } from "../../protocol/turn";
 import { Refusal } from "./refusal";
+import { type LoadedSource, textOf } from "./source/content";
 import type { SourceFile } from "./state/records";
 
-const MAX_SOURCE_BYTES = 5_000_000;
+export type { LoadedSource };
 
-export interface LoadedSource {
-  name: string;
-  bytes: Uint8Array;
+/** A path in the run's folder, and the SHA-256 of what was written there. */
+type Copy = [path: string, hash: string];
+
+function originalOf(file: SourceFile): Copy {
+  return [`source/${file.name}`, file.sha256];
 }
 
-/** Reads the user's files, and gives two with the same name different ones. */
-export async function loadSources(paths: string[]): Promise<LoadedSource[]> {
-  const sources: LoadedSource[] = [];
-  for (const path of new Set(paths)) {
-    const isTaken = (name: string) =>
-      sources.some((source) => source.name.toLowerCase() === name.toLowerCase());
-    let name = basename(path);
-    for (let copy = 2; isTaken(name); copy += 1) name = `${copy}-${basename(path)}`;
-    sources.push({ name, bytes: await loadSource(path) });
-  }
-  return sources;
+function documentTextOf({ name, textSha256 }: SourceFile): Copy | undefined {
+  return textSha256 === undefined ? undefined : [`source-text/${name}.txt`, textSha256];
 }
 
-async function loadSource(path: string): Promise<Uint8Array> {
-  const refuse = (problem: string) => new BridgeError("invalid_input", `Source ${path} ${problem}`);
-  const unreadable = (error: unknown) => {
-    throw refuse(`cannot be read (${messageOf(error)}). Check the path.`);
-  };
-  if (!isAbsolute(path)) throw refuse("is not an absolute path. Give the whole path.");
-
-  const stats = await stat(path).catch(unreadable);
-  if (!stats.isFile()) throw refuse("is not a regular file. Name each file by itself.");
-  if (stats.size > MAX_SOURCE_BYTES) {
-    throw refuse(`is larger than ${MAX_SOURCE_BYTES / 1e6} MB. Supply the part that matters.`);
-  }
-  const bytes = await readFile(path).catch(unreadable);
-  try {
-    decodeText(bytes);
-  } catch {
-    throw refuse("is not UTF-8 text. Save it as UTF-8; from a PDF or a document, export the text.");
-  }
-  return bytes;
+/** For the receipt. */
+export function sourceCopies(files: SourceFile[]): Copy[] {
+  const copies = files.flatMap((file) => [originalOf(file), documentTextOf(file)]);
+  return copies.filter((copy) => copy !== undefined);
 }
 
 export async function saveSources(dir: string, sources: LoadedSource[]): Promise<SourceFile[]> {
-  await mkdir(join(dir, "source"), { recursive: true });
-  for (const { name, bytes } of sources) {
-    await writeFileAtomic(join(dir, "source", name), Buffer.from(bytes));
+  async function save([path]: Copy, content: Uint8Array | string): Promise<void> {
+    await mkdir(dirname(join(dir, path)), { recursive: true });
+    await writeFileAtomic(join(dir, path), Buffer.from(content));
   }
-  return sources.map(({ name, bytes }) => ({
-    name,
-    sha256: sha256(bytes),
-    chars: decodeText(bytes).length,
-  }));
+
+  await mkdir(join(dir, "source"), { recursive: true });
+  const files: SourceFile[] = [];
+  for (const source of sources) {
+    const { bytes, documentText, ...described } = source;
+    const file: SourceFile = {
+      ...described,
+      sha256: sha256(bytes),
+      chars: textOf(source).length,
+      textSha256: documentText === undefined ? undefined : sha256(documentText),
+    };
+    await save(originalOf(file), bytes);
+    const textCopy = documentTextOf(file);
+    if (textCopy) await save(textCopy, textOf(source));
+    files.push(file);
+  }
+  return files;
 }
 
+function readIfIntact(dir: string, [path, hash]: Copy): Buffer | undefined {
+  try {
+    const bytes = readFileSync(join(dir, path));
+    return sha256(bytes) === hash ? bytes : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The text of a file that is not an image. */
 export function readSource(dir: string, file: SourceFile): string {
-  const bytes = readFileSync(join(dir, "source", file.name));
-  if (sha256(bytes) !== file.sha256) {
+  const bytes = readIfIntact(dir, documentTextOf(file) ?? originalOf(file));
+  if (!bytes) {
     throw new Refusal("That file has been changed since the user supplied it. Tell the user.");
   }
   return decodeText(bytes);
+}
+
+/** An earlier run's sources, as it had them, for its follow-up. */
+export function reloadSources(dir: string, files: SourceFile[]): LoadedSource[] {
+  function read(copy: Copy): Buffer {
+    const bytes = readIfIntact(dir, copy);
+    if (bytes) return bytes;
+    const problem = `${join(dir, copy[0])} is gone or was changed, and a follow-up needs it.`;
+    throw new BridgeError("conflict", `${problem} Put it back, or start a new run.`);
+  }
+  return files.map((file) => {
+    const { name, mimeType, omissions } = file;
+    const textCopy = documentTextOf(file);
+    const documentText = textCopy && read(textCopy).toString();
+    return { name, bytes: read(originalOf(file)), mimeType, documentText, omissions };
+  });
+}
+
+/** Less any that is no longer what the user supplied. */
+export function imageAttachments(dir: string, files: SourceFile[]): Attachment[] {
+  return files.flatMap((file) => {
+    const { name, mimeType } = file;
+    const copy = originalOf(file);
+    return mimeType && readIfIntact(dir, copy) ? { name, mimeType, path: join(dir, copy[0]) } : [];
+  });
 }

@@ -8,6 +8,7 @@ import {
 import { snapshotSchema } from "../../protocol/review";
 import { evaluateGate } from "./gate/gate";
 import { snapshotCaveats } from "./snapshot/describe";
+import { sourceCaveats } from "./source/describe";
 import { type SeatRecord, SEATS } from "./state/records";
 import type { StoredRun } from "./state/stored-run";
 
@@ -33,6 +34,7 @@ export function summaryOf(stored: StoredRun, dir: string): Summary {
     scripted: initiator.scripted || peer.scripted,
     caveats: [
       ...[initiator, peer].flatMap((seat) => caveatsOf(seat, run.web)),
+      ...sourceCaveats(run.sources),
       ...caveats,
       ...(snapshot ? snapshotCaveats(stored, snapshot) : []),
     ],

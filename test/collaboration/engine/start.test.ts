@@ -1,4 +1,4 @@
-import { readdirSync, truncateSync, writeFileSync } from "node:fs";
+import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { except } from "../fake-agents";
@@ -90,20 +90,5 @@ describe("files from the user", () => {
     const piece = evidence.find(({ addedBy }) => addedBy === "peer");
     expect(piece).toMatchObject({ researched: true, quoteChecked: true, check: null });
     expect(readdirSync(rig.path("source"))).toEqual(["my notes.txt"]);
-  });
-
-  test("are refused, with the fix, if they are not text that can be read", async () => {
-    const rig = await openRig();
-    const huge = fileIn(rig, "huge.txt", "");
-    truncateSync(huge, 6_000_000);
-    const cases = {
-      [fileIn(rig, "a.pdf", Buffer.from([0x25, 0x50, 0xff, 0x00]))]: /not UTF-8 text/,
-      [join(rig.stateDir, "missing.md")]: /cannot be read/,
-      [rig.stateDir]: /not a regular file/,
-      [huge]: /larger than 5 MB/,
-    };
-    for (const [path, message] of Object.entries(cases)) {
-      await expect(rig.start({ sources: [path] })).rejects.toThrow(message);
-    }
   });
 });

@@ -7,6 +7,7 @@ import type { TurnEvent } from "../../../protocol/turn";
 import type { ActiveRun } from "../active-run";
 import { exportDir } from "../context";
 import { sessionInstructions } from "../prompts/instructions";
+import { imageAttachments } from "../sources";
 import type { Caller } from "../tools/tool";
 import { toolSpecs } from "../tools/toolbox";
 import type { PlannedTurn } from "./plan";
@@ -76,7 +77,7 @@ export class SeatTurn {
   private order(): TurnOrder {
     const { seat, id: turnId } = this.planned.record;
     const { stored, context, id } = this.active;
-    const { agent, resume, requestedModel, requestedEffort } = stored.seats()[seat];
+    const { agent, resume, requestedModel, requestedEffort, seen } = stored.seats()[seat];
     const { mode, run } = stored;
     const { budget, spent, web } = run;
     const turnLimitMs = mode.timeLimits(context.config.current().sessions).turnMs;
@@ -88,6 +89,8 @@ export class SeatTurn {
       agent,
       turnId,
       prompt: this.planned.prompt.text,
+      // A session that has completed no turn has seen nothing.
+      attachments: seen.length === 0 ? imageAttachments(this.caller.dir, run.sources) : [],
       timeoutMs: Math.min(turnLimitMs, budget.timeMs - spent.timeMs),
       session: {
         key: sessionKey(id, seat),

@@ -4,6 +4,7 @@ import { diffBetween } from "../draft/versions";
 import { partOf } from "../flow/steps";
 import { shortId } from "../gate/candidate";
 import { describeSnapshot } from "../snapshot/describe";
+import { describeSources } from "../source/describe";
 import { openItems, wordsOfUser } from "../state/ledger";
 import { isShort, type State } from "../state/records";
 import type { StoredRun } from "../state/stored-run";
@@ -82,10 +83,7 @@ function resources(state: State, seat: Seat): string[] {
   const { mode, run, seats, snapshot } = state;
   const blocks = mode.describeResources?.(state, seat) ?? [];
   if (snapshot) blocks.push(describeSnapshot(snapshot));
-  if (run.sources.length > 0) {
-    const files = run.sources.map(({ name, chars }) => `${quoted(name)} (${chars} characters)`);
-    blocks.push(`Files from the user, to read with source_read:\n${bullets(files)}`);
-  }
+  blocks.push(...describeSources(run.sources));
   if (!seats[seat].webSearch) {
     blocks.push("You have no web access. Say so when that keeps you from checking something.");
   }

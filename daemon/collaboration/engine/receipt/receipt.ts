@@ -9,6 +9,7 @@ import {
 } from "../../../protocol/collaboration";
 import { candidateIdOf, candidateOf, candidateSchema } from "../gate/candidate";
 import { evaluateGate } from "../gate/gate";
+import { sourceCopies } from "../sources";
 import { SEATS } from "../state/records";
 import type { StoredRun } from "../state/stored-run";
 import { summaryOf } from "../views";
@@ -83,7 +84,7 @@ export function receiptOf(stored: StoredRun, files: Map<string, string>): Receip
     runs: stored.all("runs"),
     candidate,
     files: Object.fromEntries([
-      ...run.sources.map((source) => [`source/${source.name}`, source.sha256]),
+      ...sourceCopies(run.sources),
       ...[...files].map(([path, content]) => [path, sha256(content)]),
     ]) as unknown,
     tested: tested ?? undefined,

@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import type { Seat } from "../../../protocol/collaboration";
 import { BridgeError, invalidInput, option, wording } from "../../../protocol/errors";
 import type { State } from "../state/records";
@@ -6,11 +5,7 @@ import type { StoredRun } from "../state/stored-run";
 import type { StartRequest } from "./request";
 
 /** Fills in what the user left open from the run that this one follows. */
-export function inheritRequest(
-  request: StartRequest,
-  earlier: State,
-  earlierDir: string,
-): StartRequest {
+export function inheritRequest(request: StartRequest, earlier: State): StartRequest {
   const { run, seats } = earlier;
   if (run.status !== "completed") {
     throw new BridgeError(
@@ -41,10 +36,7 @@ export function inheritRequest(
     initiator: choice("initiator"),
     peer: choice("peer"),
     requireEvidence: request.requireEvidence && run.requireEvidence,
-    sources: [
-      ...run.sources.map(({ name }) => join(earlierDir, "source", name)),
-      ...request.sources,
-    ],
+    sources: request.sources,
     repository: run.repository ?? undefined,
   };
 }

@@ -1,6 +1,7 @@
 import { BridgeError } from "../../../protocol/errors";
 import { type Context, exportDir } from "../context";
-import { loadSources } from "../sources";
+import { loadSources } from "../source/load";
+import { reloadSources } from "../sources";
 import type { RunStore } from "../state/run-store";
 import { checkRun, createRun, type NewRun } from "./create-run";
 import { inheritRequest } from "./follow-up";
@@ -53,11 +54,10 @@ export class Starter {
       request.from === undefined
         ? undefined
         : await runStore.view(request.from, ({ state }) => state);
-    const order = toOrder(
-      context.modes,
-      earlier ? inheritRequest(request, earlier, exportDir(context, earlier.run.id)) : request,
-    );
+    const order = toOrder(context.modes, earlier ? inheritRequest(request, earlier) : request);
     const pair = choosePair(order, context.agents.names());
-    return { order, pair, earlier, sources: await loadSources(order.sources) };
+    const inherited =
+      earlier && reloadSources(exportDir(context, earlier.run.id), earlier.run.sources);
+    return { order, pair, earlier, sources: await loadSources(context, order.sources, inherited) };
   }
 }

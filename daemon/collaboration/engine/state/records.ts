@@ -96,6 +96,12 @@ export interface SourceFile {
   name: string;
   sha256: string;
   chars: number;
+  /** Set for an image. */
+  mimeType?: string;
+  /** Set for a PDF or a Word file: of the text that was taken from it. */
+  textSha256?: string;
+  /** Sentences that name what was left out of it, or of its folder. */
+  omissions?: string[];
 }
 
 export interface Run {

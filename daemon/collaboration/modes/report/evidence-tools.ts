@@ -4,11 +4,10 @@ import type { Reproduction } from "../../../protocol/review";
 import { Refusal } from "../../engine/refusal";
 import { locate } from "../../engine/snapshot/quotation";
 import { reproducing, reproductionInput } from "../../engine/snapshot/tools";
-import { readSource } from "../../engine/sources";
 import { findById, freeId } from "../../engine/state/ledger";
 import type { StoredRun } from "../../engine/state/stored-run";
-import { containsWords, quoted } from "../../engine/text";
-import { findSourceFile } from "../../engine/tools/source-tool";
+import { quoted } from "../../engine/text";
+import { suppliedOrigin } from "../../engine/tools/source-tool";
 import { type Caller, defineTool, DISCUSSING, text } from "../../engine/tools/tool";
 
 const MAX_EVIDENCE = 300;
@@ -39,14 +38,8 @@ function checkedOrigin(
   given: { source: string; line?: number; quote: string },
 ) {
   const { source, line, quote } = given;
-  const supplied = findSourceFile(stored, source);
-  if (supplied) {
-    if (containsWords(readSource(dir, supplied), quote))
-      return { source: supplied.name, file: null, quoteChecked: true };
-    throw new Refusal(
-      `That quote is not in ${quoted(supplied.name)}. Copy one continuous passage exactly from source_read.`,
-    );
-  }
+  const supplied = suppliedOrigin(stored, { dir, snapshotFiles }, given);
+  if (supplied) return { ...supplied, file: null };
   const { snapshot } = stored.state;
   if (!snapshot || !snapshotFiles || /^https?:\/\//i.test(source))
     return { source, file: null, quoteChecked: false };
