@@ -28,7 +28,7 @@ export interface BridgeOptions {
 export interface CliOptions {
   env?: Record<string, string>;
   cwd?: string;
-  input?: string;
+  input?: string | Buffer;
   /** The Node to run it on. */
   node?: string;
   /** The installation whose command line it is. */

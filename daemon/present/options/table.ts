@@ -42,7 +42,7 @@ export const TASK_OPTIONS = [
 
 /** In chat, attachments take their place. */
 export const SOURCE_OPTIONS = [
-  row("--source <file>", "sources", "a text file for the agents to read", {
+  row("--source <path>", "sources", "a text, PDF or Word file, an image or a folder for the agents", {
     hint: "repeatable",
     parse: (file) => [file],
   }),

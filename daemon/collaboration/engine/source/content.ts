@@ -1,6 +1,6 @@
 import { extname } from "node:path";
 import { imageDimensionsFromData } from "image-dimensions";
-import { decodeText } from "../../../host/text";
+import { decodeIfText, decodeText } from "../../../host/text";
 import { nameSome } from "../../../repository/git/user-repository";
 import type { DocumentReader } from "./documents";
 import { megabytes, SOURCE_LIMITS } from "./limits";
@@ -50,7 +50,7 @@ export async function toSource(
     const { text, pagesWithoutText } = await documents.read(name, format, bytes);
     return { name, bytes, documentText: text, omissions: pageOmissions(name, pagesWithoutText) };
   }
-  if (!IMAGE_NAME.test(name) && isText(bytes)) return { name, bytes };
+  if (!IMAGE_NAME.test(name) && decodeIfText(bytes) !== undefined) return { name, bytes };
   return { name, bytes, mimeType: imageTypeOf(name, bytes) };
 }
 
@@ -67,14 +67,6 @@ function pageOmissions(name: string, pages: number[]): string[] {
   if (pages.length === 0) return [];
   const which = `${pages.length === 1 ? "page" : "pages"} ${nameSome(pages.map(String))}`;
   return [`The agents see nothing of ${which} of ${name} (no text: blank, or a scan).`];
-}
-
-function isText(bytes: Buffer): boolean {
-  try {
-    return !decodeText(bytes).includes("\0");
-  } catch {
-    return false;
-  }
 }
 
 /** By its content, since a provider refuses a JPEG that is sent as a PNG. */

@@ -1,5 +1,4 @@
 import { randomBytes } from "node:crypto";
-import { text as readAll } from "node:stream/consumers";
 import { type Command, Option } from "commander";
 import { type ThreadAccess, threadAccessSchema } from "../../../protocol/conversation";
 import { conversationMethods } from "../../../protocol/conversation-api";
@@ -14,6 +13,7 @@ import {
   type SettingOptions,
   settingsFrom,
 } from "../options";
+import { typedOrPiped } from "../text-input";
 
 interface AskOptions extends JsonOption, SettingOptions {
   thread?: string;
@@ -49,10 +49,9 @@ export function addAskCommand(program: Command): void {
 }
 
 async function ask(words: string[], options: AskOptions): Promise<void> {
-  const typed = words.join(" ");
   const request = {
     thread: options.thread ?? `ask-${randomBytes(4).toString("hex")}`,
-    text: typed === "-" ? await readAll(process.stdin) : typed,
+    text: await typedOrPiped(words.join(" ")),
     attachments: options.file?.map((file) => ({ path: absolutePath(file) })),
     ...settingsFrom(options),
     access: options.access,

@@ -1,4 +1,3 @@
-import { text as readAll } from "node:stream/consumers";
 import type { Command } from "commander";
 import { routineName, userText } from "../../../present/options/parsers";
 import {
@@ -17,8 +16,10 @@ import type { ParamsOf } from "../../../protocol/method";
 import { routineMethods } from "../../../protocol/routine-api";
 import { addCommand, outputFor } from "../command";
 import { callDaemon } from "../daemon";
+import { goalFileOption, goalOf } from "../goal";
 import { absolutePath, addOptions, argument, givenParams, isGiven } from "../options";
 import { routineLines } from "../render/routine";
+import { typedOrPiped } from "../text-input";
 import { type NewOptions, startRequest } from "./run";
 
 const PAIR_ONLY = [...PAIR_OPTIONS, ...SOURCE_OPTIONS];
@@ -47,8 +48,10 @@ export function addRoutineAddCommand(group: Command): void {
   addOptions(command, SCHEDULE_OPTIONS, "When (one of the first three):");
   addOptions(command, ONE_AGENT_OPTIONS, "One agent, with a prompt:");
   addOptions(command, PAIR_ONLY, "A collaboration, with --goal and the options of `new`:");
+  command.addOption(goalFileOption());
 
-  command.action(async (name: string, words: string[], options: AddOptions) => {
+  command.action(async (name: string, words: string[], given: AddOptions) => {
+    const options = { ...given, goal: await goalOf(given) };
     const stray = strayOption(options.goal, PAIR_ONLY, (row) => isGiven(command, row));
     if (stray) command.error(stray);
     const { schedule, ...rules } = givenParams([...SCHEDULE_OPTIONS, DESTINATION], options);
@@ -76,7 +79,7 @@ async function taskOf(typed: string, options: AddOptions): Promise<TaskRequest> 
   return {
     ...givenParams(AGENT_TASK_OPTIONS, options),
     kind: "agent",
-    prompt: userText("prompt", typed === "-" ? await readAll(process.stdin) : typed),
+    prompt: userText("prompt", await typedOrPiped(typed)),
     cwd: cwd === undefined ? undefined : absolutePath(cwd),
   };
 }

@@ -20,13 +20,13 @@ import type { Severity } from "../../../protocol/review";
 import { addCommand, ID_HELP, type JsonOption, outputFor } from "../command";
 import { callDaemon } from "../daemon";
 import { failOnOption } from "../fail-on";
+import { goalFileOption, goalOf, type GoalOptions } from "../goal";
 import { addOptions, givenParams, terminalPath } from "../options";
 import { headingLines } from "../render/collaboration";
 import { nextStepLines } from "../render/next-step";
 import { watch } from "../watch/watch";
 
-export interface NewOptions extends JsonOption {
-  goal?: string;
+export interface NewOptions extends JsonOption, GoalOptions {
   mode?: Mode;
   from?: string;
   source?: string[];
@@ -44,6 +44,7 @@ export function addRunCommands(program: Command): void {
     [
       'new --goal "Compare SQLite and Postgres for our job queue" --watch',
       'new --goal "Find the weak points of this plan" --source plan.md --initiator claude --peer codex',
+      "new --goal-file task.md --source spec.pdf --source screenshot.png --source notes/",
       'new --goal "Draft an on-call policy" --no-evidence --max-turns 20 --timeout 30m',
       'new --mode collaborative_coding --repository . --goal "Fix the rounding of totals" --watch',
       "new --mode review --fail-on high",
@@ -51,6 +52,7 @@ export function addRunCommands(program: Command): void {
     ],
   );
   addOptions(start, [...TASK_OPTIONS, ...FOLLOW_UP_OPTIONS, ...SOURCE_OPTIONS, ...WEB_OPTIONS])
+    .addOption(goalFileOption())
     .option("--watch", "follow the run, and exit 0 only if it completes")
     .option("--idempotency-key <key>", "repeating the command with this key starts only one run");
   addOptions(start, REPOSITORY_OPTIONS, "With a repository:");
@@ -72,14 +74,15 @@ export function addRunCommands(program: Command): void {
     });
 }
 
-async function startCollaboration(options: NewOptions, command: Command): Promise<void> {
+async function startCollaboration(given: NewOptions, command: Command): Promise<void> {
+  const options = { ...given, goal: await goalOf(given) };
   const output = outputFor(options);
   const { isReview } = traitsOf(options);
   if (options.failOn && !isReview) {
     command.error("--fail-on is for a review. Add --mode review.");
   }
   if (options.goal === undefined && options.from === undefined && !isReview) {
-    command.error("Say what the agents are to produce, with --goal TEXT.");
+    command.error("Say what the agents are to produce, with --goal TEXT or --goal-file FILE.");
   }
   const run = await callDaemon(collaborationMethods.start, {
     ...startRequest(options),

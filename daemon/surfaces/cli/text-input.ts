@@ -1,0 +1,47 @@
+import { createReadStream } from "node:fs";
+import { messageOf } from "../../host/errors";
+import { decodeIfText } from "../../host/text";
+import { BridgeError } from "../../protocol/errors";
+
+const STANDARD_INPUT = "-";
+/** Far above the longest prompt. It ends a stream that never does. */
+const MAX_INPUT_BYTES = 5_000_000;
+
+/** The words as typed or, for a dash, what is on standard input. */
+export async function typedOrPiped(typed: string): Promise<string> {
+  return typed === STANDARD_INPUT ? readText(typed) : typed;
+}
+
+/** The text of a file or, for a dash, of standard input. */
+export async function readText(path: string): Promise<string> {
+  const isPiped = path === STANDARD_INPUT;
+  const refuse = (problem: string) =>
+    new BridgeError("invalid_input", `${isPiped ? "Standard input" : path} ${problem}`);
+
+  const stream = isPiped ? process.stdin : createReadStream(path);
+  const bytes = await readPast(MAX_INPUT_BYTES, stream).catch((error: unknown) => {
+    throw refuse(`cannot be read (${messageOf(error)}). Name a text file.`);
+  });
+  if (bytes.length > MAX_INPUT_BYTES) {
+    throw refuse(`has more than ${MAX_INPUT_BYTES / 1e6} MB. Give the part that matters.`);
+  }
+  const text = decodeIfText(bytes);
+  if (text === undefined) {
+    throw refuse(
+      'is not UTF-8 text. If it is in another encoding, such as Windows-1252, convert it first, as with "iconv -f WINDOWS-1252 -t UTF-8". An image or a document goes with "new --source" or "ask --file".',
+    );
+  }
+  return text;
+}
+
+/** All of a stream, or enough to show that it is over the limit. */
+async function readPast(limit: number, stream: AsyncIterable<Buffer>): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of stream) {
+    chunks.push(chunk);
+    size += chunk.length;
+    if (size > limit) break;
+  }
+  return Buffer.concat(chunks);
+}
