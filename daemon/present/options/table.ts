@@ -42,10 +42,15 @@ export const TASK_OPTIONS = [
 
 /** In chat, attachments take their place. */
 export const SOURCE_OPTIONS = [
-  row("--source <path>", "sources", "a text, PDF or Word file, an image or a folder for the agents", {
-    hint: "repeatable",
-    parse: (file) => [file],
-  }),
+  row(
+    "--source <path>",
+    "sources",
+    "a text, PDF or Word file, an image or a folder for the agents",
+    {
+      hint: "repeatable",
+      parse: (file) => [file],
+    },
+  ),
 ];
 
 export const FOLLOW_UP_OPTIONS = [

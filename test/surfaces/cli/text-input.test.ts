@@ -13,7 +13,10 @@ test("a goal comes as written from a file or standard input, for a run and a rou
 
   const run = await bridge.json(["new", "--goal", "-", "--max-turns", "1"], { input: GOAL });
   const routine = await bridge.json("routine add r --every 1d --goal-file task.md".split(" "));
-  expect([run.goal, routine.task.goal].map((goal) => goal.trim())).toEqual([GOAL.trim(), GOAL.trim()]);
+  expect([run.goal, routine.task.goal].map((goal) => goal.trim())).toEqual([
+    GOAL.trim(),
+    GOAL.trim(),
+  ]);
 });
 
 test.each([

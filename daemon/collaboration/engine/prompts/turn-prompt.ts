@@ -8,7 +8,7 @@ import { describeSources } from "../source/describe";
 import { openItems, wordsOfUser } from "../state/ledger";
 import { isShort, type State } from "../state/records";
 import type { StoredRun } from "../state/stored-run";
-import { bullets, fenced, quoted } from "../text";
+import { fenced, quoted } from "../text";
 import { describeEvidence, describeItem, describeMessage, describeScope } from "./describe";
 import { describeDuties } from "./duties";
 import { GOAL_KEY, remindOfGoal } from "./instructions";

@@ -54,7 +54,13 @@ const quoting = (source: string, quote: string): [string, object] => [
 
 test("an invented quotation is refused however the file is spelled", async () => {
   const rig = await openRig();
-  const known = ["notes.md:1", "./notes.md", "Notes.md", "source/notes.md#L1", "`notes.md`, line 1"];
+  const known = [
+    "notes.md:1",
+    "./notes.md",
+    "Notes.md",
+    "source/notes.md#L1",
+    "`notes.md`, line 1",
+  ];
   const unknown = ["notes", "the user's notes.md", "file:///home/notes.md"];
   const answers = await play(rig, put(rig, { "notes.md": "It is blue." }), [
     ...[...known, ...unknown].map((source) => quoting(source, "It is green.")),
@@ -184,7 +190,9 @@ test("what cannot be used is refused with the cause, and starts nothing", async 
   }
 
   const many = (count: number, name: string, content: string | Buffer) =>
-    Object.fromEntries(Array.from({ length: count }, (_, n) => [name.replace("#", `${n}`), content]));
+    Object.fromEntries(
+      Array.from({ length: count }, (_, n) => [name.replace("#", `${n}`), content]),
+    );
   put(rig, { ...many(201, "texts/#.md", "x"), ...many(21, "shots/#.png", onePixelPng) });
   put(rig, { "keys/id_rsa": "dummy" });
   const folders = {
