@@ -9,6 +9,7 @@ import type { Area, Host } from "./area";
 import { createCollaborationArea } from "./collaboration-area";
 import { createConversationsArea } from "./conversations-area";
 import { createMattermostArea } from "./mattermost-area";
+import { createOpinionsArea } from "./opinions-area";
 import { createRoutinesArea } from "./routines-area";
 import { createUpkeepArea } from "./upkeep-area";
 
@@ -50,6 +51,7 @@ export function createAreas(host: Host): Areas {
       mattermost.replies,
       threads,
       collaborations,
+      createOpinionsArea(host, registry.agents),
       routines,
       upkeep,
       mattermost.requests,

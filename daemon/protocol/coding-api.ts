@@ -95,6 +95,19 @@ export const codingMethods = {
       ),
     }),
   ),
+  diff: defineMethod(
+    "coding/diff",
+    "The unified diff of a coding run's change as it stands, or of the change under review.",
+    z.strictObject({
+      id,
+      paths: z
+        .array(z.string().min(1))
+        .max(100)
+        .default([])
+        .describe("Only these files and folders, from the repository's root. Default: all."),
+    }),
+    z.object({ fromCommit: z.string(), toCommit: z.string(), diff: z.string() }),
+  ),
   file: defineMethod(
     "coding/file",
     "One file at a commit of a run. The content is null if the commit has no such file.",

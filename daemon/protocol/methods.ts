@@ -5,6 +5,7 @@ import { conversationMethods } from "./conversation-api";
 import { daemonMethods, eventMethods } from "./daemon-api";
 import { mattermostMethods } from "./mattermost-api";
 import type { Method } from "./method";
+import { opinionMethods } from "./opinion-api";
 import { routineMethods } from "./routine-api";
 import { setupMethods } from "./setup-api";
 import { upkeepMethods } from "./upkeep-api";
@@ -13,6 +14,7 @@ import { upkeepMethods } from "./upkeep-api";
 export const methodTables: Record<string, Record<string, Method>> = {
   Collaborations: collaborationMethods,
   Coding: codingMethods,
+  "Second opinions": opinionMethods,
   Conversations: conversationMethods,
   Routines: routineMethods,
   Agents: agentMethods,

@@ -47,8 +47,9 @@ async function userWithAgents(script: Script = () => "Unreached") {
 }
 
 describe.skipIf(lacks("codex", "claude"))("the real Codex and Claude Code", () => {
-  test("each read the skill and bring back a result, once the installation is gone", async () => {
+  test("each read the skill and bring back a result and an opinion, once the installation is gone", async () => {
     const script = turns(async (turn) => {
+      if (turn.prompt.includes("# A second opinion")) return "Only by day.";
       if (!turn.tools.includes("collaboration_start")) return playCleanReport(turn);
       const seen = JSON.stringify(turn.body);
       expect(seen).toContain("Use it when the user says to work something out");
@@ -63,7 +64,10 @@ describe.skipIf(lacks("codex", "claude"))("the real Codex and Claude Code", () =
       const { id } = await call("collaboration_start", { goal: "What colour is the sky?" });
       while ((await call("collaboration_wait", { id })).status === "running");
       const { approved, content } = await call("collaboration_result", { id });
-      return `Approved: ${approved}\n${content}`;
+      let opinion = await call("second_opinion", { question: "Is it so?", context: content });
+      while (opinion.status === "running")
+        opinion = await call("second_opinion_wait", { id: opinion.id });
+      return `Approved: ${approved}\n${content}\n${opinion.agent} says: ${opinion.answer}`;
     });
     const { bridge, agent, installation, settings } = await userWithAgents(script);
     // Codex passes none of these to the server, which here has to start the daemon.
@@ -81,6 +85,7 @@ describe.skipIf(lacks("codex", "claude"))("the real Codex and Claude Code", () =
     for (const [name, args] of Object.entries(CHATS)) {
       const { stdout, stderr } = await agent(name, args);
       expect(stdout, stderr).toContain(`Approved: true\n${reportText().trim()}`);
+      expect(stdout).toContain(`${name === "codex" ? "claude" : "codex"} says: Only by day.`);
     }
     expect(readdirSync(bridge.paths.artifactsDir)).toHaveLength(2);
   });

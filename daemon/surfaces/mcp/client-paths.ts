@@ -12,6 +12,7 @@ const ROOTS_TIMEOUT_MS = 5000;
 const PATH_FIELDS: Record<string, string> = {
   sources: "Absolute, or relative to the workspace.",
   repository: "Absolute, or relative to the workspace.",
+  file: "Absolute, or relative to the workspace.",
   workspace: "Absolute, or relative to the folder that the client works in.",
 };
 

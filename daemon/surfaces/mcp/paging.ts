@@ -7,6 +7,12 @@ const PAGE_CHARS = 20_000;
 export const offset = z.int().min(0).default(0).describe("nextOffset of the page before.");
 export const nextOffset = z.int().nullable().describe("Null on the last page.");
 
+/** Where to go on in a text that may change between pages. */
+export const place = {
+  offset,
+  sha256: z.string().optional().describe("That of the page before. Needed with an offset."),
+};
+
 /** As many as fit on a page, and at least one. */
 export function firstPage<Item>(items: Item[]): Item[] {
   let size = 0;

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { ACTIONS, commandLineFor } from "../../present/actions";
+import { ACTIONS } from "../../present/actions";
 import { traitsOf } from "../../present/modes";
 import { excerpt } from "../../present/plain-text";
 import { describeRun } from "../../present/run";
@@ -33,8 +33,6 @@ export function runOutputOf(run: Summary): z.input<typeof runSchema> {
 function nextStep(run: Summary): string {
   const choices = describeRun(run).actions.map((name) => {
     const { purpose, typed } = ACTIONS[name];
-    // No tool changes the user's checkout.
-    if (name === "adopt") return `${purpose}: they run ${commandLineFor(name, run.id)}.`;
     return `${purpose}: collaboration_${typed?.mcp ?? name}.`;
   });
   const ifAsked = choices.length > 0 ? ["Only if the user asks:", ...choices] : [];

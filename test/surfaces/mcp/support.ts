@@ -14,13 +14,14 @@ interface Options {
   env?: Record<string, string>;
   roots?: string[];
   command?: string[];
+  clientName?: string;
 }
 
 /** The SDK's client on `agent-bridge mcp`. It checks each result against the tool's schema. */
 export async function connectMcp(bridge: TestBridge, options: Options = {}) {
   const { cwd = bridge.home, env, roots, command: [command, ...args] = MCP_COMMAND } = options;
   const capabilities = roots ? { roots: {} } : {};
-  const client = new Client({ name: "test", version: "1" }, { capabilities });
+  const client = new Client({ name: options.clientName ?? "test", version: "1" }, { capabilities });
   if (roots) {
     const named = roots.map((root) => ({ uri: pathToFileURL(root).href }));
     client.setRequestHandler(ListRootsRequestSchema, () => ({ roots: named }));
@@ -35,8 +36,9 @@ export async function connectMcp(bridge: TestBridge, options: Options = {}) {
   onTestFinished(() => client.close());
   const { tools } = await client.listTools();
 
+  const fullName = (name: string) => (name.startsWith("second_") ? name : `collaboration_${name}`);
   const attempt = (name: string, args: object, request?: RequestOptions): Promise<any> =>
-    client.callTool({ name: `collaboration_${name}`, arguments: { ...args } }, undefined, request);
+    client.callTool({ name: fullName(name), arguments: { ...args } }, undefined, request);
 
   async function call(name: string, args: object = {}, request?: RequestOptions) {
     const { isError, content, structuredContent } = await attempt(name, args, request);

@@ -18,16 +18,17 @@ it("describes every control, and opening it does not start the daemon", async ()
   const named = (wanted: (tool: any) => unknown) =>
     tools.filter(wanted).map(({ name }) => name.replace("collaboration_", ""));
   expect(named((tool) => !tool.annotations.readOnlyHint).join(" ")).toBe(
-    "start guide decide commands pause continue cancel clean",
+    "start guide decide commands pause continue cancel clean adopt second_opinion",
   );
   expect(named((tool) => tool.annotations.readOnlyHint).join(" ")).toBe(
-    "wait list status disk messages disagreements evidence findings sessions draft result",
+    "wait list status disk messages disagreements evidence findings sessions draft result diff second_opinion_wait",
   );
   expect(named((tool) => tool.annotations.destructiveHint)).toEqual([
     "decide",
     "commands",
     "cancel",
     "clean",
+    "adopt",
   ]);
   expect(named((tool) => !tool.outputSchema)).toEqual([]);
 

@@ -38,7 +38,7 @@ export function toolSpecs(state: State, seat: Seat): ToolSpec[] {
   });
 }
 
-function specOf({ name, description, input, phases, effect }: AnyTool): ToolSpec {
+export function specOf({ name, description, input, phases, effect }: AnyTool): ToolSpec {
   const { $schema, ...inputSchema } = z.toJSONSchema(input, { io: "input" });
   const when = phases ? `\nPhases: ${phases.join(", ")}.` : "";
   const annotations = {
@@ -99,7 +99,7 @@ export function runTool(
 }
 
 /** Some models send null, or a blank, for every optional argument that they leave out. */
-function withoutPlaceholders(args: unknown): unknown {
+export function withoutPlaceholders(args: unknown): unknown {
   const json = JSON.stringify(args ?? {}, (key, value: unknown) =>
     value === "" && NEVER_BLANK.includes(key) ? undefined : (value ?? undefined),
   );

@@ -8,7 +8,7 @@ import type { ActiveRuns } from "../../engine/active-run";
 import type { Context } from "../../engine/context";
 import type { RunStore } from "../../engine/state/run-store";
 import type { Cleaner } from "./cleaner";
-import { adoptResult, changesOf, fileOf, logOf } from "./results";
+import { adoptResult, changesOf, diffOf, fileOf, logOf } from "./results";
 import { setCommands } from "./set-commands";
 import { planCode } from "./start";
 import { type Workshop, workshopOf } from "./workshop";
@@ -58,6 +58,7 @@ export function createCodingHandlers(
     },
     cleanCaches: async () => ({ repositories: await cleaner.pruneCaches(Infinity) }),
     changes: async (request) => changesOf(await workshopFor(request.id, WITH_A_CHANGE), request),
+    diff: async (request) => diffOf(await workshopFor(request.id, WITH_A_CHANGE), request),
     file: async (request) => fileOf(await workshopFor(request.id, WITH_A_CHANGE), request),
     log: async (request) => logOf(await workshopFor(request.id), request),
     adopt: async (request) => adoptResult(await workshopFor(request.id), request),

@@ -7,6 +7,7 @@ import { type Adoption, fileChangeSchema } from "../../../protocol/coding";
 import type { codingMethods as methods } from "../../../protocol/coding-api";
 import { BridgeError, option, wording } from "../../../protocol/errors";
 import type { ParsedParamsOf, ResultOf } from "../../../protocol/method";
+import { confinedPath } from "../../../repository/files/paths";
 import { adopt, type AdoptionMethod } from "../../../repository/git/adopt";
 import { cleanWorkspace } from "../../../repository/git/clean";
 import type { State } from "../../engine/state/records";
@@ -16,6 +17,7 @@ import { codeIn, codeOf, updateCode } from "./code-state";
 import type { Workshop } from "./workshop";
 
 const LOG_TAIL_BYTES = 100_000;
+const MAX_DIFF_CHARS = 5_000_000;
 
 type Params<Name extends keyof typeof methods> = ParsedParamsOf<(typeof methods)[Name]>;
 type Result<Name extends keyof typeof methods> = Promise<ResultOf<(typeof methods)[Name]>>;
@@ -51,6 +53,20 @@ export async function changesOf(
     blob: file.after?.id ?? null,
   }));
   return { fromCommit, toCommit, files };
+}
+
+export async function diffOf(workshop: Workshop, { paths }: Params<"diff">): Result<"diff"> {
+  const { base, commit } = changeOf(workshop);
+  const plainPaths = paths.map((path) => confinedPath(workshop.stored.run.repository ?? "", path));
+  const isWhole = plainPaths.includes("");
+  const diff = await (await commitsOf(workshop)).diff(base, commit, isWhole ? [] : plainPaths);
+  if (diff.length > MAX_DIFF_CHARS) {
+    throw new BridgeError(
+      "too_large",
+      wording`The diff has ${diff.length} characters, and the limit is ${MAX_DIFF_CHARS}. Choose files with ${option("paths")}.`,
+    );
+  }
+  return { fromCommit: base, toCommit: commit, diff };
 }
 
 export async function fileOf(workshop: Workshop, { commit, path }: Params<"file">): Result<"file"> {

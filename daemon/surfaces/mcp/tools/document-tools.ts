@@ -3,14 +3,9 @@ import * as z from "zod";
 import { summarySchema, versionInfoSchema } from "../../../protocol/collaboration";
 import { collaborationMethods as methods } from "../../../protocol/collaboration-api";
 import { readDraft, readResult, uriOf } from "../documents";
-import { nextOffset, offset, pageOfText, requireSameText } from "../paging";
+import { nextOffset, pageOfText, place, requireSameText } from "../paging";
 import { approvalSchema } from "../standing";
 import { defineTool, READS, withAgentText } from "./tool";
-
-const place = {
-  offset,
-  sha256: z.string().optional().describe("That of the page before. Needed with an offset."),
-};
 
 const page = {
   uri: z.string().describe("The whole of it, as a resource."),

@@ -5,6 +5,8 @@ import type { DaemonAccess } from "../daemon-access";
 
 export interface Call {
   daemon: DaemonAccess;
+  /** What the client calls itself. */
+  clientName: string;
   /** Aborted when the client cancels the call. */
   signal: AbortSignal;
   /** Sends a progress notification, if the client asked for them. */

@@ -1,5 +1,4 @@
 import { EventEmitter, once } from "node:events";
-import * as z from "zod";
 import type { DaemonClient } from "../../../client/client";
 import type { Detail } from "../../../protocol/collaboration";
 import { collaborationMethods as methods } from "../../../protocol/collaboration-api";
@@ -7,10 +6,7 @@ import { standing } from "../../../present/wording";
 import { runOutputOf, runSchema } from "../standing";
 import { openItems, openItemsOf } from "./status-tools";
 import { defineTool, READS, withAgentText } from "./tool";
-
-/** Clients commonly give up on a call after 60 s. */
-const MAX_WAIT_SECONDS = 50;
-const HEARTBEAT_MS = 5000;
+import { HEARTBEAT_MS, waitMsOf, waitSeconds } from "./waiting";
 
 export const waitTool = defineTool({
   name: "collaboration_wait",
@@ -18,18 +14,12 @@ export const waitTool = defineTool({
   description:
     "Wait until a run ends, pauses or needs the user, or until the time is up. While its status is still running, call this again. Giving up a wait does not stop the run.",
   annotations: READS,
-  input: methods.summary.params.extend({
-    seconds: z
-      .number()
-      .min(0)
-      .default(MAX_WAIT_SECONDS)
-      .describe(`The longest wait. More than ${MAX_WAIT_SECONDS} counts as ${MAX_WAIT_SECONDS}.`),
-  }),
+  input: methods.summary.params.extend({ seconds: waitSeconds }),
   output: withAgentText({ ...runSchema.shape, open: openItems }),
   async run({ id, seconds }, { daemon, signal, report }) {
     const timeUp = new AbortController();
     const stop = () => timeUp.abort();
-    const timer = setTimeout(stop, Math.min(seconds, MAX_WAIT_SECONDS) * 1000);
+    const timer = setTimeout(stop, waitMsOf(seconds));
     signal.addEventListener("abort", stop);
     try {
       const run = await daemon.use((client) => follow(client, id, timeUp.signal, report));
