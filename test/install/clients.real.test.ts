@@ -49,7 +49,7 @@ async function userWithAgents(script: Script = () => "Unreached") {
 describe.skipIf(lacks("codex", "claude"))("the real Codex and Claude Code", () => {
   test("each read the skill and bring back a result and an opinion, once the installation is gone", async () => {
     const script = turns(async (turn) => {
-      if (turn.prompt.includes("# A second opinion")) return "Only by day.";
+      if (turn.prompt.startsWith("# A second opinion")) return "Only by day.";
       if (!turn.tools.includes("collaboration_start")) return playCleanReport(turn);
       const seen = JSON.stringify(turn.body);
       expect(seen).toContain("Use it when the user says to work something out");

@@ -28,7 +28,7 @@ export async function readText(path: string): Promise<string> {
   const text = decodeIfText(bytes);
   if (text === undefined) {
     throw refuse(
-      'is not UTF-8 text. If it is in another encoding, such as Windows-1252, convert it first, as with "iconv -f WINDOWS-1252 -t UTF-8". An image or a document goes with "new --source" or "ask --file".',
+      'is not UTF-8 text, or holds NUL bytes. If it is in another encoding, such as Windows-1252, convert it first, as with "iconv -f WINDOWS-1252 -t UTF-8". An image or a document goes with "new --source" or "ask --file".',
     );
   }
   return text;

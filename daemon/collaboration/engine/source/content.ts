@@ -75,7 +75,7 @@ function imageTypeOf(name: string, bytes: Buffer): string {
   if (!image && !IMAGE_NAME.test(name)) {
     throw new Unusable(
       "is not UTF-8 text, an image, a .pdf or a .docx file",
-      "If it is text in another encoding, such as Windows-1252, save it as UTF-8.",
+      "If it is text in another encoding, such as Windows-1252, or holds NUL bytes, save it as plain UTF-8.",
     );
   }
   if (!image || !IMAGE_FORMATS.includes(image.type)) {

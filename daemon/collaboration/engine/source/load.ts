@@ -51,7 +51,9 @@ async function loadPath(request: FolderRequest, earlier: LoadedSource[]): Promis
   if (stats.isDirectory()) return loadFolder(request, earlier);
   if (!stats.isFile()) throw new Unusable("is not a regular file", "Save its content in one.");
   requireWorthReading(name, stats.size);
-  return [await toSource(name, await readFile(path).catch(unreadable), documents)];
+  const source = await toSource(name, await readFile(path).catch(unreadable), documents);
+  // It may be a failed export, but also a log with nothing to report.
+  return [stats.size === 0 ? { ...source, omissions: [`The source ${name} is empty.`] } : source];
 }
 
 /** Its first file carries the names of what was left out. */

@@ -100,6 +100,12 @@ test("PDF and Word files are read, quoted, covered by the receipt and inherited"
   await expect(rig.start({ from: rig.id, goal: "More" })).rejects.toThrow(/gone or was changed/);
 });
 
+test("an empty file is taken, with a caveat", async () => {
+  const rig = await openRig();
+  const { caveats } = await rig.start({ sources: put(rig, { "export.csv": "" }) });
+  expect(caveats).toEqual(["The source export.csv is empty."]);
+});
+
 describe("an image", () => {
   test("goes to each session once, by its real type, and to a follow-up", async () => {
     const rig = await openRig(except({ "peer analysis 1": () => failed("session_lost") }));
