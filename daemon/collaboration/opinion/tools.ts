@@ -19,7 +19,9 @@ export const NO_TOOLS: ReadingTools = {
 };
 
 export function readingTools(work: Work, files: Files): ReadingTools {
-  const tools: BrowseTool[] = isDiffInPrompt(work) ? browseTools : [...browseTools, diffRead(work.diff)];
+  const tools: BrowseTool[] = isDiffInPrompt(work)
+    ? browseTools
+    : [...browseTools, diffRead(work.diff)];
 
   async function answer(name: string, args: unknown): Promise<string> {
     const tool = tools.find((each) => each.name === name);
