@@ -8,6 +8,7 @@ import { removeFolder } from "../files/remove";
 import type { Provisions } from "../sandbox/sandbox";
 import { type Host, namesIn } from "../sandbox/toolchains";
 import { copyFolder, moveFolder } from "./copy";
+import { gradleMirrorsScript } from "./gradle-mirrors";
 import type { Registries } from "./registries";
 
 /** Tools rewrite their small files, such as indexes, so those are copied and not linked. */
@@ -95,6 +96,7 @@ const OFFLINE = {
 
 const QUIET = {
   npm_config_update_notifier: "false",
+  npm_config_audit: "false",
   COREPACK_ENABLE_DOWNLOAD_PROMPT: "0",
   DOTNET_CLI_TELEMETRY_OPTOUT: "1",
   DOTNET_NOLOGO: "1",
@@ -124,6 +126,9 @@ export class Downloads {
     const store = join(this.dir, "XDG_CACHE_HOME", "pnpm-store");
     const shareable = shareableCargoConfig(registries.homeFiles);
     if (shareable) await writeFile(join(this.dir, "CARGO_HOME/config.toml"), shareable);
+    const mirrors = gradleMirrorsScript(registries.homeFiles);
+    const initScript = join(this.dir, "GRADLE_USER_HOME/init.gradle");
+    await (mirrors ? writeFile(initScript, mirrors) : removeFolder(initScript));
 
     return {
       env: {

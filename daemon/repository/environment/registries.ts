@@ -2,7 +2,7 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { delimiter, dirname, isAbsolute, join } from "node:path";
 import type { Environment } from "../../host/paths";
-import type { Host } from "../sandbox/toolchains";
+import { type Host, namesIn } from "../sandbox/toolchains";
 
 const VARIABLE = new RegExp(
   `^(${[
@@ -26,8 +26,10 @@ const HOME_FILES = [
   ...[".config/pypoetry/config.toml", ".config/pypoetry/auth.toml", ".config/go/env"],
   ...[".cargo/config", ".cargo/config.toml", ".cargo/credentials", ".cargo/credentials.toml"],
   ...[".m2/settings.xml", ".m2/settings-security.xml", ".gradle/gradle.properties"],
-  ...[".gradle/init.gradle", ".bundle/config", ".gemrc", ".nuget/NuGet/NuGet.Config"],
+  ...[".gradle/init.gradle", ".gradle/init.gradle.kts"],
+  ...[".bundle/config", ".gemrc", ".nuget/NuGet/NuGet.Config"],
 ];
+const HOME_FOLDERS = [".gradle/init.d"];
 const SYSTEM_FILES = ["/etc/npmrc", "/etc/pip.conf", "/etc/uv/uv.toml", "/etc/gemrc"];
 /** In the checkout, where they are often ignored because they hold a token. */
 export const PROJECT_FILES = [".npmrc", ".yarnrc.yml", "bunfig.toml"];
@@ -58,7 +60,10 @@ export interface Registries {
 /** `projectFiles` are the contents of the checkout's own settings, by their paths. */
 export function findRegistries({ home, env }: Host, projectFiles: Record<string, string> = {}) {
   const homeFiles: Record<string, string> = {};
-  for (const name of HOME_FILES) {
+  const inFolders = HOME_FOLDERS.flatMap((folder) =>
+    namesIn(locationOf(folder, { home, env })).map((name) => `${folder}/${name}`),
+  );
+  for (const name of [...HOME_FILES, ...inFolders]) {
     const file = locationOf(name, { home, env });
     if (existsSync(file) && statSync(file).isFile()) homeFiles[name] = readFileSync(file, "utf8");
   }
