@@ -47,6 +47,11 @@ test.each([
     like("go"),
   ],
   [{ "uv.lock": 'name = "pytest"' }, "uv run --no-sync python -m pytest", like("uv sync --frozen")],
+  [
+    { "uv.lock": 'name = "pytest"', "pyproject.toml": '[dependency-groups]\ntest = ["pytest"]' },
+    like("pytest"),
+    "uv sync --frozen --all-extras --group test",
+  ],
   [{ "poetry.lock": 'name = "pytest"', "pyproject.toml": "" }, PYTEST, like("poetry install")],
   [{ "pyproject.toml": PYPROJECT }, PYTEST, `${PIP} -e '.[dev]'`],
   [{ "requirements-dev.txt": "" }, PYTEST, `${PIP} -r requirements-dev.txt`],

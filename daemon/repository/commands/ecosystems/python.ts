@@ -60,8 +60,11 @@ export async function pythonCommands(project: Project, machine: Machine) {
   if (root && lockfile) {
     const locked = (await root.read(lockfile)).matchAll(/^name = "(.+)"/gm);
     const run = runner(project, new Set([...locked].map(([, name = ""]) => name)));
+    // uv installs only the group `dev` unless it is told otherwise.
+    const groups = FOR_TESTS.filter((name) => name in pyproject["dependency-groups"]);
+    const sync = ["uv sync --frozen --all-extras", ...groups].join(" --group ");
     return lockfile === "uv.lock"
-      ? { test: `uv run --no-sync python ${run}`, setup: "uv sync --frozen --all-extras" }
+      ? { test: `uv run --no-sync python ${run}`, setup: sync }
       : { test: `.venv/bin/python ${run}`, setup: POETRY };
   }
   const test = `.venv/bin/python ${runner(project, new Set(["pytest"]))}`;
