@@ -15,6 +15,7 @@ import type { Difference } from "../git/commit-reader";
 import { nameSome, readOptional } from "../git/user-repository";
 import type { Worktree } from "../git/worktree";
 import { REDACTED } from "../sandbox/output";
+import { causeIn } from "../testing/diagnose";
 import { copyFolder, moveFolder, replaceInFiles } from "./copy";
 import { Downloads } from "./downloads";
 import { addGrants, type Environment, hasRoomFor, rebuildOffline } from "./furnish";
@@ -43,11 +44,10 @@ export class SetUpFailed extends BridgeError {
   ) {
     const how =
       run.outcome === "timed_out" ? "ran out of time" : `exited with ${run.exitCode ?? "a signal"}`;
-    const lastLines = run.output.trim().split("\n").slice(-4).join("\n").slice(-500);
     const problem =
       outputs.length > 0
         ? `Set-up made ${nameSome(outputs)}, and cannot be run again without the network, so a change could be tested against an old build. Move the part that builds into the build command; an empty one says that set-up only downloads.`
-        : `The set-up command (${run.command}) ${how}. ${run.hint ?? `It ended with:\n${lastLines}\n`}`;
+        : `The set-up command (${run.command}) ${how}. ${run.hint ?? `It said:\n${causeIn(run.output)}\n`}`;
     super("bad_config", `${problem} Its output is in ${run.logFile}.`);
   }
 }

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
-import { join, relative } from "node:path";
+import { dirname, join, relative } from "node:path";
+import which from "which";
 import { excerpt } from "../../present/plain-text";
 import { isWithin } from "../files/paths";
 import type { Host } from "../sandbox/toolchains";
@@ -14,6 +15,9 @@ const NETWORK =
   /\bENOTFOUND|EAI_AGAIN|ENETUNREACH|ETIMEDOUT|ECONNREFUSED|resolve host|name resolution|unknown ?host|no such host|dns error|Could not (reach|transfer)|Name or service not known/i;
 const MISSING_FILE = /ENOENT|No such file|FileNotFound|Cannot find module|could not (open|find)/i;
 const MISSING_VALUE = /\b(not set|unset|undefined|missing|required|must be|KeyError)\b/i;
+/** Maven and Gradle give the cause first, and end with general advice. */
+const START_OF_CAUSE = /^\[ERROR\] |(?<=^\* What went wrong:\n)/m;
+const CAUSE = { lines: 4, chars: 500 };
 
 export interface Failure {
   output: string;
@@ -60,8 +64,7 @@ export function diagnose(failure: Failure): string | null {
       ];
   return (
     [
-      program &&
-        `The program ${program[1] ?? program[2] ?? ""} was not found. Install it, put it on your PATH, or have \`setup\` install it.`,
+      program && missingProgram(program[1] ?? program[2] ?? "", failure),
       ...causes,
       missingFile(
         lines.filter((line) => MISSING_FILE.test(line)),
@@ -73,6 +76,22 @@ export function diagnose(failure: Failure): string | null {
       ),
     ].find(Boolean) ?? null
   );
+}
+
+/** The lines of a failed command's output that are most likely to say why. */
+export function causeIn(output: string): string {
+  const start = output.search(START_OF_CAUSE);
+  const lines = output.slice(Math.max(0, start)).trim().split("\n");
+  return start < 0
+    ? lines.slice(-CAUSE.lines).join("\n").slice(-CAUSE.chars)
+    : lines.slice(0, CAUSE.lines).join("\n").slice(0, CAUSE.chars);
+}
+
+function missingProgram(name: string, { host }: Failure): string {
+  const usersOwn = !name.includes("/") && which.sync(name, { path: host.env.PATH, nothrow: true });
+  return usersOwn
+    ? `The program ${name} is outside the sandbox. Grant its folder with \`read_only: [${dirname(usersOwn)}]\`.`
+    : `The program ${name} was not found. Install it, put it on your PATH, or have \`setup\` install it.`;
 }
 
 /** A file that the output names, which the user has and the command did not. */
