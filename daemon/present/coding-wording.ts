@@ -30,7 +30,7 @@ export function basisOf({ reproduction }: { reproduction?: Reproduction | null }
 }
 
 export function reproductionText({ files, command, output }: Reproduction): string {
-  const added = files.map(({ path, content }) => `# ${path}\n${content.trimEnd()}\n`);
+  const added = files.map(({ path }) => `# with the added file ${path}`);
   return [...added, `$ ${command}`, output].join("\n");
 }
 

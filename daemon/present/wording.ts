@@ -3,7 +3,7 @@ import prettyMs from "pretty-ms";
 import type { AgentStatus } from "../protocol/agents-api";
 import type { Actor, Summary } from "../protocol/collaboration";
 import type { MattermostStatus } from "../protocol/mattermost-api";
-import type { RateLimit, TokenUsage } from "../protocol/turn";
+import type { RateLimit } from "../protocol/turn";
 
 export const SCRIPTED_NOTICE =
   "Scripted: a worker that follows a script, not a model, holds a seat.";
@@ -44,15 +44,16 @@ export function spending({ spent, budget }: Pick<Summary, "spent" | "budget">): 
   ].join(", ");
 }
 
-/** Such as "It took 4 turns: codex used 9,100 tokens, and claude 12,340 tokens ($0.12)." */
+/** Such as "It took 4 turns. codex used 9,100 tokens. claude used 12,340 tokens ($0.12)." */
 export function costInWords(run: Pick<Summary, "agents" | "usage" | "spent">): string {
-  const used = ({ inputTokens, outputTokens, costUsd }: TokenUsage) => {
+  const used = (["initiator", "peer"] as const).flatMap((seat) => {
+    const { inputTokens, outputTokens, costUsd } = run.usage[seat];
+    const tokens = inputTokens + outputTokens;
     const money = costUsd === undefined ? "" : ` (${dollars(costUsd)})`;
-    return counted(inputTokens + outputTokens, "token") + money;
-  };
-  const first = `${actorName(run, "initiator")} used ${used(run.usage.initiator)}`;
-  const second = `${actorName(run, "peer")} ${used(run.usage.peer)}`;
-  return `It took ${counted(run.spent.turns, "turn")}: ${first}, and ${second}.`;
+    // A worker that reports no usage is not free.
+    return tokens === 0 ? [] : `${actorName(run, seat)} used ${counted(tokens, "token")}${money}.`;
+  });
+  return [`It took ${counted(run.spent.turns, "turn")}.`, ...used].join(" ");
 }
 
 function dollars(amount: number): string {

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test, vi } from "vitest";
+import { NO_USAGE } from "../../daemon/collaboration/engine/flow/budget";
 import { summaryOf as routineSummary } from "../../daemon/routines/collaboration-runner";
 import { nextStepLines } from "../../daemon/surfaces/cli/render/next-step";
 import { resultOf } from "../../daemon/surfaces/mattermost/runs/result";
@@ -15,6 +16,7 @@ vi.mock("vscode", () => ({
 }));
 
 const NOTES = ["NOT TESTED: nothing loads it.", "A test was deleted.", "follows a script"];
+const ACCOUNT = ["It caught a regression.", "9 turns. bee used 1,200 tokens ($0.12)."];
 const CODING = "collaborative_coding";
 
 /** How each action shows on the command line, in chat and over MCP. */
@@ -32,11 +34,21 @@ const NAMES = Object.keys(SIGNS);
 
 function runIn(mode: string, status: string): any {
   const budget = { turns: 9, rounds: 3, tokens: 9, timeMs: 9 };
-  const finding = { id: "P1", standing: "agreed", file: "a", quote: "", text: "", objection: null };
+  const finding = {
+    id: "P1",
+    title: "",
+    standing: "agreed",
+    file: "a",
+    quote: "",
+    text: "",
+    objection: null,
+  };
   return {
     ...{ id: "3f2a", mode, status, phase: "review", goal: "Goal", dir: "/run", repository: null },
     ...{ agents: { initiator: "ant", peer: "bee" }, working: [], cause: null, resumeAt: null },
     ...{ tested: NOTES[0], caveats: [NOTES[1]], scripted: true, draftVersion: 1, createdAt: 0 },
+    challenge: status === "completed" ? ACCOUNT[0] : null,
+    usage: { initiator: NO_USAGE, peer: { ...NO_USAGE, outputTokens: 1200, costUsd: 0.124 } },
     ...{
       budget,
       spent: budget,
@@ -121,6 +133,7 @@ test.each([
   const texts = [...typed, timeline, tree].map(({ text }) => text);
   for (const text of [...texts, routineSummary(run)]) {
     for (const note of NOTES) expect(text).toContain(note);
+    if (status === "completed") for (const line of ACCOUNT) expect(text).toContain(line);
     expect(/both (agents )?approved/i.test(text)).toBe(status === "completed");
     expect(text.includes("not the code")).toBe(mode === "review" && status === "completed");
   }

@@ -1,7 +1,16 @@
 import { NODE_PROJECT, playCoding } from "./coding-script";
-import { TestRepository } from "./git-repository";
+import { TestRepository, writeFiles } from "./git-repository";
 import { playCleanReport } from "./report-script";
-import { playReview, repositoryWithPlantedBug } from "./review-script";
+import { playReview } from "./review-script";
+
+export const CORRECT_ADD = "export const add = (a, b) => a + b;\n";
+
+/** A repository that was right when it was committed, and now has the bug in its working files. */
+export function repositoryWithPlantedBug(): TestRepository {
+  const repo = new TestRepository({ ...NODE_PROJECT.files, "add.mjs": CORRECT_ADD });
+  writeFiles(repo.root, { "add.mjs": NODE_PROJECT.files["add.mjs"] });
+  return repo;
+}
 
 const buggy = () => new TestRepository(NODE_PROJECT.files);
 

@@ -1,16 +1,5 @@
 import { idsAfter, readPrompt } from "../../daemon/workers/demo/reading";
-import { NODE_PROJECT } from "./coding-script";
-import { TestRepository, writeFiles } from "./git-repository";
 import { answerComments, approve, type SeatView, submit } from "./report-script";
-
-export const CORRECT_ADD = "export const add = (a, b) => a + b;\n";
-
-/** A repository that was right when it was committed, and now has the bug in its working files. */
-export function repositoryWithPlantedBug(): TestRepository {
-  const repo = new TestRepository({ ...NODE_PROJECT.files, "add.mjs": CORRECT_ADD });
-  writeFiles(repo.root, { "add.mjs": NODE_PROJECT.files["add.mjs"] });
-  return repo;
-}
 
 export const PLANTED_BUG = {
   title: "add() subtracts",

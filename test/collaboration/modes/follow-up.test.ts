@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { verifyFolder } from "../../../daemon/collaboration/modes/modes";
 import { adoptionWarnings } from "../../../daemon/present/coding-wording";
-import { CORRECT_ADD } from "../../support/review-script";
+import { CORRECT_ADD } from "../../support/modes";
 import { NODE_PROJECT } from "../../support/coding-script";
 import { readText } from "../../support/git-repository";
 import { lacks } from "../../support/needs";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { mattermostMethods } from "../../../daemon/protocol/mattermost-api";
 import { readPrompt } from "../../../daemon/workers/demo/reading";
-import { CORRECT_ADD } from "../../support/review-script";
+import { CORRECT_ADD } from "../../support/modes";
 import { NODE_PROJECT, playCoding } from "../../support/coding-script";
 import { eventually } from "../../support/daemon";
 import { readText, writeFiles } from "../../support/git-repository";

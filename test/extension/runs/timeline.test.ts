@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
 import { Preview } from "../../../daemon/agents/preview";
+import { NO_USAGE } from "../../../daemon/collaboration/engine/flow/budget";
 import { withExcerpts } from "../../../extension/threads/excerpt";
 import { readable } from "../../../extension/ui/pages/readable";
 import { timelineView } from "../../../extension/runs/timeline/view";
@@ -27,6 +28,7 @@ function viewOf(fields: object, turns: object[], messages: object[] = []) {
     ...facts,
     budget,
     spent: budget,
+    usage: { initiator: NO_USAGE, peer: NO_USAGE },
     createdAt: 0,
     draftVersion: 1,
     ...fields,
@@ -109,7 +111,7 @@ it.each([
   ],
 ])("says in the result what was adopted, or what was reviewed", (fields, note) => {
   const { sections } = viewOf({ status: "completed", ...fields }, []);
-  const notes = [expect.stringContaining(note)];
+  const notes = expect.arrayContaining([expect.stringContaining(note)]);
   expect(sections.at(-1)?.rows).toMatchObject([{ wide: { notes } }]);
 });
 

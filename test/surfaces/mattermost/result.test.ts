@@ -1,10 +1,20 @@
 import { expect, test } from "vitest";
+import { NO_USAGE } from "../../../daemon/collaboration/engine/flow/budget";
 import { resultOf } from "../../../daemon/surfaces/mattermost/runs/result";
 
 const agents = { initiator: "one", peer: "two" };
+const spending = { spent: { turns: 4 }, usage: { initiator: NO_USAGE, peer: NO_USAGE } };
 const text = (run: object) =>
   resultOf(
-    { id: "3f2a", status: "completed", mode: "report", agents, caveats: [], ...run } as any,
+    {
+      id: "3f2a",
+      status: "completed",
+      mode: "report",
+      agents,
+      caveats: [],
+      ...spending,
+      ...run,
+    } as any,
     {
       path: "final.md",
       content: "Text.",
@@ -28,14 +38,16 @@ test("a best effort gives the test result of its own commit only, and the caveat
   expect(at("new")).toContain("`make test` has not been run on this change");
 });
 
-test("a review lists agreed findings first, marks disputed ones and counts the rest", () => {
+test("a review lists its findings in order, marks disputed ones and counts the rest", () => {
   const finding = (number: number, objection: string | null) => ({
     ...{ id: `P${number}`, severity: "low", file: "a.js", line: 1, quote: "x", text: "Bad." },
-    ...{ standing: objection ? "disputed" : "agreed", objection },
+    ...{ title: "A *bad* one", standing: objection ? "disputed" : "agreed", objection },
   });
-  const disputed = Array.from({ length: 11 }, (_, index) => finding(index + 1, "It is fine."));
-  const shown = text({ mode: "review", findings: [...disputed, finding(12, null)] });
-  expect(shown).toMatch(/1 agreed, 11 disputed[^]*P12 · low\*\*[^]*P1 · low · disputed/);
+  const disputed = Array.from({ length: 11 }, (_, index) => finding(index + 2, "It is fine."));
+  const shown = text({ mode: "review", findings: [finding(1, null), ...disputed] });
+  expect(shown).toMatch(
+    /12 by reading; 11 disputed[^]*P1 · A \\\*bad[^]*P2[^]*by reading · \*\*disputed/,
+  );
   expect(shown).toMatch(/Objection:\*\* It is fine\.\n\n`final.md` has 2 more\.$/);
   expect(text({ mode: "review", findings: [] })).toContain("No findings");
 });

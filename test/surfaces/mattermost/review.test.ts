@@ -23,7 +23,7 @@ test.skipIf(lacks("bwrap"))(
     const { root } = await noticeOf(rig.server, review.id);
     expect(root.message).toContain("approved the list of findings, not the code");
     expect(root.message).toContain(
-      "**P1 · high** `add.mjs:1`\n\n`(a, b) => a - b`\n\n> add() subtracts, so add(1, 2) gives -1.",
+      "**P1 · add() subtracts**\n\nhigh · by reading · `add.mjs:1`\n\n`(a, b) => a - b`\n\n> add() subtracts, so add(1, 2) gives -1.",
     );
     expect(root.message).toContain("It covers the uncommitted changes");
     const refusal = "is not a repository that chat may use";
@@ -36,7 +36,7 @@ test.skipIf(lacks("bwrap"))(
     await rig.client.call(mattermostMethods.reconnect, {});
     expect(await rig.ask("!collab --finding P7 --finding P1", root)).toContain('no finding "P7"');
     expect(await rig.ask("!collab --finding p1", root)).toMatch(
-      /approved[^]*1 file changed, \+1 −1; the test command is `node --test`\.\n\n- `add.mjs` \+1 −1/,
+      /approved[^]*2 files changed, \+6 −1; the test command is `node --test`\.\n\n- `add.mjs` \+1 −1/,
     );
     expect(await rig.ask("!collab adopt --branch fix", root)).toContain("add --with-uncommitted");
     expect(await rig.ask("!collab adopt --branch fix --with-uncommitted", root)).toContain(

@@ -32,7 +32,9 @@ it("gives a seat the in-band tools, for its own run and while its turn lasts", a
   const [turn, stranger] = [await nextTurn("Goal one"), await nextTurn("Goal two")];
 
   const { tools } = await turn.client.listTools();
-  expect(tools).toMatchObject(toolSpecs({ mode: MODES.report } as any));
+  expect(tools).toMatchObject(
+    toolSpecs({ mode: MODES.report, run: { sources: [{}] } } as any, "initiator"),
+  );
   expect(
     tools
       .filter((tool) => tool.annotations?.readOnlyHint)

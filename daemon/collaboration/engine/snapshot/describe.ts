@@ -1,3 +1,5 @@
+import { inlineCode } from "../../../present/plain-text";
+import type { Reproduction } from "../../../protocol/review";
 import type { Instructions } from "../../../repository/git/instructions";
 import type { LeftOut } from "../../../repository/git/scanner";
 import { nameSome } from "../../../repository/git/user-repository";
@@ -24,10 +26,12 @@ export function describeSnapshot({ subfolder, shell, shellNote }: SnapshotRecord
 
 export function snapshotCaveats(stored: StoredRun, snapshot: SnapshotRecord): string[] {
   const { leftOut, shell, shellNote } = snapshot;
+  const { run } = stored;
   const hasRun = stored
     .all("runs")
     .some(({ purpose }) => ["agent", "reproduction"].includes(purpose));
-  const isSettled = shell === null || stored.run.status === "completed";
+  // What a run of release 0.1.0 says of itself is in its receipt, and stays as it is.
+  const isSettled = run.depth !== undefined && (shell === null || run.status === "completed");
   const nothing = isSettled && !hasRun && "Nothing was run: all of this is known by reading alone.";
   const onRunning = [nothing, shellNote].filter(Boolean).join(" ");
   return [...leftOutCaveats(leftOut), ...(onRunning ? [onRunning] : [])];
@@ -55,5 +59,20 @@ export function leftOutCaveats(files: LeftOut[]): string[] {
   return reasons.map((reason) => {
     const paths = files.filter((file) => file.reason === reason).map(({ path }) => path);
     return `Left out of what the agents see: ${nameSome(paths)} (${reason}).`;
+  });
+}
+
+/** For a reader, in Markdown. Several reproductions often share a file, which then stands once. */
+export function renderAddedFiles(claims: { id: string; reproduction?: Reproduction | null }[]) {
+  const added = claims.flatMap(({ id, reproduction }) =>
+    (reproduction?.files ?? []).map((file) => ({ id, ...file })),
+  );
+  return added.flatMap((file) => {
+    const same = added.filter(
+      ({ path, content }) => path === file.path && content === file.content,
+    );
+    if (same[0] !== file) return [];
+    const users = same.map(({ id }) => id).join(", ");
+    return [`The file ${inlineCode(file.path)}, of ${users}:`, fenced(file.content)];
   });
 }

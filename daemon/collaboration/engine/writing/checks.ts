@@ -2,7 +2,7 @@ import type { Evidence, GateCheck, Seat } from "../../../protocol/collaboration"
 import { citationsIn, findSection, sectionsOf, visibleText } from "../draft/outline";
 import type { Candidate } from "../gate/candidate";
 import { check, type Todo } from "../gate/check";
-import { otherSeat } from "../state/records";
+import { isShort, otherSeat } from "../state/records";
 import { containsWords, quoted } from "../text";
 
 export function textChecks(candidate: Candidate, content: string): GateCheck[] {
@@ -16,9 +16,10 @@ export function textChecks(candidate: Candidate, content: string): GateCheck[] {
   ];
 }
 
-function sectionTodos({ scope, synthesizer: seat }: Candidate, content: string): Todo[] {
+function sectionTodos({ scope, synthesizer: seat, depth }: Candidate, content: string): Todo[] {
   if (!scope) return [{ seat, text: "Agree on the scope." }];
-  if (content.trim() === "") return [{ seat, text: "Write the draft." }];
+  const tool = isShort({ depth }) ? "draft_submit" : "draft_write";
+  if (content.trim() === "") return [{ seat, text: `Write the draft with ${tool}.` }];
 
   const sections = sectionsOf(content);
   return scope.sections

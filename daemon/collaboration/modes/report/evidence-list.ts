@@ -2,6 +2,7 @@ import { basisOf, reproductionText } from "../../../present/coding-wording";
 import { inlineCode } from "../../../present/plain-text";
 import type { Evidence } from "../../../protocol/collaboration";
 import { citationsIn, findSection, sectionsOf } from "../../engine/draft/outline";
+import { renderAddedFiles } from "../../engine/snapshot/describe";
 import { findById } from "../../engine/state/ledger";
 import type { State } from "../../engine/state/records";
 import { fenced } from "../../engine/text";
@@ -15,7 +16,8 @@ export function withEvidenceList({ snapshot, evidence, run }: State, content: st
   const own = earlier === undefined ? content : content.replace(earlier, "");
   const cited = citationsIn(own).flatMap((id) => findById(evidence, id) ?? []);
   if (cited.length === 0) return own;
-  return `${[own.trimEnd(), `## ${TITLE}`, ...cited.map(renderEvidence)].join("\n\n")}\n`;
+  const list = [...cited.map(renderEvidence), ...renderAddedFiles(cited)];
+  return `${[own.trimEnd(), `## ${TITLE}`, ...list].join("\n\n")}\n`;
 }
 
 function renderEvidence(piece: Evidence): string {

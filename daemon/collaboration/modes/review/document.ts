@@ -8,6 +8,7 @@ import {
 import { inlineCode } from "../../../present/plain-text";
 import type { LedgerItem } from "../../../protocol/collaboration";
 import type { CodeFinding, SnapshotInfo } from "../../../protocol/review";
+import { renderAddedFiles } from "../../engine/snapshot/describe";
 import { openItems } from "../../engine/state/ledger";
 import { fenced } from "../../engine/text";
 import { codeFindingsOf } from "./findings";
@@ -26,12 +27,14 @@ export function renderReview(
   const findings = codeFindingsOf(ledger);
   const caveats = openItems(ledger, "uncertainty").map(({ text }) => blockQuote(text));
   const entries = findings.map((finding) => renderFinding(finding, marksUnjudged));
+  const files = renderAddedFiles(findings);
   const blocks = [
     `# Review of ${shortCommit(snapshot?.base ?? "")}..${shortCommit(snapshot?.commit ?? "")}`,
     `${findingsInBrief(findings)} What the agents approve is this list, not the code.`,
     ...(overview === undefined ? [] : [blockQuote(overview)]),
     ...(entries.length > 0 ? ["## Findings", ...entries] : []),
     ...(caveats.length > 0 ? ["## The reviewers' caveats", ...caveats] : []),
+    ...(files.length > 0 ? ["## Files that the reproductions add", ...files] : []),
   ];
   return `${blocks.join("\n\n")}\n`;
 }

@@ -8,7 +8,7 @@ import { codeFindingsOf } from "./findings";
 
 const FIX_SCOPE: Scope = {
   questions: ["Is each of the findings from the review fixed at its cause?"],
-  sections: ["Summary"],
+  sections: [],
   criteria: [
     "Each fix has a test that fails without it, where one is possible.",
     "Nothing else changes.",

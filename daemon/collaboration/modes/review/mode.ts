@@ -21,7 +21,8 @@ const EXAMINE =
   "Read the changed files whole, and their callers. Record each real fault with finding_add: a title, what goes wrong and for which input, and a reproduction wherever you can run one. Finding nothing is a valid result, so do not pad the list.";
 const REFUTE =
   "Try to refute each of your peer's findings: look for the guard, the caller or the test that makes it harmless, and ask whether its reproduction shows what it claims. Agree only if you could not, and lower the severity if it is overstated.";
-const MERGE = "Merge those that you both found, all in one call to finding_merge.";
+const MERGE =
+  "Merge the findings and the caveats that you both have, all in one call to finding_merge.";
 const ON_THE_LIST =
   "You are approving the list, not the code. A finding that stays disputed is listed as such, and is no reason to refuse. An empty list is valid.";
 

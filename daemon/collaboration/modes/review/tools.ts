@@ -16,7 +16,7 @@ import {
   openItems,
   raiseItem,
 } from "../../engine/state/ledger";
-import { DRAFTING } from "../../engine/state/records";
+import { DRAFTING, otherSeat } from "../../engine/state/records";
 import type { StoredRun } from "../../engine/state/stored-run";
 import { requireUserAnswered } from "../../engine/tools/ledger-tools";
 import { defineTool, text } from "../../engine/tools/tool";
@@ -113,7 +113,7 @@ const findingAmend = defineTool({
 const findingMerge = defineTool({
   name: "finding_merge",
   description:
-    "Where you both found the same fault, list it once: your peer's stays, as found by both and at the lower severity, and takes over your reproduction if it has none.",
+    "Where you both found the same fault, list it once: your peer's stays, as found by both and at the lower severity, and takes over your reproduction if it has none. It also merges two caveats, such as U1 and U3.",
   phases: JUDGING,
   oncePerStep: true,
   input: z.strictObject({
@@ -124,6 +124,7 @@ const findingMerge = defineTool({
   }),
   run({ pairs }, stored, { seat }) {
     for (const pair of pairs) {
+      if (mergeCaveats(stored, seat, pair)) continue;
       const mine = findListed(stored, seat, pair.mine);
       const { item, assessment } = findListed(stored, seat, pair.peers);
       if (mine.item.raisedBy !== seat || item.raisedBy === seat) {
@@ -144,6 +145,15 @@ const findingMerge = defineTool({
     return `Merged into ${pairs.map(({ peers }) => peers).join(", ")}.`;
   },
 });
+
+/** False if the pair is not a caveat of that seat's and one of its peer's. */
+function mergeCaveats(stored: StoredRun, seat: Seat, pair: { mine: string; peers: string }) {
+  const caveats = openItems(stored.state.ledger, "uncertainty");
+  const [mine, peers] = [findById(caveats, pair.mine), findById(caveats, pair.peers)];
+  if (mine?.raisedBy !== seat || peers?.raisedBy !== otherSeat(seat)) return false;
+  closeItem(stored, mine, { by: seat, resolution: `The same as ${peers.id}.`, status: "closed" });
+  return true;
+}
 
 /** Both stand behind only the lower of two severities. */
 function lowerOf(one: Severity, other: Severity): Severity {

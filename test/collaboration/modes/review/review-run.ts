@@ -1,5 +1,6 @@
 import { playCoding } from "../../../support/coding-script";
-import { playReview, repositoryWithPlantedBug } from "../../../support/review-script";
+import { repositoryWithPlantedBug } from "../../../support/modes";
+import { playReview } from "../../../support/review-script";
 import type { Player } from "../../fake-agents";
 import { openRig } from "../../rig";
 

@@ -2,7 +2,8 @@ import { describe, expect, test } from "vitest";
 import { readPrompt } from "../../../../daemon/workers/demo/reading";
 import { lacks } from "../../../support/needs";
 import { realBridge } from "../../../support/real-bridge";
-import { PLANTED_BUG, playReview, repositoryWithPlantedBug } from "../../../support/review-script";
+import { repositoryWithPlantedBug } from "../../../support/modes";
+import { PLANTED_BUG, playReview } from "../../../support/review-script";
 import { turns } from "../../../support/scripted-model";
 
 describe.skipIf(lacks("codex", "claude"))("the real Codex and Claude Code", () => {

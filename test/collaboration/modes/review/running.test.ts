@@ -134,7 +134,7 @@ describe.skipIf(lacks("bwrap"))("a review", () => {
         "initiator draft": reproduceBug,
         "initiator revise 1": async (turn) => {
           await turn.call("file_write", { path: "NOTES.md", content: "It adds.\n" });
-          await submit(turn, `${DESCRIPTION}\n## Summary\n\nFixed.\n`);
+          await submit(turn, DESCRIPTION);
           return prose("");
         },
       }),
