@@ -45,3 +45,8 @@ export function itemStanding(run: Detail, item: LedgerItem): string {
 export function kindName({ kind, raisedBy }: LedgerItem): string {
   return raisedBy === "bridge" ? "consent" : kind;
 }
+
+/** A review's finding goes by its number in the list, here as in the result. */
+export function shownId({ findings }: Detail, { id }: LedgerItem): string {
+  return findings.find(({ item }) => item === id)?.id ?? id;
+}

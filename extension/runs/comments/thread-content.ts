@@ -1,9 +1,9 @@
 import * as vscode from "vscode";
-import type { Actor, Detail, LedgerItem } from "../../../daemon/protocol/collaboration";
 import { plainText } from "../../../daemon/present/plain-text";
 import { actorName } from "../../../daemon/present/wording";
+import type { Actor, Detail, LedgerItem } from "../../../daemon/protocol/collaboration";
 import { label } from "../../ui/text";
-import { type ItemRole, itemStanding, kindName, roleOf } from "./items";
+import { type ItemRole, itemStanding, kindName, roleOf, shownId } from "./items";
 import type { Page, PlacedItem } from "./places";
 
 const ADVICE: Record<ItemRole, string> = {
@@ -26,7 +26,7 @@ export function contentOf(run: Detail, page: Page, { item, outdated }: PlacedIte
       ? comment("Agent Bridge", origin + ADVICE[role])
       : comment(raiser, item.text);
   const parts = [
-    `${item.id} ${kindName(item)}`,
+    `${shownId(run, item)} ${kindName(item)}`,
     itemStanding(run, item),
     outdated && "its line has changed",
   ];

@@ -16,7 +16,7 @@ import type {
 } from "../../../daemon/protocol/collaboration";
 import type { Action, Badge, Card } from "../../ui/pages/messages";
 import { timeOf } from "../../ui/text";
-import { type ItemRole, itemStanding, kindName, roleOf } from "../comments/items";
+import { type ItemRole, itemStanding, kindName, roleOf, shownId } from "../comments/items";
 
 export interface RunRecord {
   run: Detail;
@@ -160,7 +160,7 @@ function ledgerEntry(run: Detail, item: LedgerItem, links: Links): Entry {
   const blocks = status === "open" && item.blocking;
   const card: Card = {
     key: id,
-    title: `${capitalized(kindName(item))} ${id}`,
+    title: `${capitalized(kindName(item))} ${shownId(run, item)}`,
     text,
     code: anchor?.file ? `${anchor.file.path}:${anchor.line}  ${anchor.quote}` : undefined,
     notes,

@@ -45,32 +45,29 @@ describe("a clean run", () => {
     });
   });
 
-  test("takes four at the standard depth, and is held to both analyses' criteria", async () => {
-    const analyse =
-      (criterion: string) =>
-      async ({ call, prompt }) => {
-        await playCleanReport({ call, prompt });
-        await call("analysis_submit", { text: `I hold that ${criterion}`, criteria: [criterion] });
-        return prose("");
-      };
+  test("takes four at the standard depth, and is held to the challenger's criteria", async () => {
     const rig = await startRun(
       except({
-        "initiator analysis": analyse("it says when"),
-        "peer analysis 1": () => prose("Thinking."),
-        "peer analysis 2": analyse("it names a source"),
+        "initiator analysis 1": () => prose("Thinking."),
+        "peer analysis": async ({ call }) => {
+          await call("analysis_submit", { text: "It is dark.", criteria: ["It says when."] });
+          return prose("");
+        },
       }),
       STANDARD,
     );
     await expectApproved(rig, reportText());
 
-    expect(names(rig).slice(2)).toEqual(["peer analysis 2", "initiator draft 1", "peer review 1"]);
-    expect(rig.agents.turn("peer analysis 2").prompt).not.toContain("it says when");
+    expect(names(rig).slice(2)).toEqual([
+      "initiator analysis 2",
+      "initiator draft 1",
+      "peer review 1",
+    ]);
+    expect(rig.agents.turn("initiator analysis 2").prompt).not.toMatch(/It says when|It is dark/);
     expect(rig.agents.turn("initiator draft 1").prompt).toMatch(
-      /I hold that it names[^]*blind spot/,
+      /It says when[^]*It is dark[^]*blind spot/,
     );
-    expect(rig.agents.turn("peer review 1").prompt).toMatch(
-      /"it says when"\n- "it names a source"/,
-    );
+    expect(rig.agents.turn("peer review 1").prompt).toContain('- "It says when."');
   });
 
   test("offers each seat only the tools that it uses", async () => {

@@ -20,16 +20,12 @@ const BUGGY_ADD = NODE_PROJECT.files["add.mjs"];
 const refusals: string[] = [];
 
 async function play(turn: ScriptedTurn): Promise<string> {
-  const { phase, draftVersion } = readPrompt(turn.prompt);
+  const { phase } = readPrompt(turn.prompt);
   if (turn.prompt.includes("read-only snapshot")) {
-    if (phase === "analysis") {
+    if (phase === "draft") {
       refusals.push(await turn.call("finding_add", { ...PLANTED_BUG, quote: "eval(input)" }));
     }
     return playReview(turn);
-  }
-  if (phase === "revise" && draftVersion === 0) {
-    const content = "# Fix add\n\n## Summary\n\nIt adds.\n";
-    await turn.call("draft_write", { base_version: 0, content, reason: "Fix" });
   }
   return playCoding(turn);
 }
@@ -55,15 +51,20 @@ export function repositoryWork(): void {
 
     await window.command("Agent Bridge: Review My Changes");
     await window.pick("Review: Changes", "Uncommitted changes");
+    await window.pick("Review: Agents", "Depth: usual");
+    await window.pick("Review: Agents, Depth", "Quick");
     await window.pick("Review: Agents", "codex + claude");
     await window.expectNotification("Both agents approved the list of findings, not the code");
     await card(window, "Both agents approved the list of findings, not the code").waitFor();
     await window.screenshots("timeline-review");
     await window.row(RUNS, "Review findings, 1 agreed").waitFor();
-    expect(refusals).toEqual(Array(2).fill(expect.stringContaining("quote is not in")));
+    expect(refusals).toEqual([expect.stringContaining("quote is not in")]);
+    expect(await latestRun()).toMatchObject({ depth: "quick", spent: { turns: 2 } });
     // The rows move as the run completes, and a click may then miss.
     await eventually(async () => {
-      await window.row(RUNS, /^P1: add\(\) subtracts.*high, agreed · add.mjs:1/).click();
+      await window
+        .row(RUNS, /^P1: add\(\) subtracts.*high, agreed, by reading · add.mjs:1/)
+        .click();
       await window.thread("P1 problem · high, agreed").waitFor({ timeout: 10_000 });
     });
 
@@ -84,7 +85,7 @@ export function repositoryWork(): void {
     await window.row(RUNS, "Asked to fix, 1 finding of the review").waitFor();
     const { id } = await latestRun();
     const { post } = await noticeOf(chat, id, "Both agents approved");
-    expect(post.message).toContain("1 file changed, +1 −1; the test command is `node --test`");
+    expect(post.message).toContain("2 files changed, +6 −1; the test command is `node --test`");
     expect(readText(repo.root, "add.mjs")).toBe(BUGGY_ADD);
 
     await window.clearNotifications();

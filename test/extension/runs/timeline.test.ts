@@ -20,6 +20,7 @@ function viewOf(fields: object, turns: object[], messages: object[] = []) {
     versions: [],
     verdicts: [],
     ledger: [],
+    findings: [],
     decisions: [],
   };
   const facts = { status: "running", phase: "review", agents: { initiator: "ant", peer: "bee" } };

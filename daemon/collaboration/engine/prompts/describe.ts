@@ -1,3 +1,4 @@
+import { sha256 } from "../../../host/sha256";
 import type {
   Actor,
   Decision,
@@ -8,6 +9,7 @@ import type {
   Seat,
 } from "../../../protocol/collaboration";
 import type { Reproduction } from "../../../protocol/review";
+import type { State } from "../state/records";
 import { bullets, fenced, quoted } from "../text";
 
 // Everything that an agent or the user wrote is fenced or quoted, so it cannot pose as our words.
@@ -32,7 +34,8 @@ export function describeMessage(message: Message, reader: Seat): string {
 }
 
 export function describeEvidence(piece: Evidence, reader: Seat): string {
-  const opened = (researched: boolean) => (researched ? "source opened" : "not known to be opened");
+  const opened = (researched: boolean) =>
+    researched || piece.quoteChecked ? "source opened" : "not known to be opened";
   const { check } = piece;
   return [
     `Evidence ${piece.id}, added by ${who(piece.addedBy, reader)} (${opened(piece.researched)})`,
@@ -47,6 +50,9 @@ export function describeEvidence(piece: Evidence, reader: Seat): string {
 }
 
 export function describeItem(item: LedgerItem, reader: Seat): string {
+  if (item.kind === "problem" && item.status === "closed" && item.closedBy !== "user") {
+    return `${item.id} is off the list: ${quoted(item.resolution ?? "")}`;
+  }
   const weight = item.kind === "finding" && !item.blocking ? "minor " : "";
   const lines = [
     `${item.id}, ${weight}${item.kind} raised by ${who(item.raisedBy, reader)} (${item.status}): ${quoted(item.text)}`,
@@ -73,9 +79,24 @@ export function describeItem(item: LedgerItem, reader: Seat): string {
 function describeReproduction({ command, files, expect, output }: Reproduction): string {
   return [
     `  reproduced by the bridge, on a clean copy, with ${quoted(command)}`,
-    ...files.map(({ path, content }) => `  and the file ${quoted(path)}: ${quoted(content)}`),
+    ...files.map((file) => `  and the added file ${labelOf(file)}`),
     `  its output has ${quoted(expect)}: ${quoted(output)}`,
   ].join("\n");
+}
+
+type AddedFile = Reproduction["files"][number];
+
+function labelOf({ path, content }: AddedFile): string {
+  return `${quoted(path)} (${sha256(content).slice(0, 4)})`;
+}
+
+/** Apart from the reproductions, which often share one. */
+export function describeAddedFiles({ evidence, ledger }: State): string[] {
+  const claims = [...evidence, ...ledger.map(({ assessment }) => assessment)];
+  const files = claims.flatMap((claim) => claim?.reproduction?.files ?? []);
+  return [
+    ...new Set(files.map((file) => `The added file ${labelOf(file)}:\n${fenced(file.content)}`)),
+  ];
 }
 
 export function describeDecision(decision: Decision, reader: Seat): string {

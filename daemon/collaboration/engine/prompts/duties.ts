@@ -1,5 +1,5 @@
 import type { Seat } from "../../../protocol/collaboration";
-import { shortId } from "../gate/candidate";
+import { shortId, workIdOf } from "../gate/candidate";
 import { checksBeforeReview, evaluateGate, todosFor } from "../gate/gate";
 import { type Assignment, shortFlowOf } from "../mode";
 import { openItems } from "../state/ledger";
@@ -34,7 +34,12 @@ function assignmentOf(state: State, seat: Seat): Assignment {
   };
 }
 
-function authorsTask({ run }: State, tasks: { write: string; revise: string }): string {
+function authorsTask(state: State, tasks: { write: string; revise: string }): string {
+  const { run, verdicts } = state;
+  const peers = verdicts.findLast(({ seat }) => seat !== run.synthesizer);
+  if (peers?.verdict === "approve" && peers.workId === workIdOf(state)) {
+    return "Your peer has approved the work as it now stands, with the changes that are shown above. If they are right and you owe nothing, approve it too, as it is. Any edit sends it back to your peer.";
+  }
   if (run.draftVersion > 0) {
     return `${tasks.revise} If nothing needs to change, approve the work as it stands.`;
   }

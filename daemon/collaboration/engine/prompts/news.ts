@@ -4,7 +4,13 @@ import { snapshotNews } from "../snapshot/describe";
 import { wordsOfUser } from "../state/ledger";
 import { otherSeat, type State } from "../state/records";
 import { fenced, quoted } from "../text";
-import { describeDecision, describeEvidence, describeItem, describeMessage } from "./describe";
+import {
+  describeAddedFiles,
+  describeDecision,
+  describeEvidence,
+  describeItem,
+  describeMessage,
+} from "./describe";
 
 /** One piece of the record as a seat is shown it. When it changes, its key does, and it is news again. */
 export interface News {
@@ -46,7 +52,8 @@ function allNews(state: State, seat: Seat): News[] {
   // What a consent calls for comes as a to-do of the gate.
   const isConsent = ({ item }: Decision) =>
     state.code?.consents.some((consent) => consent.item === item);
-  const { messages, evidence, ledger, decisions, verdicts, draft } = visibleTo(state, seat);
+  const visible = visibleTo(state, seat);
+  const { messages, evidence, ledger, decisions, verdicts, draft } = visible;
   const pieces = [
     ...(state.snapshot ? snapshotNews(state.snapshot) : []).map((text) => news(text, "bridge")),
     ...(state.mode.news?.(state, seat) ?? []).map((text) => news(text, "bridge")),
@@ -58,6 +65,7 @@ function allNews(state: State, seat: Seat): News[] {
       news(describeEvidence(piece, seat), piece.check?.by ?? piece.addedBy),
     ),
     ...ledger.map((item) => itemNews(state, item, seat)),
+    ...describeAddedFiles(visible).map((text) => news(text, "bridge")),
     ...decisions
       .filter(({ by, item }) => by === "user" || item === null)
       .map((decision) =>

@@ -1,5 +1,3 @@
-import { inlineCode } from "../../../present/plain-text";
-import type { Reproduction } from "../../../protocol/review";
 import type { Instructions } from "../../../repository/git/instructions";
 import type { LeftOut } from "../../../repository/git/scanner";
 import { nameSome } from "../../../repository/git/user-repository";
@@ -17,8 +15,8 @@ export function describeSnapshot({ subfolder, shell, shellNote }: SnapshotRecord
     shell
       ? "command_run works in a scratch copy of your own, where you may change anything. Run the code rather than trace it by hand."
       : "You cannot run anything, so state no output as if you had seen it.",
-    test && `Its tests probably run with ${quoted(test)}${where}.`,
-    shellNote && `Note: ${quoted(shellNote)}`,
+    !shellNote && test && `Its tests probably run with ${quoted(test)}${where}.`,
+    shell && shellNote && "Its dependencies are not installed.",
   ]
     .filter(Boolean)
     .join(" ");
@@ -59,20 +57,5 @@ export function leftOutCaveats(files: LeftOut[]): string[] {
   return reasons.map((reason) => {
     const paths = files.filter((file) => file.reason === reason).map(({ path }) => path);
     return `Left out of what the agents see: ${nameSome(paths)} (${reason}).`;
-  });
-}
-
-/** For a reader, in Markdown. Several reproductions often share a file, which then stands once. */
-export function renderAddedFiles(claims: { id: string; reproduction?: Reproduction | null }[]) {
-  const added = claims.flatMap(({ id, reproduction }) =>
-    (reproduction?.files ?? []).map((file) => ({ id, ...file })),
-  );
-  return added.flatMap((file) => {
-    const same = added.filter(
-      ({ path, content }) => path === file.path && content === file.content,
-    );
-    if (same[0] !== file) return [];
-    const users = same.map(({ id }) => id).join(", ");
-    return [`The file ${inlineCode(file.path)}, of ${users}:`, fenced(file.content)];
   });
 }

@@ -5,6 +5,7 @@ import type { Commands } from "../../../repository/commands/project";
 import { SetUpFailed } from "../../../repository/environment/installer";
 import { type Finished, Shell } from "../../../repository/environment/shell";
 import { Workspace } from "../../../repository/git/workspace";
+import { Worktree } from "../../../repository/git/worktree";
 import type { Attempt, Steps } from "../../../repository/testing/reproduce";
 import { Tester } from "../../../repository/testing/tester";
 import type { ActiveRun } from "../active-run";
@@ -18,6 +19,7 @@ const NEEDS_CONSENT = `${NOT_INSTALLED}, because that would run what may be some
 interface Ready {
   workspace: Workspace;
   tester: Tester;
+  isInstalled: boolean;
 }
 
 /** Copies of a run's snapshot in which commands run. Nothing is made before the first command. */
@@ -32,11 +34,16 @@ export class Scratch {
   ) {}
 
   async run(seat: Seat, command: string, signal: AbortSignal): Promise<Finished> {
-    const { workspace, tester } = await this.ready(signal);
-    const tree = workspace.trees[seat];
-    if (!this.seatTrees.has(seat)) this.seatTrees.set(seat, tree.checkOut());
-    await this.seatTrees.get(seat);
-    return tester.runForAgent(tree, command, asCandidate(workspace), signal);
+    const isFirst = !this.seatTrees.has(seat);
+    const tree = await this.treeOf(seat, signal);
+    const { workspace, tester, isInstalled } = await this.ready(signal);
+    const run = await tester.runForAgent(tree, command, asCandidate(workspace), signal);
+    const note = `[Agent Bridge] ${NOT_INSTALLED}, so run what needs none.\n`;
+    return isFirst && !isInstalled ? { ...run, output: note + run.output } : run;
+  }
+
+  async read(seat: Seat, path: string, signal: AbortSignal): Promise<string> {
+    return (await this.treeOf(seat, signal)).files.text(path);
   }
 
   async reproduce(steps: Steps, signal: AbortSignal): Promise<Attempt> {
@@ -47,6 +54,13 @@ export class Scratch {
   async close(): Promise<void> {
     this.closing.abort();
     await this.preparing?.catch(() => undefined);
+  }
+
+  private async treeOf(seat: Seat, signal: AbortSignal): Promise<Worktree> {
+    const tree = (await this.ready(signal)).workspace.trees[seat];
+    if (!this.seatTrees.has(seat)) this.seatTrees.set(seat, tree.checkOut());
+    await this.seatTrees.get(seat);
+    return tree;
   }
 
   /** Set-up serves both seats and later turns, so it goes on when a caller gives up. */
@@ -76,8 +90,9 @@ export class Scratch {
     const installed = testerWith(plan.commands);
     const shellNote = await this.install(installed, plan);
     await active.change((stored) => stored.change("snapshots", {}, { shellNote }));
-    const tester = shellNote === null ? installed : testerWith({ ...plan.commands, setup: null });
-    return { workspace, tester };
+    const isInstalled = shellNote === null;
+    const tester = isInstalled ? installed : testerWith({ ...plan.commands, setup: null });
+    return { workspace, tester, isInstalled };
   }
 
   /** Resolves to why the dependencies are missing, if they are. */

@@ -1,6 +1,5 @@
 import * as z from "zod";
 import type { Reproduction } from "../../../protocol/review";
-import type { Steps } from "../../../repository/testing/reproduce";
 import { outputSoFar } from "../command-runs";
 import { Refusal } from "../refusal";
 import type { State } from "../state/records";
@@ -29,10 +28,12 @@ export const reproductionInput = z
       "Words that its output has because the claim is true, and only then.",
     ),
     files: z
-      .array(z.strictObject({ path: text(300), content: exactText(MAX_FILE_CHARS) }))
+      .array(z.strictObject({ path: text(300), content: exactText(MAX_FILE_CHARS).optional() }))
       .max(3)
       .default([])
-      .describe("New files that the command needs."),
+      .describe(
+        "New files that the command needs. Without content, one is taken from your scratch copy.",
+      ),
   })
   .optional()
   .describe(
@@ -41,13 +42,22 @@ export const reproductionInput = z
 
 /** For a tool's `lookFirst`. A call whose reproduction does not show its claim is refused. */
 export function reproducing(
-  steps: Steps | undefined,
-  { active }: TurnInHand,
+  given: z.output<typeof reproductionInput>,
+  { active, seat }: TurnInHand,
 ): Work<Reproduction> | undefined {
-  if (!steps) return undefined;
+  if (!given) return undefined;
   return {
-    soFar: () => outputSoFar(active, steps.command),
+    soFar: () => outputSoFar(active, given.command),
     async work(signal) {
+      const files = await Promise.all(
+        given.files.map(async ({ path, content }) => {
+          return {
+            path,
+            content: content ?? small(path, await active.scratch.read(seat, path, signal)),
+          };
+        }),
+      );
+      const steps = { ...given, files };
       const { run, shown, problem } = await active.scratch.reproduce(steps, signal);
       if (shown !== null) return { ...steps, exitCode: run.exitCode, output: shown };
       const why = problem ?? `its output lacks ${quoted(steps.expect)}`;
@@ -56,4 +66,14 @@ export function reproducing(
       );
     },
   };
+}
+
+function small(path: string, content: string): string {
+  if (content.length <= MAX_FILE_CHARS) return content;
+  throw new Refusal(`${quoted(path)} has more than ${MAX_FILE_CHARS} characters. Shorten it.`);
+}
+
+/** For the end of a tool's answer, since a timing differs from run to run. */
+export function recordedOutput(reproduction: Reproduction | undefined): string {
+  return reproduction ? `\nIts recorded output:\n${reproduction.output}` : "";
 }

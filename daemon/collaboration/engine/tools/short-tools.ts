@@ -26,14 +26,16 @@ export function forShortRuns(tools: AnyTool[]): AnyTool[] {
   });
 }
 
-export const shortAnalysis = defineTool({
+const challengersAnalysis = defineTool({
   ...analysisSubmit,
   input: analysisSubmit.input.extend({
     criteria: z
       .array(text(500))
-      .max(8)
+      .max(5)
       .default([])
-      .describe("Give a few, which can be tested: the challenger will hold the result to them."),
+      .describe(
+        "A few tests to which you will hold your peer's result. Say what it must do or establish, not what it must conclude.",
+      ),
   }),
   run(input, stored, caller) {
     updatePart(stored, caller.seat, { criteria: input.criteria });
@@ -86,14 +88,15 @@ export const challengersVerdict = defineTool({
     if (input.verdict === "approve" && owed.length > 0) {
       throw new Refusal(`Not yet. Do this, then call review_submit again:\n${bullets(owed)}`);
     }
-    const answer = reviewSubmit.run(input, stored, caller);
+    reviewSubmit.run(input, stored, caller);
     const workId = workIdOf(stored.state, tree);
     caller.review &&= {
       ...caller.review,
       verdict: { ...caller.review.verdict, workId, candidateId: workId },
       keepsEdits: tree !== undefined,
     };
-    return answer;
+    const edits = tree === undefined ? "" : ", and on the files as they are in your worktree";
+    return `Verdict received, on version ${stored.run.draftVersion}${edits}. End your turn.`;
   },
 });
 
@@ -109,14 +112,10 @@ export function shortTools(
   seat: Seat,
   own: Partial<Record<"analysis" | "author" | "challenger", Tool>> = {},
 ): AnyTool[] {
-  const {
-    analysis = shortAnalysis,
-    author = authorsVerdict,
-    challenger = challengersVerdict,
-  } = own;
-  return [
-    ...everySeat,
-    ...(run.depth === "standard" ? [analysis] : []),
-    seat === run.synthesizer ? author : challenger,
-  ];
+  const { analysis, author, challenger } = own;
+  const [first, last] =
+    seat === run.synthesizer
+      ? [analysis ?? analysisSubmit, author ?? authorsVerdict]
+      : [analysis ?? challengersAnalysis, challenger ?? challengersVerdict];
+  return [...everySeat, ...(run.depth === "standard" ? [first] : []), last];
 }

@@ -54,7 +54,9 @@ function citedEvidenceTodos(piece: Evidence, author: Seat, content: string): Tod
     todos.push({ seat: checker, text });
   }
   // The result is read without the evidence list, so a bare [E1] would tell its reader nothing.
-  if (!content.includes(source) && !containsWords(visibleText(content), source)) {
+  // A link's target is not among the visible words, but a reader can follow it.
+  const isWritten = content.replace(/<!--[^]*?(-->|$)/g, "").includes(source);
+  if (!isWritten && !containsWords(visibleText(content), source)) {
     const text = `Name the source of [${id}] in the draft, for example with the line ${quoted(`- [${id}] ${source}`)} under a Sources heading.`;
     todos.push({ seat: author, text });
   }

@@ -63,7 +63,8 @@ export function describeFiles({ files, commit }: Code): string {
 }
 
 export function describeCommandRun(run: CommandRunRecord): string {
-  const line = `${commandInWords(run)}, run ${run.id}: ${outcomeInWords(run)}`;
+  // A to-do names a failed run by its number.
+  const line = `${commandInWords(run)}${hasPassed(run) ? "" : `, run ${run.id}`}: ${outcomeInWords(run)}`;
   const failures = run.tests?.failed
     ? `\nFailing: ${run.tests.failures.map(quoted).join(", ")}`
     : "";

@@ -6,7 +6,7 @@ import type { ModeDefinition } from "../../engine/mode";
 import { isDrafting, otherSeat, SEATS, type State } from "../../engine/state/records";
 import type { Code } from "../../engine/state/repository-records";
 import { fenced } from "../../engine/text";
-import { forShortRuns, shortTools } from "../../engine/tools/short-tools";
+import { shortTools } from "../../engine/tools/short-tools";
 import type { AnyTool } from "../../engine/tools/toolbox";
 import { writingAssignment } from "../../engine/writing/assignments";
 import { textChecks } from "../../engine/writing/checks";
@@ -43,7 +43,8 @@ import { codeVerdicts } from "./tools/verdict-tools";
 import { verifyCode } from "./verify-commit";
 import { choreNamed } from "./work/do-chore";
 
-const shortEditTools = forShortRuns(editTools);
+/** In any phase: outside drafting, an edit is an experiment. */
+const shortEditTools = editTools.map((tool) => ({ ...tool, phases: undefined }));
 
 export const coding: ModeDefinition = {
   ownOptions: ["testCommand", "setupCommand", "buildCommand", "checks"],

@@ -40,7 +40,7 @@ export const SHORT_TASKS = {
     "Make the change in your worktree with the file tools, add tests for it, and run the relevant tests with command_run. Describe the whole change as the draft of draft_submit, briefly, beginning with a one-line heading that can serve as a commit subject.",
   revise: CODING_TASKS.revise,
   attack:
-    "The change is in your worktree. Try to break it: run the inputs that it may miss or have made worse, beside the base's behaviour. Does it meet the goal, each criterion and the user's guidance? Is the description true? If a test of yours shows a real fault, hand it over failing, with keep_edits, and give the finding its file and line.",
+    "The change is in your worktree. Try to break it: run the inputs that it may miss or have made worse, beside the base's behaviour. Does it meet the goal, each criterion and the user's guidance? Is the description true? The bridge itself is checking that the tests fail without the change. If a test of yours shows a real fault, hand it over failing, with keep_edits, and give the finding its file and line.",
 };
 
 export function codingTasks({ run, code }: State, seat: Seat): Tasks {

@@ -3,7 +3,7 @@ import type { Seat } from "../../../protocol/collaboration";
 import type { Reproduction } from "../../../protocol/review";
 import { Refusal } from "../../engine/refusal";
 import { locate } from "../../engine/snapshot/quotation";
-import { reproducing, reproductionInput } from "../../engine/snapshot/tools";
+import { recordedOutput, reproducing, reproductionInput } from "../../engine/snapshot/tools";
 import { findById, freeId } from "../../engine/state/ledger";
 import type { StoredRun } from "../../engine/state/stored-run";
 import { quoted } from "../../engine/text";
@@ -96,14 +96,14 @@ const evidenceAdd = defineTool({
       reproduction,
     });
     stored.report("evidence", seat, id, `added ${id}: ${claim}`);
-    return `Recorded as ${id}. Cite it as [${id}], with the source ${quoted(source)}.`;
+    return `Recorded as ${id}. Cite it as [${id}], with the source ${quoted(source)}.${recordedOutput(reproduction)}`;
   },
 });
 
 const evidenceCheck = defineTool({
   name: "evidence_check",
   description:
-    "Record your check of your peer's evidence. Open its source first: whether you did is on the record. Only evidence checked as supported can be cited.",
+    "Record your check of your peer's evidence, where you owe one or find that it does not support its claim. Open its source first: whether you did is on the record.",
   phases: DISCUSSING,
   input: z.strictObject({
     id: z.string().describe("Such as E1."),

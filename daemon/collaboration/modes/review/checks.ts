@@ -30,7 +30,10 @@ function judgingTodos(item: LedgerItem): Todo[] {
   const standing = item.assessment?.standing;
   if (standing === "unjudged") {
     return [
-      { seat: otherSeat(raiser), text: `Try to refute ${label(item)}, then call finding_judge.` },
+      {
+        seat: otherSeat(raiser),
+        text: `Try to refute ${label(item)}, then call finding_judge. Merging it settles it too.`,
+      },
     ];
   }
   if (standing === "disputed" && !item.responses.some(({ by }) => by === raiser)) {

@@ -8,7 +8,6 @@ import {
 import { inlineCode } from "../../../present/plain-text";
 import type { LedgerItem } from "../../../protocol/collaboration";
 import type { CodeFinding, SnapshotInfo } from "../../../protocol/review";
-import { renderAddedFiles } from "../../engine/snapshot/describe";
 import { openItems } from "../../engine/state/ledger";
 import { fenced } from "../../engine/text";
 import { codeFindingsOf } from "./findings";
@@ -60,4 +59,19 @@ function renderFinding(finding: CodeFinding, marksUnjudged: boolean): string {
 
 function blockQuote(words: string): string {
   return words.replace(/^/gm, "> ");
+}
+
+/** Several reproductions often share a file, which then stands once. */
+function renderAddedFiles(findings: CodeFinding[]): string[] {
+  const added = findings.flatMap(({ id, reproduction }) =>
+    (reproduction?.files ?? []).map((file) => ({ id, ...file })),
+  );
+  return added.flatMap((file) => {
+    const same = added.filter(
+      ({ path, content }) => path === file.path && content === file.content,
+    );
+    if (same[0] !== file) return [];
+    const users = same.map(({ id }) => id).join(", ");
+    return [`The file ${inlineCode(file.path)}, of ${users}:`, fenced(file.content)];
+  });
 }

@@ -7,7 +7,7 @@ import { type Severity, severitySchema } from "../../../protocol/review";
 import { visibleTo } from "../../engine/prompts/news";
 import { Refusal } from "../../engine/refusal";
 import { locate } from "../../engine/snapshot/quotation";
-import { reproducing, reproductionInput } from "../../engine/snapshot/tools";
+import { recordedOutput, reproducing, reproductionInput } from "../../engine/snapshot/tools";
 import {
   addResponse,
   closeItem,
@@ -77,7 +77,7 @@ const findingAdd = defineTool({
       anchor: { version: 0, line, quote, file: { path, commit: snapshot.commit } },
       assessment: { severity, standing: "unjudged", objection: null, title, reproduction },
     });
-    return `Listed as ${id}, at ${path}:${line}, ${basisOf({ reproduction })}.`;
+    return `Listed as ${id}, at ${path}:${line}, ${basisOf({ reproduction })}.${recordedOutput(reproduction)}`;
   },
 });
 

@@ -90,7 +90,7 @@ test.skipIf(lacks("bwrap"))(
       evidence: [{ check: null }, { check: null }],
     });
     expect(rig.read("final.md")).toMatch(
-      /^It subtracts[^]*\[E1\] `add.mjs:1`: reproduced.[^]*\$ node try.mjs\nsum -1\n```\n\n\[E2\] `NOTES.md:1`: by reading.\n\nThe file `try.mjs`, of E1:/,
+      /^It subtracts[^]*\[E1\] `add.mjs:1`: reproduced.[^]*\$ node try.mjs\nsum -1\n```\n\n\[E2\] `NOTES.md:1`: by reading.\n\nThe added files are in/,
     );
     expect(rig.read("final.md")).not.toContain("[E2]: reproduced");
   },

@@ -100,7 +100,7 @@ describe.skipIf(lacks("bwrap"))("a review", () => {
           };
           answers.push(await runCommand(turn.call, "echo planted > mine.txt; cat add.mjs"));
           await add({ command: "cat mine.txt", expect: "planted" });
-          await add({ expect: "sum 7" });
+          await add({ command: "cat mine.txt", expect: "sum 7", files: [{ path: "mine.txt" }] });
           await add({ files: [{ path: "./add.mjs", content: "" }] });
           await add({ command: "echo >> add.mjs; echo sum -1" });
           return reproduceBug(turn);
@@ -115,7 +115,7 @@ describe.skipIf(lacks("bwrap"))("a review", () => {
     expect(answers).toEqual([
       expect.stringMatching(/^Exit code 0[^]*a - b/),
       expect.stringMatching(/^Nothing was recorded[^]*lacks "planted"[^]*No such file/),
-      expect.stringMatching(/^Nothing was recorded[^]*lacks "sum 7"[^]*sum -1/),
+      expect.stringMatching(/^Nothing was recorded[^]*lacks "sum 7"[^]*planted/),
       expect.stringMatching(/may only add files/),
       expect.stringMatching(/^Nothing was recorded.*it changed add.mjs/),
       expect.stringMatching(/No such file/),
@@ -187,7 +187,7 @@ describe.skipIf(lacks("bwrap"))("a review", () => {
 
     test("not for someone else's, which gets no grant either, and nor does its fix", async () => {
       const { rig, found, caveats } = await installing(othersBranch);
-      expect(found).not.toMatch(/installed|dummy/);
+      expect(found).toMatch(/not installed.*\n.*No such file.*\n$/);
       expect(caveats).toEqual([expect.stringMatching(/not installed.*someone else's code/)]);
       const { runs } = JSON.parse(rig.read("receipt.json"));
       expect(runs.map(({ grants }) => grants.network)).toEqual([false]);
