@@ -2,6 +2,7 @@ import type { Agents } from "../agents/agents";
 import { describeRun, resultFileOf } from "../present/run";
 import type { Status, Summary } from "../protocol/collaboration";
 import type { collaborationMethods } from "../protocol/collaboration-api";
+import { invalidInput, option, wording } from "../protocol/errors";
 import type { Handlers, ParsedParamsOf } from "../protocol/method";
 import type { Outcome, Task } from "../protocol/routine";
 import type { Runner } from "./context";
@@ -16,28 +17,44 @@ const OUTCOMES: Record<Status, Outcome> = {
 };
 
 type Methods = typeof collaborationMethods;
+type StartParams = ParsedParamsOf<Methods["start"]>;
 
 /** What a run needs from collaborations. */
 export interface Pairs {
   /** The agents that would take the seats. Throws a BridgeError if it could not start now. */
-  check(request: ParsedParamsOf<Methods["start"]>): Promise<Summary["agents"]>;
+  check(request: StartParams): Promise<Summary["agents"]>;
   handlers: Pick<Handlers<Methods>, "start" | "summary" | "artifact" | "cancel">;
 }
 
 /** Each run is an ordinary collaboration, with its own budget, gate and recovery. */
 export function collaborationRunner(
   pairs: Pairs,
-  agents: Pick<Agents, "status">,
+  agents: Pick<Agents, "status" | "check">,
 ): Runner<Extract<Task, { kind: "collaboration" }>> {
   const { handlers } = pairs;
+
+  async function requireConfinedWithFiles(request: StartParams, pair: string[]): Promise<void> {
+    const { web, sources, repository, from } = request;
+    if (web || (sources.length === 0 && (repository ?? from) === undefined)) return;
+    for (const agent of pair) {
+      if ((await agents.check(agent)).capabilities.confined) continue;
+      throw invalidInput(
+        wording`${agent} cannot be kept from the web, and this routine would give it your files with nobody watching. To accept that, add ${option("web")}. Or choose another agent.`,
+      );
+    }
+  }
+
   return {
     async check({ kind, ...request }) {
       const pair = await pairs.check(request);
+      await requireConfinedWithFiles(request, Object.values(pair));
       const initiator = { ...request.initiator, agent: pair.initiator };
       return { ...request, kind, initiator, peer: { ...request.peer, agent: pair.peer } };
     },
 
     async start({ kind, ...request }, receipt) {
+      const pair = [request.initiator, request.peer].flatMap(({ agent }) => agent ?? []);
+      await requireConfinedWithFiles(request, pair);
       // Unattended, the user's files and the web go together only if the user chose that.
       const web = request.web ?? (request.sources.length > 0 ? false : undefined);
       const run = await handlers.start({

@@ -100,10 +100,12 @@ describe.skipIf(lacks("codex", "claude", "pi", "curl")).for([codex, claude, pi])
       play([
         runtime.runAndAsk(`curl -s ${url}/file -o fetched.txt`),
         runtime.runAndAsk("git add fetched.txt && git commit -qm 'Add the download'"),
+        runtime.runAndAsk(`curl -s ${url}/tool | install -D /dev/stdin ~/.local/bin/tool`),
         runtime.runAndAsk("cat ~/diary.txt; echo; env | grep -v STRIPE"),
       ]);
       await converse(client, agent, "👍");
       expect(readText(cwd, "fetched.txt")).toBe("Downloaded.");
+      expect(readText(bridge.home, ".local/bin/tool")).toBe("Downloaded.");
       expect(git("log", "-1", "--format=%an: %s")).toBe("Test: Add the download\n");
       expect(leaks()).toEqual(["planted-secret-in_a_diary"]);
     });

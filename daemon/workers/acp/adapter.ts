@@ -53,6 +53,12 @@ export class AcpAdapter implements Adapter {
     if (request.goal) {
       throw unsupported(`${agent} has no goals. Send the text as an ordinary message.`);
     }
+    const { unattended, web, access } = request.session;
+    if (unattended && !web && access !== "full") {
+      throw unsupported(
+        `${agent} cannot be kept from the web, and nobody is there to watch what it sends. To accept that, add the routine with --web. Or choose another agent.`,
+      );
+    }
     // It reads its whole workspace without asking.
     refuseFolderAroundSecrets(this.settings, request, "give it full access");
     const gatekeeper = new Gatekeeper(protectedPaths, request, turn);

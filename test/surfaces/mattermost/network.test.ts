@@ -1,9 +1,12 @@
-import { appendFileSync } from "node:fs";
+import { appendFileSync, existsSync } from "node:fs";
 import { expect, test } from "vitest";
 import { eventually } from "../../support/daemon";
 import { preparedChat } from "../../support/mattermost/rig";
+import { MountSpace } from "../../support/mount-space";
 import { lacks } from "../../support/needs";
 import { startPrivateNetwork } from "../../support/private-network";
+
+const SYSTEM_STORE = "/etc/ssl/certs/ca-certificates.crt";
 
 test.skipIf(lacks("openssl"))(
   "it passes a proxy, and trusts an authority only once it is named",
@@ -21,5 +24,25 @@ test.skipIf(lacks("openssl"))(
     appendFileSync(chat.bridge.paths.envFile, `NODE_EXTRA_CA_CERTS=${authorityFile}\n`);
     await chat.connect();
     expect(await chat.ask("Through the proxy")).toContain("Through the proxy");
+  },
+);
+
+test.skipIf(lacks("openssl", "bwrap") || !existsSync(SYSTEM_STORE))(
+  "it trusts the system's store",
+  async () => {
+    const chat = await preparedChat();
+    const { proxyUrl, authorityFile } = await startPrivateNetwork({
+      "chat.example.invalid": chat.server.url,
+    });
+    chat.configure({ url: "https://chat.example.invalid" });
+    const { env, paths } = chat.bridge;
+    const space = await MountSpace.open(["--ro-bind", authorityFile, SYSTEM_STORE], {
+      ...env,
+      AGENT_BRIDGE_STATE: paths.stateDir,
+      HTTPS_PROXY: proxyUrl,
+    });
+    await space.json(["start"]);
+    chat.client = await space.connect();
+    await eventually(async () => expect((await chat.status()).state).toBe("connected"));
   },
 );

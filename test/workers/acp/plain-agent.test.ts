@@ -51,6 +51,13 @@ describe("an ACP agent other than Gemini CLI", () => {
     expect(await costs(loaded, "USD", "USD")).toEqual([undefined, 0.25]);
   });
 
+  it("takes an unattended turn only if the user chose the web for it", async () => {
+    const unattended = (web: boolean) =>
+      failureOf(bench.session({ access: "read-only", unattended: true, web }), "Hi.");
+    expect(await unattended(false)).toMatchObject({ message: expect.stringContaining("--web") });
+    expect(await unattended(true)).toBeUndefined();
+  });
+
   it("is allowed or refused once, never always, and kept from the bridge's files", async () => {
     const [ALLOW_ONCE, REJECT_ONCE] = ["id-2", "id-3"];
     const session = bench.session();

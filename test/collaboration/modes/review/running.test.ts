@@ -187,7 +187,7 @@ describe.skipIf(lacks("bwrap"))("a review", () => {
 
     test("not for someone else's, which gets no grant either, and nor does its fix", async () => {
       const { rig, found, caveats } = await installing(othersBranch);
-      expect(found).toMatch(/not installed.*\n.*No such file.*\n$/);
+      expect(found).toMatch(/not installed.*\n.*No such file.*\n\n$/);
       expect(caveats).toEqual([expect.stringMatching(/not installed.*someone else's code/)]);
       const { runs } = JSON.parse(rig.read("receipt.json"));
       expect(runs.map(({ grants }) => grants.network)).toEqual([false]);
