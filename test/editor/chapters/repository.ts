@@ -51,7 +51,7 @@ export function repositoryWork(): void {
 
     await window.command("Agent Bridge: Review My Changes");
     await window.pick("Review: Changes", "Uncommitted changes");
-    await window.pick("Review: Agents", "Depth: usual");
+    await window.pick("Review: Agents", "Depth: usual…");
     await window.pick("Review: Agents, Depth", "Quick");
     await window.pick("Review: Agents", "codex + claude");
     await window.expectNotification("Both agents approved the list of findings, not the code");
