@@ -11,7 +11,7 @@ const PROSE = endingIn("md|mdx|markdown|rst|adoc|asciidoc|rdoc|org|pod|tex|bib|c
 const LEGAL = /^(LICEN[CS]E|COPYING|NOTICE|AUTHORS|CHANGES|CHANGELOG|README)([.-][A-Z\d.-]+)?$/;
 const ASSET = endingIn(
   "png|jpe?g|gif|ico|icns|webp|avif|bmp|tiff?|pdf|psd|drawio",
-  "woff2?|[ot]tf|eot|mp[34]|wav|ogg|webm|mov",
+  "woff2?|[ot]tf|eot|mp[34]|wav|ogg|webm|mov|bin|dat",
 );
 /** Every other extension counts as source, so that no language passes for data by being unknown. */
 const DATA = endingIn(
