@@ -133,7 +133,7 @@ export class Downloads {
     return {
       env: {
         ...QUIET,
-        ...this.variables(CACHES),
+        ...this.variables(CACHES, "setup"),
         // Shows progress, and why a request failed before npm has tried it again for minutes.
         npm_config_loglevel: "http",
         npm_config_fetch_retries: "1",
@@ -167,7 +167,7 @@ export class Downloads {
       env: {
         ...QUIET,
         ...OFFLINE,
-        ...this.variables(read),
+        ...this.variables(read, "tests"),
         ...Object.fromEntries(copied.map(({ variable }) => [variable, join(ownDir, variable)])),
       },
       readable: [
@@ -210,7 +210,7 @@ export class Downloads {
     return CACHES.filter((cache) => uses.includes(cache.tests) && isFilled(this.folderOf(cache)));
   }
 
-  private variables(caches: Cache[]): Record<string, string> {
+  private variables(caches: Cache[], use: "setup" | "tests"): Record<string, string> {
     const { home, env } = this.host;
     const ours = new Map(caches.map((cache) => [cache.variable, this.folderOf(cache)]));
     const maven = join(ours.get("MAVEN_USER_HOME") ?? join(home, ".m2"), "repository");
@@ -225,8 +225,9 @@ export class Downloads {
       // The empty entry at its end stands for Ruby's own folders.
       GEM_PATH:
         [env.GEM_HOME ?? [], env.GEM_PATH ?? [], usersGems].flat().join(delimiter) + delimiter,
-      // Java ignores HOME. With no record of where each file came from, none needs its mirror.
-      MAVEN_OPTS: `-Duser.home=~ -Dmaven.repo.local=${maven} -Daether.enhancedLocalRepository.trackingFilename=_untracked`,
+      // Java ignores HOME. Maven notes which mirror each file came from, and then demands that
+      // mirror, so set-up does not read the user's notes, and tests do not read those of set-up.
+      MAVEN_OPTS: `-Duser.home=~ -Dmaven.repo.local=${maven} -Daether.enhancedLocalRepository.trackingFilename=_${use}.repositories`,
     };
   }
 

@@ -20,3 +20,14 @@ test("set-up gets Gradle's init scripts, and tests only the addresses in them", 
   expect(shared).toContain('["https://mirror.test/maven"]');
   expect(shared).not.toContain("dummy");
 });
+
+test("Maven's tests do not learn which mirror set-up downloaded from", async () => {
+  const host = { home: scratchFolder(), env: {} };
+  const downloads = new Downloads(scratchFolder(), host);
+  const uses = [
+    await downloads.forSetUp("mvn test", findRegistries(host)),
+    await downloads.forTests(scratchFolder()),
+  ];
+  const notes = uses.map(({ env }) => /trackingFilename=(\S+)/.exec(env!.MAVEN_OPTS)![1]);
+  expect(new Set([...notes, "_remote.repositories"]).size).toBe(3);
+});
