@@ -15,8 +15,8 @@ const NETWORK =
   /\bENOTFOUND|EAI_AGAIN|ENETUNREACH|ETIMEDOUT|ECONNREFUSED|resolve host|name resolution|unknown ?host|no such host|dns error|Could not (reach|transfer)|Name or service not known/i;
 const MISSING_FILE = /ENOENT|No such file|FileNotFound|Cannot find module|could not (open|find)/i;
 const MISSING_VALUE = /\b(not set|unset|undefined|missing|required|must be|KeyError)\b/i;
-/** Maven and Gradle give the cause first, and end with general advice. */
-const START_OF_CAUSE = /^\[ERROR\] |(?<=^\* What went wrong:\n)/m;
+/** npm, Maven and Gradle give the cause first, and end with general advice. */
+const START_OF_CAUSE = /^npm error code E|^\[ERROR\] |(?<=^\* What went wrong:\n)/m;
 const CAUSE = { lines: 4, chars: 500 };
 
 export interface Failure {

@@ -18,6 +18,7 @@ test("a program that is on the user's PATH needs a grant, and any other an insta
 const ADVICE = "Try\nthis\nor\nthat\n";
 
 test.each([
+  ["npm", `npm error code E404\nnpm error No such plugin\n${ADVICE}`],
   ["Maven", `[INFO] Building\n[ERROR] No such plugin\n${ADVICE}`],
   ["Gradle", `> Task :a\n* What went wrong:\nNo such plugin\n${ADVICE}`],
   ["any other tool", `${ADVICE}No such plugin\n`],
