@@ -16,6 +16,11 @@ const NETWORK = /^(https?_proxy|no_proxy|NODE_EXTRA_CA_CERTS|npm_config_registry
 const IS_SMOKE = sized({ full: false, small: false, smoke: true });
 const ownFile = (name: string) => readFileSync(join(PROJECT_ROOT, name), "utf8");
 
+/** So that no sample pays for writing the files of the one before it. */
+async function flushDisk(): Promise<void> {
+  if (!IS_SMOKE) await execa("sync");
+}
+
 /** It has this project's own dependencies, from the registry. The smoke test's has none. */
 function project() {
   const { devDependencies, name, version } = JSON.parse(ownFile("package.json"));
@@ -58,6 +63,7 @@ measure("the wait before the first turn of a coding run", async () => {
       env: { ...env, HOME: scratchFolder() },
       extendEnv: false,
     };
+    await flushDisk();
     byHand.push(await timed(() => execa("sh", ["-c", "npm ci && npm test"], options)));
 
     const bridge = testBridge({ env });
@@ -67,21 +73,18 @@ measure("the wait before the first turn of a coding run", async () => {
     const repo = project();
     for (const samples of [first, later]) {
       repo.commit({ "NOTES.md": String(samples === first) });
-      let id = "";
       const request = { mode: "collaborative_coding", repository: repo.root, goal: "Add" } as const;
+      await flushDisk();
       const startedAt = Date.now();
-      samples.push(
-        await timed(async () => {
-          ({ id } = await client.call(collaborationMethods.start, request));
-          const progress = async () => {
-            const { status } = await client.call(collaborationMethods.get, { id });
-            const { turns } = await client.call(collaborationMethods.turns, { id });
-            return turns.length > 0 ? "started" : status;
-          };
-          await expect.poll(progress, { interval: 100, timeout: 600_000 }).not.toBe("running");
-          expect(await progress()).toBe("started");
-        }),
-      );
+      const { id } = await client.call(collaborationMethods.start, request);
+      const firstTurn = async () =>
+        (await client.call(collaborationMethods.turns, { id })).turns[0];
+      const isOver = async () =>
+        (await firstTurn()) !== undefined ||
+        (await client.call(collaborationMethods.get, { id })).status !== "running";
+      // Seldom, since asking takes a processor from the install. The turn has its own time.
+      await expect.poll(isOver, { interval: IS_SMOKE ? 100 : 1000, timeout: 600_000 }).toBe(true);
+      samples.push((await firstTurn()).startedAt - startedAt);
       await client.call(collaborationMethods.cancel, { id });
       const { code } = await client.call(collaborationMethods.get, { id });
       if (samples === first && !IS_SMOKE)
