@@ -180,8 +180,8 @@ describe("the user's reply", () => {
     const { rig, review } = await reviewRig(
       except({
         "peer exchange 1": async ({ call }) => {
-          await rig.call("comment", { replyTo: "P1", text: "Is that not intended?" });
-          judged = await call("finding_judge", { id: "P1", stance: "agree", reason: "It is." });
+          await rig.call("comment", { replyTo: "A1", text: "Is that not intended?" });
+          judged = await call("finding_judge", { id: "A1", stance: "agree", reason: "It is." });
         },
       }),
     );
