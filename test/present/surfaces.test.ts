@@ -22,7 +22,7 @@ const CODING = "collaborative_coding";
 /** How each action shows on the command line, in chat and over MCP. */
 const SIGNS = {
   answer: [/decide 3f2a/, /!collab decide/, /collaboration_decide/],
-  adopt: [/adopt 3f2a/, /!collab adopt/, /adopt 3f2a/],
+  adopt: [/adopt 3f2a/, /!collab adopt/, /collaboration_adopt/],
   fixFindings: [/--from 3f2a"/, /!collab --from`/, /start with "from"\./],
   followUp: [/--from 3f2a --goal/, /!collab --from TEXT/, /"from" and "goal"/],
   continue: [/continue 3f2a/, /!collab continue/, /collaboration_continue/],

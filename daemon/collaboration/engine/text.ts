@@ -1,10 +1,23 @@
 import { fenceFor } from "../../present/plain-text";
 
-/** Line wrapping does not change the words, also in scripts that have no spaces. */
+/** A letter or digit, except of a script whose lines may break anywhere. */
+const OF_A_WORD = String.raw`(?![\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=Hang}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}])[\p{L}\p{N}]`;
+const NEEDLESS_SPACE = new RegExp(`(?<!${OF_A_WORD}) | (?!${OF_A_WORD})`, "gu");
+
+/** Wrapping and indentation change no word. But "not able" is not "notable", nor "1 5" "15". */
+export function squeezed(text: string): string {
+  return text.normalize("NFC").replace(/\s+/g, " ").replace(NEEDLESS_SPACE, "");
+}
+
+export function containsQuote(text: string, quote: string): boolean {
+  return squeezed(text).includes(squeezed(quote));
+}
+
 export function withoutSpaces(text: string): string {
   return text.normalize("NFC").replace(/\s+/g, "");
 }
 
+/** For rendered text, in which markup may have taken the place of a space. */
 export function containsWords(text: string, words: string): boolean {
   return withoutSpaces(text).includes(withoutSpaces(words));
 }

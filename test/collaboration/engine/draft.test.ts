@@ -5,7 +5,7 @@ import { describe, expect, test } from "vitest";
 import { applyEdits } from "../../../daemon/collaboration/engine/draft/patch";
 import { diffBetween } from "../../../daemon/collaboration/engine/draft/versions";
 import { FIRST_CLAIM, reportText } from "../../support/report-script";
-import { except } from "../fake-agents";
+import { except, prose } from "../fake-agents";
 import { Latch, startRun } from "../rig";
 
 /** A run held in its first drafting turn, with version 1 written. */
@@ -40,6 +40,30 @@ describe("the draft", () => {
       createdAt: rig.clock.now(),
     });
     expect(applyPatch(reportText(), second.diff)).toBe(second.content);
+  });
+
+  test("limits the versions of a turn, and not those of the run", async () => {
+    const answers: string[] = [];
+    const rig = await startRun(
+      except({
+        "initiator draft 1": async ({ call }) => {
+          for (let version = 0; version <= 100; version += 1) {
+            const content = `Try ${version}`;
+            answers.push(
+              await call("draft_write", { base_version: version, content, reason: "A" }),
+            );
+          }
+          return prose("");
+        },
+        "initiator draft 2": async ({ call }) => {
+          await call("draft_write", { base_version: 100, content: reportText(), reason: "B" });
+          await call("draft_submit", {});
+          return prose("");
+        },
+      }),
+    );
+    expect(await rig.rest()).toMatchObject({ status: "completed", draftVersion: 101 });
+    expect(answers.at(-1)).toMatch(/too many versions/);
   });
 
   test("is not changed by a stale, unmatched, ambiguous or repeated edit", async () => {

@@ -47,8 +47,10 @@ export async function toSource(
 ): Promise<LoadedSource> {
   const format = documentFormatOf(name);
   if (format) {
-    const { text, pagesWithoutText } = await documents.read(name, format, bytes);
-    return { name, bytes, documentText: text, omissions: pageOmissions(name, pagesWithoutText) };
+    const { text, pagesWithoutText, lacksEquations } = await documents.read(name, format, bytes);
+    const omissions = pageOmissions(name, pagesWithoutText);
+    if (lacksEquations) omissions.push(`The agents do not see the equations in ${name}.`);
+    return { name, bytes, documentText: text, omissions };
   }
   if (!IMAGE_NAME.test(name) && decodeIfText(bytes) !== undefined) return { name, bytes };
   return { name, bytes, mimeType: imageTypeOf(name, bytes) };

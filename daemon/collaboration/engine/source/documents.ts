@@ -15,6 +15,7 @@ export interface DocumentText {
   text: string;
   /** Their numbers, from 1. */
   pagesWithoutText: number[];
+  lacksEquations: boolean;
 }
 
 /** Takes the text out of the documents of one request, which share one time limit. */
@@ -43,7 +44,7 @@ export class DocumentReader {
     }
     const numbered = (page: string, index: number) => `[Page ${index + 1}]\n${page}`;
     const text = (format === "pdf" ? pages.map(numbered) : pages).join("\n\n");
-    return { text, pagesWithoutText };
+    return { text, pagesWithoutText, lacksEquations: answer.lacksEquations };
   }
 
   private async runReader(name: string, format: DocumentFormat, input: Buffer) {

@@ -33,9 +33,9 @@ async function supervise(): Promise<ReaderAnswer> {
 async function parse({ format, bytes }: Job): Promise<ReaderAnswer> {
   const { PAGES_OF } = await import("./reader-formats");
   try {
-    const pages = await PAGES_OF[format](bytes);
-    const isTooLong = Buffer.byteLength(pages.join("")) > SOURCE_LIMITS.textBytes;
-    return isTooLong ? { failure: "too_large" } : { pages };
+    const read = await PAGES_OF[format](bytes);
+    const isTooLong = Buffer.byteLength(read.pages.join("")) > SOURCE_LIMITS.textBytes;
+    return isTooLong ? { failure: "too_large" } : read;
   } catch (error) {
     const isEncrypted = (error as Error).name === "PasswordException";
     return { failure: isEncrypted ? "encrypted" : "damaged" };

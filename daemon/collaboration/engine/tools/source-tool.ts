@@ -4,7 +4,7 @@ import { Refusal } from "../refusal";
 import { readSource } from "../sources";
 import type { SourceFile } from "../state/records";
 import type { StoredRun } from "../state/stored-run";
-import { containsWords, quoted } from "../text";
+import { containsQuote, quoted } from "../text";
 import { type Caller, defineTool, offset, page } from "./tool";
 
 const WEB_ADDRESS = /^https?:\/\//i;
@@ -60,7 +60,7 @@ export function suppliedOrigin(
     );
   }
   if (file.mimeType) return { source: file.name, quoteChecked: false };
-  if (containsWords(readSource(dir, file), quote)) return { source: file.name, quoteChecked: true };
+  if (containsQuote(readSource(dir, file), quote)) return { source: file.name, quoteChecked: true };
   if (snapshotFiles && hasFile(snapshotFiles, source.replace(/:[\d-]+$/, ""))) return undefined;
   throw new Refusal(
     `That quote is not in ${quoted(file.name)}. Copy one continuous passage exactly from source_read.`,

@@ -28,6 +28,8 @@ export class TurnJobs {
   private readonly started: Started[] = [];
   private isClosed = false;
 
+  constructor(private readonly waitMs = WAIT_MS) {}
+
   run(job: Job): Promise<string> {
     if (this.isClosed) throw new Refusal("This turn is over.");
     if (this.started.filter(({ isRunning }) => isRunning).length >= MAX_RUNNING) {
@@ -48,7 +50,7 @@ export class TurnJobs {
     const job = this.started[id - 1];
     if (!job) throw new Refusal("This turn started no such command. Use command_run.");
     if (shouldStop) job.stop.abort();
-    const answer = await Promise.race([job.answer, delay(WAIT_MS, undefined, { ref: false })]);
+    const answer = await Promise.race([job.answer, delay(this.waitMs, undefined, { ref: false })]);
     if (answer !== undefined) return answer;
     return `Still running. Call command_wait with id ${id}.\n${(await job.soFar?.()) ?? ""}`;
   }

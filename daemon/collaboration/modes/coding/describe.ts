@@ -68,7 +68,9 @@ export function describeCommandRun(run: CommandRunRecord): string {
   const failures = run.tests?.failed
     ? `\nFailing: ${run.tests.failures.map(quoted).join(", ")}`
     : "";
-  return hasPassed(run) ? line + failures : `${line}${failures}\n${fenced(run.tail)}`;
+  // A reproduction can also miss its words for a wrong reason, which only its output shows.
+  const isPlain = hasPassed(run) && run.purpose !== "reproduction";
+  return isPlain ? line + failures : `${line}${failures}\n${fenced(run.tail)}`;
 }
 
 /** What a seat is told once, and again whenever it changes. */

@@ -1,7 +1,10 @@
+import { join } from "node:path";
 import type { Scope } from "../../../protocol/collaboration";
+import { openCheckout } from "../../../repository/snapshots/starting-point";
+import type { Context } from "../../engine/context";
 import { usualTimeLimits } from "../../engine/flow/budget";
 import type { ModeDefinition } from "../../engine/mode";
-import { captureCheckout } from "../../engine/snapshot/capture";
+import { captureCheckout, planShell, type SnapshotRequest } from "../../engine/snapshot/capture";
 import { snapshotTools } from "../../engine/snapshot/tools";
 import type { State } from "../../engine/state/records";
 import { forShortRuns, shortTools } from "../../engine/tools/short-tools";
@@ -14,7 +17,7 @@ import {
   writing,
   writingTools,
 } from "../../engine/writing/writing";
-import { withEvidenceList } from "./evidence-list";
+import { evidenceListChecks, withEvidenceList } from "./evidence-list";
 import { evidenceTools } from "./evidence-tools";
 
 const ROLES =
@@ -62,14 +65,28 @@ function reportTasks(state: State): Tasks {
   };
 }
 
+/** The same snapshot, because the evidence that is carried over names its lines. */
+async function carriedOver(
+  context: Context,
+  { snapshot }: State,
+  order: Omit<SnapshotRequest, "repository">,
+) {
+  if (!snapshot || (order.setupCommand ?? order.buildCommand) === undefined) return snapshot;
+  const repository = join(snapshot.repository, snapshot.subfolder);
+  const checkout = await openCheckout(context.paths.stateDir, repository);
+  return {
+    ...snapshot,
+    ...(await planShell(context, checkout, snapshot, { ...order, repository })),
+  };
+}
+
 export const report: ModeDefinition = {
   ownOptions: ["setupCommand", "buildCommand"],
   needsRepository: false,
   citesEvidence: true,
   timeLimits: usualTimeLimits,
   async prepare(context, { repository, ...order }, earlier) {
-    // The same snapshot, because the evidence that is carried over names its lines.
-    if (earlier) return { snapshot: earlier.snapshot };
+    if (earlier) return { snapshot: await carriedOver(context, earlier, order) };
     if (repository === undefined) return {};
     return { snapshot: await captureCheckout(context, { ...order, repository }) };
   },
@@ -105,6 +122,9 @@ export const report: ModeDefinition = {
   },
 
   completeDraft: withEvidenceList,
-  contentChecks: textChecks,
+  contentChecks: (candidate, content) => [
+    ...textChecks(candidate, content),
+    ...evidenceListChecks(candidate, content),
+  ],
   workSoFar: draftSoFar,
 };

@@ -85,14 +85,19 @@ test("PDF and Word files are read, quoted, covered by the receipt and inherited"
   ]);
   expect(answers).toEqual([
     "[Page 1]\nIt is blue.\n\n[Page 2]\n\n\n[Page 3]\nBy day.",
-    expect.stringMatching(/^Café & bar\nopen late\[1\]\nRent \t900\s+Not on Sundays\./),
+    expect.stringMatching(
+      /^Café & bar\nopen late\[1\]\nRent \t900\s+~~Free tea~~Menu \(https:\/\/example.test\/menu\)\s+Not on Sundays\./,
+    ),
     expect.stringMatching(/Recorded as/),
     expect.stringMatching(/quote is not in/),
   ]);
 
   const next = await rig.start({ from: rig.id, goal: "Shorter" });
   await rig.rest();
-  expect(next.caveats).toEqual([expect.stringMatching(/nothing of page 2 of spec\.PDF/)]);
+  expect(next.caveats).toEqual([
+    expect.stringMatching(/nothing of page 2 of spec\.PDF/),
+    expect.stringMatching(/equations in plan\.docx/),
+  ]);
   const isIntact = async () => (await verifyReceipt(MODES, rig.path(), rig)).ok;
   expect(await isIntact()).toBe(true);
   fs.writeFileSync(rig.path("source-text/spec.PDF.txt"), "It is green.");

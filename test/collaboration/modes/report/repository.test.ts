@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { NODE_PROJECT } from "../../../support/coding-script";
+import { NODE_PROJECT, runCommand } from "../../../support/coding-script";
 import { TestRepository, writeFiles } from "../../../support/git-repository";
 import { lacks } from "../../../support/needs";
 import { APPROVAL } from "../../../support/report-script";
@@ -95,3 +95,41 @@ test.skipIf(lacks("bwrap"))(
     expect(rig.read("final.md")).not.toContain("[E2]: reproduced");
   },
 );
+
+test("a draft that leaves markup open gets one list of evidence, and is told to close it", async () => {
+  const answers: string[] = [];
+  const rig = await openRig(
+    except({
+      "initiator draft": async ({ call }) => {
+        await call("evidence_add", { claim: "It is a.", source: "a.txt", quote: "a" });
+        for (const markup of ["<details>", "\n```", "`<details>`"]) {
+          await call("draft_submit", { draft: `It is a [E1]. ${markup}`, ...APPROVAL });
+          answers.push(await call("draft_submit", APPROVAL));
+        }
+        return prose("");
+      },
+    }),
+  );
+  await rig.start({ repository: new TestRepository({ "a.txt": "a" }).root, depth: "quick" });
+  expect(await rig.rest()).toMatchObject({ status: "completed", draftVersion: 3 });
+  expect(answers.map((answer) => answer.includes("Close it"))).toEqual([true, true, false]);
+});
+
+test.skipIf(lacks("bwrap"))("a report's follow-up takes a set-up command", async () => {
+  let found = "";
+  const rig = await openRig(
+    except({
+      "peer review": async ({ call }) => {
+        if (found === "") found = "Not asked.";
+        else found = await runCommand(call, "cat deps/made");
+      },
+    }),
+  );
+  const repository = new TestRepository({ "a.txt": "a" }).root;
+  await rig.start({ repository, depth: "quick", requireEvidence: false });
+  await rig.rest();
+  const setupCommand = "mkdir -p deps; echo installed > deps/made";
+  await rig.start({ from: rig.id, depth: "quick", setupCommand });
+  await rig.rest();
+  expect(found).toContain("installed\n");
+});
