@@ -3,6 +3,7 @@ import { BridgeError } from "../../protocol/errors";
 
 const FULL_ID = /^[0-9a-f]{40}([0-9a-f]{24})?$/;
 const SILENCE_LIMIT_MS = 10 * 60_000;
+const NO_BYTES = Buffer.alloc(0);
 
 /** Settings through which Git would start a program, reach a network or tidy up by itself. */
 const INERT = [
@@ -75,6 +76,8 @@ export class Git {
       },
     })
       .env(env)
+      // simple-git waits 50 ms for a command that has printed nothing, and a run makes dozens.
+      .outputHandler((_command, stdout) => stdout.once("end", () => stdout.emit("data", NO_BYTES)))
       .raw(args);
     return result;
   }
