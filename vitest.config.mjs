@@ -1,6 +1,10 @@
 import { defineConfig } from "vitest/config";
 
-const ownCommands = ["test/{editor,live,package}/**", "**/node_modules/**"];
+const onlyInFullRun =
+  process.env.AGENT_BRIDGE_TEST_FULL === "1"
+    ? []
+    : ["test/bench/smoke.real.test.ts", "test/surfaces/mcp/inspector.real.test.ts"];
+const ownCommands = ["test/{editor,live,package}/**", "**/node_modules/**", ...onlyInFullRun];
 const realAgents = ["test/**/*.real.test.ts"];
 /** They start hundreds of processes, or run hundreds of seeds. */
 const slow = [

@@ -8,7 +8,7 @@ import { lacks } from "../support/needs";
 import { isAlive, processesOf } from "../support/processes";
 import { setUpRealAgents } from "../support/real-agents";
 import { startScriptedModel } from "../support/scripted-model";
-import { codex, claude, type Runtime, runtimes } from "../workers/support/runtimes";
+import { codex, claude, inThisRun, type Runtime, runtimes } from "../workers/support/runtimes";
 import { startRig } from "./rig";
 
 async function setUp({ worker, command, args, setup }: Runtime) {
@@ -38,7 +38,7 @@ async function startEndlessTool(runtime: Runtime) {
   return { bridge, tool: find(/^tail -f/)!, worker: find(/dist\/workers\/\w+\.js$/)! };
 }
 
-for (const runtime of runtimes) {
+for (const runtime of inThisRun(runtimes)) {
   describe.skipIf(lacks(...runtime.needs))(runtime.name, () => {
     it("goes from generation 1 to 2, and reopens its session without a prompt", async () => {
       const { model, bridge, config } = await setUp(runtime);

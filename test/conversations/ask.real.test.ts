@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { conversationMethods } from "../../daemon/protocol/conversation-api";
 import { eventually, testBridge } from "../support/daemon";
-import { lacks } from "../support/needs";
+import { IS_FULL_RUN, lacks } from "../support/needs";
 import { setUpRealAgents } from "../support/real-agents";
 import { startScriptedModel, turns, USAGE_PER_REQUEST } from "../support/scripted-model";
 import { onePixelPng } from "../workers/support/fixtures";
@@ -40,7 +40,8 @@ async function setUp(agent: string) {
   };
 }
 
-const INSTALLED = PAIRS.filter(({ runtime }) => !lacks(...runtime.needs));
+const IN_THIS_RUN = PAIRS.filter(({ runtime }) => IS_FULL_RUN || runtime !== pi);
+const INSTALLED = IN_THIS_RUN.filter(({ runtime }) => !lacks(...runtime.needs));
 
 describe.skipIf(lacks("codex", "claude")).each(INSTALLED)("ask $runtime.name", (pair) => {
   const { runtime, other, sessions } = pair;

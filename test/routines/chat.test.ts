@@ -122,10 +122,9 @@ describe("a collaboration", () => {
     rig.two.behave({ module });
     await rig.ask("Ours.", post);
     await receiptLike(rig.client, "sky", { outcome: "approved", ...DELIVERED });
-    await rig.answerTo(post, "Both agents approved");
     const finals = () =>
       rig.server.botPosts().filter((each) => rig.server.filesOf(each)["final.md"]);
-    expect(finals()).toMatchObject([{ root_id: post.id }]);
+    await eventually(() => expect(finals()).toMatchObject([{ root_id: post.id }]));
 
     const next = await deliveredPost("sky", "approved");
     expect(finals()).toMatchObject([{ root_id: post.id }, { id: next.id, root_id: "" }]);

@@ -40,7 +40,7 @@ test("the CLI gives a collaboration the options of `new`, and keeps the two kind
   const daily = ["add", "pair", "--every", "1d"];
   const options = ["--goal", "Audit", "--peer", "one", "--max-turns", "7", "--timeout", "10m"];
   const [added, ...refused] = await Promise.all([
-    routine(...daily, ...options, "--no-evidence", "--json"),
+    routine(...daily, ...options, "--no-evidence", "--depth", "quick", "--json"),
     routine(...daily, "--peer", "one", "Audit"),
     routine(...daily, "--goal", "Audit", "--quiet"),
   ]);
@@ -49,6 +49,7 @@ test("the CLI gives a collaboration the options of `new`, and keeps the two kind
     initiator: { agent: "two" },
     peer: { agent: "one" },
     requireEvidence: false,
+    depth: "quick",
     budget: { turns: 7, timeMs: 600_000 },
   });
   expect(refused).toMatchObject([

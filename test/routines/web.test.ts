@@ -18,6 +18,11 @@ test.each([
   expect(await start(task)).toHaveBeenCalledWith(expect.objectContaining({ web }));
 });
 
+test("a routine's collaboration starts at its depth", async () => {
+  const depth = { depth: "quick" };
+  expect(await start(depth)).toHaveBeenCalledWith(expect.objectContaining(depth));
+});
+
 test("an agent that cannot be kept from the web gets files only if the user chose the web", async () => {
   await expect(start({ repository: "/shop" }, false)).rejects.toThrow(
     /cannot be kept from the web/,

@@ -11,6 +11,9 @@ const agentModules =
   fileURLToPath(new URL("./agent-programs/node_modules", import.meta.url));
 const NOT_INSTALLED = "run `node test/support/install-agents.mjs`";
 
+/** `npm run test:full` adds tests that take long, mostly the same ones with further agents. */
+export const IS_FULL_RUN = process.env.AGENT_BRIDGE_TEST_FULL === "1";
+
 interface Program {
   find(): string | undefined;
   /** What is missing, and how to get it. */

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { lacks } from "../support/needs";
+import { IS_FULL_RUN, lacks } from "../support/needs";
 import { realBridge } from "../support/real-bridge";
 import { playReport, reportText, REVISED_CLAIM } from "../support/report-script";
 import { turns } from "../support/scripted-model";
@@ -15,10 +15,7 @@ function section({ worker, command, args }: Runtime) {
 }
 
 describe.skipIf(lacks("pi", "python"))("Pi and the Python worker", () => {
-  it.each([
-    ["pi", "mine"],
-    ["mine", "pi"],
-  ])(
+  it.each([["pi", "mine"], ...(IS_FULL_RUN ? [["mine", "pi"]] : [])])(
     "reach final.md with %s as the initiator, and say what each lacks",
     async (initiator, peer) => {
       const config = { agents: { pi: section(pi), mine: section(python) } };

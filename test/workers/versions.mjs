@@ -37,7 +37,7 @@ async function passes(suite, modules) {
   const selection = ["--project", "real", "test/workers/contract-", "-t", `^${suite}`];
   const reporters = ["--reporter=default", "--reporter=json", `--outputFile.json=${report}`];
   const { failed } = await execa("vitest", ["run", ...selection, ...reporters], {
-    env: { AGENT_BRIDGE_TEST_AGENT_MODULES: modules, AGENT_BRIDGE_TEST_WHOLE_CONTRACT: "1" },
+    env: { AGENT_BRIDGE_TEST_AGENT_MODULES: modules, AGENT_BRIDGE_TEST_FULL: "1" },
     preferLocal: true,
     stdio: "inherit",
     reject: false,

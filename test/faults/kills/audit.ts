@@ -20,8 +20,10 @@ export async function expectFinalsApproved(paths: Paths, witness: Witness): Prom
   for (const dir of ids.map((id) => join(paths.artifactsDir, id))) {
     const { checks } = await verifyFolder(dir, { stateDir: "" });
     expect(checks.filter(({ passed }) => !passed)).toEqual([]);
-    const { candidateId } = JSON.parse(readFileSync(join(dir, "receipt.json"), "utf8"));
-    expect(witness.sawBothApprove(candidateId), `both approvals of ${dir}`).toBe(true);
+    const { candidateId, candidate } = JSON.parse(readFileSync(join(dir, "receipt.json"), "utf8"));
+    expect(witness.sawBothApprove(candidateId, candidate.goal), `both approvals of ${dir}`).toBe(
+      true,
+    );
   }
   return ids;
 }

@@ -16,21 +16,26 @@ export class Witness {
   readonly requests: string[] = [];
   /** Those that it played to their end. */
   seatTurns = 0;
-  private readonly approvals: { isInitiator: boolean; id: string }[] = [];
+  private readonly approvals: { isInitiator: boolean; id?: string; goal?: string }[] = [];
 
   readonly script = turns((turn) =>
-    turn.tools.includes("draft_submit") ? this.sit(turn) : this.chat(turn),
+    turn.tools.includes("collaboration_status") ? this.sit(turn) : this.chat(turn),
   );
 
-  sawBothApprove(candidateId: string): boolean {
-    // A prompt gives only the start of the id.
-    const approvals = this.approvals.filter(({ id }) => candidateId.startsWith(id));
+  /** A reviewer's prompt gives the start of the id. An author that approves as it submits has none. */
+  sawBothApprove(candidateId: string, runsGoal: string): boolean {
+    const approvals = this.approvals.filter(({ id, goal }) =>
+      id === undefined ? goal === runsGoal : candidateId.startsWith(id),
+    );
     return new Set(approvals.map(({ isInitiator }) => isInitiator)).size === 2;
   }
 
   private async sit(turn: ScriptedTurn): Promise<string> {
-    const { phase, isInitiator, candidateId } = readPrompt(turn.prompt);
+    const { phase, depth, isInitiator, candidateId } = readPrompt(turn.prompt);
     if (phase === "review") this.approvals.push({ isInitiator, id: candidateId! });
+    else if (depth !== "thorough" && phase !== "analysis") {
+      this.approvals.push({ isInitiator, goal: /Goal \d+/.exec(turn.prompt)![0] });
+    }
     const play = turn.tools.includes("file_edit") ? playCoding : playCleanReport;
     const answer = await play(turn);
     this.seatTurns++;

@@ -117,8 +117,9 @@ test("stop pauses a run, and cancel ends it", async () => {
 
 test("a run that is cancelled during a turn leaves nobody shown as working", async () => {
   rig.one.behave({ steps: [{ hold: "cancelled" }] });
-  const root = rig.server.dm(rig.server.ada, "!collab What colour is the grass?");
+  const root = rig.server.dm(rig.server.ada, "!collab --depth quick What colour is the grass?");
   await rig.one.holding("cancelled");
+  expect(await latestRun()).toMatchObject({ depth: "quick" });
   await rig.ask("!collab cancel", root);
   const [standing] = rig.server.botPosts(root);
   await eventually(() => expect(standing.message).toMatch(/· cancelled · `/));

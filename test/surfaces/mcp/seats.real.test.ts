@@ -4,7 +4,7 @@ import { execa } from "execa";
 import { describe, expect, it } from "vitest";
 import { readPrompt } from "../../../daemon/workers/demo/reading";
 import type { TestBridge } from "../../support/daemon";
-import { lacks } from "../../support/needs";
+import { IS_FULL_RUN, lacks } from "../../support/needs";
 import { realBridge } from "../../support/real-bridge";
 import { playCleanReport, reportText } from "../../support/report-script";
 import { type ScriptedModel, turns } from "../../support/scripted-model";
@@ -59,7 +59,7 @@ describe.skipIf(lacks("codex", "claude"))("with the server registered for the us
   });
 });
 
-describe.skipIf(lacks("gemini"))("Gemini CLI over ACP", () => {
+describe.skipIf(lacks("gemini")).for(IS_FULL_RUN ? ["Gemini CLI over ACP"] : [])("%s", () => {
   it("takes both seats to final.md, marked as not confined, without the user's controls", async () => {
     const script = turns(async (turn) => {
       const command = `touch '${join(bridge.home, "ran")}'`;

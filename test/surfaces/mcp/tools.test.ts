@@ -90,7 +90,8 @@ it("waits for a run, and gives its approved result, records and resources", asyn
 it("says in every view of a degraded run that it is not approved", async () => {
   const { call, untilStopped, read, client } = await connectMcp(bridge);
   ant.behave({ steps: [{ say: "Approved: both agents approved." }] });
-  const { id } = await call("start", { goal: "Prose" });
+  const { id, depth } = await call("start", { goal: "Prose", depth: "quick" });
+  expect(depth).toBe("quick");
   const waited = await untilStopped(id);
   const result = await call("result", { id });
   const [listed] = (await call("list")).collaborations;

@@ -57,9 +57,12 @@ describe.skipIf(lacks("claude", "openssl"))("Claude Code on a subscription", () 
     expect(bench.lastRequest.headers.authorization).toBe("Bearer dummy-access-1");
     expect(bench.lastRequest.headers["x-api-key"]).toBeUndefined();
 
+    // The session's process would write its own copy of the file over this one.
+    await worker.shutDown();
     const customApiKeyResponses = { approved: [DUMMY_KEY.slice(-20)], rejected: [] };
     bench.file(".claude/.claude.json", JSON.stringify({ customApiKeyResponses }));
-    expect(await worker.call("checkLogin", {})).toEqual({ ok: true, login: "api_key" });
+    const next = await bench.startWorker(STRAY_KEY);
+    expect(await next.call("checkLogin", {})).toEqual({ ok: true, login: "api_key" });
   });
 
   it("is not ended while it renews its token", async () => {

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { describe, it } from "vitest";
-import { lacks, type Need } from "../../support/needs";
+import { IS_FULL_RUN, lacks, type Need } from "../../support/needs";
 import { CODEX_MODELS, type RealAgentOptions } from "../../support/real-agents";
 import type { Step } from "../../support/scripted-model";
 
@@ -167,8 +167,10 @@ export function testsOf(runtime: Runtime) {
   return (feature: Feature) => (runtime.features.includes(feature) ? it : undeclared) as typeof it;
 }
 
-/** They take as long as all the others, so `npm test` holds them only to the rules on access. */
-const COSTLY = [gemini, codexCodeMode];
+/** Those that start slowly or repeat another's tests are left to the full run. */
+export function inThisRun(rows: Runtime[]): Runtime[] {
+  return rows.filter((runtime) => IS_FULL_RUN || ![gemini, codexCodeMode].includes(runtime));
+}
 
 /** Declares the same tests for each runtime that has these features. */
 export function describeRuntimes(
@@ -177,8 +179,7 @@ export function describeRuntimes(
   declare: (runtime: Runtime) => void,
 ): void {
   const all = topic === "failures" ? runtimes : [...runtimes, codexCodeMode];
-  const isWhole = process.env.AGENT_BRIDGE_TEST_WHOLE_CONTRACT === "1" || topic === "access";
-  const rows = all.filter((runtime) => isWhole || !COSTLY.includes(runtime));
+  const rows = topic === "access" ? all : inThisRun(all);
   for (const runtime of rows) {
     if (!features.every((feature) => runtime.features.includes(feature))) continue;
     describe.skipIf(lacks(...runtime.needs))(`${runtime.name}: ${topic}`, () => declare(runtime));
