@@ -71,11 +71,16 @@ export function headNodes(run: Summary): TreeNode[] {
   // A question has a row of its own.
   if (run.cause && run.status !== "waiting") rows.push(causeRow(run));
   if (resultFileOf(run)) rows.push(resultRow(run));
-  const notes = describeRun(run).notes.map((label, index) => ({
+  const { notes: labels, caveats, tested } = describeRun(run);
+  const iconOf = (label: string) =>
+    caveats.includes(label)
+      ? icon("warning", "warning")
+      : icon(label === tested ? "beaker" : "info");
+  const notes = labels.map((label, index) => ({
     id: `${run.id}/note/${index}`,
     label,
     tooltip: [label],
-    icon: label === run.tested ? icon("beaker") : icon("warning", "warning"),
+    icon: iconOf(label),
   }));
   return [...rows, ...notes].map((row) => ({ row }));
 }
