@@ -100,6 +100,16 @@ export class Conversations {
     return { stopped: await this.queues.stop(thread, turn) };
   }
 
+  /** Gives a waiting turn other words or, for null, removes it. False if it no longer waits. */
+  amend(turn: string, text: string | null): Promise<boolean> {
+    return this.queues.amend(this.context.records.turn(turn), text);
+  }
+
+  turnOfRequest(thread: string, idempotencyKey: string): ThreadTurn | undefined {
+    const turn = this.context.records.turns.find({ thread, idempotencyKey });
+    return turn && turnView(turn);
+  }
+
   answer({ inquiry, answer }: Params<"answer">): Promise<Inquiry> {
     return this.inquiries.answer(inquiry, answer);
   }

@@ -93,6 +93,20 @@ export class Queues {
     }
   }
 
+  /** Gives a waiting turn other words or, for null, removes it. False if it no longer waits. */
+  amend({ id, thread }: TurnRecord, text: string | null): Promise<boolean> {
+    const { store, records } = this.context;
+    return store.write(() => {
+      const isTaken = this.running(thread)?.id === id || this.offered.has(id);
+      if (isTaken || records.turns.find({ id })?.status !== "queued") return false;
+      // Not marked as stopped, since a retry would then run what was taken back.
+      if (text === null) records.turns.delete({ id });
+      else records.turns.update({ id }, { text });
+      records.announce(thread, { type: "changed" });
+      return true;
+    });
+  }
+
   /** Resolves to the ids of the turns that it stopped. */
   async stop(thread: string, turnId?: string): Promise<string[]> {
     const { store, records, clock } = this.context;

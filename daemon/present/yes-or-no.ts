@@ -35,8 +35,12 @@ export function decisionIn(answer: string): Decision | undefined {
   const trailsOff = text.includes("..");
   if (YES.includes(words)) return trailsOff ? undefined : "once";
   if (ALWAYS.includes(words)) return trailsOff ? undefined : "thread";
-  const givesReason = /^\s*(no|nope)\s*([,.;:!]| [-–—])\s/.test(text);
-  return NO.includes(words) || givesReason ? "no" : undefined;
+  return NO.includes(words) || givesReason(text) ? "no" : undefined;
+}
+
+/** As in "no, use pnpm instead". */
+export function givesReason(answer: string): boolean {
+  return /^\s*(no|nope)\s*([,.;:!]| [-–—])\s+(?!thanks\W*$)\S/i.test(answer.normalize("NFKC"));
 }
 
 /** The same reading, for a question that has no "always". Undefined means: ask again. */

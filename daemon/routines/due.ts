@@ -1,3 +1,4 @@
+import { messageOf } from "../host/errors";
 import type { Skip } from "../protocol/routine";
 import type { Records, RoutineRecord } from "./records";
 import { lastSlot, slotAfter, type Span, spanOf } from "./slots";
@@ -11,7 +12,7 @@ export const GRACE_MS = 5 * 60_000;
  */
 export function takeDueSlots(records: Records, routine: RoutineRecord, now: number): void {
   const { name, schedule, nextRunAt: first } = routine;
-  if (first === null) return;
+  if (first === null || pauseIfUnreadable(records, routine, first)) return;
   const slot = lastSlot(schedule, first, now);
   const isLate = now - slot > GRACE_MS;
   const skipUpTo = (until: number, reason: Skip["reason"]) =>
@@ -29,6 +30,18 @@ export function takeDueSlots(records: Records, routine: RoutineRecord, now: numb
   const nextRunAt = slotAfter(schedule, slot);
   const status = nextRunAt === null ? "finished" : "active";
   records.changeRoutine(name, { status, nextRunAt, lastSlot: slot });
+}
+
+/** As with a time zone that this Node does not know. The other routines have to go on. */
+function pauseIfUnreadable(records: Records, { name, schedule }: RoutineRecord, slot: number) {
+  try {
+    slotAfter(schedule, slot);
+    return false;
+  } catch (error) {
+    const pausedBecause = `Its schedule cannot be read (${messageOf(error)}). Remove it and add it again.`;
+    records.changeRoutine(name, { status: "paused", nextRunAt: null, pausedBecause });
+    return true;
+  }
 }
 
 function recordSkip(

@@ -33,6 +33,8 @@ function readTimeZone(written = new Intl.DateTimeFormat().resolvedOptions().time
   if (/^(?!UTC|GMT)[a-z]{3,4}$/i.test(timeZone)) {
     throw invalidInput(`The time zone "${written}" can mean several things. ${advice}`);
   }
+  // Only some versions of Node take an offset, and the daemon may later run on another.
+  if (/^[+−-]/.test(timeZone)) throw invalidInput(`"${written}" is only an offset. ${advice}`);
   try {
     const known = new Intl.DateTimeFormat("en", { timeZone }).resolvedOptions().timeZone;
     // Intl may answer with a city's former name.

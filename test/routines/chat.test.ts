@@ -54,6 +54,9 @@ test("a routine added from a phone reports to its channel, where a reply continu
 test.each([
   ["add x --every 2h --to nowhere Go", 'the bot is in no channel named "nowhere"'],
   ["add x --every 2 Go", "with its unit"],
+  ["add x --every 1h 30m Go", 'Is "30m" a part of the schedule?'],
+  ["add x --every 1d at 9am Go", 'Is "at 9am" a part of the schedule?'],
+  ["add x --every 1M Go", "minutes or months"],
   ["add x --every 2h", "needs more words"],
   ["add --every 2h Go", "name is one word"],
   ["add x --every 2h --peer two Go", "--peer is for a collaboration"],
@@ -65,8 +68,8 @@ test.each([
 
 test("a quiet run posts nothing, and the third failure says that the routine is paused", async () => {
   const { server } = rig;
-  const added = await rig.ask("!routine add disk --every 2h --quiet Check the disk. --agent two");
-  expect(added).toContain("\n> Check the disk.\n");
+  const added = await rig.ask("!routine add disk --every 2h --quiet --agent two Run df --local");
+  expect(added).toContain("\n> Run df --local\n");
   rig.two.behave({ steps: [{ say: "NOTHING_TO_REPORT" }] });
   await runUntil(rig.client, "disk", { outcome: "quiet", delivery: { state: "none" } });
   rig.two.behave({ steps: [{ fail: "model_error", message: "Overloaded." }] });

@@ -43,6 +43,7 @@ test.each([
   [{ at: "2027-02-30 09:00Z" }, "not a date and time"],
   [{ at: "2027-02-03 25:00" }, "not a date and time"],
   [{ at: "2026-06-05 07:59" }, "has passed: it is now Fri 5 Jun 2026, 08:00 EDT"],
+  [{ cron: "@daily", timeZone: "+02:00" }, "only an offset"],
   [{ cron: "@daily", timeZone: "BST" }, "can mean several things"],
   [{ cron: "@daily", timeZone: "Mars/Olympus" }, 'no time zone "Mars/Olympus"'],
 ])("refuses %o", (request, message) => {

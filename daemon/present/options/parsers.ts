@@ -12,6 +12,9 @@ const WHOLE_NUMBER = /^(\d+|\d{1,3}([,_]\d{3})+)$/;
 
 /** Every number needs its unit: "30" could be seconds or minutes. */
 export function durationMs(text: string): number {
+  if (/\dM$/.test(text.trim())) {
+    throw invalidInput(`"${text}" may mean minutes or months. Write m for minutes, or d for days.`);
+  }
   const ms = DURATION.test(text.trim()) ? Math.round(parseDuration(text) ?? 0) : 0;
   if (ms <= 0) {
     throw invalidInput("Give a length of time with its unit, such as 90s, 30m or 1h30m.");

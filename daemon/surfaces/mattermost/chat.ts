@@ -102,9 +102,11 @@ export class Chat {
       }
       case "reaction_added":
         return this.answers.onReaction(data.reaction);
+      case "post_edited":
+        return this.intake.takeEdit(data.post);
       case "post_deleted":
         this.abandon(data.post.id, "was deleted");
-        return;
+        return this.intake.takeDeletion(data.post);
       case "channel_deleted":
         for (const { rootId } of this.context.threads.inChannel(data.channel_id)) {
           this.abandon(rootId, "is in a channel that was archived");

@@ -83,6 +83,49 @@ describe("a turn", () => {
   });
 });
 
+describe("a post", () => {
+  const edit = (post: { id: string }, message: string) =>
+    rig.server.patchPost(rig.server.ada, post.id, { message });
+
+  test("that waits is replaced by its edit or withdrawn, and one that runs offers !stop", async () => {
+    const { server } = rig;
+    const root = server.dm(server.ada, script({ hold: "edits" }));
+    await rig.one.holding("edits");
+    const before = rig.prompts().length;
+    const [wrong, regretted] = ["deploy to production", "drop the table", "then report"].map(
+      (text) => server.reply(server.ada, root, text),
+    );
+    await rig.ask("!status", root);
+    edit(wrong, "deploy to staging");
+    server.deletePost(server.ada, regretted.id);
+    edit(root, "something else");
+    await rig.answerTo(root, "before your edit. Send the correction as a new post. Reply `!stop`");
+    rig.one.release("edits");
+    await rig.answerTo(root, "then report");
+    expect(rig.prompts().slice(before)).toEqual(["deploy to staging", "then report"]);
+  });
+
+  test("to another person is only context, until a mention of the bot is edited in", async () => {
+    const { server } = rig;
+    const root = server.post(server.ada, server.town, "@bridge hello");
+    await rig.answerTo(root);
+    const before = rig.prompts().length;
+    server.reply(server.ada, root, "@bob should we revert this?");
+    await rig.ask("@Override is missing", root);
+    const late = server.reply(server.ada, root, "@bob is it fixed?");
+    await rig.ask("!status", root);
+    edit(late, "@bridge is it fixed?");
+    await rig.answerTo(late, "is it fixed?");
+
+    expect(rig.prompts().slice(before)).toEqual([
+      expect.stringMatching(
+        /^Earlier posts[^]*"@bob should we revert[^]*\n\n@Override is missing$/,
+      ),
+      "is it fixed?",
+    ]);
+  });
+});
+
 describe("a long answer", () => {
   const codeOf = (count: number) =>
     Array.from({ length: count }, (_, n) => `const line${n} = "😀";`);

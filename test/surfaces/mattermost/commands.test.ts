@@ -115,6 +115,16 @@ describe("a permission request", () => {
     expect(await rig.ask("Always", root)).toBe("allowed allowed");
   });
 
+  test("is declined with the words of a no", async () => {
+    const { root } = await asked(MAKE, { hold: "declined" });
+    rig.server.reply(rig.server.ada, root, "No, use pnpm instead");
+    await eventually(() =>
+      expect(rig.one.journal("steered").at(-1)).toMatchObject({ text: "No, use pnpm instead" }),
+    );
+    rig.one.release("declined");
+    await rig.answerTo(root, "denied");
+  });
+
   test("is not answered by a sentence, nor by a yes that was written before it", async () => {
     const { server } = rig;
     const { root, request } = await asked(MAKE);

@@ -1,6 +1,10 @@
 import { expect, test } from "vitest";
 import { mattermostSectionSchema } from "../../../daemon/config/schema";
-import { readOptions } from "../../../daemon/surfaces/mattermost/commands/options";
+import {
+  readLeadingOptions,
+  readOptions,
+} from "../../../daemon/surfaces/mattermost/commands/options";
+import { CommandTable } from "../../../daemon/surfaces/mattermost/commands/table";
 import { readMention } from "../../../daemon/surfaces/mattermost/inbound/addressing";
 import { decisionIn } from "../../../daemon/present/yes-or-no";
 
@@ -39,6 +43,26 @@ test.each([
   ["a —quiet— aside", {}, "a —quiet— aside"],
 ])("options in %j", (args, options, text) => {
   expect(readOptions(args, SPECS)).toEqual({ options, text });
+});
+
+test("options end where a goal begins", () => {
+  expect(readLeadingOptions("--peer pi Why does our --quiet flag fail?", SPECS)).toEqual({
+    options: { peer: "pi" },
+    text: "Why does our --quiet flag fail?",
+  });
+});
+
+test.each([
+  ["!stop.", ""],
+  ["! Stop", ""],
+  ["！stop", ""],
+  ["!stop!!", ""],
+  ["!stop, wrong folder", "wrong folder"],
+  ["!stop.sh fails", undefined],
+  ["!stopped", undefined],
+])("%j is the command stop with %j", (text, args) => {
+  const table = new CommandTable([{ name: "stop", usage: "", summary: "", run: () => "" }]);
+  expect(table.read(text)?.args).toBe(args);
 });
 
 test("a wrong option is named", () => {

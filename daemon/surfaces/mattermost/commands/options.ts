@@ -21,8 +21,17 @@ export type Values<Options extends Specs> = {
 const OPTION = /```[^]*?```|`[^`\n]*`|(?<=^|\s)(?:--|[—–]-?)([a-z][a-z-]*)(?=[=\s]|$)/gi;
 const VALUE = /^(?:=|[ \t]+)(?:["“„]([^"“”]*)["“”]|['‘]([^'’]*)['’]|`([^`]*)`|(?!--|[—–])(\S+))/;
 
-/** Takes the known options out of free text, wherever they stand outside code. */
-export function readOptions<Options extends Specs>(args: string, specs: Options) {
+/** For a goal or a prompt, in which nothing is an option once it has begun. */
+export function readLeadingOptions<Options extends Specs>(args: string, specs: Options) {
+  return readOptions(args, specs, "before");
+}
+
+/** Takes the known options out from around an id or a few words. */
+export function readOptions<Options extends Specs>(
+  args: string,
+  specs: Options,
+  place: "before" | "anywhere" = "anywhere",
+) {
   const options: Record<string, unknown> = {};
   let text = "";
   let end = 0;
@@ -30,10 +39,11 @@ export function readOptions<Options extends Specs>(args: string, specs: Options)
     const name = match[1]?.toLowerCase();
     if (name === undefined || match.index < end) continue;
     const before = args.slice(end, match.index);
+    const hasTextBegun = (text + before).trim() !== "";
+    if (hasTextBegun && place === "before") break;
     const spec = Object.hasOwn(specs, name) ? specs[name] : undefined;
     if (!spec) {
-      // Once the text has begun, it may well be about some program's option.
-      if ((text + before).trim() !== "") continue;
+      if (hasTextBegun) continue;
       throw invalidInput(`There is no option --${name}. ${didYouMean(name, Object.keys(specs))}`);
     }
     text += before.trimEnd();
@@ -74,9 +84,10 @@ export function parsed<Value>(what: string, parse: (value: string) => Value, val
   }
 }
 
-/** A phone capitalises words by itself. */
+/** A phone adds capitals and a full stop by itself. */
 export function agentNamed(names: string[], written: string): string {
-  return names.find((name) => name.toLowerCase() === written.toLowerCase()) ?? written;
+  const meant = written.toLowerCase().replace(/\.$/, "");
+  return names.find((name) => name.toLowerCase() === meant) ?? written;
 }
 
 export function required(text: string, example: string): string {

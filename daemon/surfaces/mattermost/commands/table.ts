@@ -7,8 +7,11 @@ import { ServerError } from "../server/errors";
 import { paragraphs } from "../text/format";
 import type { ChatCommand } from "./command";
 
-/** A post that starts with a slash arrives only if a space came first, or the sender insisted. */
-const COMMAND = /^(?:!|\/bridge\s+|\/)([a-z]+)(?:\s+|$)([^]*)$/i;
+/**
+ * With the space and the punctuation that a phone adds. A post that starts with a slash arrives
+ * only if a space came first, or the sender insisted.
+ */
+const COMMAND = /^(?:[!！] ?|\/bridge\s+|\/)([a-z]+)(?:[.,:;!?…]*(?:\s+|$)|[。，！])([^]*)$/i;
 
 export class CommandTable {
   private readonly commands: ChatCommand[];
@@ -26,7 +29,7 @@ export class CommandTable {
 
   /** For text that looks like a command and is none, so that a typo does not start an agent. */
   adviceOn(text: string): string | undefined {
-    const word = text.startsWith("!") ? COMMAND.exec(text)?.[1] : undefined;
+    const word = /^[!！]\S/.test(text) ? COMMAND.exec(text)?.[1] : undefined;
     if (word === undefined) return undefined;
     const names = this.commands.map(({ name }) => name);
     return `There is no command \`!${word}\`. ${didYouMean(word, names)}`;

@@ -11,7 +11,7 @@ import { originOf } from "../outbound/turn-replies";
 import type { Guidance } from "../runs/guidance";
 import { code } from "../text/format";
 import type { ChatCommand, ChatRequest } from "./command";
-import { agentNamed, readOptions, required } from "./options";
+import { agentNamed, readLeadingOptions, required } from "./options";
 
 const DEFAULT_GOAL_TOKENS = 200_000;
 
@@ -117,7 +117,7 @@ export function threadCommands(context: Context, talk: Talk, guidance: Guidance)
       takesFiles: true,
       repeatable: true,
       async run(request) {
-        const { options, text } = readOptions(request.args, {
+        const { options, text } = readLeadingOptions(request.args, {
           budget: wholeNumber(z.int().min(1)),
         });
         const goal = required(text, "!goal make the tests pass");

@@ -1,8 +1,11 @@
 // Whether a post is for the bot, and which agent takes it.
 import type { Context } from "../context";
 import { isNamed } from "../outbound/destinations";
+import { ignoreRefusal } from "../server/errors";
 import type { ChannelNames } from "../server/wire";
+import type { Content } from "./inbox";
 
+const EVERYONE = ["all", "channel", "here"];
 const CODE = /(`{3,}|~{3,})[^]*?(\1|$)|`[^`\n]+`/g;
 
 /**
@@ -21,6 +24,20 @@ export function readMention(
     mentioned: anywhere.test(message.replace(CODE, " ")),
     text: message.replace(leading, "").trim(),
   };
+}
+
+/** The name with which a post begins, unless it also mentions the bot. It may be nobody's. */
+export function otherAddressee(message: string, botName: string): string | undefined {
+  if (readMention(message, botName).mentioned) return undefined;
+  return /^\s*@([a-z][\w.-]*?)[.,:!?]*(\s|$)/i.exec(message)?.[1]?.toLowerCase();
+}
+
+/** Whether it is talk between people. "@Override is missing" is not, unless someone has that name. */
+export async function isAside({ account, client }: Context, content: Content): Promise<boolean> {
+  const name = content.addressed ? undefined : otherAddressee(content.text, account.bot.username);
+  if (name === undefined) return false;
+  if (EVERYONE.includes(name)) return true;
+  return Boolean((await client.users("usernames", [name]).catch(ignoreRefusal))?.length);
 }
 
 export function routedAgent(

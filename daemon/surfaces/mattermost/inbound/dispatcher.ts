@@ -1,3 +1,4 @@
+import { givesReason } from "../../../present/yes-or-no";
 import { invalidInput } from "../../../protocol/errors";
 import type { ChatRequest } from "../commands/command";
 import { type CommandTable, errorReply } from "../commands/table";
@@ -7,9 +8,10 @@ import type { Guidance } from "../runs/guidance";
 import { isTransient, Patience } from "../server/errors";
 import { backoffMs, pause } from "../server/waiting";
 import { paragraphs } from "../text/format";
-import { routedAgent } from "./addressing";
+import { isAside, routedAgent } from "./addressing";
 import type { Answers } from "./answers";
 import { withAttachments } from "./attachments";
+import { applyCorrection } from "./corrections";
 import type { Inbox, OpenItem } from "./inbox";
 import type { OldPosts } from "./old-posts";
 import type { People } from "./people";
@@ -61,7 +63,15 @@ export class Dispatcher {
     const item = inbox.next(rootId);
     if (!item) return false;
     if (item.state === "started") return this.finish(item, INTERRUPTED);
-    if (!this.isForBot(item)) return this.finish(item);
+    if (item.content.corrects) {
+      return this.finish(item, await applyCorrection(this.context, commands, item));
+    }
+    if (item.content.isWithdrawn || !this.isForBot(item)) return this.finish(item);
+    if (await isAside(this.context, item.content)) {
+      // As if it had never come, so that an edit can still address it to the bot.
+      await this.context.store.write(() => inbox.forget(item.id));
+      return true;
+    }
     // The reaction on a post that was held is this daemon's own.
     const isOurs = item.content.age === "cleared";
     if (!isOurs && (await rival.leaves(item, this.lanes.signal))) return this.finish(item);
@@ -102,6 +112,7 @@ export class Dispatcher {
     if (answer) {
       await request.commit();
       await this.context.conversations.answer(answer);
+      if (answer.kind === "permission" && givesReason(text)) await talk.steer(request, text);
       return request.hasFiles ? FILES_LEFT : undefined;
     }
     const mistyped = commands.adviceOn(text);

@@ -13,6 +13,10 @@ export interface Content {
   addressed: boolean;
   /** old: it waits to be confirmed. cleared: its age no longer matters. */
   age?: "old" | "cleared";
+  /** It was deleted before it was acted on. */
+  isWithdrawn?: boolean;
+  /** It is no post, but what has since become of an earlier one. */
+  corrects?: { postId: string; isDeleted: boolean };
 }
 
 export interface InboxItem extends Place {
@@ -35,8 +39,8 @@ export class Inbox {
     this.table = new Table(store, "mattermost_inbox", ["content"]);
   }
 
-  has(id: string): boolean {
-    return this.table.find({ id }) !== undefined;
+  find(id: string): InboxItem | undefined {
+    return this.table.find({ id });
   }
 
   add(item: InboxItem): void {
@@ -68,6 +72,10 @@ export class Inbox {
 
   finish(id: string): void {
     this.change(id, { state: "done", content: null });
+  }
+
+  forget(id: string): void {
+    this.table.delete({ id });
   }
 
   forgetBefore(createdAt: number): void {

@@ -1,3 +1,4 @@
+import { newId } from "../../../host/ids";
 import type { Context } from "../context";
 import { ignoreRefusal } from "../server/errors";
 import { type ChannelNames, placeOf, type Post } from "../server/wire";
@@ -69,6 +70,51 @@ export class Intake {
     return this.take([arrival], arrival.post.create_at, true);
   }
 
+  async takeEdit(post: Post): Promise<void> {
+    const { client, account, settings } = this.context;
+    const isByUser = this.parts.people.allowed(post.user_id) && post.user_id !== account.bot.id;
+    if (!isByUser || post.edit_at === 0) return;
+    if (this.parts.inbox.find(post.id)) return this.correct(post, false);
+
+    // A mention was added. An older post may have been acted on, and forgotten since.
+    const oldest = client.serverNow() - Math.min(settings().confirm_after_ms, DAY_MS);
+    const isRecent = post.create_at > Math.max(oldest, account.cursor().beganAt ?? 0);
+    if (!isRecent || !readMention(post.message, account.bot.username).mentioned) return;
+    const channel = await client.channel(post.channel_id).catch(ignoreRefusal);
+    if (channel) await this.takeLive({ post, channel });
+  }
+
+  async takeDeletion(post: Post): Promise<void> {
+    if (this.parts.inbox.find(post.id)) await this.correct(post, true);
+  }
+
+  /** Goes through its thread's queue, because the post itself may be on its way to a turn. */
+  private correct(post: Post, isDeleted: boolean): Promise<void> {
+    const { store, account, client } = this.context;
+    const { inbox, wake } = this.parts;
+    const { text } = readMention(post.message, account.bot.username);
+    const place = placeOf(post);
+    return store.write(() => {
+      const { state, content } = inbox.find(post.id) ?? {};
+      if (content && state !== "started") {
+        inbox.change(post.id, { content: { ...content, text, isWithdrawn: isDeleted } });
+      }
+      const corrects = { postId: post.id, isDeleted };
+      const channel = { id: post.channel_id, type: "", name: "", display_name: "" };
+      const change = {
+        userId: post.user_id,
+        text,
+        fileIds: [],
+        channel,
+        addressed: true,
+        corrects,
+      };
+      const createdAt = client.serverNow();
+      inbox.add({ ...place, id: newId(), createdAt, state: "new", content: change });
+      store.afterCommit(() => wake(place.rootId));
+    });
+  }
+
   private async take(arrivals: Arrival[], seenUntil: number, isLive: boolean): Promise<void> {
     const { store, account } = this.context;
     const { inbox, people, rival } = this.parts;
@@ -124,7 +170,7 @@ export class Intake {
     const { account, threads } = this.context;
     const { inbox, people, isCommand } = this.parts;
     const userId = post.user_id;
-    if (userId === account.bot.id || !isTypedByAPerson(post) || inbox.has(post.id))
+    if (userId === account.bot.id || !isTypedByAPerson(post) || inbox.find(post.id))
       return undefined;
 
     const { mentioned, text } = readMention(post.message, account.bot.username);

@@ -35,6 +35,13 @@ export class Talk {
     }
   }
 
+  /** Adds to the running turn, or else queues one. */
+  async steer(request: ChatRequest, text: string): Promise<void> {
+    const joined = await this.join(request);
+    const sender = { thread: joined.thread, idempotencyKey: request.key, origin: originOf(joined) };
+    await this.context.conversations.steer({ ...sender, text });
+  }
+
   /** Queues a turn. Doing so again with the same request queues nothing. */
   async send(request: ChatRequest, text: string, goalBudget?: number): Promise<void> {
     const { store, threads, conversations } = this.context;

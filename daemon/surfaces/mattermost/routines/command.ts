@@ -15,13 +15,16 @@ import type { Handlers } from "../../../protocol/method";
 import { routineMethods } from "../../../protocol/routine-api";
 import { collabOptions, startChoices } from "../commands/collab-options";
 import type { ChatCommand, ChatRequest } from "../commands/command";
-import { paramsIn, parsed, readOptions, required, specsOf } from "../commands/options";
+import { paramsIn, parsed, readLeadingOptions, required, specsOf } from "../commands/options";
 import type { RepositoryServices } from "../commands/repository";
 import { code, paragraphs } from "../text/format";
 import { receiptText, routineListText, routineText } from "./wording";
 
 const SHOWN_RECEIPTS = 10;
 const EXAMPLE = '!routine add triage --cron "0 9 * * 1-5" Sum up the new TODOs';
+/** As in `--every 1h 30m` or `--every 1d at 9am`, where the option takes only the first word. */
+const REST_OF_SCHEDULE =
+  /^(at \d\S*|\d+ ?([smhd]|mins?|minutes?|hours?|[ap]m)|\d\d?:\d\d|(on )?(week(day|end)|(mon|tues|wednes|thurs|fri|satur|sun)day)s)(?=[\s,:]|$)/i;
 const HELP = [
   `- \`!routine add NAME OPTIONS PROMPT\`, as in \`${EXAMPLE}\``,
   '  - When: `--every 2h`, `--cron "0 9 * * 1-5"` or `--at "2027-01-05 09:00"`; `--tz Europe/Berlin`; `--missed skip`',
@@ -93,7 +96,7 @@ export function routineCommand({ routines, clock, ...services }: Parts): ChatCom
 
 async function readRoutine(services: RepositoryServices, request: ChatRequest) {
   const { agents } = services;
-  const { options, text } = readOptions(request.args, {
+  const { options, text } = readLeadingOptions(request.args, {
     ...specsOf([...SCHEDULE_OPTIONS, DESTINATION, ...ONE_AGENT_OPTIONS], agents.names()),
     ...collabOptions(agents),
     local: "flag",
@@ -101,6 +104,12 @@ async function readRoutine(services: RepositoryServices, request: ChatRequest) {
   if (request.hasFiles) {
     const advice = "Put it in the routine's directory, and name it in the prompt.";
     throw invalidInput(`A routine cannot keep an attachment. ${advice}`);
+  }
+  const [unread] = REST_OF_SCHEDULE.exec(text) ?? [];
+  if (unread) {
+    throw invalidInput(
+      `Is "${unread}" a part of the schedule? Then write all of it as one value, such as \`--every 1h30m\` or \`--cron "0 9 * * 1-5"\`. If not, begin the prompt with other words.`,
+    );
   }
   const stray = strayOption(options.goal, PAIR_OPTIONS, ({ flag }) => flag in options);
   if (stray) throw invalidInput(stray);

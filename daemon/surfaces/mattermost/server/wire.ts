@@ -43,6 +43,8 @@ export const postSchema = z.object({
   root_id: idSchema.or(z.literal("")),
   user_id: z.string(),
   create_at: z.number(),
+  /** Stays 0 when a post is pinned or gets a preview, which are announced as edits too. */
+  edit_at: z.number().default(0),
   type: z.string(),
   message: z.string(),
   props: z.record(z.string(), z.unknown()).nullish(),
@@ -102,6 +104,7 @@ export const serverEventSchema = z.discriminatedUnion("event", [
     channel_name: z.string(),
     channel_display_name: z.string(),
   }),
+  event("post_edited", { post: jsonText(postSchema) }),
   event("post_deleted", { post: jsonText(postSchema) }),
   event("reaction_added", { reaction: jsonText(reactionSchema) }),
   event("channel_deleted", { channel_id: z.string() }),
