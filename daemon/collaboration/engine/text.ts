@@ -13,13 +13,9 @@ export function containsQuote(text: string, quote: string): boolean {
   return squeezed(text).includes(squeezed(quote));
 }
 
+/** For rendered text, in which markup may have taken the place of a space. */
 export function withoutSpaces(text: string): string {
   return text.normalize("NFC").replace(/\s+/g, "");
-}
-
-/** For rendered text, in which markup may have taken the place of a space. */
-export function containsWords(text: string, words: string): boolean {
-  return withoutSpaces(text).includes(withoutSpaces(words));
 }
 
 /** A Markdown code block that the text inside cannot close. */

@@ -3,7 +3,7 @@ import { citationsIn, findSection, sectionsOf, visibleText } from "../draft/outl
 import type { Candidate } from "../gate/candidate";
 import { check, type Todo } from "../gate/check";
 import { isShort, otherSeat } from "../state/records";
-import { containsWords, quoted } from "../text";
+import { quoted, withoutSpaces } from "../text";
 
 export function textChecks(candidate: Candidate, content: string): GateCheck[] {
   const citations = candidate.requireEvidence
@@ -32,15 +32,20 @@ function citationTodos({ evidence, synthesizer: seat }: Candidate, content: stri
   if (cited.length === 0) {
     return [{ seat, text: "Cite evidence in the draft, as [E1]. Record it with evidence_add." }];
   }
+  // A link's target is not among the visible words, but a reader can follow it.
+  const written = content.replace(/<!--[^]*?(-->|$)/g, "");
+  const readable = withoutSpaces(visibleText(content));
+  const names = (source: string) =>
+    written.includes(source) || readable.includes(withoutSpaces(source));
   return cited.flatMap((id) => {
     const piece = evidence.find((candidate) => candidate.id === id);
-    if (piece) return citedEvidenceTodos(piece, seat, content);
+    if (piece) return citedEvidenceTodos(piece, seat, names(piece.source));
     const text = `The draft cites [${id}], which does not exist. Correct it, or put it in backticks if it is no citation.`;
     return [{ seat, text }];
   });
 }
 
-function citedEvidenceTodos(piece: Evidence, author: Seat, content: string): Todo[] {
+function citedEvidenceTodos(piece: Evidence, author: Seat, isSourceNamed: boolean): Todo[] {
   const { id, source } = piece;
   const checker = otherSeat(piece.addedBy);
   if (piece.check?.by === checker && piece.check.result !== "supported") {
@@ -54,9 +59,7 @@ function citedEvidenceTodos(piece: Evidence, author: Seat, content: string): Tod
     todos.push({ seat: checker, text });
   }
   // The result is read without the evidence list, so a bare [E1] would tell its reader nothing.
-  // A link's target is not among the visible words, but a reader can follow it.
-  const isWritten = content.replace(/<!--[^]*?(-->|$)/g, "").includes(source);
-  if (!isWritten && !containsWords(visibleText(content), source)) {
+  if (!isSourceNamed) {
     const text = `Name the source of [${id}] in the draft, for example with the line ${quoted(`- [${id}] ${source}`)} under a Sources heading.`;
     todos.push({ seat: author, text });
   }
@@ -64,13 +67,13 @@ function citedEvidenceTodos(piece: Evidence, author: Seat, content: string): Tod
 }
 
 function caveatTodos({ ledger, synthesizer: seat }: Candidate, content: string): Todo[] {
-  const readable = visibleText(content);
+  const readable = withoutSpaces(visibleText(content));
   return ledger.flatMap((item) => {
     const isUncertain = item.kind === "uncertainty" && item.status === "open";
     if (!isUncertain && item.status !== "dissent") return [];
 
     const words = isUncertain ? item.text : (item.resolution ?? item.text);
-    if (containsWords(readable, visibleText(words) || words)) return [];
+    if (readable.includes(withoutSpaces(visibleText(words) || words))) return [];
     const what = isUncertain ? "uncertainty" : "dissent on";
     return [{ seat, text: `State the ${what} ${item.id} word for word: ${quoted(words)}` }];
   });
