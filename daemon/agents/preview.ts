@@ -7,11 +7,20 @@ export class Preview {
   private progress: string | null = null;
   private readonly items = new Map<string, string>();
   private isCut = false;
+  private chars = 0;
 
-  constructor(private readonly turnId: string) {}
+  constructor(
+    private readonly turnId: string,
+    private readonly maxChars = MAX_CHARS,
+  ) {}
+
+  /** Each is one message of the agent's, such as what it wrote between two tool calls. */
+  passages(): string[] {
+    return [...this.items.values()];
+  }
 
   view(): LiveTurn {
-    const text = (this.isCut ? "…" : "") + [...this.items.values()].join("\n\n");
+    const text = (this.isCut ? "…" : "") + this.passages().join("\n\n");
     return { id: this.turnId, text, progress: this.progress };
   }
 
@@ -19,10 +28,12 @@ export class Preview {
     switch (event.type) {
       case "text":
         this.items.set(event.itemId, (this.items.get(event.itemId) ?? "") + event.delta);
+        this.chars += event.delta.length;
         this.progress = null;
         this.dropOldest();
         return;
       case "text_discarded":
+        this.chars -= this.items.get(event.itemId)?.length ?? 0;
         this.items.delete(event.itemId);
         return;
       case "progress":
@@ -35,13 +46,13 @@ export class Preview {
   }
 
   private dropOldest(): void {
-    let excess = [...this.items.values()].reduce((sum, text) => sum + text.length, -MAX_CHARS);
     for (const [id, text] of this.items) {
+      const excess = this.chars - this.maxChars;
       if (excess <= 0) return;
       this.isCut = true;
       if (text.length > excess) this.items.set(id, text.slice(excess));
       else this.items.delete(id);
-      excess -= text.length;
+      this.chars -= Math.min(excess, text.length);
     }
   }
 }

@@ -13,6 +13,7 @@ import type { Inquiries } from "./inquiries";
 import { earlierTurns, promptFor } from "./prompt";
 import type { SessionRecord, TurnRecord } from "./records";
 import { allowedDirectory } from "./settings";
+import { WholeAnswer } from "./whole-answer";
 
 export const CUT_OFF_NOTICE =
   "The daemon stopped during this turn, so its work may be partly done. It was not run again.";
@@ -24,6 +25,7 @@ const INTERRUPTED_NOTICE =
 export class TurnRun {
   readonly preview: Preview;
   private readonly artifacts: Artifacts;
+  private readonly answer = new WholeAnswer();
   private attempt: RunningTurn | undefined;
   private interruption: "stopped" | "cut_off" | undefined;
   private daemonIsStopping = false;
@@ -202,6 +204,7 @@ export class TurnRun {
         break;
     }
     this.preview.add(event);
+    this.answer.add(event);
     records.broadcast(thread, { type: "stream", turnId: id, event });
   }
 
@@ -225,7 +228,8 @@ export class TurnRun {
     records.threads.update({ name: turn.thread }, { updatedAt: ending.endedAt });
     if (result.status === "completed") {
       this.changeSession({ needsHandover: false });
-      records.endTurn(turn, { ...ending, status: "completed", answer: result.text });
+      const answer = this.answer.endingWith(result.text);
+      records.endTurn(turn, { ...ending, status: "completed", answer });
     } else if (interruption === "stopped") {
       records.endTurn(turn, { ...ending, status: "stopped" });
     } else if (result.status === "failed" && !interruption) {

@@ -53,9 +53,11 @@ describe.skipIf(lacks("codex", "claude")).each(INSTALLED)("ask $runtime.name", (
     model.script = turns(async (turn) => {
       const attached = /is at (\S*notes\.txt)/.exec(heard())![1];
       expect(turn.images).toEqual(["image/png"]);
+      turn.say("Let me read it.");
       expect(await turn.call(...runtime.read(attached))).toContain("Buy milk.");
       await turn.call(...runtime.runAndAsk("echo milk > list.txt"));
       expect(await turn.call("share_file", { path: "../notes.txt" })).toContain("outside");
+      turn.say("# To buy\n\nMilk.");
       await turn.call("share_file", { path: "list.txt" });
       return { text: ["Here is ", "your list."] };
     });
@@ -69,7 +71,7 @@ describe.skipIf(lacks("codex", "claude")).each(INSTALLED)("ask $runtime.name", (
     expect(fs.existsSync(join(cwd, "list.txt"))).toBe(false);
     await bridge.json(["thread", "answer", inquiry.id, "thread"]);
     const turn = await asking;
-    expect(turn.answer).toBe("Here is your list.");
+    expect(turn.answer).toBe("# To buy\n\nMilk.\n\nHere is your list.");
     expect(turn.usage.outputTokens).toBe(5 * USAGE_PER_REQUEST.outputTokens);
     expect(turn.artifacts.map(({ path }: any) => fs.readFileSync(path, "utf8"))).toEqual([
       "milk\n",
