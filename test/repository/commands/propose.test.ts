@@ -26,6 +26,7 @@ const PIP = "python3 -m venv .venv && .venv/bin/python -m pip install pytest";
 const PYTEST = ".venv/bin/python -m pytest";
 const PYPROJECT = '[project]\nname = "a"\n[project.optional-dependencies]\ndev = ["b"]\n';
 const CMAKE = 'project(a)\noption(A_BUILD_TESTS "" OFF)\nenable_testing()\n';
+const MESON = "project('a', 'c')\n# test('b', b)\n";
 const like = (text: string) => expect.stringContaining(text);
 
 test.each([
@@ -66,7 +67,12 @@ test.each([
     like("ctest"),
     like("-DA_BUILD_TESTS=ON"),
   ],
-  [{ "meson.build": "project('a', 'c')" }, like("meson test"), like("meson setup")],
+  [
+    { "meson.build": MESON, "t/meson.build": "test('a', a)" },
+    like("meson test"),
+    like("meson setup"),
+  ],
+  [{ "meson.build": MESON, "a.c": "", Makefile: "test:\n" }, "make test", null],
   [{ Makefile: "all:\ncheck: all\n" }, "make check", null],
   [
     { Gemfile: "", "spec/a_spec.rb": "", "x.test.mjs": "" },
@@ -124,6 +130,19 @@ test("uses the virtual environment that is in the checkout, and its runner", asy
   });
   writeFiles(checkout, { "venv/lib/python3.12/site-packages/pytest-9.0.dist-info/METADATA": "" });
   expect((await propose(files, "", checkout)).test).toBe(`${run} pytest`);
+});
+
+test.each([
+  ["true", "pytest"],
+  ["false", "unittest"],
+])("with include-system-site-packages = %s, the base's pytest gives %s", async (sees, runner) => {
+  const checkout = scratchFolder();
+  writeFiles(checkout, {
+    ".venv/pyvenv.cfg": `home = ${checkout}/base/bin\ninclude-system-site-packages = ${sees}\n`,
+    "base/lib/python3/dist-packages/pytest-9.0.dist-info/METADATA": "",
+  });
+  const proposal = await propose({ "setup.py": "" }, "", checkout);
+  expect(proposal.test).toBe(`.venv/bin/python -m ${runner}`);
 });
 
 const SCRIPTS = { prepare: "tsc", postinstall: "husky" };

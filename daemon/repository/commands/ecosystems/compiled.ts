@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { shellWord } from "../../../host/shell-word";
 import type { Ecosystem, Project } from "../project";
 
@@ -61,6 +62,10 @@ export const meson: Ecosystem = {
   async suggest(project) {
     const from = "meson.build";
     if (!/\bproject\s*\(/.test(await project.read(from))) return undefined;
+    // Many libraries have one only to be built, and keep their tests in a Makefile.
+    const files = project.paths.filter((path) => posix.basename(path) === from);
+    const texts = await Promise.all(files.map((path) => project.read(path)));
+    if (!texts.some((text) => /^[^#\n]*\btest\s*\(/m.test(text))) return undefined;
     const test = "meson test -C .meson-build --print-errorlogs";
     return { from, setup: "meson setup .meson-build", test };
   },

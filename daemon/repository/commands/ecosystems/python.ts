@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { readFile } from "node:fs/promises";
 import { dirname, isAbsolute, join, posix } from "node:path";
 import { execa } from "execa";
 import { parse } from "smol-toml";
@@ -50,7 +51,9 @@ export async function pythonCommands(project: Project, machine: Machine) {
 
   const needed = await neededPackages(project, pyproject);
   const inCheckout = environmentInCheckout(project, machine);
-  if (inCheckout) return inUse(join(inCheckout.way, "bin/python"), installedIn(inCheckout.prefix));
+  if (inCheckout) {
+    return inUse(join(inCheckout.way, "bin/python"), await installedIn(inCheckout.prefix));
+  }
   const onPath = await pythonOnPath(machine);
   const isComplete = needed.every((name) => onPath?.installed.has(name));
   if (onPath && isComplete) return inUse(onPath.program, onPath.installed);
@@ -135,10 +138,14 @@ function environmentInCheckout(project: Project, { checkout }: Machine) {
   return places.find(({ prefix }) => isEnvironment(prefix));
 }
 
-function installedIn(prefix: string): Set<string> {
-  const folders = namesIn(join(prefix, "lib")).map((name) =>
-    join(prefix, "lib", name, "site-packages"),
-  );
+/** With those of its base, if it was made with `--system-site-packages`. */
+async function installedIn(prefix: string): Promise<Set<string>> {
+  const settings = await readFile(join(prefix, "pyvenv.cfg"), "utf8").catch(() => "");
+  const seesBase = /^include-system-site-packages *= *true/im.test(settings);
+  const baseBin = seesBase ? /^home *= *(.+)/m.exec(settings)?.[1] : undefined;
+  const folders = [prefix, ...(baseBin ? [dirname(baseBin)] : [])]
+    .flatMap((each) => namesIn(join(each, "lib")).map((name) => join(each, "lib", name)))
+    .flatMap((library) => [join(library, "site-packages"), join(library, "dist-packages")]);
   const records = folders.flatMap(namesIn).filter((name) => name.endsWith("-info"));
   return new Set(records.map((name) => normalName(name.split("-", 1).join())));
 }
