@@ -15,6 +15,8 @@ export interface Suite {
   ran: number | null;
   /** Empty if it gives none for each test. */
   results: TestResult[];
+  /** How many failed by its totals, if it gives no results. */
+  unnamedFailures?: number;
   stoppedEarly: boolean;
 }
 

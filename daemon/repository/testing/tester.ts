@@ -18,7 +18,7 @@ import type { Ending, Finished, Shell } from "../environment/shell";
 import { readOptional } from "../git/user-repository";
 import type { Worktree } from "../git/worktree";
 import type { CommandResult } from "../sandbox/sandbox";
-import { countTests } from "./count";
+import { countFailures, countTests } from "./count";
 import { mayHaveStoppedEarly } from "./early-stop";
 import { editsWithoutLinters, withoutLinters } from "./linters";
 import { withReporting } from "./reporting";
@@ -238,7 +238,8 @@ export class Tester {
       const plain = readable(whole);
       const stoppedEarly = mayHaveStoppedEarly(reporting.steps, whole, results);
       const { durationMs, exitCode } = result;
-      const suite = { ran, results, stoppedEarly, durationMs, exitCode };
+      const unnamedFailures = results.length > 0 ? 0 : countFailures(whole);
+      const suite = { ran, results, unnamedFailures, stoppedEarly, durationMs, exitCode };
       if (purpose !== "probe") await this.store(commit, suite);
       const output = plain === whole ? result.output : plain.slice(-result.output.length);
       return { ...verdictOn(result, suite, order), output };
@@ -281,6 +282,8 @@ function verdictOn({ exitCode, output }: CommandResult, suite: Suite, order: Tes
   const ending = (outcome: Ending["outcome"]) => ({ outcome, tests });
   if (exitCode !== 0 && output.trimEnd().endsWith(BUILD_FAILED)) return ending("failed");
   if (suite.ran === 0) return ending("no_tests");
+  const hasMoreFailures = (suite.unnamedFailures ?? 0) > (order.before?.unnamedFailures ?? 0);
+  if (order.before && hasMoreFailures) return ending("failed");
   const isClean = tests.failed === 0 && !tests.stoppedEarly;
   if (exitCode === 0 && (isClean || !order.before)) return ending("passed");
   // A pipe or a wrapper can lose the runner's exit code, on the base as well.

@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { expect, test } from "vitest";
-import { countTests } from "../../../daemon/repository/testing/count";
+import { countFailures, countTests } from "../../../daemon/repository/testing/count";
 import { writeFiles } from "../../support/git-repository";
 import { lacks, pathOf } from "../../support/needs";
 import { scratchFolder } from "../../support/scratch";
@@ -49,8 +49,26 @@ test.each([
   [0, 0, "\r\n  0 passing (1ms)\r\n"],
   [12, 1, "  10 passing (1ms)\n  2 failing"],
   [7, 0, "7 runs, 9 assertions, 0 failures, 0 errors, 0 skips"],
+  [32, 0, "  Total:     32\n  Passed:    32\n  Skipped:   0"],
+  [17, 1, "PASSED: 16\nFAILED: 1"],
+  [5, 0, "3 tests passed, 2 tests failed."],
+  [349, 0, "Tests failed: 0\nTests passed: 349"],
+  [null, 0, "Tests failed: 0"],
+  [null, 0, "Tests passed!"],
   [null, 0, "all good"],
   [null, 5, "something else failed"],
 ])("counts %s tests, for exit code %i and %j", (count, exitCode, output) => {
   expect(countTests({ exitCode, output })).toBe(count);
+});
+
+test.each([
+  [2, "Tests failed: 2\nTests passed: 347"],
+  [1, "3 passed, 1 failed"],
+  [3, "7 runs, 9 assertions, 1 failures, 2 errors, 0 skips"],
+  [3, "FAILED (failures=1, errors=2)"],
+  [1, "test result: FAILED. 2 passed; 1 failed; 0 ignored"],
+  [0, cargo(3)],
+  [0, "connect failed: 111\n2 failed logins were refused"],
+])("counts %i failures in %j", (count, output) => {
+  expect(countFailures(output)).toBe(count);
 });

@@ -48,6 +48,18 @@ describe.skipIf(lacks("bwrap"))("the tester", () => {
     expect(readdirSync(workspace.state.dir).join()).not.toContain("fresh");
   });
 
+  test("goes by the totals of a runner that always exits with 0", async () => {
+    const totals = (failed: number) => `echo Passed: ${3 - failed}; echo Failed: ${failed}`;
+    const { workspace, tester, candidate } = await tested({ "a.sh": totals(0) }, "sh a.sh");
+    const gateOn = async (script: string) => {
+      await contribute(workspace, "initiator", { "a.sh": script });
+      return (await tester.testCandidate(await candidate(), signal))[0];
+    };
+
+    expect(await gateOn(totals(1))).toMatchObject({ outcome: "failed" });
+    expect(await gateOn("exit 0")).toMatchObject({ tests: { vanished: 3 } });
+  });
+
   test("tries a deleted file on the base", async () => {
     const files = { "all.sh": ". ./used.sh\n", "used.sh": "", "unused.sh": "" };
     const { workspace, tester, candidate } = await tested(files, "sh all.sh");
