@@ -5,6 +5,7 @@ import type { AgentConfig } from "../config/schema";
 import { isInstalled, searchPath } from "../config/search-path";
 import { extraAuthorities, namedAuthorities } from "../host/certificates";
 import { ownRuntime } from "../client/kept-program";
+import { HOOK_VARIABLES } from "../host/git-variables";
 import type { Environment, Paths } from "../host/paths";
 import { shellWord } from "../host/shell-word";
 
@@ -18,9 +19,7 @@ const WITHHELD = [
   /^CLAUDE(CODE|_PID|_PROJECT_DIR|_ENV_FILE|_AGENT_SDK_VERSION)$/,
   /^CLAUDE_CODE_(ENTRYPOINT|SSE_PORT|SESSION_ID|CHILD_SESSION|EXECPATH)$/,
   /^CODEX_(THREAD_ID|SESSION_ID|CI|SANDBOX.*|MANAGED_.*|INTERNAL_.*)$/,
-  // Those of a Git hook that started it, which would aim an agent's `git` at that repository.
-  /^GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|PREFIX|CONFIG_PARAMETERS|AUTHOR_DATE)$/,
-  /^GIT_(OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|QUARANTINE_PATH)$/,
+  ...HOOK_VARIABLES,
 ];
 
 /** The daemon's environment, less what is not an agent's business, plus the agent's own `env`. */

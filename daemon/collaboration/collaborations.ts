@@ -26,6 +26,7 @@ import type { StoredRun } from "./engine/state/stored-run";
 import { detailOf, summaryOf } from "./engine/views";
 import { Cleaner } from "./modes/coding/cleaner";
 import { createCodingHandlers } from "./modes/coding/handlers";
+import { dismiss } from "./modes/review/dismissal";
 
 /** Looking into the folders of thousands of older runs waits until the daemon serves. */
 const RUNS_CHECKED_AT_START = 100;
@@ -80,6 +81,8 @@ export class Collaborations {
         await this.control(id, (stored) => controls.say(stored, text, idempotencyKey)),
       ),
     decide: ({ id, item, text }) => this.steer(id, (stored) => controls.decide(stored, item, text)),
+    dismiss: ({ id, finding, reason, undo }) =>
+      this.steer(id, (stored) => dismiss(stored, finding, undo ? undefined : reason)),
     ...this.controlHandlers(),
   };
 

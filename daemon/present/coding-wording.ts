@@ -1,16 +1,7 @@
-// How every surface puts commands, an adoption and the change under review, into words.
+// How every surface puts commands, an adoption and findings into words.
 import type { Adoption, CommandRun } from "../protocol/coding";
-import type { CodeFinding, Reproduction, SnapshotInfo } from "../protocol/review";
+import type { CodeFinding, Reproduction } from "../protocol/review";
 import { counted } from "./wording";
-
-/** One stray file makes a checkout count as changed, so a result has to say what it is about. */
-export function coverageInWords({ base, uncommittedOn, files }: SnapshotInfo): string {
-  const commits = `the commits since ${base?.slice(0, 10) ?? ""}`;
-  const size = counted(files.length, "file");
-  if (uncommittedOn === null) return `It covers ${commits}, and nothing uncommitted: ${size}.`;
-  if (uncommittedOn === base) return `It covers the uncommitted changes, and no commit: ${size}.`;
-  return `It covers ${commits}, and the uncommitted changes: ${size}.`;
-}
 
 /** Such as "3 findings: 1 high, 2 low. 1 reproduced, 2 by reading; 1 disputed." */
 export function findingsInBrief(findings: CodeFinding[]): string {

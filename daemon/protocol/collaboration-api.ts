@@ -16,6 +16,7 @@ import {
   versionInfoSchema,
 } from "./collaboration";
 import { defineMethod } from "./method";
+import { pushTargetSchema } from "./review";
 import { liveTurnSchema, turnEventSchema } from "./turn";
 
 export const MAX_USER_TEXT_CHARS = 50_000;
@@ -56,6 +57,25 @@ export const searchPathSchema = z
   .optional()
   .describe("The caller's PATH, on which commands find their programs. Default: the daemon's.");
 
+const revision = z.string().trim().min(1).max(1000);
+
+const reviewSubjects = {
+  staged: z.boolean().optional().describe("Review only the staged changes."),
+  commit: revision.optional().describe("Review this one commit."),
+  range: revision.optional().describe("Review what B adds to A, given as A..B."),
+  head: revision.optional().describe("Review another branch, since the base."),
+  prNumber: z.int().min(1).optional().describe("Fetch and review this pull or merge request."),
+  fresh: z.boolean().optional().describe("Read again what earlier reviews have read."),
+  indexFile: z
+    .string()
+    .optional()
+    .describe("With staged, in a hook: the index of the commit, from the root."),
+  pushTo: pushTargetSchema.optional().describe("With head, in a hook: review what a push adds."),
+};
+
+/** The parameters of a start that only a Git hook can give. */
+export const HOOK_PARAMS = { indexFile: true, pushTo: true } as const;
+
 const seatChoice = z.strictObject({
   agent: z.string().optional(),
   model: z.string().optional(),
@@ -92,7 +112,7 @@ export const CONTROLS = Object.keys(controlMethods) as Control[];
 export const collaborationMethods = {
   start: defineMethod(
     "collaboration/start",
-    "Start a collaboration, once both agents are known to be installed and logged in.",
+    "Start a collaboration, once both agents are known to be installed and logged in. If the same content has had the same review, it gives that run instead.",
     z.strictObject({
       goal: userText
         .optional()
@@ -134,8 +154,9 @@ export const collaborationMethods = {
         .boolean()
         .optional()
         .describe(
-          "Whether a review covers uncommitted changes. Default: if there are any, and no base is given.",
+          "Whether a review covers uncommitted changes. True with no base: only those. Default: those and the branch's commits, or with a base, only the commits.",
         ),
+      ...reviewSubjects,
       web: z.boolean().optional().describe("Web access. Default: only without a repository."),
       ...givenCommands,
       searchPath: searchPathSchema,
@@ -258,6 +279,17 @@ export const collaborationMethods = {
     "collaboration/decide",
     "Answer an agent's question or settle a ledger item, on the record. It approves nothing.",
     z.strictObject({ id, item: z.string().trim().min(1), text: userText }),
+    summarySchema,
+  ),
+  dismiss: defineMethod(
+    "collaboration/dismiss",
+    "Dismiss a finding of a completed review. It then fails nothing, and later reviews leave it out.",
+    z.strictObject({
+      id,
+      finding: z.string().trim().min(1).describe("Such as P1."),
+      reason: userText.max(MAX_QUOTE_CHARS).default("No reason was given."),
+      undo: z.boolean().default(false).describe("Take the dismissal back."),
+    }),
     summarySchema,
   ),
   ...controlMethods,

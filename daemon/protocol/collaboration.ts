@@ -181,6 +181,7 @@ export const ledgerItemSchema = z.object({
       title: z.string().optional(),
       reproduction: reproductionSchema.optional(),
       foundByBoth: z.boolean().optional(),
+      carriedFrom: codeFindingSchema.shape.carriedFrom,
     })
     .nullable()
     .describe("Of a problem."),

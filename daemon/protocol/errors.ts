@@ -12,6 +12,7 @@ export const errorCodeSchema = z.enum([
   "bad_state_folder",
   "disk_full",
   "internal",
+  "nothing_to_review",
 ]);
 export type ErrorCode = z.infer<typeof errorCodeSchema>;
 

@@ -36,8 +36,40 @@ export const codeFindingSchema = z.object({
   reproduction: reproductionSchema.nullable().describe("Null: it is known only by reading."),
   foundByBoth: z.boolean(),
   item: z.string().describe("Its id on the ledger."),
+  carriedFrom: z
+    .string()
+    .optional()
+    .describe("If an earlier review raised it: that review's id and its item, as in 3f2a/A1."),
+  dismissed: z.string().optional().describe("The user's reason, if they have dismissed it since."),
 });
 export type CodeFinding = z.infer<typeof codeFindingSchema>;
+
+export const unreadSchema = z.object({
+  path: z.string(),
+  reason: z.enum(["size", "generated", "binary", "lfs", "submodule", "left_out"]),
+  addedLines: z.int().optional(),
+  removedLines: z.int().optional(),
+});
+export type Unread = z.infer<typeof unreadSchema>;
+
+export const coverageSchema = z.object({
+  name: z.string().nullable().describe("What was named for review, unless it is the checkout."),
+  staged: z.boolean().describe("The uncommitted changes are only those that were staged."),
+  unread: z
+    .array(unreadSchema)
+    .describe("Changed files whose diff the agents were not given. Both were given all the rest."),
+  readEarlier: z
+    .object({ reviews: z.array(z.string()), files: z.array(z.string()) })
+    .describe("Of these files, the agents were given only what is new since those reviews."),
+});
+export type Coverage = z.infer<typeof coverageSchema>;
+
+export const pushTargetSchema = z.strictObject({
+  remote: z.string().describe("Its name, or its address."),
+  ref: z.string().describe("The full name of the ref there."),
+  commit: z.string().nullable().describe("Where that ref is now; null if it is new."),
+});
+export type PushTarget = z.infer<typeof pushTargetSchema>;
 
 /** The repository as a report or a review saw it. */
 export const snapshotSchema = z.object({
@@ -49,5 +81,6 @@ export const snapshotSchema = z.object({
     .describe("If the commit was made to hold uncommitted changes: the HEAD that they were on."),
   base: z.string().nullable().describe("For a review: what the commit is compared with."),
   files: z.array(fileChangeSchema).describe("For a review: what differs from the base."),
+  coverage: coverageSchema.optional().describe("For a review."),
 });
 export type SnapshotInfo = z.infer<typeof snapshotSchema>;

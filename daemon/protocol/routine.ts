@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { collaborationMethods, MAX_USER_TEXT_CHARS } from "./collaboration-api";
+import { collaborationMethods, HOOK_PARAMS, MAX_USER_TEXT_CHARS } from "./collaboration-api";
 
 export const MAX_ROUTINES = 100;
 export const SHORTEST_INTERVAL_MS = 60_000;
@@ -42,7 +42,7 @@ export const taskSchema = z.discriminatedUnion("kind", [
     quiet: z.boolean().default(false).describe("A run with nothing to report sends nothing."),
   }),
   collaborationMethods.start.params
-    .omit({ idempotencyKey: true, searchPath: true })
+    .omit({ idempotencyKey: true, searchPath: true, ...HOOK_PARAMS })
     .extend({ kind: z.literal("collaboration") }),
 ]);
 export type Task = z.infer<typeof taskSchema>;

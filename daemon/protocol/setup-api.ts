@@ -43,3 +43,21 @@ export const setupReportSchema = z.object({
   notes: z.array(z.string()).describe("What is left for the user to do or know."),
 });
 export type SetupReport = z.infer<typeof setupReportSchema>;
+
+export const HOOKS = ["pre-push", "pre-commit"] as const;
+export type Hook = (typeof HOOKS)[number];
+
+/** What `hook install --json`, `hook uninstall --json` and `hook status --json` print. */
+export const hooksReportSchema = z.object({
+  repository: z.string(),
+  hooks: z.array(
+    z.object({
+      name: z.enum(HOOKS),
+      state: z
+        .enum(["installed", "absent", "bypassed"])
+        .describe("bypassed: it was installed, but Git no longer reaches it."),
+    }),
+  ),
+  notes: z.array(z.string()),
+});
+export type HooksReport = z.infer<typeof hooksReportSchema>;

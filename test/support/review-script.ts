@@ -27,7 +27,14 @@ export async function playReview(view: SeatView): Promise<string> {
   const { phase, depth, isInitiator } = readPrompt(prompt);
   await answerComments(view);
   const examines = phase === "analysis" || (phase === "draft" && depth === "quick");
-  if (examines && isInitiator && prompt.includes(PLANTED_BUG.quote)) {
+  const isAdded = prompt
+    .split("\n")
+    .some((line) => /^[+ ]/.test(line) && line.includes(`= ${PLANTED_BUG.quote}`));
+  const isListed = prompt.includes(JSON.stringify(PLANTED_BUG.text));
+  for (const id of idsAfter(prompt, /^- The quotation has gone from (\w+)/gm)) {
+    await call("finding_withdraw", { id, reason: "It is fixed." });
+  }
+  if (examines && isInitiator && isAdded && !isListed) {
     await call("finding_add", PLANTED_BUG);
   }
   for (const id of idsAfter(prompt, /^- Try to refute (\w+)/gm)) {

@@ -24,6 +24,8 @@ import type { AnyTool } from "./tools/toolbox";
 export interface Material {
   code?: CodeRecord;
   snapshot?: SnapshotRecord | null;
+  /** A run that already does what is asked, so that none has to start. */
+  sameAs?: string;
 }
 
 /** What a seat is asked to do in the current step. */
@@ -73,6 +75,8 @@ export interface ModeDefinition {
   timeLimits(sessions: Config["sessions"]): { runMs: number; turnMs: number };
   /** Looks at the user's repository, and throws if it is unfit. It stores nothing. */
   prepare(context: Context, order: Order, earlier?: State): Promise<Material>;
+  /** Adds to the record of a new run, before its first step. */
+  onStart?(stored: StoredRun): void;
   /** How a completed run of this mode is followed up. */
   followUp: FollowUp;
 

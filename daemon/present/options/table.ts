@@ -1,4 +1,5 @@
 // Every option of a run, a routine and a control, for the CLI, chat, MCP and the editor.
+import * as z from "zod";
 import { budgetSchema, depthSchema, modeSchema } from "../../protocol/collaboration";
 import { option, wording } from "../../protocol/errors";
 import { type OptionRow, row } from "./option";
@@ -115,9 +116,18 @@ export const REPOSITORY_OPTIONS = [
   row(
     "--uncommitted",
     "uncommitted",
-    wording`review uncommitted changes (default: if there are any, and ${option("base")} is not given)`,
+    wording`review only uncommitted changes or, with ${option("base")}, those too (default: commits and those)`,
   ),
   row("--no-uncommitted", "uncommitted", "review only what is committed"),
+  row("--staged", "staged", "review only the staged changes"),
+  row("--commit <ref>", "commit", "review this one commit"),
+  row("--range <range>", "range", "review what B adds to A, given as A..B"),
+  row("--head <ref>", "head", "review another branch, with no checkout", { label: "Branch" }),
+  row("--pr <number>", "prNumber", "fetch and review this pull or merge request", {
+    label: "Pull Request",
+    parse: wholeNumber(z.int().min(1)),
+  }),
+  row("--fresh", "fresh", "in a review, read again what earlier reviews have read"),
   ...COMMAND_OPTIONS,
 ];
 
@@ -159,6 +169,14 @@ export const PAIR_OPTIONS = [
   ...BUDGET_OPTIONS,
 ];
 export const RUN_OPTIONS = [...PAIR_OPTIONS, ...WEB_OPTIONS, TIMEOUT];
+
+/** Git says what a hook reviews, which leaves these. */
+export const HOOK_OPTIONS = [
+  ...TASK_OPTIONS.filter(({ param }) => ["goal", "depth"].includes(param)),
+  ...SEAT_OPTIONS,
+  ...BUDGET_OPTIONS,
+  TIMEOUT,
+];
 
 export const SCHEDULE_OPTIONS = [
   row("--every <duration>", "schedule.everyMs", "an interval from now, such as 2h; at least 1m", {

@@ -43,3 +43,10 @@ export function isWithin(path: string, folder: string): boolean {
 export function refusal(message: string): BridgeError {
   return new BridgeError("invalid_input", message);
 }
+
+export const NOT_UTF8 = "its name is not UTF-8";
+
+/** Bytes that are not UTF-8 were replaced when it was read, so it may name nothing on disk. */
+export function hasLossyName(path: string): boolean {
+  return path.includes("\uFFFD");
+}

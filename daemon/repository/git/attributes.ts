@@ -15,6 +15,8 @@ export interface Treatment {
   /** Whether CRLF becomes LF in a commit. */
   text: "always" | "auto" | "never";
   crlfOnDisk: boolean;
+  /** By `linguist-generated`, if that is given. */
+  generated?: boolean;
 }
 
 interface LineEndings {
@@ -80,18 +82,19 @@ export class Attributes {
 export async function treatments(git: Git, paths: string[], endings = NO_CONVERSION) {
   const found = new Map<string, Treatment>();
   if (paths.length === 0) return found;
-  const names = ["filter", "text", "eol"];
+  const names = ["filter", "text", "eol", "linguist-generated"];
   const input = paths.map((path) => `${path}\0`).join("");
   const fields = await git.fields(["check-attr", "-z", "--stdin", ...names], { input });
   for (const [index, path] of paths.entries()) {
     // Each answer is three fields: the path, the attribute and its value.
-    const [filter = "", text = "", eol = ""] = names.map(
+    const [filter = "", text = "", eol = "", generated = ""] = names.map(
       (_, position) => fields[(index * names.length + position) * 3 + 2],
     );
     found.set(path, {
       opaque: !["unspecified", "unset", "lfs"].includes(filter),
       lfs: filter === "lfs",
       ...lineEndingsOf(text, eol, endings),
+      ...(generated !== "unspecified" && { generated: ["set", "true"].includes(generated) }),
     });
   }
   return found;

@@ -22,3 +22,12 @@ export async function isOwnCode({ git }: UserRepository, head: string): Promise<
   const added = await git.text(["rev-list", "--no-merges", head, ...known]);
   return added.split("\n").every((commit) => commit === "" || written.includes(commit));
 }
+
+/** Of the uncommitted work on `head`, which during a merge or a pick holds another commit's code. */
+export async function isOwnWork(user: UserRepository, head: string): Promise<boolean> {
+  const incoming = ["MERGE_HEAD", "CHERRY_PICK_HEAD"].map((name) => user.git.resolveCommit(name));
+  for (const commit of [head, ...(await Promise.all(incoming))]) {
+    if (commit && !(await isOwnCode(user, commit))) return false;
+  }
+  return true;
+}

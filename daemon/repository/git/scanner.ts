@@ -1,11 +1,11 @@
 import { createHash } from "node:crypto";
-import { readlinkSync, type Stats } from "node:fs";
-import { posix } from "node:path";
+import { existsSync, readlinkSync, type Stats } from "node:fs";
+import { join, posix } from "node:path";
 import { errnoOf } from "../../host/errors";
 import { BridgeError } from "../../protocol/errors";
 import { MAX_FILE_BYTES } from "../files/files";
 import { IgnoreRules } from "../files/ignore-rules";
-import { foldersAbove } from "../files/paths";
+import { foldersAbove, hasLossyName, NOT_UTF8 } from "../files/paths";
 import { readIfPlain, walk, type WalkEntry } from "../files/walk";
 import { toCommit, type Treatment } from "./attributes";
 import { MODE, type TreeEntry } from "./commit-reader";
@@ -88,8 +88,11 @@ export class Scanner {
 
     const found = walk(this.root, (path, { isFolder, ignored }) => {
       if (isFolder ? trackedFolders.has(path) : unseen.has(path)) return true;
-      if (!ignored && !isKeptOut(path, isFolder)) return true;
-      scan.ignored.push(path);
+      if (ignored || isKeptOut(path, isFolder)) scan.ignored.push(path);
+      else if (!hasLossyName(path) || existsSync(join(this.root, path))) return true;
+      else if (!baseline.entries.some((entry) => entry.path === path)) {
+        record({ path, reason: NOT_UTF8 });
+      }
       return false;
     });
     for await (const file of found) {

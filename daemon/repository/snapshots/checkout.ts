@@ -13,7 +13,10 @@ export async function checkOutSnapshot(dir: string, store: CommitStore, commit: 
   const root = join(await realpath(dir), "files");
   const git = store.git.with({ env: { GIT_INDEX_FILE: join(dir, "index"), GIT_WORK_TREE: root } });
   const entries = await store.commits.entries(commit);
-  const files = entries.filter(({ present, mode }) => present && mode !== MODE.submodule);
+  // A name that is not UTF-8 cannot be given to Git or to a tool. A diff still shows the file.
+  const files = entries.filter(
+    ({ present, mode, hasUtf8Name }) => present && hasUtf8Name && mode !== MODE.submodule,
+  );
   await git.text(["read-tree", commit]);
   await git.checkOutFiles(pathsOf(files));
   return new Files(root);

@@ -7,12 +7,12 @@ import { figure } from "../../present/wording";
 import { BridgeError, option, wording } from "../../protocol/errors";
 import { MAX_FILE_BYTES } from "../files/files";
 import { IgnoreRules } from "../files/ignore-rules";
-import { foldersAbove } from "../files/paths";
+import { foldersAbove, hasLossyName, NOT_UTF8 } from "../files/paths";
 import { Attributes, treatments } from "../git/attributes";
-import { BRIDGE } from "../git/git";
 import { MAX_POINTER_BYTES, parsePointer } from "../git/lfs";
 import { type LeftOut, MAX_CHANGED_BYTES, MAX_CHANGED_FILES, pathsOf } from "../git/scanner";
 import type { StatusEntry } from "../git/user-repository";
+import { commitOn } from "./own-commits";
 import { looksSecret } from "./secrets";
 import type { CommitStore } from "./store";
 
@@ -66,6 +66,7 @@ function isInstalledOrCached({ code, path }: StatusEntry): boolean {
 }
 
 async function reasonToLeaveOut(root: string, { code, path, stats }: Change) {
+  if (!stats && hasLossyName(path)) return NOT_UTF8;
   if (code !== UNTRACKED || !stats || stats.isSymbolicLink()) return undefined;
   if (stats.isDirectory()) return "it is a repository of its own";
   if (!stats.isFile()) return "it is not a regular file";
@@ -135,12 +136,7 @@ function commitChanges(store: CommitStore, head: string, changes: Change[]): Pro
     await stage(["--force-remove"], changes.filter(isRemoved));
     const rest = changes.filter((change) => !isRemoved(change));
     await stage(["--add", "--remove", "--replace"], rest);
-    const tree = await own.text(["write-tree", "--missing-ok"]);
-    if (tree === (await own.treeOf(head))) return head;
-
-    const date = await own.text(["log", "-1", "--format=%cd", "--date=raw", head]);
-    const dated = own.with({ env: { GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date } });
-    return dated.commitTree({ tree, parents: [head], message: "Uncommitted changes", by: BRIDGE });
+    return commitOn(store, head, await own.text(["write-tree", "--missing-ok"]));
   });
 }
 

@@ -7,6 +7,7 @@ import { routines } from "./006-routines";
 import { testing } from "./007-testing";
 import { unattendedTurns } from "./008-unattended-turns";
 import { depth } from "./009-depth";
+import { reviews } from "./010-reviews";
 
 /** A database's schema version is how many of these it has had. Add new ones at the end. */
 export const migrations: string[] = [
@@ -19,4 +20,5 @@ export const migrations: string[] = [
   testing,
   unattendedTurns,
   depth,
+  reviews,
 ];

@@ -13,6 +13,7 @@ export const VERSION_HEADER = { "agent-bridge-protocol": String(PROTOCOL_VERSION
 
 export const HTTP_STATUS: Record<ErrorCode, number> = {
   invalid_input: 400,
+  nothing_to_review: 400,
   unauthorized: 401,
   not_found: 404,
   conflict: 409,

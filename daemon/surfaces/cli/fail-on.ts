@@ -1,4 +1,5 @@
 import { Option } from "commander";
+import { isIncomplete, stands } from "../../present/review-wording";
 import { isAtLeast } from "../../present/states";
 import type { Detail } from "../../protocol/collaboration";
 import { type Severity, severitySchema } from "../../protocol/review";
@@ -9,11 +10,17 @@ export function failOnOption(): Option {
   return new Option("--fail-on <severity>", help).choices(severitySchema.options);
 }
 
-/** A review that did not complete never passes, whatever its list holds so far. */
-export function reviewExitCode({ status, findings }: Detail, failOn: Severity | undefined): number {
+export function sarifOption(): Option {
+  return new Option("--sarif <file>", "also write the findings to this file, as SARIF");
+}
+
+/** A review that did not complete, or that left code unread for its size, never passes. */
+export function reviewExitCode(review: Detail, failOn: Severity | undefined): number {
+  const { status, findings, snapshot } = review;
   if (status !== "completed") return EXIT.failure;
-  const agreed = findings.filter(({ standing }) => standing === "agreed");
-  return failOn && agreed.some(({ severity }) => isAtLeast(severity, failOn))
-    ? EXIT.findings
-    : EXIT.ok;
+  if (!failOn) return EXIT.ok;
+  if (findings.filter(stands).some(({ severity }) => isAtLeast(severity, failOn))) {
+    return EXIT.findings;
+  }
+  return snapshot && isIncomplete(snapshot) ? EXIT.failure : EXIT.ok;
 }

@@ -4,7 +4,7 @@ import { addAskCommand } from "./commands/ask";
 import { addCodingCommands } from "./commands/coding";
 import { addAgentCommands, addDaemonCommands } from "./commands/daemon";
 import { addDemoCommand } from "./commands/demo";
-import { addFindingsCommand } from "./commands/findings";
+import { addFindingsCommands } from "./commands/findings";
 import { addInspectCommands } from "./commands/inspect";
 import { addListCommand } from "./commands/list";
 import { addMattermostCommands } from "./commands/mattermost";
@@ -46,7 +46,7 @@ export function createProgram(): { program: Command; current: () => string } {
   addDemoCommand(program);
   addListCommand(program.commandsGroup("Look into one:"));
   addInspectCommands(program);
-  addFindingsCommand(program);
+  addFindingsCommands(program);
   addVerifyCommand(program);
   addSteerCommands(program.commandsGroup("Steer one:"));
   addCodingCommands(program.commandsGroup("Take its code:"));

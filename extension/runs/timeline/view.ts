@@ -1,9 +1,6 @@
-import {
-  adoptionInWords,
-  coverageInWords,
-  findingsInBrief,
-} from "../../../daemon/present/coding-wording";
+import { adoptionInWords, findingsInBrief } from "../../../daemon/present/coding-wording";
 import { traitsOf } from "../../../daemon/present/modes";
+import { coverageInWords } from "../../../daemon/present/review-wording";
 import { describeRun, isOver, resultFileOf } from "../../../daemon/present/run";
 import {
   actorName,

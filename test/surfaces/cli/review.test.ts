@@ -1,9 +1,11 @@
+import { join } from "node:path";
 import { expect, it } from "vitest";
 import { testBridge } from "../../support/daemon";
 import { TestRepository, writeFiles } from "../../support/git-repository";
 import { seatModule } from "../mattermost/seat-module";
 import { connectMcp } from "../mcp/support";
 import { NODE_PROJECT } from "../../support/coding-script";
+import { readSarif } from "../../support/sarif";
 import { addAgents } from "./support";
 
 it("reviews from the command line and over MCP, and a hook never waits for an answer", async () => {
@@ -15,7 +17,8 @@ it("reviews from the command line and over MCP, and a hook never waits for an an
   const hook = ["new", "--mode", "review", "--fail-on", "high"];
   const { call, refusal, untilStopped } = await connectMcp(bridge, { cwd });
 
-  expect((await bridge.cli(hook, { cwd })).stderr).toContain("earlier commit with --base.");
+  const nothing = await bridge.cli(hook, { cwd });
+  expect([nothing.exitCode, nothing.stdout]).toEqual([0, expect.stringContaining("with --base.")]);
   expect(await refusal("start", { mode: "review" })).toContain('with the option "base".');
 
   writeFiles(cwd, { "add.mjs": NODE_PROJECT.files["add.mjs"] });
@@ -36,7 +39,12 @@ it("reviews from the command line and over MCP, and a hook never waits for an an
   const fix = await bridge.cli(["new", "--from", id, "--finding", "P1,P2"]);
   expect(fix.stderr).toContain('no finding "P2"');
 
+  await call("dismiss", { id, finding: "P1" });
+  const sarif = join(bridge.home, "review.sarif");
+  expect((await bridge.cli([...hook, "--sarif", sarif], { cwd })).exitCode).toBe(0);
+  expect(readSarif(sarif).runs[0].results).toMatchObject([{ suppressions: [{}] }]);
+
   ant.behave({ steps: [{ tool: "ask_user", args: { question: "Is that meant?" } }] });
-  const { exitCode, stdout } = await bridge.cli([...hook, "--json"], { cwd });
+  const { exitCode, stdout } = await bridge.cli([...hook, "--fresh", "--json"], { cwd });
   expect([exitCode, JSON.parse(stdout).status]).toEqual([1, "waiting"]);
 });

@@ -34,6 +34,8 @@ test.skipIf(lacks("bwrap"))(
     config.repositories = { [repo.root]: { test: "node --test" } };
     rig.configure();
     await rig.client.call(mattermostMethods.reconnect, {});
+    expect(await rig.ask("!collab dismiss p1 It is meant.", root)).toContain("P1 is dismissed");
+    expect(await rig.ask("!collab --from", root)).toContain("no finding that both agents stand");
     expect(await rig.ask("!collab --finding P7 --finding P1", root)).toContain('no finding "P7"');
     expect(await rig.ask("!collab --finding p1", root)).toMatch(
       /approved[^]*2 files changed, \+6 −1; the test command is `node --test`\.\n\n- `add.mjs` \+1 −1/,

@@ -1,7 +1,7 @@
 import type { SnapshotInfo } from "../../../protocol/review";
 import { settleCommands } from "../../../repository/commands/settle";
 import { readInstructions } from "../../../repository/git/instructions";
-import { isOwnCode } from "../../../repository/git/own-code";
+import { isOwnCode, isOwnWork } from "../../../repository/git/own-code";
 import {
   type Checkout,
   openCheckout,
@@ -15,7 +15,6 @@ import type { SnapshotRecord } from "../state/repository-records";
 export interface SnapshotRequest {
   repository: string;
   base?: string;
-  uncommitted?: boolean;
   setupCommand?: string;
   buildCommand?: string;
   searchPath?: string;
@@ -56,8 +55,9 @@ export async function planShell(
   const searchPath = searchPathFor(context, callers);
   const given = { setupCommand, buildCommand, searchPath };
   const { commands } = await settleCommands(context.config.current(), checkout, commit, given);
-  const isTrusted =
-    Boolean(setupCommand) || (await isOwnCode(checkout.store.user, uncommittedOn ?? commit));
+  const { user } = checkout.store;
+  const isOwn = () => (uncommittedOn ? isOwnWork(user, uncommittedOn) : isOwnCode(user, commit));
+  const isTrusted = Boolean(setupCommand) || (await isOwn());
   return { shell: { commands, searchPath, isTrusted }, shellNote: null };
 }
 

@@ -36,13 +36,8 @@ export function snapshotCaveats(stored: StoredRun, snapshot: SnapshotRecord): st
 }
 
 /** What a seat is told once. */
-export function snapshotNews({ instructions, diff, leftOut }: SnapshotRecord): string[] {
-  const change = `The change under review, which the snapshot includes:\n${fenced(diff)}`;
-  return [
-    ...instructions.map(describeInstructions),
-    ...leftOutCaveats(leftOut).map(quoted),
-    ...(diff === "" ? [] : [change]),
-  ];
+export function snapshotNews({ instructions, leftOut }: SnapshotRecord): string[] {
+  return [...instructions.map(describeInstructions), ...leftOutCaveats(leftOut).map(quoted)];
 }
 
 export function describeInstructions({ path, text, truncated, folder }: Instructions): string {

@@ -40,17 +40,21 @@ function linesOf(files: Files, path: string): string[] {
 /** A file that the change deletes is known only from the diff. */
 function deletedLines({ files, diff }: SnapshotRecord, path: string): string[] | undefined {
   if (!files.some((file) => file.path === path && file.status === "deleted")) return undefined;
-  const header = `${nameInDiff(`a/${path}`)} ${nameInDiff(`b/${path}`)}\n`;
-  const part = diff.split(/^diff --git /m).findLast((text) => text.startsWith(header));
+  const header = `${diffHeaderOf(path, path)}\n`;
+  const part = diff.split(/^(?=diff --git )/m).findLast((text) => text.startsWith(header));
   const hunk = splitLines(part?.split(/^@@.*\n/m)[1] ?? "");
   return hunk.filter((line) => line.startsWith("-")).map((line) => line.slice(1));
+}
+
+export function diffHeaderOf(oldPath: string, path: string): string {
+  return `diff --git ${nameInDiff(`a/${oldPath}`)} ${nameInDiff(`b/${path}`)}`;
 }
 
 function nameInDiff(name: string): string {
   return /["\\\t\n]/.test(name) ? JSON.stringify(name) : name;
 }
 
-function startLines(lines: string[], quote: string): number[] {
+export function startLines(lines: string[], quote: string): number[] {
   const squeezed = lines.map(withoutSpaces);
   const text = squeezed.join("");
   const wanted = withoutSpaces(quote);

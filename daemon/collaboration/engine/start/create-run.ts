@@ -36,7 +36,8 @@ export async function createRun(
   plan: NewRun,
 ): Promise<string> {
   const { order, sources } = plan;
-  const { seats, code, snapshot } = await checkRun(context, plan);
+  const { seats, code, snapshot, sameAs } = await checkRun(context, plan);
+  if (sameAs !== undefined) return sameAs;
   const id = context.newId();
   const dir = exportDir(context, id);
   try {
@@ -70,6 +71,7 @@ function begin(stored: StoredRun, { order, earlier }: NewRun): void {
       `Test command (${code.testCommandFrom}): ${code.testCommand}`,
     );
   if (earlier) inheritRecord(stored, order, earlier);
+  stored.mode.onStart?.(stored);
   const short = shortFlowOf(stored.state);
   if (short) beginShort(stored, short);
   else if (earlier) beginStep(stored, "revise", [stored.run.synthesizer]);

@@ -1,9 +1,10 @@
 import type { z } from "zod";
 import type { Adoption, codeRecordSchema, CommandRun } from "../../../protocol/coding";
-import type { Seat } from "../../../protocol/collaboration";
+import type { LedgerItem, Seat } from "../../../protocol/collaboration";
 import type { SnapshotInfo } from "../../../protocol/review";
 import type { Notice } from "../../../repository/commands/notice";
 import type { Commands } from "../../../repository/commands/project";
+import type { Difference } from "../../../repository/git/commit-reader";
 import type { Instructions } from "../../../repository/git/instructions";
 import type { LeftOut } from "../../../repository/git/scanner";
 
@@ -19,6 +20,39 @@ export interface SnapshotRecord extends SnapshotInfo {
   shell: ShellPlan | null;
   /** Why there is no shell, or why it lacks the dependencies. */
   shellNote: string | null;
+  /** For a review, as are the rest: what the repository's worktrees share. */
+  gitDir?: string;
+  reading?: Reading;
+  /** By seat: the parts of a long diff that it has been given. */
+  partsRead?: Partial<Record<Seat, number[]>>;
+  /** By ledger item: why the user dismissed it after the review had completed. */
+  dismissed?: Record<string, string>;
+}
+
+/** What a review takes over from earlier ones, and what later ones can take over from it. */
+export interface Reading {
+  /** A hash of what was asked, and of whom. Null if no other review can stand in for it. */
+  terms: string | null;
+  /** A hash of both trees. */
+  content: string;
+  branch: string | null;
+  steps: (Pick<Difference, "path" | "before" | "after"> & { isRead: boolean })[];
+  carried: CarriedFinding[];
+  dismissals: Dismissal[];
+}
+
+export interface CarriedFinding {
+  origin: string;
+  item: LedgerItem;
+  /** Null if its quotation is no longer in the file. */
+  line: number | null;
+}
+
+export interface Dismissal {
+  path: string;
+  quote: string;
+  text: string;
+  reason: string;
 }
 
 export interface ShellPlan {

@@ -9,6 +9,8 @@ export interface Tables {
   rows: { [Name in keyof Rows]: Table<Owned<Rows[Name]>> };
 }
 
+const OF_A_REVIEW = ["coverage", "reading", "partsRead", "dismissed"] as const;
+
 export function openTables(store: Store): Tables {
   return {
     runs: new Table<Run>(
@@ -77,7 +79,12 @@ export function openTables(store: Store): Tables {
         ],
         ["folder", "buildCommand", "checks", "standing", "tree"],
       ),
-      snapshots: new Table(store, "snapshots", ["files", "instructions", "leftOut", "shell"]),
+      snapshots: new Table(
+        store,
+        "snapshots",
+        ["files", "instructions", "leftOut", "shell", ...OF_A_REVIEW],
+        ["gitDir", ...OF_A_REVIEW],
+      ),
       runs: new Table(store, "command_runs", ["grants", "tests"], ["name", "built", "tests"]),
     },
   };

@@ -8,7 +8,7 @@ import type { StoredRun } from "../state/stored-run";
 import type { TurnJobs, Work } from "./turn-jobs";
 
 /** Short enough that no runtime cuts a result, or moves it to a file that the agent cannot open. */
-const PAGE_CHARS = 20_000;
+export const PAGE_CHARS = 20_000;
 
 export const DISCUSSING: Phase[] = ["exchange", ...DRAFTING];
 

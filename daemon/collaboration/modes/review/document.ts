@@ -5,15 +5,18 @@ import {
   reproductionText,
   shortCommit,
 } from "../../../present/coding-wording";
-import { inlineCode } from "../../../present/plain-text";
+import { inlineCode, oneLine } from "../../../present/plain-text";
+import { readEarlierInWords, unreadInWords } from "../../../present/review-wording";
 import type { LedgerItem } from "../../../protocol/collaboration";
 import type { CodeFinding, SnapshotInfo } from "../../../protocol/review";
 import { openItems } from "../../engine/state/ledger";
 import { fenced } from "../../engine/text";
 import { codeFindingsOf } from "./findings";
 
+const NAMED_FILES = 200;
+
 interface Review {
-  snapshot: Pick<SnapshotInfo, "base" | "commit"> | null;
+  snapshot: Pick<SnapshotInfo, "base" | "commit" | "coverage"> | null;
   ledger: LedgerItem[];
   overview?: string;
 }
@@ -27,11 +30,17 @@ export function renderReview(
   const caveats = openItems(ledger, "uncertainty").map(({ text }) => blockQuote(text));
   const entries = findings.map((finding) => renderFinding(finding, marksUnjudged));
   const files = renderAddedFiles(findings);
+  const covered = { coverage: snapshot?.coverage };
+  const unread = [
+    ...unreadInWords(covered, (path) => inlineCode(oneLine(path)), NAMED_FILES),
+    ...readEarlierInWords(covered),
+  ];
   const blocks = [
     `# Review of ${shortCommit(snapshot?.base ?? "")}..${shortCommit(snapshot?.commit ?? "")}`,
     `${findingsInBrief(findings)} What the agents approve is this list, not the code.`,
     ...(overview === undefined ? [] : [blockQuote(overview)]),
     ...(entries.length > 0 ? ["## Findings", ...entries] : []),
+    ...(unread.length > 0 ? ["## What this review did not read", ...unread] : []),
     ...(caveats.length > 0 ? ["## The reviewers' caveats", ...caveats] : []),
     ...(files.length > 0 ? ["## Files that the reproductions add", ...files] : []),
   ];
@@ -44,6 +53,7 @@ function renderFinding(finding: CodeFinding, marksUnjudged: boolean): string {
     severity,
     basisOf(finding),
     finding.foundByBoth && "found by both",
+    finding.carriedFrom && "still open from an earlier review",
     finding.standing === "disputed" && "DISPUTED",
     finding.standing === "unjudged" && marksUnjudged && "not judged by the other agent",
   ];

@@ -1,10 +1,11 @@
+import { stands } from "../../../present/review-wording";
 import type { LedgerItem, Scope } from "../../../protocol/collaboration";
 import { invalidInput, option, wording } from "../../../protocol/errors";
 import type { FollowUp } from "../../engine/mode";
 import type { StartRequest } from "../../engine/start/request";
 import { findById } from "../../engine/state/ledger";
 import type { State } from "../../engine/state/records";
-import { codeFindingsOf } from "./findings";
+import { findingsAsTheyStand } from "./dismissal";
 
 const FIX_SCOPE: Scope = {
   questions: ["Is each of the findings from the review fixed at its cause?"],
@@ -29,9 +30,10 @@ export const fixingFindings: FollowUp = {
   },
 };
 
-function chosenFindings({ findings: ids }: StartRequest, { ledger, run }: State): LedgerItem[] {
-  const listed = codeFindingsOf(ledger);
-  const chosen = ids ?? listed.filter(({ standing }) => standing === "agreed").map(({ id }) => id);
+function chosenFindings({ findings: ids }: StartRequest, earlier: State): LedgerItem[] {
+  const { ledger, run } = earlier;
+  const listed = findingsAsTheyStand(earlier);
+  const chosen = ids ?? listed.filter(stands).map(({ id }) => id);
   const items = chosen.map((id) => {
     const finding = findById(listed, id);
     const item = finding && findById(ledger, finding.item);

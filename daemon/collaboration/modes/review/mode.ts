@@ -1,4 +1,3 @@
-import { oneLine } from "../../../present/plain-text";
 import { usualTimeLimits } from "../../engine/flow/budget";
 import { beginStep } from "../../engine/flow/steps";
 import type { ModeDefinition } from "../../engine/mode";
@@ -9,12 +8,17 @@ import { SEATS } from "../../engine/state/records";
 import { forShortRuns, shortTools } from "../../engine/tools/short-tools";
 import { commonTools } from "../../engine/tools/toolbox";
 import { captureForReview } from "./capture";
+import { carriedNews, listCarried } from "./carried";
+import { reviewCaveats } from "./caveats";
 import { listChecks } from "./checks";
+import { dismissalNews, findingsAsTheyStand } from "./dismissal";
 import { renderReview } from "./document";
 import { reviewEndings } from "./endings";
 import { codeFindingsOf, contributionsToList, REVIEW_SCOPE } from "./findings";
 import { advanceList, listOf } from "./flow";
 import { fixingFindings } from "./follow-up";
+import { changeNews, partsOwed, partTools, readingChecks } from "./parts";
+import { TARGET_OPTIONS } from "./target";
 import { findingTools } from "./tools";
 
 const EXAMINE =
@@ -35,14 +39,13 @@ const REVIEW_TASKS = {
 const shortFindingTools = forShortRuns(findingTools);
 
 export const review: ModeDefinition = {
-  ownOptions: ["uncommitted", "setupCommand", "buildCommand"],
+  ownOptions: [...TARGET_OPTIONS, "fresh", "setupCommand", "buildCommand"],
   needsRepository: true,
   defaultGoal: "Review this change.",
   citesEvidence: false,
   timeLimits: usualTimeLimits,
-  prepare: async (context, { repository = "", ...order }) => ({
-    snapshot: await captureForReview(context, { ...order, repository }),
-  }),
+  prepare: captureForReview,
+  onStart: listCarried,
   followUp: fixingFindings,
 
   thorough: {
@@ -62,6 +65,7 @@ export const review: ModeDefinition = {
       reviewEndings.analysis,
       ...commonTools,
       ...findingTools,
+      ...partTools(state),
       ...snapshotTools(state),
     ],
   },
@@ -76,6 +80,7 @@ export const review: ModeDefinition = {
     tools: (state, seat) => [
       ...shortTools(state, seat, reviewEndings),
       ...shortFindingTools,
+      ...partTools(state),
       ...snapshotTools(state),
     ],
   },
@@ -86,14 +91,15 @@ export const review: ModeDefinition = {
   needsTurn: ({ kind, blocking, status, responses }) =>
     kind === "finding" && blocking && status === "open" && responses.length === 0,
 
+  describeResources: partsOwed,
+  news: (state) => [...changeNews(state), ...carriedNews(state), ...dismissalNews(state)],
+
   contentChecks: listChecks,
+  checks: readingChecks,
+  checksWithinTurn: readingChecks,
   contributions: contributionsToList,
-  notes: (stored) => ({
-    caveats: stored
-      .all("ledger", { kind: "uncertainty", status: "open" })
-      .map(({ text }) => `A reviewer's caveat: ${oneLine(text)}`),
-  }),
-  detail: ({ ledger }) => ({ findings: codeFindingsOf(ledger) }),
+  notes: (stored) => ({ caveats: reviewCaveats(stored) }),
+  detail: (state) => ({ findings: findingsAsTheyStand(state) }),
   exports: ({ ledger }) => ({ "findings.json": codeFindingsOf(ledger) }),
   workSoFar: (state) => renderReview({ ...state, overview: state.run.overview }, true),
 };

@@ -20,6 +20,7 @@ import { DRAFTING, otherSeat } from "../../engine/state/records";
 import type { StoredRun } from "../../engine/state/stored-run";
 import { requireUserAnswered } from "../../engine/tools/ledger-tools";
 import { defineTool, text } from "../../engine/tools/tool";
+import { requireNotDismissed } from "./dismissal";
 
 /** With their texts and quotations, they must fit in one document. */
 const MAX_FINDINGS_PER_SEAT = 30;
@@ -56,18 +57,22 @@ const findingAdd = defineTool({
     severity: severitySchema,
     text: text(MAX_TEXT_CHARS).describe("What goes wrong, when, and what would fix it."),
     reproduction: reproductionInput,
+    other_fault: z.boolean().default(false).describe("It is not the one that the user dismissed."),
   }),
   lookFirst: ({ reproduction }, turn) => reproducing(reproduction, turn),
   run(input, stored, { seat, snapshotFiles }, reproduction) {
     const { snapshot, ledger } = stored.state;
     if (!snapshot || !snapshotFiles) throw new Refusal("This run has no repository.");
-    const own = openItems(ledger, "problem").filter(({ raisedBy }) => raisedBy === seat);
+    const own = openItems(ledger, "problem").filter(
+      ({ raisedBy, assessment }) => raisedBy === seat && !assessment?.carriedFrom,
+    );
     if (own.length >= MAX_FINDINGS_PER_SEAT) {
       throw new Refusal(
         `You have ${MAX_FINDINGS_PER_SEAT} findings, the most there can be. Say so in your caveats.`,
       );
     }
     const { path, line, quote } = locate(snapshot, snapshotFiles, { ...input, path: input.file });
+    requireNotDismissed(stored.state, { path, quote, text: input.text }, input.other_fault);
     const { severity, title } = input;
     const { id } = raiseItem(stored, {
       id: freeId(ledger, LETTERS[seat]),

@@ -16,22 +16,22 @@ import {
 import type { Mode } from "../../../protocol/collaboration";
 import { collaborationMethods } from "../../../protocol/collaboration-api";
 import type { ParamsOf } from "../../../protocol/method";
-import type { Severity } from "../../../protocol/review";
 import { addCommand, ID_HELP, type JsonOption, outputFor } from "../command";
 import { callDaemon } from "../daemon";
-import { failOnOption } from "../fail-on";
+import { failOnOption, sarifOption } from "../fail-on";
+import { asInHook } from "../git-hook";
 import { goalFileOption, goalOf, type GoalOptions } from "../goal";
 import { addOptions, givenParams, terminalPath } from "../options";
 import { headingLines } from "../render/collaboration";
 import { nextStepLines } from "../render/next-step";
+import { reviewAndWait, type ReviewOptions } from "../review";
 import { watch } from "../watch/watch";
 
-export interface NewOptions extends JsonOption, GoalOptions {
+export interface NewOptions extends JsonOption, GoalOptions, ReviewOptions {
   mode?: Mode;
   from?: string;
   source?: string[];
   repository?: string;
-  failOn?: Severity;
   idempotencyKey?: string;
   watch?: boolean;
 }
@@ -56,7 +56,7 @@ export function addRunCommands(program: Command): void {
     .option("--watch", "follow the run, and exit 0 only if it completes")
     .option("--idempotency-key <key>", "repeating the command with this key starts only one run");
   addOptions(start, REPOSITORY_OPTIONS, "With a repository:");
-  start.addOption(failOnOption().implies({ watch: true }));
+  start.addOption(failOnOption()).addOption(sarifOption());
   addOptions(start, SEAT_OPTIONS, "Seats:");
   addOptions(start, [...BUDGET_OPTIONS, TIMEOUT], "Budget:").action(startCollaboration);
 
@@ -78,17 +78,21 @@ async function startCollaboration(given: NewOptions, command: Command): Promise<
   const options = { ...given, goal: await goalOf(given) };
   const output = outputFor(options);
   const { isReview } = traitsOf(options);
-  if (options.failOn && !isReview) {
-    command.error("--fail-on is for a review. Add --mode review.");
+  const waitsForReview = (options.failOn ?? options.sarif) !== undefined;
+  if (waitsForReview && !isReview) {
+    command.error(
+      `${options.failOn ? "--fail-on" : "--sarif"} is for a review. Add --mode review.`,
+    );
   }
   if (options.goal === undefined && options.from === undefined && !isReview) {
     command.error("Say what the agents are to produce, with --goal TEXT or --goal-file FILE.");
   }
+  if (waitsForReview) return reviewAndWait(await asInHook(startRequest(options)), options, output);
   const run = await callDaemon(collaborationMethods.start, {
     ...startRequest(options),
     searchPath: terminalPath(),
   });
-  if (options.watch) output.report(await watch(run, output, { failOn: options.failOn }), []);
+  if (options.watch) output.report(await watch(run, output), []);
   else output.report(run, [...headingLines(run), `Folder: ${run.dir}`, ...nextStepLines(run)]);
 }
 

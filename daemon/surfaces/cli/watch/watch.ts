@@ -29,6 +29,7 @@ const POLL_MS = 100;
 interface WatchOptions {
   jsonEvents?: boolean;
   /** For a hook or CI, where nobody is there to answer or resume a run that is held up. */
+  isUnattended?: boolean;
   failOn?: Severity;
 }
 
@@ -36,7 +37,7 @@ interface WatchOptions {
 export async function watch(
   run: Summary,
   output: Output,
-  { jsonEvents = false, failOn }: WatchOptions = {},
+  { jsonEvents = false, isUnattended = false, failOn }: WatchOptions = {},
 ): Promise<Summary & Partial<Pick<Detail, "findings" | "snapshot">>> {
   process.exitCode = EXIT.failure;
   const leaving = new AbortController();
@@ -45,7 +46,7 @@ export async function watch(
 
   output.print([...headingLines(run), ...(resultFileOf(run) ? [] : noteLines(run))]);
   const transcript = new Transcript(run, output, jsonEvents);
-  const follower = new Follower(run, transcript, output, { waitsForUser: !failOn });
+  const follower = new Follower(run, transcript, output, { waitsForUser: !isUnattended });
   try {
     await followAcrossRestarts(follower, output, leaving.signal);
   } catch (error) {

@@ -5,6 +5,7 @@ import type { Context } from "../context";
 import type { Talk } from "../inbound/talk";
 import type { Follower } from "../runs/follower";
 import type { Guidance } from "../runs/guidance";
+import { code } from "../text/format";
 import {
   collabOptions,
   followUpOptions,
@@ -27,7 +28,7 @@ export function collabCommand(
   context: Context,
   { talk, follower, guidance }: { talk: Talk; follower: Follower; guidance: Guidance },
 ): ChatCommand {
-  async function start(request: ChatRequest): Promise<undefined> {
+  async function start(request: ChatRequest): Promise<string | undefined> {
     const followed = follower.followedIn(request.place?.rootId);
     if (followed?.requestKey === request.key) return;
     if (followed) {
@@ -46,6 +47,9 @@ export function collabCommand(
       const start = { ...choices, findings: options.finding, sources, idempotencyKey: request.key };
       return context.collaborations.start(parseParams(collaborationMethods.start, start));
     });
+    if (follower.placeOf(run.id) && context.runs.idempotencyKeyOf(run.id) !== request.key) {
+      return `This content has had that review, ${code(run.id)}, and its result is in its own thread. To have it read again, add \`--fresh\`.`;
+    }
     await context.store.write(() => follower.follow(run, place, request.key));
   }
 
@@ -58,7 +62,7 @@ export function collabCommand(
       "`--max-turns`, `--timeout`, `--no-evidence` and others of `agent-bridge new`. In its thread " +
       "a reply guides it; also `!collab pause`, `continue`, `cancel`, `decide ITEM TEXT` and `commands --test-command TEXT`. " +
       "Once it has completed: `!collab --from TEXT` for one more thing, `--finding P1` to fix " +
-      "a review's finding, and `adopt`. `!collab list [WORDS]` takes `--status` and `--repository`.",
+      "a review's finding, `dismiss P1 REASON`, and `adopt`. `!collab list [WORDS]` takes `--status` and `--repository`.",
     repeatable: true,
     takesFiles: true,
     async run(request) {
@@ -74,6 +78,8 @@ export function collabCommand(
       if (verb.toLowerCase() === "list") return listRuns(context, { ...request, args });
       if (verb)
         return adoptRun(context, { ...request, args }, follower.completedIn(request.place?.rootId));
+      const [, finding, reason] = /^dismiss\s+(p\d+)\b:?\s*([^]*)/i.exec(request.args) ?? [];
+      if (finding) return guidance.dismiss(request, finding, reason || undefined);
       const [, item, text = ""] =
         /^decide(?:\s+([a-z]\d+)\b:?\s*([^]*)|$)/i.exec(request.args) ?? [];
       if (item === undefined && word !== "decide") return start(request);

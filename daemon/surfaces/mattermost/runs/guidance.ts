@@ -84,6 +84,16 @@ export class Guidance {
     );
   }
 
+  async dismiss({ place }: ChatRequest, finding: string, reason?: string): Promise<string> {
+    const id = this.follower.completedIn(place?.rootId);
+    if (id === undefined) {
+      throw new BridgeError("not_found", "Send this as a reply in a completed review's thread.");
+    }
+    const dismissal = parseParams(collaborationMethods.dismiss, { id, finding, reason });
+    await this.context.collaborations.dismiss(dismissal);
+    return `${finding.toUpperCase()} is dismissed, in later reviews too.`;
+  }
+
   async setCommands(request: ChatRequest): Promise<string> {
     const { options } = readOptions(request.args, { ...specsOf(COMMAND_OPTIONS), save: "flag" });
     const change = {

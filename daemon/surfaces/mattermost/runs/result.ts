@@ -1,7 +1,8 @@
 import { basename } from "node:path";
-import { basisOf, coverageInWords, findingsInBrief } from "../../../present/coding-wording";
+import { basisOf, findingsInBrief } from "../../../present/coding-wording";
 import { traitsOf } from "../../../present/modes";
 import { excerpt } from "../../../present/plain-text";
+import { coverageInWords, standingOf, stands } from "../../../present/review-wording";
 import { counted } from "../../../present/wording";
 import type { CodeDetail, CommandRun } from "../../../protocol/coding";
 import type { Detail, Summary } from "../../../protocol/collaboration";
@@ -91,10 +92,10 @@ function findingsText(
 }
 
 function findingText(finding: CodeFinding): string {
-  const { id, title, severity, standing, file, line, quote, text, objection } = finding;
+  const { id, title, severity, file, line, quote, text, objection } = finding;
   return paragraphs(
     `**${id} · ${oneLine(title)}**`,
-    `${severity} · ${basisOf(finding)}${standing === "agreed" ? "" : " · **disputed**"} · ${code(`${file}:${line}`)}`,
+    `${severity} · ${basisOf(finding)}${stands(finding) ? "" : ` · **${standingOf(finding)}**`} · ${code(`${file}:${line}`)}`,
     code(excerpt(quote, 160)),
     quoted(excerpt(text, 500)),
     objection !== null && quoted(`**Objection:** ${excerpt(objection, 300)}`),

@@ -9,6 +9,7 @@ import {
   collaborationMethods as methods,
   type Control,
   CONTROLS,
+  HOOK_PARAMS,
 } from "../../../protocol/collaboration-api";
 import { allowingRelativePaths } from "../client-paths";
 import { runOutputOf, runSchema } from "../standing";
@@ -23,7 +24,9 @@ const start = defineTool({
   description:
     "Have two agents work on a goal until both approve the same result: a report, a change to a repository (collaborative_coding), or a list of findings about a change that exists (review, by default of the workspace). To take a completed run further, or to fix a review's findings, give its id as \"from\". It returns at once: follow it with collaboration_wait. They cannot see this chat, so put all that they need into the goal or the source files. It spends the user's quota with both agents. A test or set-up command counts as authorised by the user and is run without asking again, so give only one that the user named or confirmed.",
   annotations: { ...CHANGES, idempotentHint: false, openWorldHint: true },
-  input: allowingRelativePaths(withMeanings(methods.start.params.omit({ searchPath: true }))),
+  input: allowingRelativePaths(
+    withMeanings(methods.start.params.omit({ searchPath: true, ...HOOK_PARAMS })),
+  ),
   output: runOutput,
   async run(input, { daemon, locate }) {
     const here = traitsOf(input).isReview
@@ -63,6 +66,16 @@ const decide = defineTool({
   run: async (input, { daemon }) => runOutputOf(await daemon.call(methods.decide, input)),
 });
 
+const dismiss = defineTool({
+  name: "collaboration_dismiss",
+  title: "Dismiss a review's finding",
+  description: `${methods.dismiss.description} This is the user's word: do it only when they ask, and never to get a commit or a push past a review.`,
+  annotations: { ...CHANGES, destructiveHint: true },
+  input: methods.dismiss.params,
+  output: runOutput,
+  run: async (input, { daemon }) => runOutputOf(await daemon.call(methods.dismiss, input)),
+});
+
 const commands = defineTool({
   name: "collaboration_commands",
   title: "Change a coding run's commands",
@@ -98,4 +111,12 @@ function control(verb: Control): Tool {
   });
 }
 
-export const controlTools = [start, guide, decide, commands, ...CONTROLS.map(control), clean];
+export const controlTools = [
+  start,
+  guide,
+  decide,
+  dismiss,
+  commands,
+  ...CONTROLS.map(control),
+  clean,
+];

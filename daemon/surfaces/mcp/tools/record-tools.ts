@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { coverageInWords } from "../../../present/coding-wording";
+import { coverageInWords } from "../../../present/review-wording";
 import { traitsOf } from "../../../present/modes";
 import { detailSchema } from "../../../protocol/collaboration";
 import { collaborationMethods as methods } from "../../../protocol/collaboration-api";

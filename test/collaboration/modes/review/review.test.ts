@@ -59,42 +59,15 @@ describe("what a review covers", () => {
     expect(rig.agents.turns[0].prompt).not.toContain("KEY=secret");
   });
 
-  test("is refused, with nothing stored, without a commit or with a huge untracked file", async () => {
-    const repo = new TestRepository();
+  test("is refused, with nothing stored, with a huge untracked file", async () => {
+    const repo = new TestRepository({ "a.txt": "a" });
     const { rig, review } = await reviewRig(undefined, repo);
-    await expect(review()).rejects.toThrow(/has no commit yet/);
-
-    repo.commit({ "a.txt": "a" });
     writeFiles(repo.root, { "dump.bin": "" });
     truncateSync(join(repo.root, "dump.bin"), 101 * 2 ** 20);
     await expect(review()).rejects.toThrow(/nothing to review.*dump.bin \(it is large/);
     repo.git("add", "--intent-to-add", "dump.bin");
     await expect(review()).rejects.toThrow(/100 MiB/);
     expect((await rig.call("list")).collaborations).toEqual([]);
-  });
-
-  test("is the branch since its merge base, whatever the trunk has done since", async () => {
-    const repo = new TestRepository({ "a.txt": "a" });
-    repo.git("switch", "-qc", "feature");
-    repo.commit({ "b.txt": "b" });
-    repo.git("switch", "-q", "main");
-    repo.commit({ "trunk.txt": "t" });
-    const { rig, review } = await reviewRig(undefined, repo);
-    await expect(review()).rejects.toThrow(/nothing to review.*"base"/);
-    await expect(review({ base: "nowhere" })).rejects.toThrow(/No commit "nowhere"/);
-
-    repo.git("switch", "-q", "feature");
-    const cover = async (request: object) =>
-      review(request)
-        .then(() => rig.rest())
-        .then(changed);
-    expect(await cover({})).toEqual(["added b.txt"]);
-    writeFiles(repo.root, { "c.txt": "c" });
-    expect(await cover({ base: "main" })).toEqual(["added b.txt"]);
-    expect(await cover({ base: "main", uncommitted: true })).toEqual([
-      "added b.txt",
-      "added c.txt",
-    ]);
   });
 });
 

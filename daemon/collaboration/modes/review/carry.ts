@@ -1,0 +1,88 @@
+// Which findings of earlier reviews a new one has to settle.
+import type { Difference } from "../../../repository/git/commit-reader";
+import type { CommitStore } from "../../../repository/snapshots/store";
+import { startLines } from "../../engine/snapshot/quotation";
+import type { CarriedFinding, Dismissal } from "../../engine/state/repository-records";
+import { isSameFinding, placeOf } from "./dismissal";
+import type { Earlier, EarlierFinding, EarlierReview } from "./earlier";
+import { isSame } from "./reuse";
+
+interface Change {
+  base: string;
+  commit: string;
+  branch: string | null;
+  differences: Difference[];
+}
+
+export function openFindingsOf({ findings }: EarlierReview): EarlierFinding[] {
+  return findings.filter(
+    ({ item, dismissal }) => item.status === "open" && dismissal === undefined,
+  );
+}
+
+/** `reliedOn` are the reviews whose reading this one takes over, and so all that they found. */
+export async function carryOver(
+  store: CommitStore,
+  change: Change,
+  earlier: Earlier,
+  reliedOn: Set<EarlierReview>,
+): Promise<{ carried: CarriedFinding[]; dismissals: Dismissal[] }> {
+  const reviews = earlier.reviews.filter(({ status }) => status === "completed");
+  const changed = new Map(change.differences.map((each) => [each.path, each]));
+  const cited = [...reviews.flatMap(openFindingsOf), ...earlier.dismissed];
+  const paths = new Set(cited.map(({ item }) => placeOf(item).path));
+  const linesNow = await finderIn(store, change.commit, paths);
+  const linesInBase = await finderIn(store, change.base, paths);
+
+  /** Its file is read again, but a second reading may miss what the first one found. */
+  function concernsChange({ reading }: EarlierReview, finding: EarlierFinding): boolean {
+    const { path } = placeOf(finding.item);
+    const isLeftOut = !changed.has(path) && reading.steps.some((step) => step.path === path);
+    const isContinued =
+      reading.branch === change.branch &&
+      reading.steps.some(
+        (step) => changed.has(step.path) && isSame(changed.get(step.path)?.before, step.before),
+      );
+    const isBroughtIn = linesNow(finding).length > linesInBase(finding).length;
+    return isBroughtIn || (isContinued && !isLeftOut);
+  }
+
+  const isDismissed = ({ origin, item }: EarlierFinding) =>
+    earlier.dismissed.some((each) => each.origin === origin || isSameFinding(each.item, item));
+  const carried = new Map<string, CarriedFinding>();
+  const settledLater = new Set<string>();
+  for (const review of reviews) {
+    for (const finding of openFindingsOf(review)) {
+      const { origin, item } = finding;
+      if (carried.has(origin) || isDismissed(finding)) continue;
+      const isOwed =
+        reliedOn.has(review) || (!settledLater.has(origin) && concernsChange(review, finding));
+      if (!isOwed) continue;
+      const { path, line: was } = placeOf(item);
+      const isDeleted = ({ after }: Pick<Difference, "after">) => after === null;
+      const deletions = [changed.get(path), review.reading.steps.find((s) => s.path === path)];
+      // A finding may quote a file that the change deletes.
+      const lines = deletions.every((each) => each && isDeleted(each)) ? [was] : linesNow(finding);
+      const [line = null] = lines.sort((one, other) => Math.abs(one - was) - Math.abs(other - was));
+      carried.set(origin, { origin, item, line });
+    }
+    for (const { origin } of review.findings) settledLater.add(origin);
+  }
+
+  const dismissals = earlier.dismissed
+    .filter((each) => changed.has(placeOf(each.item).path) || linesNow(each).length > 0)
+    .map(({ item, dismissal = "" }) => ({ ...placeOf(item), text: item.text, reason: dismissal }));
+  return { carried: [...carried.values()], dismissals };
+}
+
+/** Gives the lines at which a finding's quotation stands in that commit. */
+async function finderIn({ commits }: CommitStore, commit: string, paths: Set<string>) {
+  const entries = paths.size === 0 ? [] : await commits.entries(commit);
+  const files = entries.filter(({ path, present, size }) => paths.has(path) && present && size > 0);
+  const blobs = await commits.blobs(files.map(({ id }) => id));
+  const lines = new Map(files.map(({ path, id }) => [path, String(blobs.get(id)).split("\n")]));
+  return ({ item }: EarlierFinding) => {
+    const { path, quote } = placeOf(item);
+    return startLines(lines.get(path) ?? [], quote);
+  };
+}

@@ -1,0 +1,59 @@
+// Reviews whose outcome is an exit code, as for a hook or CI.
+import { writeFile } from "node:fs/promises";
+import { messageOf } from "../../host/errors";
+import { asFlag } from "../../present/options/naming";
+import { type Reviewed, sarifOf } from "../../present/sarif";
+import { collaborationMethods } from "../../protocol/collaboration-api";
+import { BridgeError, invalidInput } from "../../protocol/errors";
+import type { ParamsOf } from "../../protocol/method";
+import type { Severity } from "../../protocol/review";
+import { EXIT } from "./command";
+import { callDaemon } from "./daemon";
+import { terminalPath } from "./options";
+import type { Output } from "./output";
+import { watch } from "./watch/watch";
+
+export type ReviewRequest = ParamsOf<typeof collaborationMethods.start>;
+
+export interface ReviewOptions {
+  failOn?: Severity;
+  sarif?: string;
+}
+
+/** It stops at the first that does not pass, whose exit code then stands. */
+export async function reviewAndWait(
+  requests: ReviewRequest[],
+  { failOn, sarif }: ReviewOptions,
+  output: Output,
+): Promise<void> {
+  const reviewed: Reviewed[] = [];
+  for (const request of requests) {
+    // If the reader of the output leaves, the program ends with the code that it has then.
+    process.exitCode = EXIT.failure;
+    reviewed.push(await review(request, failOn, output));
+    if (process.exitCode !== EXIT.ok) break;
+  }
+  if (sarif !== undefined) await writeSarif(sarif, reviewed);
+}
+
+async function review(request: ReviewRequest, failOn: Severity | undefined, output: Output) {
+  try {
+    const start = { ...request, searchPath: terminalPath() };
+    const run = await callDaemon(collaborationMethods.start, start);
+    if (run.status === "completed") output.print(["The same content has had this review:"]);
+    output.report(await watch(run, output, { failOn, isUnattended: true }), []);
+    return await callDaemon(collaborationMethods.get, { id: run.id });
+  } catch (error) {
+    if (!(error instanceof BridgeError) || error.code !== "nothing_to_review") throw error;
+    const message = messageOf(error, asFlag);
+    output.report({ status: error.code, message, findings: [] }, [message]);
+    process.exitCode = EXIT.ok;
+    return { whyNone: message };
+  }
+}
+
+export async function writeSarif(file: string, reviewed: Reviewed[]): Promise<void> {
+  await writeFile(file, sarifOf(reviewed)).catch((error: unknown) => {
+    throw invalidInput(`The SARIF file could not be written: ${messageOf(error)}`);
+  });
+}
