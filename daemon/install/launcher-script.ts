@@ -61,7 +61,7 @@ exec "$node" "$root/dist/cli.js" "$@"
 `);
 }
 
-function defaults(variables: Variables): string[] {
+export function defaults(variables: Variables): string[] {
   return Object.entries(variables).map(
     ([name, value]) => `[ -n "\${${name}+set}" ] || export ${name}=${shellWord(value)}`,
   );

@@ -5,6 +5,7 @@ import { addCodingCommands } from "./commands/coding";
 import { addAgentCommands, addDaemonCommands } from "./commands/daemon";
 import { addDemoCommand } from "./commands/demo";
 import { addFindingsCommands } from "./commands/findings";
+import { addHookCommands } from "./commands/hook";
 import { addInspectCommands } from "./commands/inspect";
 import { addListCommand } from "./commands/list";
 import { addMattermostCommands } from "./commands/mattermost";
@@ -58,6 +59,7 @@ export function createProgram(): { program: Command; current: () => string } {
   addDaemonCommands(program.commandsGroup("The daemon:"));
   addMattermostCommands(program);
   addSetupCommands(program.commandsGroup("Set up:"));
+  addHookCommands(program);
   addMcpCommand(program);
   program.commandsGroup("Help:").helpCommand(true);
 
