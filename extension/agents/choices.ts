@@ -1,7 +1,7 @@
 import { agentMethods } from "../../daemon/protocol/agents-api";
 import type { Depth } from "../../daemon/protocol/collaboration";
 import { BridgeError } from "../../daemon/protocol/errors";
-import type { Caller } from "../daemon/link";
+import type { Caller, DaemonLink } from "../daemon/link";
 import { showPicker } from "../ui/prompts";
 import { label } from "../ui/text";
 
@@ -53,4 +53,13 @@ export async function pickWithDepth<Choice extends { label: string }>(
     if (picked !== depthRow) return picked && { ...(picked as Choice), depth };
     ({ depth } = (await showPicker(DEPTHS, { title: `${options.title}, Depth` })) ?? { depth });
   }
+}
+
+export async function pickPair(link: DaemonLink, title: string) {
+  await link.ensureRunning();
+  const pair = await pickWithDepth(pairChoices(await agentNames(link)), {
+    title,
+    placeHolder: "Which agents? They use your own logins.",
+  });
+  return pair && { ...pair.seats, depth: pair.depth };
 }

@@ -5,6 +5,7 @@ import type { Commands } from "../ui/commands";
 import type { Details } from "./details";
 import { askForFilter } from "./filter";
 import { openCitedFile } from "./findings/cited-file";
+import { findingCommands } from "./findings/commands";
 import type { FindingProblems } from "./findings/problems";
 import { FollowUps } from "./follow-up";
 import { reviewMyChanges } from "./new-run";
@@ -37,6 +38,7 @@ export function followUpCommands({ link, details, collaborations, problems }: Pa
     fixFindings: onRun(link, COMPLETED_REVIEW, async ({ id }) =>
       collaborations.follow(await followUps.fixFindings(await details.of(id))),
     ),
+    ...findingCommands(link),
     openCitedFile,
     clearFindings: () => problems.clear(),
     async filter() {

@@ -1,4 +1,5 @@
 import { traitsOf } from "../../daemon/present/modes";
+import { stands } from "../../daemon/present/review-wording";
 import type { Detail, Mode, Summary } from "../../daemon/protocol/collaboration";
 import { collaborationMethods } from "../../daemon/protocol/collaboration-api";
 import { BridgeError, invalidInput } from "../../daemon/protocol/errors";
@@ -42,7 +43,7 @@ export class FollowUps {
     const choices = review.findings.map((finding) => ({
       label: label(`${finding.id}: ${finding.title}`),
       detail: label(findingStanding(finding)),
-      picked: finding.standing === "agreed",
+      picked: stands(finding),
       id: finding.id,
     }));
     const chosen = await showPicker(choices, {

@@ -2,7 +2,7 @@ import { traitsOf } from "../../daemon/present/modes";
 import { labelOf } from "../../daemon/present/options/naming";
 import type { Mode, Summary } from "../../daemon/protocol/collaboration";
 import { collaborationMethods } from "../../daemon/protocol/collaboration-api";
-import { agentNames, pairChoices, pickWithDepth } from "../agents/choices";
+import { pickPair } from "../agents/choices";
 import type { DaemonLink } from "../daemon/link";
 import { askForText, showInput, showPicker, whileBusy } from "../ui/prompts";
 import { label } from "../ui/text";
@@ -41,7 +41,8 @@ const MODES = [
   {
     mode: "review",
     label: "Review",
-    detail: "They review your uncommitted changes or your branch, and agree on a list of problems.",
+    detail:
+      "They review your changes, a branch or a pull request, and agree on a list of problems.",
     prompt: "What should they look for? Leave it empty for any fault.",
     example: "Races and missing error handling",
     needsRepository: true,
@@ -141,15 +142,6 @@ export async function reviewMyChanges(
     ...pair,
   };
   return whileBusy("collaborations", () => link.call(collaborationMethods.start, request));
-}
-
-async function pickPair(link: DaemonLink, title: string) {
-  await link.ensureRunning();
-  const pair = await pickWithDepth(pairChoices(await agentNames(link)), {
-    title,
-    placeHolder: "Which agents? They use your own logins.",
-  });
-  return pair && { ...pair.seats, depth: pair.depth };
 }
 
 async function askAboutWeb() {

@@ -10,6 +10,7 @@ import { assistWithConfiguration, openConfiguration } from "./configuration";
 import { Doctor } from "./doctor";
 import { connectMattermost } from "./mattermost";
 import { offerMcpServer } from "./mcp-provider";
+import { changeReviewHooks } from "./review-hooks";
 
 export function setupCommands(context: vscode.ExtensionContext, link: DaemonLink): Commands {
   const { configFile } = link.paths;
@@ -25,6 +26,7 @@ export function setupCommands(context: vscode.ExtensionContext, link: DaemonLink
     connectMattermost: () => connectMattermost(link),
     openConfiguration: () => openConfiguration(configFile),
     installMcp: () => installMcp(program),
+    reviewHooks: () => changeReviewHooks(program, link),
     async doctor() {
       await whileWaiting("Checking the set-up", () => doctor.checkAgain());
       reports.open("doctor", vscode.ViewColumn.Active).refresh();

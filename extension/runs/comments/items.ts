@@ -1,3 +1,4 @@
+import { standingOf } from "../../../daemon/present/review-wording";
 import { isOver } from "../../../daemon/present/run";
 import { awaitsAnswer } from "../../../daemon/present/states";
 import { actorName } from "../../../daemon/present/wording";
@@ -18,8 +19,8 @@ export function firstLineOf({ text }: LedgerItem): string {
 
 /** Such as "2 agreed, 1 disputed". */
 export function findingCounts(findings: CodeFinding[]): string {
-  const counts = ["agreed", "disputed", "unjudged"].flatMap((name) => {
-    const count = findings.filter(({ standing }) => standing === name).length;
+  const counts = ["agreed", "disputed", "unjudged", "dismissed"].flatMap((name) => {
+    const count = findings.filter((finding) => standingOf(finding) === name).length;
     return count > 0 ? `${count} ${name}` : [];
   });
   return counts.join(", ") || "none";

@@ -1,5 +1,6 @@
 import { basisOf, reproductionText } from "../../../daemon/present/coding-wording";
 import { traitsOf } from "../../../daemon/present/modes";
+import { standingOf, stands } from "../../../daemon/present/review-wording";
 import { isAtLeast } from "../../../daemon/present/states";
 import { actorName } from "../../../daemon/present/wording";
 import type { Detail } from "../../../daemon/protocol/collaboration";
@@ -7,10 +8,11 @@ import type { CodeFinding } from "../../../daemon/protocol/review";
 import { icon } from "../../ui/rows";
 import type { TreeNode } from "../../ui/tree-model";
 import { findingCounts } from "../comments/items";
+import type { ListedFinding } from "./commands";
 
 export function findingStanding(finding: CodeFinding): string {
-  const { file, line, severity, standing } = finding;
-  return `${severity}, ${standing}, ${basisOf(finding)} · ${file}:${line}`;
+  const { file, line, severity } = finding;
+  return `${severity}, ${standingOf(finding)}, ${basisOf(finding)} · ${file}:${line}`;
 }
 
 /** A review's list. What was taken off it stays with the rest of the ledger. */
@@ -34,12 +36,14 @@ export function findingNodes(run: Detail): TreeNode[] {
   return [node];
 }
 
-function findingNode(run: Detail, finding: CodeFinding): TreeNode {
-  const { id, item, title, text, quote, objection, raisedBy, severity, standing } = finding;
+function findingNode(run: Detail, finding: CodeFinding): TreeNode & ListedFinding {
+  const { id, item, title, text, quote, objection, raisedBy, severity, dismissed } = finding;
+  const kind = dismissed === undefined ? "listedFinding" : "dismissedFinding";
   const agreedIcon = isAtLeast(severity, "high")
     ? icon("error", "bad")
     : icon("warning", "warning");
   return {
+    listed: { id: run.id, finding: id },
     row: {
       id: `${run.id}/finding/${id}`,
       label: `${id}: ${title}`,
@@ -50,8 +54,10 @@ function findingNode(run: Detail, finding: CodeFinding): TreeNode {
         `“${quote}”`,
         finding.reproduction && reproductionText(finding.reproduction),
         objection && `Objection: ${objection}`,
+        dismissed && `You dismissed it: ${dismissed}`,
       ],
-      icon: standing === "agreed" ? agreedIcon : icon("question"),
+      icon: stands(finding) ? agreedIcon : icon(dismissed ? "circle-slash" : "question"),
+      contextValue: run.status === "completed" ? kind : undefined,
       onClick: { command: "agentBridge.openItem", argument: { id: run.id, item } },
     },
   };

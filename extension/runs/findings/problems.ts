@@ -30,6 +30,7 @@ export class FindingProblems {
   private readonly diagnostics = vscode.languages.createDiagnosticCollection("agentBridge");
   private readonly listeners: vscode.Disposable[];
   private files = new Map<string, ReviewedFile>();
+  private shown: string[] = [];
   private readonly stale = new Set<string>();
   private readonly inTurn = pLimit(1);
 
@@ -52,8 +53,11 @@ export class FindingProblems {
       vscode.workspace.onDidChangeWorkspaceFolders(reload),
       link.onDidChangeState(reload),
       link.onEvent(({ topic, subject: id, payload }) => {
-        const isStatus = topic === "collaboration" && payload.type === "status";
-        if (!isStatus || payload.status !== "completed") return;
+        if (topic !== "collaboration") return;
+        // The ledger of a review that is shown changes when a finding is dismissed.
+        const isOfLedger = payload.type === "activity" && payload.kind === "ledger";
+        if (isOfLedger && this.shown.includes(id)) reload();
+        if (payload.type !== "status" || payload.status !== "completed") return;
         this.inBackground(async () => {
           const { mode } = await link.call(collaborationMethods.summary, { id });
           if (traitsOf({ mode }).isReview) await this.load();
@@ -79,7 +83,8 @@ export class FindingProblems {
     const cleared = this.memory.get<string[]>(CLEARED_KEY, []);
     const ids = await latestReviews(this.link, workspacePaths());
     const files: ReviewedFile[] = [];
-    for (const id of ids.filter((each) => !cleared.includes(each))) {
+    this.shown = ids.filter((each) => !cleared.includes(each));
+    for (const id of this.shown) {
       try {
         files.push(...(await this.filesOf(id)));
       } catch (error) {
@@ -93,7 +98,9 @@ export class FindingProblems {
   }
 
   private async filesOf(id: string): Promise<ReviewedFile[]> {
-    const { findings, snapshot, scripted } = await this.link.call(collaborationMethods.get, { id });
+    const review = await this.link.call(collaborationMethods.get, { id });
+    const { snapshot, scripted } = review;
+    const findings = review.findings.filter(({ dismissed }) => dismissed === undefined);
     if (!snapshot) return [];
     const { repository, commit } = snapshot;
     const paths = [...new Set(findings.map(({ file }) => file))];

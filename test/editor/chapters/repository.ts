@@ -10,6 +10,7 @@ import { readText, writeFiles } from "../../support/git-repository";
 import { noticeOf, notifySetup } from "../../support/mattermost/notices";
 import { StandIn } from "../../support/mattermost/server";
 import { PLANTED_BUG, playReview } from "../../support/review-script";
+import { readSarif } from "../../support/sarif";
 import type { ScriptedTurn } from "../../support/scripted-model";
 import { card, pageButton } from "../rig/pages";
 import { repo, resetRepository, scriptModel } from "../rig/real-agents";
@@ -54,8 +55,9 @@ export function repositoryWork(): void {
     await window.pick("Review: Agents", "Depth: usual…");
     await window.pick("Review: Agents, Depth", "Quick");
     await window.pick("Review: Agents", "codex + claude");
-    await window.expectNotification("Both agents approved the list of findings, not the code");
+    // As the timeline opens it takes the focus, which closes the list of notifications.
     await card(window, "Both agents approved the list of findings, not the code").waitFor();
+    await window.expectNotification("Both agents approved the list of findings, not the code");
     await window.screenshots("timeline-review");
     await window.row(RUNS, "Review findings, 1 agreed").waitFor();
     expect(refusals).toEqual([expect.stringContaining("quote is not in")]);
@@ -78,6 +80,13 @@ export function repositoryWork(): void {
     await window.screenshots("review-findings");
     writeFiles(repo.root, { "add.mjs": BUGGY_ADD });
 
+    await window.rowAction(RUNS, /^P1: add/, "Dismiss Finding…");
+    await window.answer("Dismiss P1: Reason", "It is meant.");
+    await window.row(RUNS, "Review findings, 1 dismissed").waitFor();
+    await problem.waitFor({ state: "detached" });
+    await window.rowAction(RUNS, /^P1: add/, "Restore Finding");
+    await problem.waitFor();
+
     await window.rowAction(RUNS, "Review findings", "Fix Findings…");
     await window.answer("Fix Findings: Choose", "");
     await window.answer("Fix Findings: Test Command", "node --test");
@@ -99,6 +108,26 @@ export function repositoryWork(): void {
     expect(repo.git("rev-parse", "HEAD")).toBe(head);
     await problem.waitFor({ state: "detached" });
     await window.command("View: Toggle Panel Visibility");
+  });
+
+  it("saves the findings as SARIF, and installs and removes a hook", async () => {
+    const file = join(bridge.home, "review.sarif");
+    await window.clearNotifications();
+    await window.command("Agent Bridge: Save Findings as SARIF…");
+    await window.answer("Save Which Review?", "");
+    await eventually(async () => expect(await window.input.inputValue()).toMatch(/\.sarif$/));
+    await window.answer("Save Findings as SARIF", file);
+    await eventually(() => expect(readSarif(file).runs[0].results).toHaveLength(1));
+
+    await window.command("Agent Bridge: Review Hooks…");
+    await window.pick("Review Hooks", "Install pre-push");
+    await window.pick("Review Hooks: Agents", "codex + claude");
+    await window.expectNotification("pre-push: each push is reviewed first");
+    expect(readText(repo.root, ".git/agent-bridge/pre-push")).toContain("--peer=claude");
+    await window.command("Agent Bridge: Review Hooks…");
+    await window.pick("Review Hooks", "Remove pre-push");
+    await window.expectNotification("pre-push: no review");
+    await window.clearNotifications();
   });
 
   it("filters the list, and removes the worktrees of what was adopted", async () => {
@@ -133,12 +162,14 @@ export function repositoryWork(): void {
     await window.row(RUNS, "What adds?, cancelled").waitFor();
   });
 
-  it("starts a review of a branch, with a goal", async () => {
+  it("starts a review of another branch, with a goal", async () => {
     repo.git("switch", "-q", "-c", "greeting");
-    repo.git("stash", "-q");
+    repo.git("stash", "-q", "--include-untracked");
     repo.commit({ "hello.txt": "Hello.\n" });
+    repo.git("switch", "-q", "-");
     await window.startCollaboration("Review", "Any typos?");
-    await window.pick("Review: Changes", "This branch");
+    await window.pick("Review: Changes", "Another branch");
+    await window.answer("Review: Branch", "greeting");
     await window.answer("Review: Base", "");
     await window.unfold(RUNS, "Change under review, 1 file");
     await window.row(RUNS, /^hello\.txt, added/).waitFor();

@@ -1,0 +1,47 @@
+import { join } from "node:path";
+import * as vscode from "vscode";
+import { traitsOf } from "../../../daemon/present/modes";
+import { sarifOf } from "../../../daemon/present/sarif";
+import type { Summary } from "../../../daemon/protocol/collaboration";
+import { collaborationMethods } from "../../../daemon/protocol/collaboration-api";
+import type { Caller } from "../../daemon/link";
+import type { Commands } from "../../ui/commands";
+import { showInput, tell } from "../../ui/prompts";
+import { onRun } from "../pick-run";
+
+/** The row of a finding. */
+export interface ListedFinding {
+  listed: { id: string; finding: string };
+}
+
+const COMPLETED_REVIEW = {
+  title: "Save Which Review?",
+  fits: (run: Summary) => traitsOf(run).isReview && run.status === "completed",
+  none: "No review is completed.",
+};
+
+export function findingCommands(daemon: Caller): Commands {
+  return {
+    async dismissFinding({ listed }: ListedFinding) {
+      const typed = await showInput({
+        title: `Dismiss ${listed.finding}: Reason`,
+        prompt: "It will fail no hook, and later reviewers are told why. This may be left empty.",
+      });
+      if (typed === undefined) return;
+      const reason = typed.trim() || undefined;
+      await daemon.call(collaborationMethods.dismiss, { ...listed, reason });
+    },
+    restoreFinding: ({ listed }: ListedFinding) =>
+      daemon.call(collaborationMethods.dismiss, { ...listed, undo: true }),
+    saveSarif: onRun(daemon, COMPLETED_REVIEW, async ({ id, repository, dir }) => {
+      const file = await vscode.window.showSaveDialog({
+        title: "Save Findings as SARIF",
+        defaultUri: vscode.Uri.file(join(repository ?? dir, `review-${id}.sarif`)),
+      });
+      if (!file) return;
+      const review = await daemon.call(collaborationMethods.get, { id });
+      await vscode.workspace.fs.writeFile(file, Buffer.from(sarifOf([review])));
+      tell(`Wrote ${file.fsPath}.`);
+    }),
+  };
+}
