@@ -11,7 +11,7 @@ const slow = [
   "test/agents/watchers.test.ts",
   "test/app/restart.test.ts",
   "test/collaboration/modes/**/*.test.ts",
-  "test/repository/{git,snapshots,testing}/*.test.ts",
+  "test/repository/{adoption,git,snapshots,testing}/*.test.ts",
   "test/compatibility/surface.test.ts",
   "test/conversations/{cli,reload-soak}.test.ts",
   "test/extension/daemon/supervisor.test.ts",

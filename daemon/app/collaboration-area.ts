@@ -1,6 +1,5 @@
 import { serve } from "../client/rpc";
 import { Collaborations } from "../collaboration/collaborations";
-import { Trials } from "../collaboration/modes/coding/trials";
 import { MODES } from "../collaboration/modes/modes";
 import { systemClock } from "../host/clock";
 import { newId } from "../host/ids";
@@ -17,7 +16,7 @@ export function createCollaborationArea(
   const sandbox = new Sandbox(processes, { home: host.paths.home, env: host.env });
   const context = { ...host, modes: MODES, agents, sandbox, clock: systemClock, newId };
   const collaborations = new Collaborations(context);
-  const trials = new Trials(context, collaborations.cleaner.trials);
+  const { trials } = collaborations;
   return {
     collaborations,
     sandbox,
@@ -31,6 +30,7 @@ export function createCollaborationArea(
       connection.onClose(() => gone.abort());
       serve(connection, codingMethods, {
         ...collaborations.codingHandlers,
+        adopt: (request) => collaborations.codingHandlers.adopt(request, gone.signal),
         trial: (request) => trials.run(request, gone.signal),
       });
     },

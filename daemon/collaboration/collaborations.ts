@@ -26,6 +26,7 @@ import type { StoredRun } from "./engine/state/stored-run";
 import { detailOf, summaryOf } from "./engine/views";
 import { Cleaner } from "./modes/coding/cleaner";
 import { createCodingHandlers } from "./modes/coding/handlers";
+import { Trials } from "./modes/coding/trials";
 import { dismiss } from "./modes/review/dismissal";
 
 /** Looking into the folders of thousands of older runs waits until the daemon serves. */
@@ -42,6 +43,7 @@ export class Collaborations {
   private readonly exportRetries = new Map<string, () => void>();
 
   readonly cleaner: Cleaner;
+  readonly trials: Trials;
   readonly codingHandlers: ReturnType<typeof createCodingHandlers>;
   readonly handlers: Handlers<typeof collaborationMethods> = {
     start: async (request) => this.begin(await this.starter.start(request)),
@@ -92,11 +94,13 @@ export class Collaborations {
     const activeRuns = new ActiveRuns(context, this.runStore);
     this.coordinator = new Coordinator(context, this.runStore, activeRuns);
     this.cleaner = new Cleaner(context, this.runStore, activeRuns, this.coordinator);
+    this.trials = new Trials(context, this.cleaner.trials);
     this.codingHandlers = createCodingHandlers(
       context,
       this.runStore,
       activeRuns,
       this.cleaner,
+      this.trials,
       (id) => this.begin(id),
     );
   }

@@ -1,6 +1,7 @@
 // How every surface puts commands, an adoption and findings into words.
 import type { Adoption, CommandRun } from "../protocol/coding";
 import type { CodeFinding, Reproduction } from "../protocol/review";
+import { withUnseenSpelledOut } from "./plain-text";
 import { counted } from "./wording";
 
 /** Such as "3 findings: 1 high, 2 low. 1 reproduced, 2 by reading; 1 disputed." */
@@ -25,11 +26,45 @@ export function reproductionText({ files, command, output }: Reproduction): stri
   return [...added, `$ ${command}`, output].join("\n");
 }
 
-export function adoptionInWords({ as, commit, branch, file }: Adoption): string {
-  if (as === "apply") return "Applied the change to your working files, with no commit";
+export function adoptionInWords(adoption: Adoption): string {
+  const { as, commit, branch, file, alreadyThere, undoneAt, conflicts, signed } = adoption;
+  const place = as === "apply" ? "your working files" : (branch ?? "");
+  if (undoneAt !== undefined) {
+    return as === "commit"
+      ? `Undone: removed the branch ${place}`
+      : `Undone: took it out of ${place}`;
+  }
+  if (alreadyThere) return `The change is already in ${place}, so nothing was changed there`;
   if (as === "patch") return `Wrote the patch ${file ?? ""}`;
+  if (as === "apply") {
+    return `Applied the change to ${place}, with ${conflicts ? "CONFLICTS" : "no commit"}`;
+  }
   const verb = as === "merge" ? "Merged into" : "Committed to the new branch";
-  return `${verb} ${branch ?? ""} as ${commit?.slice(0, 10) ?? ""}`;
+  return `${verb} ${place} as ${shortCommit(commit ?? "")}${signed ? ", signed" : ""}`;
+}
+
+/** What follows `adoptionInWords`, in whole sentences. */
+export function adoptionFacts(adoption: Adoption): string[] {
+  const { pullRequest, tested, undoneAt } = adoption;
+  if (undoneAt !== undefined) return [];
+  return [
+    pullRequest && `The branch is pushed, and its pull request is ${pullRequest}`,
+    tested,
+    ...hooksInWords(adoption),
+  ].filter((fact): fact is string => Boolean(fact));
+}
+
+export function hooksInWords(adoption: Adoption, isPushed = Boolean(adoption.pullRequest)) {
+  const { hooks, withUncommitted } = adoption;
+  const { ran = [], withheld = [], rewroteMessage = false } = hooks ?? {};
+  const notRun = hooks?.notRun.filter((name) => isPushed || name !== "pre-push") ?? [];
+  return [
+    ran.length > 0 && `Hooks that passed: ${ran.join(", ")}.`,
+    notRun.length > 0 && `Hooks that were not run: ${notRun.join(", ")}.`,
+    ran.length > 0 && withUncommitted && "None ran on the commit of your uncommitted work.",
+    withheld.length > 0 && `The hooks ran without the agents' changes to ${withheld.join(", ")}.`,
+    rewroteMessage && "A hook changed the commit message.",
+  ].filter((fact) => fact !== false);
 }
 
 export function commandInWords(
@@ -45,6 +80,7 @@ export function commandInWords(
     check: `The check ${name}${on}`,
     probe: `Tests with ${name}`,
     agent: "A command",
+    hook: "Your hook",
     reproduction: name ? `The reproduction of ${name}${on}` : "A reproduction",
   }[purpose];
 }
@@ -62,19 +98,37 @@ export function outcomeInWords({
   return `${words}, ${tests.failed > 0 ? `${tests.failed} failing of ` : ""}${counted(tests.ran, "test")}`;
 }
 
-export function adoptionWarnings({ approved, baseMoved, caveats = [] }: Adoption): string[] {
-  const warnings = approved ? [] : ["This change was NOT approved by both agents."];
-  warnings.push(...caveats);
-  if (!baseMoved) return warnings;
-  const how = baseMoved.containsBase
+export function adoptionWarnings(adoption: Adoption): string[] {
+  const { as, approved, baseMoved, caveats = [], conflicts, replaced = [], undoneAt } = adoption;
+  if (undoneAt !== undefined) return [];
+  const moved = baseMoved?.containsBase
     ? `is ${counted(baseMoved.newCommits, "commit")} past the base`
     : "no longer contains the base";
+  const misfit =
+    as === "patch" ? "It conflicts with your working files in" : "Resolve the conflicts in";
   return [
-    ...warnings,
-    `The base has moved: your checkout ${how}. The tests ran on the base, so run them again.`,
-  ];
+    !approved && "This change was NOT approved by both agents.",
+    conflicts !== undefined && `${misfit}: ${conflicts.join(", ")}.`,
+    ...rewriteWarnings(adoption),
+    replaced.length > 0 &&
+      `Your own edits stand in the place of the earlier run's in: ${replaced.join(", ")}.`,
+    ...caveats,
+    as === "commit" &&
+      baseMoved !== null &&
+      `The base has moved: your checkout ${moved}. The new branch was not tested with those commits.`,
+  ].filter((warning) => warning !== false);
+}
+
+export function rewriteWarnings({ hooks }: Adoption): string[] {
+  if (!hooks?.rewrote.length) return [];
+  return [`A hook rewrote ${hooks.rewrote.join(", ")}. The agents did not review that.`];
 }
 
 export function shortCommit(commit: string): string {
   return commit.slice(0, 10);
+}
+
+/** For reading: a control character in the code is spelled out, so that it neither acts nor hides. */
+export function readableDiff(diff: string): string {
+  return withUnseenSpelledOut(diff.replaceAll("\r\n", "\n"));
 }

@@ -122,7 +122,7 @@ export const codingMethods = {
   ),
   adopt: defineMethod(
     "coding/adopt",
-    "Bring the change to the user's repository. It never overwrites local work.",
+    "Bring the change to the user's repository. It never overwrites local work. A commit passes the user's hooks, and the tests if its files are not those that were tested. Each command is announced on the topic trial, under the run's id.",
     z.strictObject({
       id,
       as: adoptionSchema.shape.as.default("commit"),
@@ -134,6 +134,21 @@ export const codingMethods = {
         .boolean()
         .default(false)
         .describe("For a commit: put the uncommitted work that the run began on beneath it."),
+      leaveConflicts: z
+        .boolean()
+        .default(false)
+        .describe("For apply: leave conflicts in the files and the index, for a merge tool."),
+      hooks: z.boolean().default(true).describe("Whether the user's commit hooks run."),
+      untested: z.boolean().default(false).describe("Do not run the tests again."),
+      pullRequest: z
+        .boolean()
+        .default(false)
+        .describe("For a commit: push the branch, and open a pull request with gh or glab."),
+      undo: z.boolean().default(false).describe("Take back the run's latest adoption instead."),
+      environment: z
+        .record(z.string(), z.string())
+        .optional()
+        .describe("The caller's PATH, and its variables for signing and pushing. Not stored."),
     }),
     adoptionSchema,
   ),

@@ -67,9 +67,9 @@ export type Standing = z.infer<typeof testStandingSchema>;
 export const commandRunSchema = z.object({
   id: z.int(),
   purpose: z
-    .enum(["setup", "base", "gate", "agent", "build", "check", "probe", "reproduction"])
+    .enum(["setup", "base", "gate", "agent", "build", "check", "probe", "reproduction", "hook"])
     .describe(
-      "base and gate: the daemon's own test runs, on a fresh checkout. probe: the same on a spoiled copy of the change, where failing is good. reproduction: it fails if it shows the fault.",
+      "base and gate: the daemon's own test runs, on a fresh checkout. probe: the same on a spoiled copy of the change, where failing is good. reproduction: it fails if it shows the fault. hook: a commit hook of the user's, when they adopt.",
     ),
   tree: z.enum([...treeNameSchema.options, "fresh"]),
   command: z.string(),
@@ -130,6 +130,8 @@ export const codeRecordSchema = codeCandidateSchema.extend({
   standing: testStandingSchema.optional().describe("Whether the tests see the change."),
 });
 
+const stepSchema = z.object({ base: z.string(), commit: z.string() });
+
 export const adoptionSchema = z.object({
   as: z.enum(["commit", "merge", "patch", "apply"]),
   approved: z.boolean(),
@@ -139,7 +141,7 @@ export const adoptionSchema = z.object({
   baseMoved: z
     .object({ head: z.string(), newCommits: z.int(), containsBase: z.boolean() })
     .nullable()
-    .describe("Set if the checkout has left the base: the tests did not see its other commits."),
+    .describe("Set if the checkout has left the base."),
   withUncommitted: z
     .boolean()
     .default(false)
@@ -147,6 +149,32 @@ export const adoptionSchema = z.object({
   at: z.number(),
   tested: z.string().optional().describe("What the tests showed."),
   caveats: z.array(z.string()).optional(),
+  result: z.string().optional().describe("The run's commit that was adopted."),
+  alreadyThere: z.boolean().optional().describe("The change was there, so nothing was changed."),
+  conflicts: z
+    .array(z.string())
+    .optional()
+    .describe("Files that were left with conflicts, or that the patch does not fit."),
+  replaced: z
+    .array(z.string())
+    .optional()
+    .describe("Files where the user's edits stand in the place of an earlier run's."),
+  hooks: z
+    .object({
+      ran: z.array(z.string()),
+      notRun: z.array(z.string()),
+      withheld: z.array(z.string()).describe("Hook files whose changes the hooks ran without."),
+      rewrote: z.array(z.string()).describe("The files that the hooks changed."),
+      rewroteMessage: z.boolean(),
+    })
+    .optional(),
+  signed: z.boolean().optional(),
+  pullRequest: z.string().optional().describe("Its address."),
+  undo: z
+    .object({ working: stepSchema, index: stepSchema.optional(), branch: stepSchema.optional() })
+    .optional()
+    .describe("The checkout before and after, as commits in the bridge's own repository."),
+  undoneAt: z.number().optional(),
 });
 export type Adoption = z.infer<typeof adoptionSchema>;
 

@@ -132,6 +132,10 @@ export const collaborationMethods = {
         .max(100)
         .optional()
         .describe("With `from` a review: which to fix. Default: those that both stand behind."),
+      update: z
+        .boolean()
+        .optional()
+        .describe("With `from` a coding run: bring its change up to date with the checkout."),
       initiator: seatChoice.default({}),
       peer: seatChoice.default({}),
       sources: z

@@ -71,6 +71,8 @@ const programs = {
     missing: "bubblewrap (bwrap on the PATH, allowed to create namespaces)",
   },
   curl: { find: () => onPath("curl"), missing: "curl on the PATH" },
+  gh: { find: () => onPath("gh"), missing: "GitHub's gh on the PATH" },
+  "ssh-keygen": { find: () => onPath("ssh-keygen"), missing: "ssh-keygen on the PATH" },
   "systemd-analyze": {
     find: () => onPath("systemd-analyze"),
     missing: "systemd-analyze on the PATH",

@@ -74,7 +74,7 @@ export interface ModeDefinition {
   citesEvidence: boolean;
   timeLimits(sessions: Config["sessions"]): { runMs: number; turnMs: number };
   /** Looks at the user's repository, and throws if it is unfit. It stores nothing. */
-  prepare(context: Context, order: Order, earlier?: State): Promise<Material>;
+  prepare(context: Context, order: Order, earlier?: State, lineage?: State[]): Promise<Material>;
   /** Adds to the record of a new run, before its first step. */
   onStart?(stored: StoredRun): void;
   /** How a completed run of this mode is followed up. */

@@ -65,6 +65,12 @@ export const FOLLOW_UP_OPTIONS = [
       parse: findingIds,
     },
   ),
+  row(
+    "--update",
+    "update",
+    wording`with ${option("from")} a coding run: bring its change up to date with your checkout`,
+    { label: "Bring Up to Date" },
+  ),
 ];
 
 export const WEB_OPTIONS = [
@@ -245,13 +251,20 @@ export const NEW_BRANCH_OPTIONS = [
     "--with-uncommitted",
     "withUncommitted",
     "put your uncommitted work on the new branch too, as a commit of its own",
-    { conflicts: ["merge", "patch", "apply"] },
+    { conflicts: ["merge", "patch", "apply", "conflicts"] },
   ),
+  row("--message <text>", "message", "the commit message (default: the one that was approved)", {
+    label: "Commit Message",
+  }),
+  row("--no-verify", "hooks", "do not run your commit hooks", { label: "Skip Hooks" }),
+  row("--untested", "untested", "commit it without testing it on your present files", {
+    label: "Skip Tests",
+  }),
 ];
 
 export const ADOPT_OPTIONS = [
   ...NEW_BRANCH_OPTIONS,
-  row("--merge", "as", "merge the agents' commits into your branch", {
+  row("--merge", "as", "commit it to your current branch, after testing it there", {
     conflicts: ["branch"],
     collect: () => "merge",
   }),
@@ -260,7 +273,17 @@ export const ADOPT_OPTIONS = [
     conflicts: ["branch", "merge", "patch", "message"],
     collect: () => "apply",
   }),
-  row("--message <text>", "message", "the commit message (default: the agents' description)"),
+  row("--conflicts", "leaveConflicts", "apply it, and leave any conflict for your merge tool", {
+    conflicts: ["branch", "merge", "patch", "message"],
+    label: "Leave Conflicts",
+  }),
+  row("--pr", "pullRequest", "push the new branch, and open a pull request with gh or glab", {
+    conflicts: ["merge", "patch", "apply", "conflicts"],
+    label: "Pull Request",
+  }),
+  row("--undo", "undo", "take back the latest adoption of this run", {
+    conflicts: ["branch", "with-uncommitted", "merge", "patch", "apply", "conflicts", "pr"],
+  }),
   row(
     "--unapproved",
     "allowUnapproved",

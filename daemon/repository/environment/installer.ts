@@ -31,6 +31,7 @@ import type { Finished, Shell } from "./shell";
 
 const ALSO_DECIDES =
   /(^|\/)(package\.json|\.(nvmrc|tool-versions|\w+-version)|rust-toolchain[\w.]*|(patches|\.yarn)\/.*)$/;
+export const OWN_ENVIRONMENT = "own-environment";
 const RUNTIMES = ["node", "python3", "ruby", "java", "cargo", "go", "bun", "deno", "cc"];
 
 /** Two runs on one repository share an installation, so the second waits for the first. */
@@ -244,6 +245,6 @@ export class Installer {
   }
 
   private get ownDir(): string {
-    return join(this.shell.workspace.state.dir, "own-environment");
+    return join(this.shell.workspace.state.dir, OWN_ENVIRONMENT);
   }
 }

@@ -130,7 +130,7 @@ export class Shell {
     const lent = (await this.lentTo(tree)).map(({ path, target }) => {
       return { from: join(this.checkout, path), to: target };
     });
-    const folder = ["agent", "reproduction"].includes(purpose) ? "" : commands.folder;
+    const folder = ["agent", "reproduction", "hook"].includes(purpose) ? "" : commands.folder;
     const script = order.script ?? command;
     const result = await this.sandbox.run({
       ...provisions,

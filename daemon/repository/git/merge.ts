@@ -10,6 +10,7 @@ export interface Conflict {
   /** Null where that side has no such file. */
   ours: Version | null;
   theirs: Version | null;
+  base?: Version;
 }
 
 export interface MergeAttempt {
@@ -26,6 +27,7 @@ export function attemptMerge(
   repository: PrivateRepository,
   ours: string,
   theirs: string,
+  options: string[] = [],
 ): Promise<MergeAttempt> {
   return repository.withScratchFolder(async (scratch) => {
     // Git takes missing files for unchanged, so an empty folder will do as the work tree.
@@ -38,7 +40,8 @@ export function attemptMerge(
       config: ["merge.directoryRenames=false"],
     });
     await git.text(["read-tree", ours]);
-    const merge = await git.attempt(["merge", "--no-commit", "--no-ff", "--no-stat", theirs]);
+    const plain = ["--no-commit", "--no-ff", "--no-stat"];
+    const merge = await git.attempt(["merge", ...plain, ...options, theirs]);
 
     const conflicts = parseConflicts(await git.fields(["ls-files", "--unmerged", "-z"]));
     if (conflicts.length > 0) {
@@ -59,6 +62,7 @@ function parseConflicts(stages: string[]): Conflict[] {
     const [mode = "", id = "", stage] = line.split(/[ \t]/, 3);
     const path = line.slice(line.indexOf("\t") + 1);
     const conflict = conflicts.get(path) ?? { path, ours: null, theirs: null };
+    if (stage === "1") conflict.base = { mode, id };
     if (stage === "2") conflict.ours = { mode, id };
     if (stage === "3") conflict.theirs = { mode, id };
     conflicts.set(path, conflict);

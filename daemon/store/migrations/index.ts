@@ -8,6 +8,7 @@ import { testing } from "./007-testing";
 import { unattendedTurns } from "./008-unattended-turns";
 import { depth } from "./009-depth";
 import { reviews } from "./010-reviews";
+import { adoption } from "./011-adoption";
 
 /** A database's schema version is how many of these it has had. Add new ones at the end. */
 export const migrations: string[] = [
@@ -21,4 +22,5 @@ export const migrations: string[] = [
   unattendedTurns,
   depth,
   reviews,
+  adoption,
 ];

@@ -58,6 +58,7 @@ const RUN_TITLES: Record<CommandRun["purpose"], string> = {
   check: "Check",
   probe: "Do the tests see the change? Tests with",
   agent: "Ran a command",
+  hook: "Hook",
   reproduction: "Reproduction",
 };
 

@@ -102,16 +102,21 @@ describe.skipIf(lacks("bwrap"))("a follow-up in code", () => {
     expect(rig.agents.turn("initiator revise 1").prompt).toContain("Use tabs.");
   });
 
-  test("builds on a change that is adopted", async () => {
+  test("builds on a change that is applied and committed, and warns of no uncommitted work", async () => {
     const player = except({ "initiator revise": note });
     const { rig, repo } = await startCoding(player);
     const first = await rig.rest();
-    await rig.callCoding("adopt", { as: "merge" });
+    await rig.callCoding("adopt", { as: "apply" });
+    repo.commit({});
     await rig.start({ from: first.id, goal: "Also note it" });
     const second = await rig.rest();
 
     expect(second.code.base).toBe(repo.git("rev-parse", "HEAD"));
     expect(paths(second.code.files)).toEqual(["NOTES.md"]);
+    const adoption = await rig.callCoding("adopt", { as: "merge" });
+    expect([second.caveats, adoptionWarnings(adoption)]).toEqual([[], []]);
+    expect(adoption.tested).toMatch(/^Its tests passed/);
+    expect((await rig.callCoding("adopt", { id: first.id, as: "apply" })).alreadyThere).toBe(true);
   });
 
   test("from a review fixes its findings, on top of the changes that were uncommitted", async () => {
@@ -144,6 +149,6 @@ describe.skipIf(lacks("bwrap"))("a follow-up in code", () => {
       expect.stringContaining("on top of your uncommitted work"),
     ]);
     expect(readText(repo.root, "add.mjs")).toBe(CORRECT_ADD);
-    await expect(rig.callCoding("adopt", { as: "apply" })).rejects.toThrow(/already have it/);
+    expect((await rig.callCoding("adopt", { as: "apply" })).alreadyThere).toBe(true);
   });
 });

@@ -2,8 +2,8 @@ import { renameSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { beforeEach, expect, test } from "vitest";
 import { looksSecret } from "../../../daemon/repository/snapshots/secrets";
-import { adopt } from "../../../daemon/repository/git/adopt";
 import { folderState, readText, TestRepository, writeFiles } from "../../support/git-repository";
+import { adopt } from "../adoption/fixture";
 import { contribute, emptyHome, inspect, paths, start } from "../git/fixture";
 
 beforeEach(emptyHome);

@@ -30,6 +30,7 @@ test.skipIf(lacks("bwrap"))(
     expect(await rig.ask("!collab --from", root)).toContain(refusal);
     expect(await rig.ask(`!collab --from ${review.id}`)).toContain(refusal);
     expect(await rig.ask("!collab adopt", root)).toContain(refusal);
+    expect(await rig.ask("!collab diff", root)).toContain(refusal);
 
     config.repositories = { [repo.root]: { test: "node --test" } };
     rig.configure();
@@ -39,6 +40,9 @@ test.skipIf(lacks("bwrap"))(
     expect(await rig.ask("!collab --finding P7 --finding P1", root)).toContain('no finding "P7"');
     expect(await rig.ask("!collab --finding p1", root)).toMatch(
       /approved[^]*2 files changed, \+6 −1; the test command is `node --test`\.\n\n- `add.mjs` \+1 −1/,
+    );
+    expect(await rig.ask("!collab diff --path add.mjs", root)).toMatch(
+      /```\ndiff --git[^]*a \+ b;\n```$/,
     );
     expect(await rig.ask("!collab adopt --branch fix", root)).toContain("add --with-uncommitted");
     expect(await rig.ask("!collab adopt --branch fix --with-uncommitted", root)).toContain(

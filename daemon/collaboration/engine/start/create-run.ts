@@ -21,12 +21,15 @@ export interface NewRun {
   sources: LoadedSource[];
   /** The completed run that it follows up. */
   earlier?: State;
+  /** The runs before that one, oldest first, and then itself. */
+  lineage?: State[];
 }
 
 /** Looks at both agents and the repository, and throws if any is unfit. It stores no run. */
 export async function checkRun(context: Context, plan: NewRun) {
   const seats = await checkedSeats(context, plan.order, plan.pair);
-  const material = await context.modes[plan.order.mode].prepare(context, plan.order, plan.earlier);
+  const { order, earlier, lineage } = plan;
+  const material = await context.modes[order.mode].prepare(context, order, earlier, lineage);
   return { seats, ...material };
 }
 

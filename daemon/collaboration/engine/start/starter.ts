@@ -58,6 +58,7 @@ export class Starter {
     const pair = choosePair(order, context.agents.names());
     const inherited =
       earlier && reloadSources(exportDir(context, earlier.run.id), earlier.run.sources);
-    return { order, pair, earlier, sources: await loadSources(context, order.sources, inherited) };
+    const sources = await loadSources(context, order.sources, inherited);
+    return { order, pair, earlier, lineage: earlier && runStore.lineageOf(earlier), sources };
   }
 }

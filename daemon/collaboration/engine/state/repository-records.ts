@@ -98,6 +98,10 @@ export interface CodeRecord extends Omit<z.infer<typeof codeRecordSchema>, "runs
   incoming: Partial<Record<Seat, string>>;
   /** By seat: the files that it has changed. */
   contributed: Partial<Record<Seat, string[]>>;
+  /** Of the base's latest commits, which show the repository's convention. */
+  recentSubjects: string[];
+  /** Set if the run brings an earlier change up to date: the files in which that conflicted. */
+  update?: { conflicts: string[] };
 }
 
 export interface CommandRunRecord extends CommandRun {

@@ -3,7 +3,7 @@ import type { Store } from "../../../store/store";
 import type { Context } from "../context";
 import { StoredRun } from "./stored-run";
 import { conditionsOf, type Filter } from "./filter";
-import type { Run } from "./records";
+import type { Run, State } from "./records";
 import { openTables, type Tables } from "./tables";
 
 /** Finds collaborations, and changes one at a time in a transaction. */
@@ -89,6 +89,17 @@ export class RunStore {
 
   count(): number {
     return Number(this.store.get("SELECT count(*) AS n FROM collaborations")?.n);
+  }
+
+  idsFollowing(id: string): string[] {
+    const rows = this.store.all("SELECT id FROM collaborations WHERE follows = ?", [id]);
+    return rows.map((row) => String(row.id));
+  }
+
+  /** The runs that it follows up, oldest first, and then itself. */
+  lineageOf(state: State): State[] {
+    const { follows } = state.run;
+    return follows === null ? [state] : [...this.lineageOf(this.read(follows).state), state];
   }
 
   /** Oldest first. */

@@ -76,8 +76,10 @@ export function openTables(store: Store): Tables {
           "leftOut",
           "incoming",
           "contributed",
+          "recentSubjects",
+          "update",
         ],
-        ["folder", "buildCommand", "checks", "standing", "tree"],
+        ["folder", "buildCommand", "checks", "standing", "tree", "update"],
       ),
       snapshots: new Table(
         store,

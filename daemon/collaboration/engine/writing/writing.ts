@@ -40,7 +40,7 @@ export function shortWritingTools({ ledger }: State): AnyTool[] {
 /** A follow-up that goes on with the same draft. `inherited` is what the user may leave open. */
 export function furtherWriting(
   mode: Mode,
-  inherited: (earlier: State) => Partial<StartRequest>,
+  inherited: (earlier: State, request: StartRequest) => Partial<StartRequest>,
 ): FollowUp {
   return {
     mode,
@@ -48,7 +48,7 @@ export function furtherWriting(
       if (request.base !== undefined) throw refuseToMove();
       if (request.findings !== undefined)
         throw invalidInput(`${earlier.run.id} is no review, so it has no findings to choose.`);
-      return { ...inherited(earlier), ...request };
+      return { ...inherited(earlier, request), ...request };
     },
     inheritRecord(stored, _request, earlier) {
       const { id, goal, scope, synthesizer, earlierGoals } = earlier.run;

@@ -42,7 +42,10 @@ export function mergeCheck({ conflict }: Code): GateCheck {
   return check("merge", "Both seats' work is merged", todos ?? []);
 }
 
-function changeTodos({ files, diff }: Code): string[] {
+function changeTodos({ files, diff, update }: Code): string[] {
+  if (update?.conflicts.length && /^\+(<{7} HEAD|>{7} [\da-f]{40})/m.test(diff ?? "")) {
+    return [`Resolve the conflict markers in ${update.conflicts.map(quoted).join(", ")}.`];
+  }
   if (files.length === 0) return ["Make the change: no file differs from the base yet."];
   return diff === null
     ? ["The diff is too large to review. Leave out generated files, or do less."]

@@ -14,6 +14,7 @@ import type { Coordinator } from "../../engine/flow/coordinator";
 import type { RunStore } from "../../engine/state/run-store";
 import type { StoredRun } from "../../engine/state/stored-run";
 import { codeOf } from "./code-state";
+import { standingAdoptions } from "./lineage";
 import { moveSnapshotRefs } from "./move-refs";
 import { clean, type Cleaning, requireCleanable } from "./results";
 import { workshopOf } from "./workshop";
@@ -29,7 +30,7 @@ export class Cleaner {
   private readonly oneAtATime = pLimit(1);
   private cancelTimer: (() => void) | undefined;
   private isClosed = false;
-  /** Trial runs under way, which use the caches too. */
+  /** Trial runs and adoptions under way, which use the caches too. */
   readonly trials = new Set<Promise<unknown>>();
 
   constructor(
@@ -138,7 +139,7 @@ export class Cleaner {
   private matches(stored: StoredRun, { id, adopted, olderThanMs }: Selection): boolean {
     if (id !== undefined && id !== stored.id) return false;
     const { adoptions } = codeOf(stored);
-    if (adopted && adoptions.length === 0) return false;
+    if (adopted && standingAdoptions(codeOf(stored)).length === 0) return false;
     const lastUse = Math.max(stored.run.updatedAt, ...adoptions.map(({ at }) => at));
     return olderThanMs === undefined || this.context.clock.now() - lastUse >= olderThanMs;
   }

@@ -7,7 +7,7 @@ import { commandsOf, hasPassed, lastRun, reproductionsOn, testRunsOf } from "./c
 
 const MAX_LISTED_FILES = 100;
 
-export const CODING_INSTRUCTIONS = `In this collaboration the result is a change to a repository, and the draft is its description, as in a pull request.
+export const CODING_INSTRUCTIONS = `In this collaboration the result is a change to a repository, and the draft is its description, as in a pull request. It opens with the commit message, in the repository's convention: a "# " heading as the subject, then a few plain sentences on why. Anything more goes under further headings.
 - You have a worktree of your own, which you reach only through the file and command tools. The bridge commits your edits when your turn ends, merges them with your peer's and brings the result back to you both. Do not commit, and do not try to reach anything outside the worktree.
 - Commands run in a sandbox, with no network. Edits count while drafting or revising; at other times they are undone when your turn ends, unless your task says otherwise, so you may experiment.
 - The bridge runs the user's test command itself, on a fresh checkout of the merged commit, without your ignored files. Only that run counts, and the bridge checks that the tests load what you changed. Never delete, skip or weaken a test to get it to pass.
@@ -82,8 +82,12 @@ export function codeNews(code: Code, seat: Seat): string[] {
     ...reproductionsOn(code),
   ];
   const incoming = code.incoming[seat];
+  const subjects = fenced(code.recentSubjects.join("\n"));
+  const conflicts = code.update?.conflicts.map(quoted).join(", ");
   return [
     ...code.instructions.map(describeInstructions),
+    ...(code.recentSubjects.length > 0 ? [`Recent commit subjects:\n${subjects}`] : []),
+    ...(conflicts ? [`Bringing the change up to date met conflicts in: ${conflicts}.`] : []),
     ...(code.files.length > 0 ? [describeFiles(code)] : []),
     ...(incoming ? [`What your peer last changed in the code:\n${fenced(incoming)}`] : []),
     ...runs.filter((run) => run !== undefined).map(describeCommandRun),

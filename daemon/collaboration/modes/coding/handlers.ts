@@ -1,28 +1,39 @@
 import { isAbsolute } from "node:path";
 import { saveCommands } from "../../../config/repositories";
+import type { Adoption } from "../../../protocol/coding";
 import type { codingMethods } from "../../../protocol/coding-api";
 import type { Mode, Summary } from "../../../protocol/collaboration";
 import { BridgeError } from "../../../protocol/errors";
-import type { Handlers } from "../../../protocol/method";
+import type { Handlers, ParsedParamsOf } from "../../../protocol/method";
 import type { ActiveRuns } from "../../engine/active-run";
 import type { Context } from "../../engine/context";
 import type { RunStore } from "../../engine/state/run-store";
+import { adoptOrUndo } from "./adoption";
 import type { Cleaner } from "./cleaner";
-import { adoptResult, changesOf, diffOf, fileOf, logOf } from "./results";
+import { changesOf, diffOf, fileOf, logOf } from "./results";
 import { setCommands } from "./set-commands";
 import { planCode } from "./start";
+import type { Trials } from "./trials";
 import { type Workshop, workshopOf } from "./workshop";
 
 const WITH_A_CHANGE: Mode[] = ["collaborative_coding", "review"];
+
+type CodingHandlers = Omit<Handlers<typeof codingMethods>, "trial" | "adopt"> & {
+  adopt(
+    request: ParsedParamsOf<typeof codingMethods.adopt>,
+    callerGone?: AbortSignal,
+  ): Promise<Adoption>;
+};
 
 export function createCodingHandlers(
   context: Context,
   runStore: RunStore,
   activeRuns: ActiveRuns,
   cleaner: Cleaner,
+  trials: Trials,
   /** Has the run go on after a change from outside. */
   wake: (id: string) => Promise<Summary>,
-): Omit<Handlers<typeof codingMethods>, "trial"> {
+): CodingHandlers {
   async function workshopFor(
     prefix: string,
     modes: Mode[] = ["collaborative_coding"],
@@ -37,7 +48,11 @@ export function createCodingHandlers(
     propose: async (request) => {
       const earlier =
         request.from === undefined ? undefined : runStore.read(runStore.resolve(request.from));
-      const { code } = await planCode(context, request, earlier?.state);
+      const { code } = await planCode(
+        context,
+        request,
+        earlier && runStore.lineageOf(earlier.state),
+      );
       const { repository, base, testCommand, testCommandFrom, setupCommand } = code;
       return { repository, base, testCommand, testCommandFrom, setupCommand };
     },
@@ -61,7 +76,10 @@ export function createCodingHandlers(
     diff: async (request) => diffOf(await workshopFor(request.id, WITH_A_CHANGE), request),
     file: async (request) => fileOf(await workshopFor(request.id, WITH_A_CHANGE), request),
     log: async (request) => logOf(await workshopFor(request.id), request),
-    adopt: async (request) => adoptResult(await workshopFor(request.id), request),
+    adopt: (request, callerGone) =>
+      trials.track(callerGone, async (signal) =>
+        adoptOrUndo(await workshopFor(request.id), request, signal),
+      ),
     clean: async ({ id, force }) =>
       cleaner.cleanOne((await workshopFor(id)).id, { force, dryRun: false, by: "user" }),
     cleanMany: async (request) => {

@@ -47,20 +47,22 @@ import { choreNamed } from "./work/do-chore";
 const shortEditTools = editTools.map((tool) => ({ ...tool, phases: undefined }));
 
 export const coding: ModeDefinition = {
-  ownOptions: ["testCommand", "setupCommand", "buildCommand", "checks"],
+  ownOptions: ["testCommand", "setupCommand", "buildCommand", "checks", "update"],
   needsRepository: true,
   citesEvidence: false,
   timeLimits: (sessions) => ({
     runMs: sessions.coding_collaboration_timeout_ms,
     turnMs: sessions.coding_agent_timeout_ms,
   }),
-  async prepare(context, order, earlier) {
-    const { code, grants } = await planCode(context, order, earlier);
+  async prepare(context, order, earlier, lineage) {
+    const { code, grants } = await planCode(context, order, lineage);
     await context.sandbox.check(grants);
     if (earlier) requireConsentToSetUp(code, order, earlier);
     return { code: earlier ? inheritCode(code, earlier) : code };
   },
-  followUp: furtherWriting("collaborative_coding", (earlier) => inheritedOptions(codeIn(earlier))),
+  followUp: furtherWriting("collaborative_coding", (earlier, request) =>
+    inheritedOptions(codeIn(earlier), request),
+  ),
 
   thorough: {
     ...writing,

@@ -1,6 +1,7 @@
 import { isAbsolute } from "node:path";
 import { repositoryConfig } from "../../../config/repositories";
-import { BridgeError, option, wording } from "../../../protocol/errors";
+import { excerpt } from "../../../present/plain-text";
+import { BridgeError, invalidInput, option, wording } from "../../../protocol/errors";
 import { type GivenCommands, settleCommands } from "../../../repository/commands/settle";
 import { readInstructions } from "../../../repository/git/instructions";
 import { openCheckout, startingPoint } from "../../../repository/snapshots/starting-point";
@@ -9,15 +10,18 @@ import { type Context, searchPathFor } from "../../engine/context";
 import type { State } from "../../engine/state/records";
 import type { CodeRecord } from "../../engine/state/repository-records";
 import { fieldsOf } from "./code-state";
+import { type Start, startOfFollowUp, startOfUpdate } from "./follow-up";
 
 export interface CodeRequest extends GivenCommands {
   repository?: string;
   base?: string;
+  update?: boolean;
   searchPath?: string;
 }
 
 /** Looks at the user's repository, without changing it, and settles the base and the commands. */
-export async function planCode(context: Context, request: CodeRequest, earlier?: State) {
+export async function planCode(context: Context, request: CodeRequest, lineage: State[] = []) {
+  const earlier = lineage.at(-1);
   if (request.repository === undefined || !isAbsolute(request.repository)) {
     throw new BridgeError(
       "invalid_input",
@@ -28,7 +32,8 @@ export async function planCode(context: Context, request: CodeRequest, earlier?:
   const { store } = checkout;
   const before = earlier?.code ?? earlier?.snapshot;
   const subfolder = before?.subfolder ?? checkout.subfolder;
-  const { commit: base, uncommittedOn, leftOut } = await baseOf(store, request.base, earlier);
+  const start = await startOf(store, request, lineage);
+  const { commit: base, uncommittedOn, leftOut, carryOver = null, update } = start;
 
   const searchPath = request.searchPath ?? earlier?.code?.searchPath ?? null;
   const given = { ...request, searchPath: searchPathFor(context, searchPath) };
@@ -50,7 +55,7 @@ export async function planCode(context: Context, request: CodeRequest, earlier?:
     proposal: null,
     returnedInStep: null,
     stage: "new",
-    carryOver: null,
+    carryOver,
     uncommittedOn,
     leftOut,
     instructions: await readInstructions(store.commits, base, [subfolder]),
@@ -67,15 +72,29 @@ export async function planCode(context: Context, request: CodeRequest, earlier?:
     adoptions: [],
     incoming: {},
     contributed: {},
+    recentSubjects: await recentSubjects(store, uncommittedOn ?? base),
+    update,
   };
   return { code, grants: repositoryConfig(config, code.repository, folder) };
 }
 
-/** A follow-up may start from a commit that only the store has. */
-async function baseOf(store: CommitStore, ref: string | undefined, earlier: State | undefined) {
-  const { code, snapshot } = earlier ?? {};
-  const isInherited =
-    ref !== undefined && [code?.base, code?.commit, snapshot?.commit].includes(ref);
-  if (!isInherited || !(await store.git.resolveCommit(ref))) return startingPoint(store, ref);
-  return { commit: ref, uncommittedOn: null, leftOut: (code ?? snapshot)?.leftOut ?? [] };
+async function startOf(store: CommitStore, request: CodeRequest, lineage: State[]): Promise<Start> {
+  const { code, snapshot } = lineage.at(-1) ?? {};
+  if (code) return (request.update ? startOfUpdate : startOfFollowUp)(store, code, lineage);
+  if (request.update) {
+    throw invalidInput(
+      wording`To bring a change up to date, name its coding run with ${option("from")}.`,
+    );
+  }
+  // The fix of a review may start from a commit that only the store has.
+  const { base } = request;
+  if (snapshot && base === snapshot.commit && (await store.git.resolveCommit(base))) {
+    return { commit: base, uncommittedOn: null, leftOut: snapshot.leftOut };
+  }
+  return startingPoint(store, base);
+}
+
+async function recentSubjects({ git }: CommitStore, commit: string): Promise<string[]> {
+  const subjects = await git.fields(["log", "-z", "-8", "--no-merges", "--format=%s", commit]);
+  return subjects.map((subject) => excerpt(subject, 100));
 }

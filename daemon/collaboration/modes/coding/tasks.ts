@@ -6,7 +6,7 @@ const ROLES =
   "By default the synthesizer implements, and the challenger then attacks the change with tests; role_assign swaps them.";
 
 const DESCRIBE_TASK =
-  "Then describe the whole change with draft_write: begin with a one-line heading that can serve as a commit subject, and use every required heading.";
+  "Then describe the whole change with draft_write: begin with the commit message, and use every required heading.";
 
 const SPLIT_TASK =
   "You and your peer are working at the same time, each in your own worktree. Make your part of the change in your own files, with tests, and run them with command_run. Touch shared files as little as you can.";
@@ -37,7 +37,7 @@ export const SHORT_SCOPE: Scope = {
 export const SHORT_TASKS = {
   analyse: CODING_TASKS.analyse,
   write:
-    "Make the change in your worktree with the file tools, add tests for it, and run the relevant tests with command_run. Describe the whole change as the draft of draft_submit, briefly, beginning with a one-line heading that can serve as a commit subject.",
+    "Make the change in your worktree with the file tools, add tests for it, and run the relevant tests with command_run. Describe the whole change as the draft of draft_submit, briefly, beginning with the commit message.",
   revise: CODING_TASKS.revise,
   attack:
     "The change is in your worktree. Try to break it: run the inputs that it may miss or have made worse, beside the base's behaviour. Does it meet the goal, each criterion and the user's guidance? Is the description true? The bridge itself is checking that the tests fail without the change. If a test of yours shows a real fault, hand it over failing, with keep_edits, and give the finding its file and line.",

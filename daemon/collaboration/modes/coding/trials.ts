@@ -22,20 +22,31 @@ export class Trials {
     if (!isAbsolute(request.repository)) {
       throw new BridgeError("invalid_input", "Give the repository's absolute path.");
     }
-    const trial = tryRepository(
-      { ...request, searchPath: searchPathFor(this.context, request.searchPath) },
-      {
-        stateDir: paths.stateDir,
-        config: config.current(),
-        sandbox,
-        id: newId(),
-        signal: AbortSignal.any([callerGone, this.closing.signal]),
-        onEvent: (payload) =>
-          events.broadcast({ topic: "trial", subject: request.subject, payload }),
-      },
+    return this.track(callerGone, (signal) =>
+      tryRepository(
+        { ...request, searchPath: searchPathFor(this.context, request.searchPath) },
+        {
+          stateDir: paths.stateDir,
+          config: config.current(),
+          sandbox,
+          id: newId(),
+          signal,
+          onEvent: (payload) =>
+            events.broadcast({ topic: "trial", subject: request.subject, payload }),
+        },
+      ),
     );
-    this.underWay.add(trial);
-    return trial.finally(() => this.underWay.delete(trial));
+  }
+
+  /** Also for other work that runs commands outside a run. */
+  track<Result>(
+    callerGone: AbortSignal | undefined,
+    work: (signal: AbortSignal) => Promise<Result>,
+  ): Promise<Result> {
+    const { signal: closing } = this.closing;
+    const working = work(callerGone ? AbortSignal.any([callerGone, closing]) : closing);
+    this.underWay.add(working);
+    return working.finally(() => this.underWay.delete(working));
   }
 
   removeLeftovers(): Promise<void> {

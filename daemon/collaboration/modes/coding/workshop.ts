@@ -1,6 +1,6 @@
 import { type Grants, repositoryConfig } from "../../../config/repositories";
 import type { Seat } from "../../../protocol/collaboration";
-import { Shell } from "../../../repository/environment/shell";
+import { type Settings, Shell } from "../../../repository/environment/shell";
 import { type Keeping, Workspace } from "../../../repository/git/workspace";
 import { cacheDirOf } from "../../../repository/snapshots/store";
 import { Tester } from "../../../repository/testing/tester";
@@ -55,17 +55,19 @@ export class Workshop extends ActiveRun {
     return this.opened;
   }
 
+  settings(): Settings {
+    const { context, code } = this;
+    return {
+      commands: commandsOf(code),
+      grants: this.grants,
+      searchPath: searchPathFor(context, code.searchPath),
+      timeoutMs: context.config.current().sessions.coding_agent_timeout_ms,
+    };
+  }
+
   async tester(): Promise<Tester> {
     const { context } = this;
-    const settings = () => {
-      const { code } = this;
-      return {
-        commands: commandsOf(code),
-        grants: this.grants,
-        searchPath: searchPathFor(context, code.searchPath),
-        timeoutMs: context.config.current().sessions.coding_agent_timeout_ms,
-      };
-    };
+    const settings = () => this.settings();
     const shell = new Shell(await this.workspace(), context.sandbox, settings, recorderFor(this));
     return (this.testing ??= new Tester(
       shell,

@@ -1,28 +1,59 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
+import { usersVariables } from "../../../host/users-variables";
+import { commandInWords, readableDiff } from "../../../present/coding-wording";
 import { ADOPT_OPTIONS } from "../../../present/options/table";
 import { codingMethods } from "../../../protocol/coding-api";
-import { addCommand, ID_HELP, type JsonOption, outputFor } from "../command";
-import { callDaemon } from "../daemon";
-import { addOptions, givenParams } from "../options";
+import { collaborationMethods } from "../../../protocol/collaboration-api";
+import { addCommand, EXIT, ID_HELP, type JsonOption, outputFor } from "../command";
+import { callDaemon, withDaemon } from "../daemon";
+import { addOptions, givenParams, terminalPath } from "../options";
 import { adoptionLines } from "../render/code";
 
 export function addCodingCommands(program: Command): void {
+  addCommand(program, "diff", "Show the code that a run changed, or that it reviewed.", [
+    "diff 3f2a",
+    "diff 3f2a src/totals.ts test",
+  ])
+    .argument("<id>", ID_HELP)
+    .argument("[paths...]", "only these files and folders, from the repository's root")
+    .action(diff);
+
   const command = addCommand(
     program,
     "adopt",
     "Bring an approved change to your repository, by default as one commit of yours on a new branch.",
-    ["adopt 3f2a", "adopt 3f2a --merge", "adopt 3f2a --patch fix.patch"],
+    ["adopt 3f2a", "adopt 3f2a --merge", "adopt 3f2a --pr", "adopt 3f2a --undo"],
   ).argument("<id>", ID_HELP);
   addOptions(command, ADOPT_OPTIONS).action(adopt);
 }
 
-async function adopt(id: string, options: JsonOption & { patch?: string }): Promise<void> {
-  const { patch } = options;
-  const adoption = await callDaemon(codingMethods.adopt, {
-    id,
-    ...givenParams(ADOPT_OPTIONS, options),
-    ...(patch !== undefined && { as: "patch", file: resolve(patch) }),
+async function diff(id: string, paths: string[], options: JsonOption): Promise<void> {
+  const output = outputFor(options);
+  const found = await callDaemon(codingMethods.diff, { id, paths });
+  if (found.diff === "") output.warn(["No file differs from the base there."]);
+  output.document(readableDiff(found.diff));
+  output.report(found, []);
+}
+
+function adopt(prefix: string, options: JsonOption & { patch?: string; conflicts?: boolean }) {
+  const { patch, conflicts } = options;
+  const output = outputFor(options);
+  return withDaemon(async (daemon) => {
+    const { id } = await daemon.call(collaborationMethods.summary, { id: prefix });
+    await daemon.subscribe({ topic: "trial", subject: id }, ({ topic, payload }) => {
+      if (topic !== "trial" || payload.type !== "started") return;
+      output.print([`${commandInWords(payload)}: ${payload.command}`]);
+    });
+    const adoption = await daemon.call(codingMethods.adopt, {
+      id,
+      ...givenParams(ADOPT_OPTIONS, options),
+      ...(patch !== undefined && { as: "patch", file: resolve(patch) }),
+      ...(conflicts && { as: "apply" }),
+      environment: { ...usersVariables(process.env), PATH: terminalPath() },
+    });
+    output.report(adoption, adoptionLines(adoption, id));
+    const isUnfinished = adoption.as === "apply" && adoption.conflicts && !adoption.undoneAt;
+    if (isUnfinished) process.exitCode = EXIT.failure;
   });
-  outputFor(options).report(adoption, adoptionLines(adoption));
 }

@@ -49,6 +49,7 @@ export function addRunCommands(program: Command): void {
       'new --mode collaborative_coding --repository . --goal "Fix the rounding of totals" --watch',
       "new --mode review --fail-on high",
       'new --from 3f2a --goal "Also rename that flag" --watch',
+      "new --from 3f2a --update --watch",
     ],
   );
   addOptions(start, [...TASK_OPTIONS, ...FOLLOW_UP_OPTIONS, ...SOURCE_OPTIONS, ...WEB_OPTIONS])

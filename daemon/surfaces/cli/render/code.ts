@@ -1,5 +1,6 @@
 import type { Adoption, ChangedFile, CodeDetail, CommandRun } from "../../../protocol/coding";
 import {
+  adoptionFacts,
   adoptionInWords,
   adoptionWarnings,
   commandInWords,
@@ -51,16 +52,19 @@ function runRow(run: CommandRun): string[] {
   ];
 }
 
-export function adoptionLines(adoption: Adoption): Line[] {
-  const { as, branch, file, tested } = adoption;
+export function adoptionLines(adoption: Adoption, id: string): Line[] {
+  const { as, branch, file, undo, undoneAt, conflicts } = adoption;
   const lines = [
     adoptionInWords(adoption),
-    ...(tested ? [tested] : []),
+    ...adoptionFacts(adoption),
     ...adoptionWarnings(adoption),
   ];
+  if (undoneAt !== undefined) return lines;
   if (as === "commit")
     lines.push(`Your checkout is as it was. To look: git show ${shellWord(branch ?? "")}`);
   if (as === "patch") lines.push(`To apply it: git apply ${shellWord(file ?? "")}`);
+  else if (conflicts) lines.push("To resolve them: git mergetool, or your editor");
+  if (undo) lines.push(`To take it back: agent-bridge adopt ${shellWord(id)} --undo`);
   return lines;
 }
 

@@ -13,7 +13,7 @@ import {
   runToFollow,
   startChoices,
 } from "./collab-options";
-import { adoptRun, listRuns } from "./collab-results";
+import { adoptRun, listRuns, showDiff } from "./collab-results";
 import type { ChatCommand, ChatRequest } from "./command";
 import { readOptions, required } from "./options";
 
@@ -44,7 +44,13 @@ export function collabCommand(
     const choices = await startChoices(context, request, options, text, from);
     const place = await talk.join(request);
     const run = await request.withFiles(async (sources) => {
-      const start = { ...choices, findings: options.finding, sources, idempotencyKey: request.key };
+      const start = {
+        ...choices,
+        findings: options.finding,
+        update: options.update,
+        sources,
+        idempotencyKey: request.key,
+      };
       return context.collaborations.start(parseParams(collaborationMethods.start, start));
     });
     if (follower.placeOf(run.id) && context.runs.idempotencyKeyOf(run.id) !== request.key) {
@@ -62,7 +68,7 @@ export function collabCommand(
       "`--max-turns`, `--timeout`, `--no-evidence` and others of `agent-bridge new`. In its thread " +
       "a reply guides it; also `!collab pause`, `continue`, `cancel`, `decide ITEM TEXT` and `commands --test-command TEXT`. " +
       "Once it has completed: `!collab --from TEXT` for one more thing, `--finding P1` to fix " +
-      "a review's finding, `dismiss P1 REASON`, and `adopt`. `!collab list [WORDS]` takes `--status` and `--repository`.",
+      "a review's finding, `dismiss P1 REASON`, `diff` and `adopt`. `!collab list [WORDS]` takes `--status` and `--repository`.",
     repeatable: true,
     takesFiles: true,
     async run(request) {
@@ -74,10 +80,13 @@ export function collabCommand(
         return (await guidance.standingIn(request.place?.rootId)) ?? "No collaboration runs here.";
       }
       if (/^commands\s+(--|[—–])/i.test(request.args)) return guidance.setCommands(request);
-      const [, verb = "", args = ""] = /^(list|adopt)(?:\.?$|\s+([^]*))/i.exec(request.args) ?? [];
+      const [, verb = "", args = ""] =
+        /^(list|diff|adopt)(?:\.?$|\s+([^]*))/i.exec(request.args) ?? [];
       if (verb.toLowerCase() === "list") return listRuns(context, { ...request, args });
-      if (verb)
-        return adoptRun(context, { ...request, args }, follower.completedIn(request.place?.rootId));
+      if (verb) {
+        const act = verb.toLowerCase() === "diff" ? showDiff : adoptRun;
+        return act(context, { ...request, args }, follower.completedIn(request.place?.rootId));
+      }
       const [, finding, reason] = /^dismiss\s+(p\d+)\b:?\s*([^]*)/i.exec(request.args) ?? [];
       if (finding) return guidance.dismiss(request, finding, reason || undefined);
       const [, item, text = ""] =

@@ -53,15 +53,19 @@ const ID_AMONG_WORDS = /^(?:(?=.*\d)[\da-f]{4,}|[\da-f]{8,})[:,]?$/i;
 
 /** `completedHere` is the run that the thread has ended with, for which `--from` needs no id. */
 export function followUpOptions(completedHere: string | undefined) {
-  return { from: completedHere === undefined ? String : ID_AMONG_WORDS, finding: findingIds };
+  return {
+    from: completedHere === undefined ? String : ID_AMONG_WORDS,
+    finding: findingIds,
+    update: "flag" as const,
+  };
 }
 
 export function runToFollow(
-  { from, finding }: Values<ReturnType<typeof followUpOptions>>,
+  { from, finding, update }: Values<ReturnType<typeof followUpOptions>>,
   completedHere: string | undefined,
 ): string | undefined {
   if (typeof from === "string") return from.replace(/[:,]$/, "");
-  return from || finding ? completedHere : undefined;
+  return from || finding || update ? completedHere : undefined;
 }
 
 /** Naming a run is no way around the rule on repositories. */

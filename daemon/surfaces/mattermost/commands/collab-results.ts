@@ -1,8 +1,13 @@
-// The parts of !collab that start nothing: listing runs, and adopting a change.
+// The parts of !collab that start nothing: listing runs, and showing and adopting a change.
 import { didYouMean } from "../../../config/suggest";
 import { NEW_BRANCH_OPTIONS } from "../../../present/options/table";
 import { codingMethods } from "../../../protocol/coding-api";
-import { adoptionInWords, adoptionWarnings } from "../../../present/coding-wording";
+import {
+  adoptionFacts,
+  adoptionInWords,
+  adoptionWarnings,
+  readableDiff,
+} from "../../../present/coding-wording";
 import { statusSchema, type Summary } from "../../../protocol/collaboration";
 import { collaborationMethods } from "../../../protocol/collaboration-api";
 import { BridgeError, invalidInput } from "../../../protocol/errors";
@@ -11,13 +16,14 @@ import { parseParams } from "../../../client/rpc";
 import { dateAndTime, statusName } from "../../../present/wording";
 import type { Context } from "../context";
 import { oneLine, runName, warning } from "../runs/wording";
-import { code, paragraphs, quoted } from "../text/format";
+import { code, codeBlock, paragraphs, quoted } from "../text/format";
 import { requireAllowedRun } from "./collab-options";
 import type { ChatRequest } from "./command";
 import { paramsIn, readOptions, specsOf } from "./options";
 import { allowedRepository } from "./repository";
 
 const SHOWN_RUNS = 10;
+const SHOWN_DIFF_CHARS = 30_000;
 const AS_A_GOAL = 'To start a run whose goal begins with that word, use `!collab --goal "TEXT"`.';
 
 export async function listRuns(context: Context, request: ChatRequest): Promise<string> {
@@ -36,6 +42,32 @@ export async function listRuns(context: Context, request: ChatRequest): Promise<
   );
 }
 
+export async function showDiff(
+  context: Context,
+  request: ChatRequest,
+  runHere: string | undefined,
+): Promise<string> {
+  const { options, text } = readOptions(request.args, { path: (path: string) => [path] });
+  const run = await requireAllowedRun(context, request.agent ?? "", idIn(text, runHere, "diff"));
+  const found = await context.runs.codingHandlers.diff(
+    parseParams(codingMethods.diff, { id: run.id, paths: options.path }),
+  );
+  const diff = readableDiff(found.diff);
+  if (diff === "") return "No file differs from the base there.";
+  return paragraphs(
+    `The change of ${code(run.id)}, which is ${statusName(run)}:`,
+    codeBlock(diff.slice(0, diff.lastIndexOf("\n", SHOWN_DIFF_CHARS))),
+    diff.length > SHOWN_DIFF_CHARS && "That is only its start. Choose files with `--path`.",
+  );
+}
+
+function idIn(text: string, runHere: string | undefined, verb: string): string {
+  const written = text.replace(/^`?([^`.]*)`?\.?$/, "$1") || runHere;
+  if (written !== undefined && /^[\da-f]+$/i.test(written)) return written;
+  const advice = `Send \`!collab ${verb}\` in the thread of a completed run, or \`!collab ${verb} ID\`.`;
+  throw invalidInput(`${advice} ${AS_A_GOAL}`);
+}
+
 /** Only ever as a new branch, since whoever is away cannot see the checkout. */
 export async function adoptRun(
   context: Context,
@@ -43,11 +75,7 @@ export async function adoptRun(
   completedHere: string | undefined,
 ): Promise<string> {
   const { options, text } = readOptions(request.args, specsOf(NEW_BRANCH_OPTIONS));
-  const written = text.replace(/^`?([^`.]*)`?\.?$/, "$1") || completedHere;
-  if (written === undefined || !/^[\da-f]+$/i.test(written)) {
-    const advice = "Send `!collab adopt` in the thread of a completed run, or `!collab adopt ID`.";
-    throw invalidInput(`${advice} ${AS_A_GOAL}`);
-  }
+  const written = idIn(text, completedHere, "adopt");
   const run = await requireAllowedRun(context, request.agent ?? "", written);
   if (run.status !== "completed") {
     const reason = `Collaboration ${run.id} is ${run.status}, and chat adopts only an approved change.`;
@@ -63,7 +91,7 @@ export async function adoptRun(
   );
   return paragraphs(
     `${adoptionInWords({ ...adoption, branch: code(adoption.branch ?? "") })}. Your checkout is untouched.`,
-    adoption.tested && oneLine(adoption.tested),
+    ...adoptionFacts(adoption).map(oneLine),
     ...adoptionWarnings(adoption).map(warning),
   );
 }

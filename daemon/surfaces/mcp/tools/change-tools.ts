@@ -1,6 +1,8 @@
 import * as z from "zod";
+import { withoutNpmAdditions } from "../../../client/npm-environment";
 import { sha256 } from "../../../host/sha256";
-import { adoptionInWords, adoptionWarnings } from "../../../present/coding-wording";
+import { usersVariables } from "../../../host/users-variables";
+import { adoptionFacts, adoptionInWords, adoptionWarnings } from "../../../present/coding-wording";
 import { traitsOf } from "../../../present/modes";
 import { adoptionSchema } from "../../../protocol/coding";
 import { codingMethods } from "../../../protocol/coding-api";
@@ -43,21 +45,24 @@ const diff = defineTool({
 const adopt = defineTool({
   name: "collaboration_adopt",
   title: "Adopt a code change",
-  description: `${codingMethods.adopt.description} Do this only when the user asks, and in the way that they ask: "commit" makes a new branch and leaves the checkout alone, "apply" changes the working files, "merge" merges into the current branch, and "patch" writes a file. A change that both agents have not approved is refused. Set allowUnapproved only if the user, told that it is not approved, asks for it all the same.`,
-  annotations: { ...CHANGES, destructiveHint: true, idempotentHint: false },
-  input: allowingRelativePaths(codingMethods.adopt.params),
+  description: `Bring the change to the user's repository. It never overwrites local work. Do this only when the user asks, and in the way that they ask: "commit" makes a new branch and leaves the checkout alone, "apply" changes the working files, "merge" merges into the current branch, and "patch" writes a file. A change that both agents have not approved is refused. Set allowUnapproved only if the user, told that it is not approved, asks for it all the same. Likewise push (pullRequest), or skip hooks or tests, only if they ask.`,
+  annotations: { ...CHANGES, destructiveHint: true, idempotentHint: false, openWorldHint: true },
+  input: allowingRelativePaths(codingMethods.adopt.params.omit({ environment: true })),
   output: withAgentText({
     outcome: z.string().describe("What was done, with any warnings. Pass it on to the user."),
     ...adoptionSchema.shape,
   }),
   async run(input, { daemon, locate }) {
-    const adoption = await daemon.call(codingMethods.adopt, await locate(input));
+    const adoption = await daemon.call(codingMethods.adopt, {
+      ...(await locate(input)),
+      environment: usersVariables(withoutNpmAdditions(process.env)),
+    });
     const sentences = [
       `${adoptionInWords(adoption)}.`,
-      adoption.tested,
+      ...adoptionFacts(adoption),
       ...adoptionWarnings(adoption),
     ];
-    return { outcome: sentences.filter(Boolean).join(" "), ...adoption };
+    return { outcome: sentences.join(" "), ...adoption };
   },
 });
 

@@ -1,11 +1,11 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import { beforeEach, expect, test } from "vitest";
-import { adopt } from "../../../daemon/repository/git/adopt";
 import { cleanWorkspace } from "../../../daemon/repository/git/clean";
 import { folderState, readText, writeFiles, type FileMap } from "../../support/git-repository";
 import { scratchFolder } from "../../support/scratch";
-import { contribute, emptyHome, inspect, keeping, start } from "./fixture";
+import { contribute, emptyHome, inspect, keeping, start } from "../git/fixture";
+import { adopt } from "./fixture";
 
 beforeEach(emptyHome);
 
@@ -28,7 +28,7 @@ test("as one commit of the user's own on a new branch, never on one that exists"
   const before = checkout();
 
   const adopted = await adopt(store, result, onBranch("fix/it"));
-  expect(adopted).toEqual({
+  expect(adopted).toMatchObject({
     commit: repo.git("rev-parse", "fix/it"),
     branch: "fix/it",
     baseMoved: null,
@@ -38,7 +38,10 @@ test("as one commit of the user's own on a new branch, never on one that exists"
   );
   expect(repo.git("diff", "fix/it", result.commit)).toBe("");
   expect(checkout()).toEqual(before);
-  expect(await adopt(store, result, onBranch("fix/it"))).toEqual(adopted);
+  expect(await adopt(store, result, onBranch("fix/it"))).toMatchObject({
+    ...adopted,
+    alreadyThere: true,
+  });
 
   for (const branch of ["main", "fix", "-D", "a..b", "HEAD"]) {
     await expect(adopt(store, result, onBranch(branch))).rejects.toThrow("Choose another");
@@ -53,12 +56,11 @@ test("as a merge into a branch that has moved, running no filter and keeping loc
   writeFiles(repo.root, { b: "local work" });
   const ran = join(scratchFolder(), "ran");
   repo.git("config", "filter.x.smudge", `tee ${ran}`);
-  repo.git("config", "branch.main.mergeOptions", "--squash");
   const { store } = await inspect(repo.root, "HEAD");
 
   const { commit, baseMoved } = await adopt(store, result, MERGE);
   expect(baseMoved).toEqual({ head, newCommits: 1, containsBase: true });
-  expect(repo.git("log", "-1", "--format=%H %P")).toBe(`${commit} ${head} ${result.commit}`);
+  expect(repo.git("log", "-1", "--format=%H %P")).toBe(`${commit} ${head}`);
   expect(repo.git("status", "--porcelain")).toBe(" M b");
   expect(readText(repo.root, "a")).toBe("2\n");
   expect(fs.existsSync(ran)).toBe(false);
@@ -72,11 +74,16 @@ test("a merge that cannot be made changes nothing", async () => {
     await expect(adopt(store, result, MERGE)).rejects.toThrow(reason);
     expect(state()).toEqual(before);
   };
-  repo.git("config", "merge.autoStash", "true");
   writeFiles(repo.root, { added: "mine", ".git/info/exclude": "added" });
-  await refused(/would be overwritten[^]*added/);
-  writeFiles(repo.root, { added: null, a: "mine\n" });
-  await refused(/local changes/);
+  await refused(/added: already exists/);
+  writeFiles(repo.root, { added: null, ".git/refs/heads/main.lock": "" });
+  await expect(adopt(store, result, MERGE)).rejects.toThrow("cannot move main");
+  expect(repo.git("status", "--porcelain", "--ignored")).toBe("");
+  writeFiles(repo.root, { ".git/refs/heads/main.lock": null, a: "mine\n" });
+  repo.git("update-index", "--assume-unchanged", "a");
+  await refused(/told to overlook a/);
+  repo.git("update-index", "--no-assume-unchanged", "a");
+  await refused(/your uncommitted edits in: a/);
   repo.commit({});
   await refused(/conflicts with main in: a/);
   repo.git("checkout", "-q", "--detach");
@@ -133,7 +140,7 @@ test("applying changes the block that the agents changed, beside the user's edit
 
   const apply = () => adopt(store, { base, commit }, { as: "apply" });
   await apply();
-  await expect(apply()).rejects.toThrow("already have it");
+  expect((await apply()).alreadyThere).toBe(true);
   expect(readText(repo.root, "file")).toBe(raised.replace("b", "mine") + block);
   expect(repo.git("diff", "--cached")).toBe("");
 });

@@ -1,0 +1,90 @@
+// Finds the user's commit hooks, and tells the files that define them from the agents' code.
+import { existsSync } from "node:fs";
+import { readdir, readFile, realpath, stat } from "node:fs/promises";
+import { basename, dirname, join, relative } from "node:path";
+import { isWithin } from "../files/paths";
+import { type Difference, MODE } from "../git/commit-reader";
+import { hooksFolders } from "../git/hooks-folder";
+import type { CommitStore } from "../snapshots/store";
+import type { Step } from "./work";
+
+export const COMMIT_HOOKS = ["pre-commit", "prepare-commit-msg", "commit-msg"];
+const LATER_HOOKS = ["post-commit", "pre-push"];
+const MAX_FILE_BYTES = 50 * 2 ** 20;
+const MANAGERS_SETTINGS =
+  /(^|\/)(\.husky\/.*|\.lefthook\/.*|\.?lefthook(-local)?\.\w+|\.pre-commit-config\.ya?ml|\.overcommit\.yml|\.gitlint|\.(commitlint|lintstaged|husky)rc[\w.]*|(commitlint|lint-staged|husky)\.config\.\w+)$/;
+
+export interface HookFile {
+  /** From the checkout's root if it is in the work tree, otherwise from the hooks' folder. */
+  path: string;
+  isInTree: boolean;
+  content: Buffer;
+  mode: number;
+}
+
+export interface Hooks {
+  /** By name, those that Git would run. */
+  programs: Map<string, HookFile>;
+  /** All that is in their folder, since one may call another, and their managers' settings. */
+  files: HookFile[];
+  /** The changes to files that define hooks. The hooks run without them. */
+  withheld: Difference[];
+}
+
+/** As they are on the user's disk, except that a file which `change` touches is as before it. */
+export async function findHooks(store: CommitStore, change: Step): Promise<Hooks> {
+  const { user, commits } = store;
+  const { own: dir } = await hooksFolders(user);
+  const inTree = (file: string) =>
+    isWithin(file, user.root) && !isWithin(file, join(user.root, ".git"));
+  // Husky keeps stubs in "_", which call the scripts of the same name in the folder above.
+  const isHusky = basename(dir) === "_" && inTree(dir);
+  const folder = isHusky ? dirname(dir) : dir;
+  const differences = await commits.differences(change.base, change.commit);
+
+  async function load(file: string): Promise<HookFile | undefined> {
+    const real = await realpath(file).catch(() => file);
+    const isInTree = inTree(real);
+    const path = isInTree ? relative(user.root, real) : relative(dir, file);
+    // The agents' version may be on the disk already, from an earlier `--apply`.
+    const changed = isInTree && differences.find((each) => each.path === path);
+    if (changed) {
+      const { before } = changed;
+      const mode = before?.mode === MODE.executable ? 0o755 : 0o644;
+      return before ? { path, isInTree, content: await commits.blob(before.id), mode } : undefined;
+    }
+    const stats = await stat(real).catch(() => undefined);
+    if (!stats?.isFile() || stats.size > MAX_FILE_BYTES || path.startsWith("../")) return undefined;
+    return { path, isInTree, content: await readFile(real), mode: stats.mode & 0o777 };
+  }
+
+  const programs = new Map<string, HookFile>();
+  for (const name of [...COMMIT_HOOKS, ...LATER_HOOKS]) {
+    const program = await load(join(dir, name));
+    const isIdleStub = isHusky && existsSync(join(dir, "h")) && !(await load(join(folder, name)));
+    if (program && program.mode & 0o100 && !isIdleStub) programs.set(name, program);
+  }
+  const isOwnFolder = programs.size > 0 && folder !== user.root;
+  const names = isOwnFolder ? await readdir(folder, { recursive: true }).catch(() => []) : [];
+  const settings = (await readdir(user.root)).filter((name) => MANAGERS_SETTINGS.test(name));
+  const files = [...programs.values()];
+  for (const path of [
+    ...names.filter((name) => !name.endsWith(".sample")).map((name) => join(folder, name)),
+    ...settings.map((name) => join(user.root, name)),
+  ]) {
+    const file = await load(path);
+    if (file) files.push(file);
+  }
+
+  const texts = files.map(({ content }) => content.toString());
+  const definesHooks = ({ path, before }: Difference) => {
+    const isScript = before?.mode === MODE.executable || /\.(ba)?sh$/.test(path);
+    return (
+      MANAGERS_SETTINGS.test(path) ||
+      (isOwnFolder && isWithin(join(user.root, path), folder)) ||
+      files.some((file) => file.isInTree && file.path === path) ||
+      (isScript && texts.some((text) => text.includes(path)))
+    );
+  };
+  return { programs, files, withheld: differences.filter(definesHooks) };
+}

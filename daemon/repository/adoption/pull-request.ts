@@ -1,0 +1,116 @@
+// Pushes one branch and opens a pull request, through the user's own Git and `gh` or `glab`.
+import which from "which";
+import { BridgeError } from "../../protocol/errors";
+import { refusal } from "../files/paths";
+import type { UserRepository } from "../git/user-repository";
+import type { AsUser } from "./as-user";
+
+export interface Forge {
+  program: "gh" | "glab";
+  remote: string;
+  /** Set if the remote may be a fork, whose owner then has to be named. */
+  owner?: string;
+  /** The branch to merge into. Default: the repository's own. */
+  target?: string;
+}
+
+export interface PullRequest {
+  branch: string;
+  title: string;
+  body: string;
+}
+
+/** Called first, so that nothing is committed or pushed for a pull request that cannot be opened. */
+export async function findForge(user: UserRepository, asUser: AsUser): Promise<Forge> {
+  const remotes = (await user.git.text(["remote"])).split("\n").filter(Boolean);
+  const current = await user.currentBranch();
+  const ofBranch = async (name: string) =>
+    current === null ? undefined : asUser.setting(`branch.${current}.${name}`);
+  const upstream = await ofBranch("remote");
+  const remote = [
+    await ofBranch("pushRemote"),
+    await asUser.setting("remote.pushDefault"),
+    upstream,
+    "origin",
+    remotes.length === 1 ? remotes[0] : undefined,
+  ].find((name) => name !== undefined && remotes.includes(name));
+  if (remote === undefined) {
+    throw refusal(`${user.root} has no remote to push to. Add one, or set remote.pushDefault.`);
+  }
+
+  const url = (await asUser.setting(`remote.${remote}.url`)) ?? "";
+  const [, host = "", owner] =
+    /^(?:\w+:\/\/)?(?:[^@/]*@)?([^:/]+)(?::\d+)?[:/]([^/]+)\//.exec(url) ?? [];
+  const program = await programFor(host, asUser);
+  const tracked = upstream === "." ? undefined : await ofBranch("merge");
+  const target = tracked?.replace("refs/heads/", "");
+  return { program, remote, target, owner: remotes.length > 1 ? owner : undefined };
+}
+
+async function programFor(host: string, asUser: AsUser): Promise<Forge["program"]> {
+  const named = (/gitlab/i.test(host) && "glab") || (/github/i.test(host) && "gh");
+  const programs: Forge["program"][] = named ? [named] : ["gh", "glab"];
+  const problems = [];
+  for (const program of programs) {
+    if (!(await which(program, { path: asUser.searchPath, nothrow: true }))) {
+      problems.push(`${program} is not on the PATH.`);
+      continue;
+    }
+    const { ok, problem } = await asUser.run(program, ["repo", "view"]);
+    if (ok) return program;
+    problems.push(`${program} cannot see this repository: ${problem}`);
+  }
+  const fix = `Install ${programs.join(" or ")}, and log in with its "auth login".`;
+  throw refusal(`${problems.join("\n")}\nNothing was changed or pushed. ${fix}`);
+}
+
+/** Resolves to the pull request's address, also if it was open already. */
+export async function openPullRequest(
+  asUser: AsUser,
+  { program, remote, owner, target }: Forge,
+  { branch, title, body }: PullRequest,
+): Promise<string> {
+  const ref = `refs/heads/${branch}`;
+  const only = ["--no-follow-tags", "--recurse-submodules=no", "--set-upstream"];
+  // An empty lease creates the branch and never moves one, such as a "develop" that only the remote has.
+  const ifNew = `--force-with-lease=${ref}:`;
+  const pushed = await asUser.git(["push", ...only, ifNew, "--", remote, `${ref}:${ref}`]);
+  const again = "Mend that, and adopt it again in the same way.";
+  if (!pushed.ok) {
+    const reason = pushed.problem.includes("(stale info)")
+      ? `${remote} has another branch of that name. Choose another name.`
+      : `${pushed.problem}\n${again}`;
+    throw new BridgeError(
+      "conflict",
+      `The branch ${branch} is made, but was not pushed: ${reason}`,
+    );
+  }
+
+  const head = owner === undefined ? branch : `${owner}:${branch}`;
+  const args =
+    program === "gh"
+      ? ["pr", "create", `--head=${head}`, "--body-file=-"]
+      : [
+          "mr",
+          "create",
+          `--source-branch=${branch}`,
+          `--description=${withoutQuickActions(body)}`,
+          "--yes",
+        ];
+  if (target && target !== branch) {
+    args.push(`${program === "gh" ? "--base" : "--target-branch"}=${target}`);
+  }
+  const { ok, stdout, problem } = await asUser.run(program, [...args, `--title=${title}`], body);
+  const said = ok ? stdout : /already exists[^]*/.exec(problem)?.[0];
+  const address = said?.match(/https?:\/\/\S+\/(pull|merge_requests)\/\d+/g)?.at(-1);
+  if (address) return address;
+  throw new BridgeError(
+    "conflict",
+    `The branch ${branch} is pushed to ${remote}, but ${program} named no pull request: ${problem || stdout}\n${again}`,
+  );
+}
+
+/** GitLab takes a line such as "/merge" for a command of the user's. */
+function withoutQuickActions(body: string): string {
+  return body.replace(/^(?=\/[a-z])/gim, " ");
+}

@@ -1,0 +1,132 @@
+import { execFileSync } from "node:child_process";
+import { chmodSync } from "node:fs";
+import { join } from "node:path";
+import { beforeEach, describe, expect, test } from "vitest";
+import { Vetting, type VettingOrder } from "../../../daemon/repository/adoption/vetting";
+import type { Step } from "../../../daemon/repository/adoption/work";
+import { type FileMap, readText, writeFiles } from "../../support/git-repository";
+import { lacks } from "../../support/needs";
+import { scratchFolder } from "../../support/scratch";
+import { emptyHome } from "../git/fixture";
+import { setUp, SYSTEM_PATH } from "../sandbox/fixture";
+import { adopt, APPLY, lines, MERGE, project } from "./fixture";
+
+beforeEach(emptyHome);
+
+const script = (text: string) => `#!/bin/sh\n${text}\n`;
+
+/** Its test command is `sh test.sh`. */
+async function projectWith(files: FileMap) {
+  const found = await project({ "test.sh": "", ...files });
+  const { repo, store, stateDir } = found;
+  const logFile = join(stateDir, "log");
+
+  async function merge(
+    result: Step,
+    message: string = MERGE.message,
+    more?: Partial<VettingOrder>,
+  ) {
+    const vetting = new Vetting({
+      store,
+      stateDir,
+      sandbox: setUp().sandbox,
+      settings: () => ({
+        commands: { folder: "", setup: null, build: null, test: "sh test.sh", checks: {} },
+        grants: { copy: [], allow_ports: [], env: [], read_only: [], sandbox: "auto" },
+        searchPath: SYSTEM_PATH,
+        timeoutMs: 80_000,
+      }),
+      record: async () => ({ id: 1, logFile, onProgress() {}, async end() {} }),
+      dir: join(stateDir, "vetting"),
+      signal: new AbortController().signal,
+      tested: { ...result, hasOwnEnvironment: false, acceptsKnownFailures: false, dir: "" },
+      runsHooks: true,
+      runsTests: true,
+      onFailure: [],
+      ...more,
+    });
+    const adopted = await adopt(store, result, { ...MERGE, message }, (each) => vetting.vet(each));
+    return { ...adopted, hooks: vetting.hooks, tests: vetting.tests };
+  }
+
+  function addHooks(folder: string, hooks: Record<string, string>) {
+    for (const [name, text] of Object.entries(hooks)) {
+      writeFiles(repo.root, { [`${folder}/${name}`]: script(text) });
+      chmodSync(join(repo.root, folder, name), 0o755);
+    }
+  }
+  return { ...found, merge, addHooks };
+}
+
+describe.skipIf(lacks("bwrap", "ssh-keygen"))("the user's commit", () => {
+  test("is signed and passes their hooks, and what a hook rewrites is tested and named", async () => {
+    const { repo, change, merge, addHooks } = await projectWith({ a: "old\n" });
+    const keys = scratchFolder();
+    execFileSync("ssh-keygen", ["-q", "-t", "ed25519", "-N", "", "-f", join(keys, "key")]);
+    writeFiles(keys, { signers: `user@example.test ${readText(keys, "key.pub")}` });
+    repo.git("config", "commit.gpgSign", "true");
+    repo.git("config", "gpg.format", "ssh");
+    repo.git("config", "user.signingKey", join(keys, "key"));
+    repo.git("config", "gpg.ssh.allowedSignersFile", join(keys, "signers"));
+    addHooks(".git/hooks", {
+      "pre-commit": `test -z "$HUSKY" && test ! -e ${keys}/key && sed -i s/new/NEW/ a && git add a`,
+      "commit-msg":
+        'grep -q "^fix: " "$1" || { echo No type; exit 1; }; echo "\nChange-Id: 1" >>"$1"',
+      "post-commit": "",
+    });
+    const run = await change({ a: "new\n" });
+
+    await expect(merge(run, "Mend it")).rejects.toThrow(/commit-msg hook did not pass.\nNo type/);
+    expect(repo.git("rev-parse", "HEAD")).toBe(run.base);
+    const { hooks, tests, undo } = await merge(run);
+    expect(hooks).toEqual({
+      ran: ["pre-commit", "commit-msg"],
+      notRun: ["post-commit"],
+      withheld: [],
+      rewrote: ["a"],
+      rewroteMessage: true,
+    });
+    expect(tests).toMatchObject([{ outcome: "passed" }]);
+    expect(repo.git("log", "-1", "--format=%G? %B")).toBe("G fix: mend it\n\nChange-Id: 1");
+    expect([readText(repo.root, "a"), repo.git("status", "-s")]).toEqual(["NEW\n", ""]);
+    expect((await merge({ ...run, placed: [undo!.branch!] })).alreadyThere).toBe(true);
+
+    writeFiles(keys, { key: null });
+    const next = await change({ b: "" });
+    const unchecked = { runsHooks: false, runsTests: false };
+    await expect(merge(next, "", unchecked)).rejects.toThrow("commit.gpgSign is set");
+  });
+
+  test("passes no hook that the agents wrote, even once that is in the working files", async () => {
+    const { repo, store, change, merge, addHooks } = await projectWith({});
+    addHooks("hooks", { "pre-commit": "sh lint.sh && . hooks/local" });
+    const head = repo.commit({ "lint.sh": "", ".gitignore": "local" });
+    repo.git("config", "core.hooksPath", "hooks");
+    const written = ["hooks/commit-msg", "hooks/pre-commit", "lint.sh"];
+    const run = await change(
+      Object.fromEntries(written.map((path) => [path, script("false")])),
+      head,
+    );
+    await adopt(store, run, APPLY);
+
+    addHooks("hooks", { local: `echo "Can't find lefthook in PATH"` });
+    await expect(merge(run)).rejects.toThrow(/pre-commit hook could not run[^]*find lefthook/);
+    addHooks("hooks", { local: "" });
+    const { hooks, tests } = await merge(run);
+    expect(hooks).toMatchObject({ ran: ["pre-commit"], withheld: written, rewrote: [] });
+    expect([tests, repo.git("diff", run.base, "HEAD", "--name-only")]).toEqual([
+      undefined,
+      written.join("\n"),
+    ]);
+  });
+
+  test("is not made if the user commits while it is checked, and keeps what they edit meanwhile", async () => {
+    const { repo, store, change } = await project({ a: lines() });
+    const run = await change({ a: lines({ 2: "run" }) });
+    const meanwhile = (work: () => unknown) =>
+      adopt(store, run, MERGE, async (same) => (work(), same));
+    await expect(meanwhile(() => repo.commit({ b: "" }))).rejects.toThrow("main moved");
+    await meanwhile(() => writeFiles(repo.root, { a: lines({ 4: "mine" }) }));
+    expect(readText(repo.root, "a")).toBe(lines({ 2: "run", 4: "mine" }));
+  });
+});
