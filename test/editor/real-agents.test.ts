@@ -6,7 +6,7 @@ import { firstRun } from "./chapters/first-run";
 import { report } from "./chapters/report";
 import { shareWindowWithRealAgents } from "./rig/real-agents";
 
-describe.skipIf(lacks("code-server", "chromium", "codex", "claude", "bwrap"))(
+describe.skipIf(lacks("code-server", "chromium", "codex", "claude", "bwrap", "gh"))(
   "the installed VSIX, with Codex and Claude Code",
   () => {
     shareWindowWithRealAgents();

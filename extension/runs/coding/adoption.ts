@@ -1,30 +1,67 @@
 import { join } from "node:path";
 import * as vscode from "vscode";
+import { messageOf } from "../../../daemon/host/errors";
+import { usersVariables } from "../../../daemon/host/users-variables";
+import {
+  adoptionFacts,
+  adoptionInWords,
+  adoptionWarnings,
+} from "../../../daemon/present/coding-wording";
+import { asLabel, labelOf } from "../../../daemon/present/options/naming";
+import { statusName } from "../../../daemon/present/wording";
+import type { Adoption } from "../../../daemon/protocol/coding";
 import { codingMethods } from "../../../daemon/protocol/coding-api";
-import { adoptionInWords, adoptionWarnings } from "../../../daemon/present/coding-wording";
 import type { Detail, Summary } from "../../../daemon/protocol/collaboration";
 import { collaborationMethods } from "../../../daemon/protocol/collaboration-api";
-import { BridgeError } from "../../../daemon/protocol/errors";
-import { statusName } from "../../../daemon/present/wording";
+import { BridgeError, type Mention } from "../../../daemon/protocol/errors";
+import type { ParamsOf } from "../../../daemon/protocol/method";
 import type { Caller } from "../../daemon/link";
-import { aboutOption, confirm, showInput, showPicker, tell, whileBusy } from "../../ui/prompts";
+import {
+  aboutOption,
+  askForText,
+  confirm,
+  showInput,
+  showPicker,
+  tell,
+  whileBusy,
+} from "../../ui/prompts";
+import { label, tooltip } from "../../ui/text";
+import { workspaceFolders } from "../../ui/workspace";
 
-const COMMIT = {
-  as: "commit",
+type Request = ParamsOf<typeof codingMethods.adopt>;
+type Way = vscode.QuickPickItem & { request: Omit<Request, "id"> };
+
+const COMMIT: Way = {
+  request: { as: "commit" },
   label: "New branch",
   detail: "One commit of yours on the base. Your checkout is not touched.",
-} as const;
-const MERGE = {
-  as: "merge",
+};
+const MERGE: Way = {
+  request: { as: "merge" },
   label: "Merge into the current branch",
-  detail: "The agents' commits. On a conflict, or with local work in the way, nothing changes.",
-} as const;
-const APPLY = {
-  as: "apply",
+  detail: "One commit of yours, tested there first. Your uncommitted edits stay.",
+};
+const APPLY: Way = {
+  request: { as: "apply" },
   label: "Apply to the working files",
   detail: "With no commit.",
-} as const;
-const PATCH = { as: "patch", label: "Patch file", detail: "For git apply." } as const;
+};
+const PULL_REQUEST: Way = {
+  request: { as: "commit", pullRequest: true },
+  label: "Push and open a pull request",
+  detail: "From a new branch, through your gh or glab.",
+};
+const PATCH: Way = { request: { as: "patch" }, label: "Patch file", detail: "For git apply." };
+
+/** By the option that a refusal names: what its button adds to the request. */
+const REMEDIES: Record<string, Omit<Request, "id">> = {
+  leaveConflicts: { as: "apply", leaveConflicts: true, message: undefined },
+  withUncommitted: { withUncommitted: true },
+  hooks: { hooks: false },
+  untested: { untested: true },
+  message: {},
+  update: {},
+};
 
 export async function adopt(daemon: Caller, { id }: Summary): Promise<void> {
   const run = await daemon.call(collaborationMethods.get, { id });
@@ -35,44 +72,88 @@ export async function adopt(daemon: Caller, { id }: Summary): Promise<void> {
     if (!(await confirm(question, detail, "Adopt Unapproved"))) return;
   }
   const way = await askHow(run);
-  if (!way) return;
-
-  const request = { id, allowUnapproved, ...way };
-  const adoption = await whileBusy("collaborations", () =>
-    daemon.call(codingMethods.adopt, request),
-  );
-  const warnings = adoptionWarnings(adoption);
-  const outcome = [`${adoptionInWords(adoption)}.`, adoption.tested ?? [], warnings]
-    .flat()
-    .join(" ");
-  tell(outcome, warnings.length > 0 ? "warning" : "plain");
+  if (way) await send(daemon, { id, allowUnapproved, ...way });
 }
 
-/** A change made on top of uncommitted work belongs in the working files, where that work is. */
-function waysFor({ code }: Detail) {
-  if (!code?.uncommittedOn) return [COMMIT, MERGE, APPLY, PATCH];
+async function send(daemon: Caller, request: Request): Promise<void> {
+  const environment = usersVariables(process.env);
+  try {
+    report(
+      await whileBusy("collaborations", () =>
+        daemon.call(codingMethods.adopt, { ...request, environment }),
+      ),
+    );
+  } catch (error) {
+    await offerRemedies(daemon, request, error);
+  }
+}
+
+function report(adoption: Adoption): void {
+  const warnings = adoptionWarnings(adoption);
+  const outcome = [`${adoptionInWords(adoption)}.`, ...adoptionFacts(adoption), ...warnings];
+  tell(outcome.join(" "), warnings.length > 0 ? "warning" : "plain");
+  if (adoption.as === "apply" && adoption.conflicts && adoption.undoneAt === undefined) {
+    void vscode.commands.executeCommand("workbench.view.scm");
+  }
+}
+
+async function offerRemedies(daemon: Caller, request: Request, error: unknown): Promise<void> {
+  const parts = error instanceof BridgeError ? (error.wording ?? []) : [];
+  const buttons = parts
+    .flatMap((part) => (typeof part !== "string" && part.option in REMEDIES ? part.option : []))
+    .map((option) => ({ option, title: labelOf(option) }));
+  if (buttons.length === 0) throw error;
+
+  const nameOf = ({ option, value }: Mention) =>
+    option === "from" ? `run ${value ?? ""}` : asLabel({ option });
+  const detail = tooltip(messageOf(error, nameOf));
+  const question = "The change was not adopted.";
+  const chosen = await vscode.window.showWarningMessage(
+    question,
+    { modal: true, detail },
+    ...buttons,
+  );
+  if (chosen?.option === "update") {
+    const update = { from: request.id, update: true, workspace: workspaceFolders()[0] };
+    await whileBusy("collaborations", () => daemon.call(collaborationMethods.start, update));
+    tell("The pair is bringing the change up to date. Adopt that run when it has completed.");
+  } else if (chosen?.option === "message") {
+    const message = await askForText(aboutOption("Adopt Change", "message"));
+    if (message !== undefined) await send(daemon, { ...request, message });
+  } else if (chosen) {
+    await send(daemon, { ...request, ...REMEDIES[chosen.option] });
+  }
+}
+
+function waysFor({ code }: Detail): Way[] {
+  const latest = code?.adoptions.findLast(({ as, undoneAt }) => as !== "patch" && !undoneAt);
+  const undo = latest
+    ? [{ request: { undo: true }, label: "Undo", detail: label(adoptionInWords(latest)) }]
+    : [];
+  if (!code?.uncommittedOn) return [COMMIT, MERGE, APPLY, PULL_REQUEST, PATCH, ...undo];
+  // A change made on top of uncommitted work belongs in the working files, where that work is.
   const alone = "One commit with this change alone, without your uncommitted work.";
-  return [APPLY, { ...COMMIT, detail: alone }, MERGE, PATCH];
+  return [APPLY, { ...COMMIT, detail: alone }, MERGE, PULL_REQUEST, PATCH, ...undo];
 }
 
 async function askHow(run: Detail) {
   const { id, repository } = run;
   const options = { title: "Adopt Change", placeHolder: "How should it reach your repository?" };
-  const { as } = (await showPicker(waysFor(run), options)) ?? {};
-  if (as === "commit") {
+  const { request } = (await showPicker(waysFor(run), options)) ?? {};
+  if (request?.as === "commit") {
     const branch = await showInput({
       ...aboutOption("Adopt Change", "branch"),
       value: `agent-bridge/${id}`,
       validateInput: (name) => (name.trim() === "" ? "Type a name." : undefined),
     });
-    return branch === undefined ? undefined : { as, branch: branch.trim() };
+    return branch === undefined ? undefined : { ...request, branch: branch.trim() };
   }
-  if (as === "patch") {
+  if (request?.as === "patch") {
     const defaultUri = vscode.Uri.file(join(repository ?? "", `agent-bridge-${id}.patch`));
     const file = await vscode.window.showSaveDialog({ title: "Save Patch", defaultUri });
-    return file && { as, file: file.fsPath };
+    return file && { ...request, file: file.fsPath };
   }
-  return as && { as };
+  return request;
 }
 
 /** For a run that is over. It asks only if something would be lost. */

@@ -3,6 +3,7 @@ import { beforeAll, expect, it } from "vitest";
 import { readPrompt } from "../../../daemon/workers/demo/reading";
 import { Latch } from "../../collaboration/rig";
 import { fixBug, nodeTest, playCoding, runCommand } from "../../support/coding-script";
+import { startForge } from "../../support/forge";
 import type { ScriptedTurn } from "../../support/scripted-model";
 import { pageButton } from "../rig/pages";
 import { repo, resetRepository, scriptModel } from "../rig/real-agents";
@@ -162,5 +163,40 @@ export function coding(): void {
     await window.row(RUNS, /^two\.test\.mjs, added/).click();
     await window.expectText("adds two", "modified");
     await window.screenshots("coding-adopted");
+  });
+
+  it("opens a pull request, leaves a conflict, undoes that, and has the pair update the change", async () => {
+    async function adopt(way: string) {
+      await window.clearNotifications();
+      await window.rowAction(RUNS, /^Fix add/, "Adopt Change…");
+      await window.pick("Adopt Change", way);
+    }
+    const remedy = (name: string) =>
+      window.dialog("was not adopted").getByRole("button", { name }).click();
+    await (await startForge(repo)).logInAt(bridge.home);
+    await adopt("Push and open a pull request");
+    await window.answer("Adopt Change: Branch", "fix-add");
+    await window.expectNotification("shop/pull/1");
+    repo.git("remote", "remove", "origin");
+
+    repo.commit({ "add.mjs": "export const add = (x, y) => x - y;\n" });
+    await adopt("Apply to the working files");
+    await remedy("Leave Conflicts");
+    await window.expectNotification("Resolve the conflicts in: add.mjs");
+    expect(repo.git("status", "-s")).toContain("UU add.mjs");
+    await window.page.locator(".part.sidebar h2", { hasText: "Source Control" }).waitFor();
+    await window.openSidebar();
+    await adopt("Undo");
+    await window.expectNotification("Undone");
+    expect(repo.git("status", "-s")).toBe("");
+
+    const { id } = await latestRun();
+    scriptModel(() => new Promise(() => undefined));
+    await adopt("Merge into the current branch");
+    await remedy("Bring Up to Date");
+    await window.expectNotification("bringing the change up to date");
+    const update = await latestRun();
+    expect(update.follows).toBe(id);
+    await bridge.json(["cancel", update.id]);
   });
 }
