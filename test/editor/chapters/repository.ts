@@ -117,6 +117,14 @@ export function repositoryWork(): void {
     await window.answer("Save Which Review?", "");
     await eventually(async () => expect(await window.input.inputValue()).toMatch(/\.sarif$/));
     await window.answer("Save Findings as SARIF", file);
+    // The dialog drops an Enter that comes while it lists another folder.
+    await eventually(async () => {
+      const dialog = window.prompt("Save Findings as SARIF");
+      await dialog.waitFor({ state: "hidden", timeout: 2000 }).catch(async (error: unknown) => {
+        await window.input.press("Enter");
+        throw error;
+      });
+    });
     await eventually(() => expect(readSarif(file).runs[0].results).toHaveLength(1));
 
     await window.command("Agent Bridge: Review Hooks…");
