@@ -23,7 +23,7 @@ describe.skipIf(lacks("inspector"))("the MCP Inspector's command line", () => {
       (await inspect("tools/call", "--tool-name", name, "--tool-arg", ...args)).structuredContent;
 
     const { tools } = await inspect("tools/list", "--strict");
-    expect(tools).toHaveLength(23);
+    expect(tools).toHaveLength(24);
     const run = await call("collaboration_start", "goal=Pick one", 'budget={"turns":7}');
     expect(run).toMatchObject({ approved: false, goal: "Pick one", budget: { turns: 7 } });
     expect(await call("collaboration_wait", `id="${run.id}"`)).toMatchObject({

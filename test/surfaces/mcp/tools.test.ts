@@ -18,13 +18,14 @@ it("describes every control, and opening it does not start the daemon", async ()
   const named = (wanted: (tool: any) => unknown) =>
     tools.filter(wanted).map(({ name }) => name.replace("collaboration_", ""));
   expect(named((tool) => !tool.annotations.readOnlyHint).join(" ")).toBe(
-    "start guide decide commands pause continue cancel clean adopt second_opinion",
+    "start guide decide dismiss commands pause continue cancel clean adopt second_opinion",
   );
   expect(named((tool) => tool.annotations.readOnlyHint).join(" ")).toBe(
     "wait list status disk messages disagreements evidence findings sessions draft result diff second_opinion_wait",
   );
   expect(named((tool) => tool.annotations.destructiveHint)).toEqual([
     "decide",
+    "dismiss",
     "commands",
     "cancel",
     "clean",
@@ -36,7 +37,9 @@ it("describes every control, and opening it does not start the daemon", async ()
   for (const name of ["start", "list"] as const) {
     const offered = Object.keys(tool(name).inputSchema.properties!);
     expect(offered).toEqual(
-      Object.keys(collaborationMethods[name].params.shape).filter((key) => key !== "searchPath"),
+      Object.keys(collaborationMethods[name].params.shape).filter(
+        (key) => !["searchPath", "indexFile", "pushTo"].includes(key),
+      ),
     );
   }
   expect(tool("decide").description).toContain("the user's word");
