@@ -113,6 +113,10 @@ function goEventOf(line: string): z.output<typeof goEvent> | undefined {
   return /^\{"(Time|ImportPath|Action)"/.test(line) ? parseJson(line, goEvent) : undefined;
 }
 
+export function hasGoEvents(output: string): boolean {
+  return output.split("\n").some((line) => goEventOf(line) !== undefined);
+}
+
 function fromGoEvents(output: string): TestResult[] {
   const events = output.split("\n").flatMap((line) => goEventOf(line) ?? []);
   const failedIn = new Set(

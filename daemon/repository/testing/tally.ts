@@ -71,7 +71,9 @@ export function tallyOf(suite: Suite, base?: Suite, declared?: Declared): TestTa
   // Names can differ from run to run, so the count has to fall short as well.
   const isNamed = base.results.length > 0;
   const shortfall = base.ran - explained + (isNamed ? declared.added : 0) - ran;
-  const vanished = isNamed ? Math.min(shortfall, unexplained.length) : shortfall;
+  const lost = isNamed ? Math.min(shortfall, unexplained.length) : shortfall;
+  // Removing tests does not explain why a runner that counted them now says nothing.
+  const vanished = suite.ran === null ? base.ran : lost;
   return {
     ...tally,
     fewer: Math.max(0, base.ran - ran),

@@ -23,7 +23,7 @@ import { mayHaveStoppedEarly } from "./early-stop";
 import { editsWithoutLinters, withoutLinters } from "./linters";
 import { withReporting } from "./reporting";
 import { type Attempt, reproduce, type Steps } from "./reproduce";
-import { readable, readResults } from "./results";
+import { hasGoEvents, readable, readResults } from "./results";
 import { findStanding, type Probe } from "./standing";
 import { type Declared, declaredBy, type Suite, tallyOf } from "./tally";
 
@@ -231,10 +231,12 @@ export class Tester {
       // The one package that has tests may be in the part of the output that was left out.
       const whole = result.omittedBytes > 0 ? await readFile(logFile, "utf8") : result.output;
       const results = await readResults({ ...evidence, output: whole });
+      // Go's events name every test, so where they name none, none ran.
+      const uncounted = hasGoEvents(whole) ? 0 : null;
       const ran =
         results.length > 0
           ? results.filter(({ status }) => status !== "skipped").length
-          : countTests({ exitCode: result.exitCode, output: whole });
+          : (countTests({ exitCode: result.exitCode, output: whole }) ?? uncounted);
       const plain = readable(whole);
       const stoppedEarly = mayHaveStoppedEarly(reporting.steps, whole, results);
       const { durationMs, exitCode } = result;

@@ -60,6 +60,20 @@ describe.skipIf(lacks("bwrap"))("the tester", () => {
     expect(await gateOn("exit 0")).toMatchObject({ tests: { vanished: 3 } });
   });
 
+  test.each([
+    [`echo '{"Action":"pass","Package":"a"}'`, { outcome: "no_tests" }],
+    ["", { tests: { vanished: 1 } }],
+  ])("sees that no test is left, where the runner does %j", async (script, ending) => {
+    const files = {
+      "go.sh": `echo '{"Action":"pass","Package":"a","Test":"TestA"}'`,
+      "a_test.go": "func TestA(t *testing.T) {}\n",
+    };
+    const { workspace, tester, candidate } = await tested(files, "sh go.sh");
+    await contribute(workspace, "initiator", { "go.sh": script, "a_test.go": "" });
+
+    expect(await tester.testCandidate(await candidate(), signal)).toMatchObject([ending]);
+  });
+
   test("tries a deleted file on the base", async () => {
     const files = { "all.sh": ". ./used.sh\n", "used.sh": "", "unused.sh": "" };
     const { workspace, tester, candidate } = await tested(files, "sh all.sh");
