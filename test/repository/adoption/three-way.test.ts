@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { beforeEach, expect, test } from "vitest";
 import { undoAdoption } from "../../../daemon/repository/adoption/undo";
 import { readText, writeFiles } from "../../support/git-repository";
+import { IS_FULL_RUN } from "../../support/needs";
 import { emptyHome } from "../git/fixture";
 import { adopt, APPLY, lines, MERGE, project } from "./fixture";
 
@@ -15,69 +16,71 @@ const editedBlock = fc
   .map(([at, removed, added]) => BLOCK.toSpliced(at, removed, ...added))
   .filter((block) => block.join() !== BLOCK.join());
 
-test("whatever the edits, everyone's survive, twice is once, and undoing restores the checkout", async () => {
-  const fileOf = (blocks: string[][]) =>
-    blocks.map((block, index) => [...block, `end of ${index}\n`].join("\n")).join("");
-  const { repo, store, base, change } = await project({ file: fileOf(OWNERS.map(() => BLOCK)) });
-  const cases = fc.record({
-    owners: fc.shuffledSubarray(OWNERS, { minLength: OWNERS.length }),
-    edits: fc.array(editedBlock, { minLength: OWNERS.length + 1, maxLength: OWNERS.length + 1 }),
-    order: fc.constantFrom([1], [0, 1], [1, 0]),
-    method: fc.constantFrom(APPLY, MERGE),
-  });
+test.for([APPLY, MERGE])(
+  "$as: whatever the edits, everyone's survive, twice is once, and undoing restores the checkout",
+  async (method) => {
+    const fileOf = (blocks: string[][]) =>
+      blocks.map((block, index) => [...block, `end of ${index}\n`].join("\n")).join("");
+    const { repo, store, base, change } = await project({ file: fileOf(OWNERS.map(() => BLOCK)) });
+    const cases = fc.record({
+      owners: fc.shuffledSubarray(OWNERS, { minLength: OWNERS.length }),
+      edits: fc.array(editedBlock, { minLength: OWNERS.length + 1, maxLength: OWNERS.length + 1 }),
+      order: fc.constantFrom([1], [0, 1], [1, 0]),
+    });
 
-  const property = fc.asyncProperty(cases, async ({ owners, edits, order, method }) => {
-    const withEditsOf = (some: string[], ofBoth = edits.at(-1)!) =>
-      fileOf(
-        owners.map((owner, index) => {
-          if (!some.includes(owner)) return BLOCK;
-          return owner === "both" ? ofBoth : edits[index];
-        }),
-      );
-    const whole = ["run", "both", "followUp"];
-    const [committed, staged, unstaged] = [-2, -1, undefined].map((end) => OWNERS.slice(4, end));
-    repo.git("reset", "-q", "--hard", base);
-    repo.commit({ file: withEditsOf(committed) });
-    writeFiles(repo.root, { file: withEditsOf(staged) });
-    repo.git("add", "file");
-    writeFiles(repo.root, { file: withEditsOf(unstaged), untracked: "Mine" });
-    const checkout = () => [
-      `${repo.git("show", "HEAD:file")}\n`,
-      `${repo.git("show", ":file")}\n`,
-      readText(repo.root, "file"),
-      repo.git("ls-files", "--others"),
-    ];
-    const before = checkout();
+    const property = fc.asyncProperty(cases, async ({ owners, edits, order }) => {
+      const withEditsOf = (some: string[], ofBoth = edits.at(-1)!) =>
+        fileOf(
+          owners.map((owner, index) => {
+            if (!some.includes(owner)) return BLOCK;
+            return owner === "both" ? ofBoth : edits[index];
+          }),
+        );
+      const whole = ["run", "both", "followUp"];
+      const [committed, staged, unstaged] = [-2, -1, undefined].map((end) => OWNERS.slice(4, end));
+      repo.git("reset", "-q", "--hard", base);
+      repo.commit({ file: withEditsOf(committed) });
+      writeFiles(repo.root, { file: withEditsOf(staged) });
+      repo.git("add", "file");
+      writeFiles(repo.root, { file: withEditsOf(unstaged), untracked: "Mine" });
+      const checkout = () => [
+        `${repo.git("show", "HEAD:file")}\n`,
+        `${repo.git("show", ":file")}\n`,
+        readText(repo.root, "file"),
+        repo.git("ls-files", "--others"),
+      ];
+      const before = checkout();
 
-    const first = withEditsOf(["run", "both", "takenBack"], edits[owners.indexOf("both")]);
-    const run = await change({ file: first });
-    const steps = [run, await change({ file: withEditsOf(whole) }, run.commit)];
-    const adoptions = [];
-    for (const index of [...order, 1]) {
-      const followUps = index === 0 && steps[1].wasTaken ? [steps] : [];
-      const result = { ...steps[index], base, steps: steps.slice(0, index + 1), followUps };
-      const adopted = await adopt(store, result, method);
-      adoptions.unshift(adopted);
-      if (!adopted.undo) continue;
-      const { working, branch = working } = adopted.undo;
-      Object.assign(steps[index], { wasTaken: true, placed: [working, branch] });
-    }
+      const first = withEditsOf(["run", "both", "takenBack"], edits[owners.indexOf("both")]);
+      const run = await change({ file: first });
+      const steps = [run, await change({ file: withEditsOf(whole) }, run.commit)];
+      const adoptions = [];
+      for (const index of [...order, 1]) {
+        const followUps = index === 0 && steps[1].wasTaken ? [steps] : [];
+        const result = { ...steps[index], base, steps: steps.slice(0, index + 1), followUps };
+        const adopted = await adopt(store, result, method);
+        adoptions.unshift(adopted);
+        if (!adopted.undo) continue;
+        const { working, branch = working } = adopted.undo;
+        Object.assign(steps[index], { wasTaken: true, placed: [working, branch] });
+      }
 
-    const landed = method === MERGE ? whole : [];
-    expect(adoptions[0].alreadyThere).toBe(true);
-    expect(checkout()).toEqual([
-      withEditsOf([...committed, ...landed]),
-      withEditsOf([...staged, ...landed]),
-      withEditsOf([...unstaged, ...whole]),
-      "untracked",
-    ]);
-    for (const each of adoptions) if (!each.alreadyThere) await undoAdoption(store, each);
-    expect(checkout()).toEqual(before);
-    writeFiles(repo.root, { untracked: null });
-  });
-  const numRuns = Number(process.env.AGENT_BRIDGE_TEST_MERGES ?? 4);
-  await fc.assert(property, { seed: 16, numRuns, endOnFailure: true });
-});
+      const landed = method === MERGE ? whole : [];
+      expect(adoptions[0].alreadyThere).toBe(true);
+      expect(checkout()).toEqual([
+        withEditsOf([...committed, ...landed]),
+        withEditsOf([...staged, ...landed]),
+        withEditsOf([...unstaged, ...whole]),
+        "untracked",
+      ]);
+      for (const each of adoptions) if (!each.alreadyThere) await undoAdoption(store, each);
+      expect(checkout()).toEqual(before);
+      writeFiles(repo.root, { untracked: null });
+    });
+    const numRuns = IS_FULL_RUN ? 20 : 1;
+    await fc.assert(property, { seed: method === APPLY ? 16 : 17, numRuns, endOnFailure: true });
+  },
+);
 
 test("a follow-up of a change that is only on a branch brings both, and keeps the user's edit of the first", async () => {
   const { repo, store, change } = await project({ a: lines(), b: "1\n" });
