@@ -137,6 +137,7 @@ test("bad options are refused with the fix", async () => {
 
 test("a word that asks for help or a control is not taken for a goal", async () => {
   expect(await rig.ask("!collab help")).toContain("`!collab [OPTIONS] GOAL`");
+  expect(await rig.ask("!collab cancel it")).toContain("Which run do you mean");
   expect(await rig.ask("!collab stop")).toContain("No collaboration runs here");
   expect(await rig.ask("!collab Resume")).toContain("No collaboration runs here");
 });

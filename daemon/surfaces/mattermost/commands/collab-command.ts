@@ -1,6 +1,6 @@
 import { parseParams } from "../../../client/rpc";
 import { collaborationMethods, type Control, CONTROLS } from "../../../protocol/collaboration-api";
-import { BridgeError } from "../../../protocol/errors";
+import { BridgeError, invalidInput } from "../../../protocol/errors";
 import type { Context } from "../context";
 import type { Talk } from "../inbound/talk";
 import type { Follower } from "../runs/follower";
@@ -15,7 +15,7 @@ import {
 } from "./collab-options";
 import { adoptRun, listRuns, showDiff } from "./collab-results";
 import type { ChatCommand, ChatRequest } from "./command";
-import { readOptions, required } from "./options";
+import { readLeadingOptions, required } from "./options";
 
 /** With the words that `!stop` and `!routine` teach, which would otherwise be taken for a goal. */
 const CONTROL_WORDS = new Map<string, Control>([
@@ -23,6 +23,9 @@ const CONTROL_WORDS = new Map<string, Control>([
   ["stop", "pause"],
   ["resume", "continue"],
 ]);
+
+/** As in "cancel it" or "stop 3f2a". A longer text that begins with such a word is a goal. */
+const CONTROL_WITH_WORDS = /^(\w+)((?:[,\s]+\S+){1,2})$/;
 
 export function collabCommand(
   context: Context,
@@ -37,7 +40,7 @@ export function collabCommand(
     }
     const completedHere = follower.completedIn(request.place?.rootId);
     const specs = { ...collabOptions(context.agents), ...followUpOptions(completedHere) };
-    const { options, text } = readOptions(request.args, specs);
+    const { options, text } = readLeadingOptions(request.args, specs);
     const from = runToFollow(options, completedHere);
     if (from !== undefined)
       await requireAllowedRun(context, options.initiator ?? request.agent ?? "", from);
@@ -75,6 +78,11 @@ export function collabCommand(
       const word = request.args.toLowerCase().replace(/\.$/, "");
       const control = CONTROL_WORDS.get(word);
       if (control) return guidance.control(request, control);
+      const [, first = "", rest] = CONTROL_WITH_WORDS.exec(word) ?? [];
+      if (CONTROL_WORDS.has(first) && rest) {
+        const ways = `For a run, reply with just \`!collab ${first}\` in its thread. For a goal, write \`--goal "TEXT"\`.`;
+        throw invalidInput(`Which run do you mean, or is that a goal? ${ways}`);
+      }
       if (word === "help") return `\`!collab ${this.usage}\` ${this.summary}`;
       if (word === "status") {
         return (await guidance.standingIn(request.place?.rootId)) ?? "No collaboration runs here.";

@@ -8,6 +8,13 @@ import type { Services } from "../context";
 
 export type RepositoryServices = Pick<Services, "agents" | "config" | "paths">;
 
+/** The one repository in the config whose folder has that name. */
+export function repositoryNamed(config: Services["config"], name: string): string | undefined {
+  const configured = Object.keys(config.current().repositories);
+  const [named, ...namesakes] = configured.filter((folder) => basename(folder) === name);
+  return namesakes.length === 0 ? named : undefined;
+}
+
 /**
  * The real path of a repository that may be named from chat: one in the config, where its last
  * segment is name enough, or one that lies wholly within the agent's folders.
@@ -19,9 +26,7 @@ export async function allowedRepository(
 ): Promise<string> {
   const { workdir, roots } = agents.settings(agent);
   const configured = Object.keys(config.current().repositories);
-  const [named, ...namesakes] = configured.filter((folder) => basename(folder) === written);
-  const path =
-    named && namesakes.length === 0 ? named : resolveUserPath(written, paths.home, workdir);
+  const path = repositoryNamed(config, written) ?? resolveUserPath(written, paths.home, workdir);
 
   const folder = realPathIfAny(path);
   if (folder !== undefined && isInsideAny(folder, [workdir, ...roots, ...configured])) {

@@ -12,6 +12,7 @@ import type { Guidance } from "../runs/guidance";
 import { code } from "../text/format";
 import type { ChatCommand, ChatRequest } from "./command";
 import { agentNamed, readLeadingOptions, required } from "./options";
+import { repositoryNamed } from "./repository";
 
 const DEFAULT_GOAL_TOKENS = 200_000;
 
@@ -55,7 +56,12 @@ export function threadCommands(context: Context, talk: Talk, guidance: Guidance)
     setting("model", "[NAME|default]", "Show or set its model.", (model) =>
       model.toLowerCase() === "default" ? null : model,
     ),
-    setting("cwd", "[FOLDER]", "Show or set its folder.", String),
+    setting(
+      "cwd",
+      "[FOLDER]",
+      "Show or set its folder.",
+      (folder) => repositoryNamed(context.config, folder) ?? folder,
+    ),
     {
       name: "new",
       usage: "[TEXT]",
