@@ -34,6 +34,10 @@ const ALSO_DECIDES =
 export const OWN_ENVIRONMENT = "own-environment";
 const RUNTIMES = ["node", "python3", "ruby", "java", "cargo", "go", "bun", "deno", "cc"];
 
+export function decidesInstallation(path: string): boolean {
+  return DEPENDENCIES.test(path) || ALSO_DECIDES.test(path);
+}
+
 /** Two runs on one repository share an installation, so the second waits for the first. */
 const installing = new KeyedQueue();
 
@@ -223,7 +227,7 @@ export class Installer {
     const root = await Project.of(workspace.commits, workspace.base);
     const { files: scripts } = await traceTestScript(setup ?? "", folder, root);
     const manifests = (await workspace.commits.entries(workspace.base)).filter(
-      ({ path }) => DEPENDENCIES.test(path) || ALSO_DECIDES.test(path) || scripts.has(path),
+      ({ path }) => decidesInstallation(path) || scripts.has(path),
     );
     const runtimes = RUNTIMES.map((name) => {
       const program = which.sync(name, { path: host.env.PATH, nothrow: true });

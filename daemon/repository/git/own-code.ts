@@ -1,7 +1,12 @@
-import { USUAL_TRUNKS } from "./history";
+import type { Git } from "./git";
 import type { UserRepository } from "./user-repository";
 
-const MADE_HERE = /^commit|\((pick|reword|squash|fixup|continue)\)/;
+const MADE_HERE =
+  /^(commit|revert|(rebase|pull)[^:]* \((pick|reword|squash|fixup|continue)\):(?! Fast-forward)|(merge|pull)[^:]*: Merge made)/;
+const REMOTE_TRUNKS = ["origin", "upstream"].flatMap((remote) =>
+  ["HEAD", "main", "master"].map((name) => `refs/remotes/${remote}/${name}`),
+);
+const LOCAL_TRUNKS = ["refs/heads/main", "refs/heads/master"];
 
 /**
  * Whether the user works on this project, and has written all that `head` adds to its trunk.
@@ -17,10 +22,17 @@ export async function isOwnCode({ git }: UserRepository, head: string): Promise<
     .map(([commit]) => commit);
   if (written.length === 0) return false;
 
-  const trunks = await Promise.all(USUAL_TRUNKS.map((name) => git.resolveCommit(name)));
-  const known = trunks.flatMap((commit) => (commit ? [`^${commit}`] : []));
-  const added = await git.text(["rev-list", "--no-merges", head, ...known]);
+  const known = (await trunksOf(git)).map((commit) => `^${commit}`);
+  const added = await git.text(["rev-list", head, ...known]);
   return added.split("\n").every((commit) => commit === "" || written.includes(commit));
+}
+
+/** A local branch counts only where there is no other: anything may have been fetched into it. */
+async function trunksOf(git: Git): Promise<string[]> {
+  const existing = async (refs: string[]) =>
+    (await Promise.all(refs.map((ref) => git.resolveCommit(ref)))).filter((id) => id !== undefined);
+  const remote = await existing(REMOTE_TRUNKS);
+  return remote.length > 0 ? remote : (await existing(LOCAL_TRUNKS)).slice(0, 1);
 }
 
 /** Of the uncommitted work on `head`, which during a merge or a pick holds another commit's code. */

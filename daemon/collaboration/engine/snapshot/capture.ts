@@ -1,7 +1,9 @@
 import type { SnapshotInfo } from "../../../protocol/review";
 import { settleCommands } from "../../../repository/commands/settle";
+import { decidesInstallation } from "../../../repository/environment/installer";
 import { readInstructions } from "../../../repository/git/instructions";
 import { isOwnCode, isOwnWork } from "../../../repository/git/own-code";
+import { pathsOf } from "../../../repository/git/scanner";
 import {
   type Checkout,
   openCheckout,
@@ -44,7 +46,7 @@ export async function captureCheckout(
 export async function planShell(
   context: Context,
   checkout: Checkout,
-  { commit, uncommittedOn }: StartingPoint,
+  start: StartingPoint,
   { setupCommand, buildCommand, searchPath: callers }: SnapshotRequest,
 ): Promise<Pick<SnapshotRecord, "shell" | "shellNote">> {
   // Without the user's grants: "sandbox: none" is their choice for coding, and not for this.
@@ -54,11 +56,21 @@ export async function planShell(
   }
   const searchPath = searchPathFor(context, callers);
   const given = { setupCommand, buildCommand, searchPath };
-  const { commands } = await settleCommands(context.config.current(), checkout, commit, given);
-  const { user } = checkout.store;
-  const isOwn = () => (uncommittedOn ? isOwnWork(user, uncommittedOn) : isOwnCode(user, commit));
-  const isTrusted = Boolean(setupCommand) || (await isOwn());
-  return { shell: { commands, searchPath, isTrusted }, shellNote: null };
+  const { commands } = await settleCommands(
+    context.config.current(),
+    checkout,
+    start.commit,
+    given,
+  );
+  const trust = setupCommand ? { isTrusted: true } : await trustIn(checkout.store, start);
+  return { shell: { commands, searchPath, ...trust }, shellNote: null };
+}
+
+async function trustIn({ user, commits }: CommitStore, { commit, uncommittedOn }: StartingPoint) {
+  if (!uncommittedOn) return { isTrusted: await isOwnCode(user, commit) };
+  const changed = pathsOf(await commits.differences(uncommittedOn, commit));
+  const isTrusted = !changed.some(decidesInstallation) && (await isOwnWork(user, uncommittedOn));
+  return { isTrusted, setUpAt: uncommittedOn };
 }
 
 /** Keeps the commit from the user's `git gc`, for follow-ups and `verify`. */

@@ -3,7 +3,7 @@ import type { Files } from "../../../repository/files/files";
 import { splitLines } from "../../../repository/files/text";
 import { Refusal } from "../refusal";
 import type { SnapshotRecord } from "../state/repository-records";
-import { quoted, withoutSpaces } from "../text";
+import { quoted, squeezed } from "../text";
 
 export interface Quotation {
   path: string;
@@ -55,17 +55,27 @@ function nameInDiff(name: string): string {
 }
 
 export function startLines(lines: string[], quote: string): number[] {
-  const squeezed = lines.map(withoutSpaces);
-  const text = squeezed.join("");
-  const wanted = withoutSpaces(quote);
+  const parts = squeezedLines(lines);
+  const text = parts.join("");
+  const wanted = squeezed(quote);
   const starts: number[] = [];
   let lineEnd = 0;
   let at = text.indexOf(wanted);
-  for (const [index, line] of squeezed.entries()) {
+  for (const [index, line] of parts.entries()) {
     lineEnd += line.length;
     if (at === -1 || at >= lineEnd) continue;
     starts.push(index + 1);
     at = text.indexOf(wanted, lineEnd);
   }
   return starts;
+}
+
+/** Each begins with the space that stands for the line break before it, if that parts two words. */
+function squeezedLines(lines: string[]): string[] {
+  let lastChar = "";
+  return lines.map((line) => {
+    const part = squeezed(`${lastChar} ${line}`).slice(lastChar.length);
+    lastChar = /.$/u.exec(part.slice(-2))?.[0] ?? lastChar;
+    return part;
+  });
 }

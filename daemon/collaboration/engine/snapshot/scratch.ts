@@ -1,7 +1,6 @@
 import { once } from "node:events";
 import { type Grants, repositoryConfig } from "../../../config/repositories";
 import type { Seat } from "../../../protocol/collaboration";
-import type { Commands } from "../../../repository/commands/project";
 import { SetUpFailed } from "../../../repository/environment/installer";
 import { type Finished, Shell } from "../../../repository/environment/shell";
 import { Workspace } from "../../../repository/git/workspace";
@@ -79,33 +78,44 @@ export class Scratch {
     const { active, dir } = this;
     const { snapshot } = active.stored.state;
     if (!snapshot?.shell) throw new Refusal("Nothing can be run here. Go on by reading.");
-    const { shell: plan, commit: base } = snapshot;
-    const { stateDir } = active.context.paths;
-    const store = await active.store();
-    const order = { dir, id: active.id, store, base, stateDir, isPrivate: true };
-    const workspace = await Workspace.create(order, []);
-
-    const testerWith = (commands: Commands) =>
-      new Tester(this.shellFor(workspace, { ...plan, commands }), store.cacheDir);
-    const installed = testerWith(plan.commands);
+    const { shell: plan, commit } = snapshot;
+    const workspace = await this.workspaceAt(commit, dir);
+    const installed = await this.testerFor(workspace, plan);
     const shellNote = await this.install(installed, plan);
     await active.change((stored) => stored.change("snapshots", {}, { shellNote }));
     const isInstalled = shellNote === null;
-    const tester = isInstalled ? installed : testerWith({ ...plan.commands, setup: null });
+    const bare = { ...plan, commands: { ...plan.commands, setup: null } };
+    const tester = isInstalled ? installed : await this.testerFor(workspace, bare);
     return { workspace, tester, isInstalled };
   }
 
   /** Resolves to why the dependencies are missing, if they are. */
-  private async install(tester: Tester, { commands, isTrusted }: ShellPlan) {
+  private async install(tester: Tester, plan: ShellPlan) {
+    const { commands, isTrusted, setUpAt } = plan;
     if (commands.setup === null || (await tester.installer.findShared())) return null;
     if (!isTrusted) return NEEDS_CONSENT;
     try {
-      await tester.environment(false, this.closing.signal);
-      return null;
+      const installer = setUpAt
+        ? await this.testerFor(await this.workspaceAt(setUpAt, `${this.dir}-set-up`), plan)
+        : tester;
+      await installer.environment(false, this.closing.signal);
     } catch (error) {
       if (!(error instanceof SetUpFailed) || this.closing.signal.aborted) throw error;
       return `${NOT_INSTALLED}. ${error.message}`;
     }
+    // What was made on another commit may not serve this one.
+    return (await tester.installer.findShared()) ? null : NEEDS_CONSENT;
+  }
+
+  private async workspaceAt(base: string, dir: string): Promise<Workspace> {
+    const { id, context } = this.active;
+    const store = await this.active.store();
+    const { stateDir } = context.paths;
+    return Workspace.create({ dir, id, store, base, stateDir, isPrivate: true }, []);
+  }
+
+  private async testerFor(workspace: Workspace, plan: ShellPlan): Promise<Tester> {
+    return new Tester(this.shellFor(workspace, plan), (await this.active.store()).cacheDir);
   }
 
   private shellFor(workspace: Workspace, { commands, searchPath, isTrusted }: ShellPlan): Shell {

@@ -60,6 +60,8 @@ export interface ShellPlan {
   searchPath: string;
   /** The code is the user's own, or they have named the set-up command for it. */
   isTrusted: boolean;
+  /** Where set-up runs, if not on the snapshot: uncommitted work may be anyone's patch. */
+  setUpAt?: string;
 }
 
 /** What is stored about the code of a coding run. Git holds the rest. */

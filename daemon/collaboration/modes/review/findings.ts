@@ -2,7 +2,7 @@ import { excerpt } from "../../../present/plain-text";
 import { counted } from "../../../present/wording";
 import type { LedgerItem, Scope, Seat } from "../../../protocol/collaboration";
 import { type CodeFinding, severitySchema } from "../../../protocol/review";
-import { openItems } from "../../engine/state/ledger";
+import { findById, openItems } from "../../engine/state/ledger";
 import type { State } from "../../engine/state/records";
 
 export const REVIEW_SCOPE: Scope = {
@@ -16,6 +16,8 @@ export const REVIEW_SCOPE: Scope = {
 };
 
 const TITLE_CHARS = 80;
+/** The response that records a change to a finding's words or severity. */
+export const AMENDED = "Amended it.";
 
 /** The list that the seats are asked to approve: the gravest first, and numbered in that order. */
 export function codeFindingsOf(ledger: LedgerItem[]): CodeFinding[] {
@@ -53,6 +55,18 @@ export function contributionsToList({ ledger }: State, challenger: Seat): string
   const disputed = ids(
     ({ raisedBy, standing }) => raisedBy !== challenger && standing === "disputed",
   );
+  const corrected = ids(
+    ({ raisedBy, item }) =>
+      raisedBy !== challenger &&
+      Boolean(
+        findById(ledger, item)?.responses.some(
+          ({ by, text }) => by === challenger && text === AMENDED,
+        ),
+      ),
+  );
+  const caveats = openItems(ledger, "uncertainty").filter(
+    ({ raisedBy }) => raisedBy === challenger,
+  );
   const refuted = ledger.filter(
     ({ raisedBy, status, assessment }) =>
       raisedBy !== challenger && status === "closed" && assessment?.standing === "disputed",
@@ -61,6 +75,8 @@ export function contributionsToList({ ledger }: State, challenger: Seat): string
     alone && `caught ${alone}, which the first had missed`,
     both && `found ${both} as well`,
     refuted.length > 0 && `refuted ${counted(refuted.length, "finding")} of the first`,
+    corrected && `corrected ${corrected}`,
+    caveats.length > 0 && `added ${counted(caveats.length, "caveat")}`,
     disputed && `still disputes ${disputed}`,
   ].filter((clause): clause is string => Boolean(clause));
 }

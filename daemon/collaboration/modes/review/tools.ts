@@ -21,6 +21,7 @@ import type { StoredRun } from "../../engine/state/stored-run";
 import { requireUserAnswered } from "../../engine/tools/ledger-tools";
 import { defineTool, text } from "../../engine/tools/tool";
 import { requireNotDismissed } from "./dismissal";
+import { AMENDED } from "./findings";
 
 /** With their texts and quotations, they must fit in one document. */
 const MAX_FINDINGS_PER_SEAT = 30;
@@ -110,7 +111,7 @@ const findingAmend = defineTool({
       reproduction: reproduction ?? before.reproduction,
     };
     stored.change("ledger", { id: item.id }, { assessment, text: input.text ?? item.text });
-    addResponse(stored, item, { by: seat, text: "Amended it." });
+    addResponse(stored, item, { by: seat, text: AMENDED });
     return `${item.id} is amended.`;
   },
 });
@@ -183,13 +184,16 @@ const findingJudge = defineTool({
     const severity =
       agrees && proposed ? lowerOf(assessment.severity, proposed) : assessment.severity;
     const standing = agrees ? "agreed" : "disputed";
-    const isRepeat = item.responses.some(({ by, text: said }) => by === seat && said === reason);
+    const said = severity === assessment.severity ? [reason] : [AMENDED, reason];
+    const news = said
+      .filter((words) => !item.responses.some(({ by, text }) => by === seat && text === words))
+      .map((words) => ({ by: seat, text: words }));
     stored.change(
       "ledger",
       { id: item.id },
       {
         assessment: { ...assessment, severity, standing, objection: agrees ? null : reason },
-        responses: isRepeat ? item.responses : [...item.responses, { by: seat, text: reason }],
+        responses: [...item.responses, ...news],
       },
     );
     stored.report(

@@ -23,6 +23,8 @@ test("a report reads a snapshot of a repository, and the daemon checks what it q
         await call("file_read", { path: "./src/sky.js" });
         await add("src/sky.js", "sky = 'green'");
         await add("src/sea.js", "sky = 'blue'");
+        await add("src/sky.js", "Coloursconst sky");
+        await add("src/sky.js", "Colours const sky");
         await add("src/sky.js:9", "sky = 'blue'");
       },
     }),
@@ -34,10 +36,12 @@ test("a report reads a snapshot of a repository, and the daemon checks what it q
     "src/sky.js:2: const sky = 'blue';",
     expect.stringMatching(/quote is not in/),
     expect.stringMatching(/sea.js/),
+    expect.stringMatching(/quote is not in/),
+    expect.stringMatching(/with the source "src\/sky.js:1"/),
     expect.stringMatching(/with the source "src\/sky.js:2"/),
   ]);
   expect(run.status).toBe("completed");
-  expect(run.evidence.find(({ addedBy }) => addedBy === "peer")).toMatchObject({
+  expect(run.evidence.findLast(({ addedBy }) => addedBy === "peer")).toMatchObject({
     file: { path: "src/sky.js", line: 2 },
     quoteChecked: true,
     researched: true,

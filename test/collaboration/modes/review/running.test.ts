@@ -5,7 +5,7 @@ import { verifyFolder } from "../../../../daemon/collaboration/modes/modes";
 import { DESCRIPTION, NODE_PROJECT, runCommand } from "../../../support/coding-script";
 import { folderState, TestRepository, writeFiles } from "../../../support/git-repository";
 import { lacks } from "../../../support/needs";
-import { APPROVAL, submit } from "../../../support/report-script";
+import { APPROVAL, approve, submit } from "../../../support/report-script";
 import { PLANTED_BUG, REPRODUCTION } from "../../../support/review-script";
 import { except, prose, type Turn } from "../../fake-agents";
 import { until } from "../../rig";
@@ -67,7 +67,9 @@ describe.skipIf(lacks("bwrap"))("a review", () => {
     );
     expect(run.caveats).toContain("A reviewer's caveat: I did not read the docs.");
     expect(run.caveats).not.toContainEqual(NOTHING_RUN);
-    expect(run.challenge).toMatch(/caught P2, which the first had missed and found P1, P3 as well/);
+    expect(run.challenge).toMatch(
+      /caught P2, which the first had missed, found P1, P3 as well and added 1 caveat/,
+    );
     expect((await verifyFolder(rig.path(), rig)).ok).toBe(true);
   });
 
@@ -86,6 +88,39 @@ describe.skipIf(lacks("bwrap"))("a review", () => {
         { id: "P2", item: "A1", standing: "agreed" },
       ],
       caveats: [NOTHING_RUN],
+    });
+  });
+
+  test("says what the challenger corrected, and lists a caveat that both have once", async () => {
+    const { rig, review } = await reviewRig(
+      except({
+        "initiator draft": async ({ call }) => {
+          await call("finding_add", PLANTED_BUG);
+          await call("draft_submit", { ...APPROVAL, caveats: ["Only Linux."] });
+          return prose("");
+        },
+        "peer review 1": async (turn) => {
+          await turn.call("finding_judge", {
+            id: "A1",
+            stance: "agree",
+            reason: "Rare.",
+            severity: "low",
+          });
+          await approve(turn, { caveats: ["Just Linux."] });
+          return prose("");
+        },
+        "initiator revise": async ({ call }) => {
+          await call("finding_merge", { pairs: [{ mine: "U1", peers: "U2" }] });
+          await call("draft_submit", APPROVAL);
+          return prose("");
+        },
+      }),
+    );
+    await review(QUICK);
+    expect(await rig.rest()).toMatchObject({
+      status: "completed",
+      challenge: expect.stringContaining("corrected P1 and added 1 caveat"),
+      caveats: ["A reviewer's caveat: Just Linux.", NOTHING_RUN],
     });
   });
 
@@ -159,16 +194,19 @@ describe.skipIf(lacks("bwrap"))("a review", () => {
       const { rig, review } = await reviewRig(
         except({
           "initiator draft": async ({ call }) => {
-            found = await runCommand(call, "cat deps/made; echo $TOKEN");
+            found = await runCommand(call, "cat node_modules/made; echo $TOKEN");
           },
         }),
         repo,
       );
-      const section = { setup: "mkdir -p deps; echo installed > deps/made", env: ["TOKEN=dummy"] };
+      const section = {
+        setup: "mkdir -p node_modules; echo installed > node_modules/made",
+        env: ["TOKEN=dummy"],
+      };
       rig.config = { repositories: { [repo.root]: section } };
       await review({ ...QUICK, ...request });
       const { caveats } = await rig.rest();
-      return { rig, found, caveats };
+      return { rig, repo, found, caveats };
     }
 
     function othersBranch(repo: TestRepository) {
@@ -178,11 +216,27 @@ describe.skipIf(lacks("bwrap"))("a review", () => {
       repo.git("reflog", "delete", "HEAD@{0}", "theirs@{0}");
     }
 
-    test("for the user's own code", async () => {
-      const { found, caveats } = await installing((repo) =>
+    test("for the user's own code, without the uncommitted work, which may be anyone's", async () => {
+      const { rig, repo, found, caveats } = await installing((repo) =>
         writeFiles(repo.root, { "b.txt": "b" }),
       );
       expect([found, caveats]).toEqual([expect.stringMatching(/installed\ndummy/), []]);
+      const { runs } = JSON.parse(rig.read("receipt.json"));
+      const online = runs.filter(({ grants }) => grants.network).map(({ commit }) => commit);
+      expect(online).toEqual([repo.git("rev-parse", "HEAD")]);
+    });
+
+    test("not for an uncommitted change to them", async () => {
+      const { caveats } = await installing((repo) =>
+        writeFiles(repo.root, { "go.mod": "module a" }),
+      );
+      expect(caveats).toEqual([expect.stringMatching(/not installed.*someone else's code/)]);
+    });
+
+    test("not before the agents read, and not at all if they run nothing", async () => {
+      const { rig, review } = await reviewRig();
+      await review({ ...QUICK, setupCommand: "sleep 1000" });
+      expect(await rig.rest()).toMatchObject({ status: "completed", caveats: [NOTHING_RUN] });
     });
 
     test("not for someone else's, which gets no grant either, and nor does its fix", async () => {
