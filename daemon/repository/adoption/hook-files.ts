@@ -2,8 +2,10 @@
 import { existsSync } from "node:fs";
 import { readdir, readFile, realpath, stat } from "node:fs/promises";
 import { basename, dirname, join, relative } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { parsePackage } from "../commands/manifest";
 import { isWithin } from "../files/paths";
-import { type Difference, MODE } from "../git/commit-reader";
+import { type CommitReader, type Difference, MODE, type Version } from "../git/commit-reader";
 import { hooksFolders } from "../git/hooks-folder";
 import type { CommitStore } from "../snapshots/store";
 import type { Step } from "./work";
@@ -11,6 +13,7 @@ import type { Step } from "./work";
 export const COMMIT_HOOKS = ["pre-commit", "prepare-commit-msg", "commit-msg"];
 const LATER_HOOKS = ["post-commit", "pre-push"];
 const MAX_FILE_BYTES = 50 * 2 ** 20;
+const MANAGERS_KEYS = ["husky", "simple-git-hooks", "lint-staged", "commitlint"];
 const MANAGERS_SETTINGS =
   /(^|\/)(\.husky\/.*|\.lefthook\/.*|\.?lefthook(-local)?\.\w+|\.pre-commit-config\.ya?ml|\.overcommit\.yml|\.gitlint|\.(commitlint|lintstaged|husky)rc[\w.]*|(commitlint|lint-staged|husky)\.config\.\w+)$/;
 
@@ -86,5 +89,23 @@ export async function findHooks(store: CommitStore, change: Step): Promise<Hooks
       (isScript && texts.some((text) => text.includes(path)))
     );
   };
-  return { programs, files, withheld: differences.filter(definesHooks) };
+  const withheld = [];
+  for (const difference of differences) {
+    if (definesHooks(difference) || (await altersHookSettings(commits, difference, texts))) {
+      withheld.push(difference);
+    }
+  }
+  return { programs, files, withheld };
+}
+
+/** A package.json may hold a manager's settings, and the scripts that the hooks call. */
+async function altersHookSettings(commits: CommitReader, change: Difference, hookTexts: string[]) {
+  if (basename(change.path) !== "package.json") return false;
+  const settingsIn = async (version: Version | null) => {
+    const manifest = parsePackage(version ? (await commits.blob(version.id)).toString() : "");
+    const settings = JSON.stringify(MANAGERS_KEYS.map((key) => manifest[key]));
+    const isCalled = (name: string) => [settings, ...hookTexts].some((text) => text.includes(name));
+    return [settings, Object.entries(manifest.scripts).filter(([name]) => isCalled(name))];
+  };
+  return !isDeepStrictEqual(await settingsIn(change.before), await settingsIn(change.after));
 }

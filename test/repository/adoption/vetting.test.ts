@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { beforeEach, describe, expect, test } from "vitest";
+import { findHooks } from "../../../daemon/repository/adoption/hook-files";
 import { Vetting, type VettingOrder } from "../../../daemon/repository/adoption/vetting";
 import type { Step } from "../../../daemon/repository/adoption/work";
 import { type FileMap, readText, writeFiles } from "../../support/git-repository";
@@ -72,6 +73,7 @@ describe.skipIf(lacks("bwrap", "ssh-keygen"))("the user's commit", () => {
       "pre-commit": `test -z "$HUSKY" && test ! -e ${keys}/key && sed -i s/new/NEW/ a && git add a`,
       "commit-msg":
         'grep -q "^fix: " "$1" || { echo No type; exit 1; }; echo "\nChange-Id: 1" >>"$1"',
+      "prepare-commit-msg": 'test "$2" = message && echo "\nTicket: 7" >>"$1"',
       "post-commit": "",
     });
     const run = await change({ a: "new\n" });
@@ -80,14 +82,16 @@ describe.skipIf(lacks("bwrap", "ssh-keygen"))("the user's commit", () => {
     expect(repo.git("rev-parse", "HEAD")).toBe(run.base);
     const { hooks, tests, undo } = await merge(run);
     expect(hooks).toEqual({
-      ran: ["pre-commit", "commit-msg"],
+      ran: ["pre-commit", "prepare-commit-msg", "commit-msg"],
       notRun: ["post-commit"],
       withheld: [],
       rewrote: ["a"],
       rewroteMessage: true,
     });
     expect(tests).toMatchObject([{ outcome: "passed" }]);
-    expect(repo.git("log", "-1", "--format=%G? %B")).toBe("G fix: mend it\n\nChange-Id: 1");
+    expect(repo.git("log", "-1", "--format=%G? %B")).toBe(
+      "G fix: mend it\n\nTicket: 7\n\nChange-Id: 1",
+    );
     expect([readText(repo.root, "a"), repo.git("status", "-s")]).toEqual(["NEW\n", ""]);
     expect((await merge({ ...run, placed: [undo!.branch!] })).alreadyThere).toBe(true);
 
@@ -118,6 +122,21 @@ describe.skipIf(lacks("bwrap", "ssh-keygen"))("the user's commit", () => {
       undefined,
       written.join("\n"),
     ]);
+  });
+
+  test.each([
+    [{ scripts: { lint: "true" } }, ["package.json"]],
+    [{ scripts: { lint: "eslint" }, "lint-staged": {} }, ["package.json"]],
+    [{ scripts: { lint: "eslint", docs: "make" }, version: "2.0.0" }, []],
+  ])("holds back from its hooks, of a change to %j: %j", async (manifest, held) => {
+    const before = { "package.json": '{"scripts": {"lint": "eslint"}}' };
+    const { store, change, addHooks } = await projectWith(before);
+    addHooks(".git/hooks", { "pre-commit": "npm run lint" });
+    const { withheld } = await findHooks(
+      store,
+      await change({ "package.json": JSON.stringify(manifest) }),
+    );
+    expect(withheld.map(({ path }) => path)).toEqual(held);
   });
 
   test("is not made if the user commits while it is checked, and keeps what they edit meanwhile", async () => {

@@ -248,7 +248,8 @@ describe.skipIf(lacks("bwrap"))("the commands", () => {
 
   test("are asked of the user if the proposal finds no tests and no agent offers any", async () => {
     const files = {
-      "package.json": '{"scripts": {"test": "node --test --test-name-pattern=none"}}',
+      "package.json": '{"scripts": {"test": "node --test skipped.mjs"}}',
+      "skipped.mjs": 'import test from "node:test";\ntest.skip("later");\n',
     };
     const { rig } = await startCoding(undefined, { files });
     expect((await rig.rest()).ledger[0].text).toMatch(
