@@ -1,8 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import { messageOf } from "../../host/errors";
 import type { Adoption } from "../../protocol/coding";
-import { BridgeError, option, type Wording, wording } from "../../protocol/errors";
-import { refusal } from "../files/paths";
+import { BridgeError, invalidInput, option, type Wording, wording } from "../../protocol/errors";
 import { BRIDGE, requireId } from "../git/git";
 import type { Conflict } from "../git/merge";
 import { pathsOf } from "../git/scanner";
@@ -71,7 +70,7 @@ export async function adopt(
     throw new BridgeError("not_found", `${user.root} does not have the commit ${result.commit}.`);
   }
   if (await haveSameFiles(store, result.base, result.commit)) {
-    throw refusal("The result changes no file, so there is nothing to adopt.");
+    throw invalidInput("The result changes no file, so there is nothing to adopt.");
   }
   const head = await user.git.resolveCommit("HEAD");
   const { parent, ...placed } = await place(store, result, method, committer);
@@ -154,7 +153,7 @@ async function onNewBranch(
   const { git } = user;
   const ref = `refs/heads/${branch}`;
   if (/^(-|HEAD$)/.test(branch) || (await git.ask(["check-ref-format", ref])) === undefined) {
-    throw refusal(`"${branch}" is not a valid name for a branch. Choose another.`);
+    throw invalidInput(`"${branch}" is not a valid name for a branch. Choose another.`);
   }
   const existing = await git.resolveCommit(ref);
   if (existing && result.adoptedAs?.includes(existing)) {

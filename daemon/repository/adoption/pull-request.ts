@@ -1,7 +1,6 @@
 // Pushes one branch and opens a pull request, through the user's own Git and `gh` or `glab`.
 import which from "which";
-import { BridgeError } from "../../protocol/errors";
-import { refusal } from "../files/paths";
+import { BridgeError, invalidInput } from "../../protocol/errors";
 import type { UserRepository } from "../git/user-repository";
 import type { AsUser } from "./as-user";
 
@@ -35,7 +34,9 @@ export async function findForge(user: UserRepository, asUser: AsUser): Promise<F
     remotes.length === 1 ? remotes[0] : undefined,
   ].find((name) => name !== undefined && remotes.includes(name));
   if (remote === undefined) {
-    throw refusal(`${user.root} has no remote to push to. Add one, or set remote.pushDefault.`);
+    throw invalidInput(
+      `${user.root} has no remote to push to. Add one, or set remote.pushDefault.`,
+    );
   }
 
   const url = (await asUser.setting(`remote.${remote}.url`)) ?? "";
@@ -61,7 +62,7 @@ async function programFor(host: string, asUser: AsUser): Promise<Forge["program"
     problems.push(`${program} cannot see this repository: ${problem}`);
   }
   const fix = `Install ${programs.join(" or ")}, and log in with its "auth login".`;
-  throw refusal(`${problems.join("\n")}\nNothing was changed or pushed. ${fix}`);
+  throw invalidInput(`${problems.join("\n")}\nNothing was changed or pushed. ${fix}`);
 }
 
 /** Resolves to the pull request's address, also if it was open already. */

@@ -1,6 +1,6 @@
 import { createContext, Script } from "node:vm";
 import { errnoOf } from "../../host/errors";
-import { refusal } from "./paths";
+import { invalidInput } from "../../protocol/errors";
 
 const context = createContext({});
 const callWork = new Script("work()");
@@ -12,7 +12,7 @@ export function bounded<T>(pattern: string, timeout: number, work: () => T): T {
     return callWork.runInContext(context, { timeout }) as T;
   } catch (error) {
     if (errnoOf(error) !== "ERR_SCRIPT_EXECUTION_TIMEOUT") throw error;
-    throw refusal(`${pattern} takes too long to match. Use fewer or simpler repetitions.`);
+    throw invalidInput(`${pattern} takes too long to match. Use fewer or simpler repetitions.`);
   } finally {
     context.work = undefined;
   }

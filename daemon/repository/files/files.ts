@@ -1,8 +1,8 @@
 import { isUtf8 } from "node:buffer";
 import fs from "node:fs";
-import { BridgeError } from "../../protocol/errors";
+import { BridgeError, invalidInput } from "../../protocol/errors";
 import { withParent, type Folder } from "./folder";
-import { confinedPath, isWithin, refusal } from "./paths";
+import { confinedPath, isWithin } from "./paths";
 import { listFiles, searchFiles } from "./search";
 import type { Page, SearchPage, SearchRequest, Selection } from "./search";
 import { isBinary, replaceExactly, splitLines, withLineEndingsOf, type Replacement } from "./text";
@@ -56,7 +56,7 @@ export class Files {
     const all = splitLines(bytes.toString());
     const { startLine = 1, endLine = Infinity } = range;
     if (startLine < 1 || startLine > Math.max(all.length, 1) || endLine < startLine) {
-      throw refusal(`"${path}" has ${all.length} lines. Ask for a range within them.`);
+      throw invalidInput(`"${path}" has ${all.length} lines. Ask for a range within them.`);
     }
     const lines: string[] = [];
     let chars = 0;
@@ -87,7 +87,9 @@ export class Files {
     return this.at(path, (folder, name) => {
       const bytes = folder.read(name, MAX_FILE_BYTES);
       if (!isUtf8(bytes)) {
-        throw refusal(`"${path}" is not UTF-8 text, and an edit would damage it. Use a command.`);
+        throw invalidInput(
+          `"${path}" is not UTF-8 text, and an edit would damage it. Use a command.`,
+        );
       }
       const { text, replaced } = replaceExactly(path, bytes.toString(), replacement);
       requireSize(text);
@@ -109,7 +111,7 @@ export class Files {
     this.at(from, (source, sourceName) => {
       source.at(sourceName, fs.lstatSync);
       if (isWithin(target, source.pathOf(sourceName))) {
-        throw refusal(`"${from}" cannot move into itself.`);
+        throw invalidInput(`"${from}" cannot move into itself.`);
       }
       withParent(this.root, target, { create: true }, (folder, name) => {
         // By exact name, so that a change of case works where the file system ignores case.

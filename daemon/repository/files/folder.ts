@@ -2,8 +2,7 @@ import { randomUUID } from "node:crypto";
 import fs, { constants } from "node:fs";
 import { posix } from "node:path";
 import { errnoOf } from "../../host/errors";
-import { BridgeError } from "../../protocol/errors";
-import { refusal } from "./paths";
+import { BridgeError, invalidInput } from "../../protocol/errors";
 import { inWorkingFolder } from "./working-folder";
 
 export const TEMPORARY_PREFIX = ".agent-bridge-tmp-";
@@ -118,10 +117,13 @@ export class Folder {
   requirePlainFile(name: string, stats: fs.Stats): void {
     const path = this.pathOf(name);
     if (stats.isSymbolicLink()) throw this.linkRefusal(name);
-    if (stats.isDirectory()) throw refusal(`"${path}" is a folder. Name a file in it.`);
-    if (!stats.isFile()) throw refusal(`"${path}" is not a regular file. It can only be deleted.`);
+    if (stats.isDirectory()) throw invalidInput(`"${path}" is a folder. Name a file in it.`);
+    if (!stats.isFile())
+      throw invalidInput(`"${path}" is not a regular file. It can only be deleted.`);
     if (stats.nlink > 1) {
-      throw refusal(`"${path}" is a hard link. Read it with a command, or delete and rewrite it.`);
+      throw invalidInput(
+        `"${path}" is a hard link. Read it with a command, or delete and rewrite it.`,
+      );
     }
   }
 
@@ -140,7 +142,9 @@ export class Folder {
   private linkRefusal(name: string): BridgeError {
     const target = this.at(name, (path) => fs.readlinkSync(path));
     const link = `"${this.pathOf(name)}" is a symbolic link to "${target}"`;
-    return refusal(`${link}. Links are not followed: use the real path if it is in the worktree.`);
+    return invalidInput(
+      `${link}. Links are not followed: use the real path if it is in the worktree.`,
+    );
   }
 }
 
@@ -153,7 +157,7 @@ export function withParent<T>(
 ): T {
   const names = path.split("/");
   const name = names.pop();
-  if (!name) throw refusal("That is the worktree itself. Name a file in it.");
+  if (!name) throw invalidInput("That is the worktree itself. Name a file in it.");
 
   let folder = Folder.openRoot(root);
   try {
@@ -179,14 +183,14 @@ export function explained(error: unknown, path: string): unknown {
     case "ENOENT":
       return new BridgeError("not_found", `"${path}" does not exist. List the files to find it.`);
     case "ENOTDIR":
-      return refusal(`A part of "${path}" is a file, not a folder. Check the path.`);
+      return invalidInput(`A part of "${path}" is a file, not a folder. Check the path.`);
     case "ENOTEMPTY":
-      return refusal(`The folder "${path}" is not empty. Delete its files first.`);
+      return invalidInput(`The folder "${path}" is not empty. Delete its files first.`);
     case "ENAMETOOLONG":
-      return refusal(`A name in "${path}" is too long. Choose a shorter one.`);
+      return invalidInput(`A name in "${path}" is too long. Choose a shorter one.`);
     case "EACCES":
-      return refusal(`The permissions on "${path}" forbid this. Change them with chmod.`);
+      return invalidInput(`The permissions on "${path}" forbid this. Change them with chmod.`);
     default:
-      return refusal(`"${path}" could not be used (${errno}). List its folder and try again.`);
+      return invalidInput(`"${path}" could not be used (${errno}). List its folder and try again.`);
   }
 }

@@ -1,5 +1,5 @@
 import { isAbsolute, posix } from "node:path";
-import { BridgeError } from "../../protocol/errors";
+import { invalidInput } from "../../protocol/errors";
 
 export const MAX_DEPTH = 64;
 const MAX_PATH_CHARS = 4096;
@@ -13,20 +13,22 @@ export function isGitName(name: string): boolean {
 /** A path from an agent in its plain form: relative, with `/`, and "" for the root itself. */
 export function confinedPath(root: string, input: string): string {
   if (input.length > MAX_PATH_CHARS || input.includes("\0")) {
-    throw refusal(`A path has at most ${MAX_PATH_CHARS} characters, and no NUL.`);
+    throw invalidInput(`A path has at most ${MAX_PATH_CHARS} characters, and no NUL.`);
   }
   // Stack traces and compilers print absolute paths, so those inside the root are welcome.
   const relative = `${input}/`.startsWith(`${root}/`) ? `.${input.slice(root.length)}` : input;
   const names = posix.normalize(relative).split("/");
   if (isAbsolute(relative) || names.includes("..")) {
-    throw refusal(
+    throw invalidInput(
       `"${input}" is outside the worktree. Give a path from its root, like src/app.ts.`,
     );
   }
   if (names.some(isGitName)) {
-    throw refusal(`"${input}" belongs to Git, which is off limits. Changes are committed for you.`);
+    throw invalidInput(
+      `"${input}" belongs to Git, which is off limits. Changes are committed for you.`,
+    );
   }
-  if (names.length > MAX_DEPTH) throw refusal(`A path has at most ${MAX_DEPTH} levels.`);
+  if (names.length > MAX_DEPTH) throw invalidInput(`A path has at most ${MAX_DEPTH} levels.`);
   return names.filter((name) => name !== "" && name !== ".").join("/");
 }
 
@@ -38,10 +40,6 @@ export function foldersAbove(path: string): string[] {
 
 export function isWithin(path: string, folder: string): boolean {
   return folder === "" || path === folder || path.startsWith(`${folder}/`);
-}
-
-export function refusal(message: string): BridgeError {
-  return new BridgeError("invalid_input", message);
 }
 
 export const NOT_UTF8 = "its name is not UTF-8";

@@ -1,7 +1,8 @@
 import picomatch from "picomatch";
 import { messageOf } from "../../host/errors";
 import { bounded } from "./bounded";
-import { confinedPath, isWithin, refusal } from "./paths";
+import { invalidInput } from "../../protocol/errors";
+import { confinedPath, isWithin } from "./paths";
 import { isBinary, splitLines } from "./text";
 import { readIfPlain, walk } from "./walk";
 
@@ -112,12 +113,14 @@ function selectedFiles(root: string, { glob = "", includeIgnored = false }: Sele
 
 function compile({ pattern, ignoreCase }: SearchRequest): RegExp {
   if (pattern === "" || pattern.length > MAX_PATTERN_CHARS) {
-    throw refusal(`A pattern has 1 to ${MAX_PATTERN_CHARS} characters.`);
+    throw invalidInput(`A pattern has 1 to ${MAX_PATTERN_CHARS} characters.`);
   }
   try {
     return new RegExp(pattern, ignoreCase ? "i" : "");
   } catch (error) {
-    throw refusal(`${messageOf(error)}. Put \\ before a character such as ( or [ to match it.`);
+    throw invalidInput(
+      `${messageOf(error)}. Put \\ before a character such as ( or [ to match it.`,
+    );
   }
 }
 

@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { refusal } from "./paths";
+import { invalidInput } from "../../protocol/errors";
 
 const SAMPLE_BYTES = 8000;
 const TAB = 9;
@@ -31,14 +31,15 @@ export interface Replacement {
 }
 
 export function replaceExactly(path: string, text: string, edit: Replacement) {
-  if (edit.oldText === "") throw refusal("The text to replace is empty. Write the file instead.");
-  if (edit.oldText === edit.newText) throw refusal("The old and the new text are the same.");
+  if (edit.oldText === "")
+    throw invalidInput("The text to replace is empty. Write the file instead.");
+  if (edit.oldText === edit.newText) throw invalidInput("The old and the new text are the same.");
 
   const places = occurrences(text, edit.oldText);
-  if (places.length === 0) throw refusal(`The text is not in "${path}". ${hint(text, edit)}`);
+  if (places.length === 0) throw invalidInput(`The text is not in "${path}". ${hint(text, edit)}`);
   if (places.length > 1 && !edit.all) {
     const lines = places.slice(0, 10).map(({ start }) => text.slice(0, start).split("\n").length);
-    throw refusal(
+    throw invalidInput(
       `The text occurs ${places.length} times in "${path}" (lines ${lines.join(", ")}). ` +
         "Include more of the lines around it, or ask to replace all.",
     );

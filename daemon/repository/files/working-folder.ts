@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { refusal } from "./paths";
+import { invalidInput } from "../../protocol/errors";
 
 /**
  * Runs synchronous work with an open folder as the working folder. A relative path then starts from
@@ -12,7 +12,7 @@ export function inWorkingFolder<T>(descriptor: number, location: string, work: (
     const entered = fs.statSync(".", { bigint: true });
     const open = fs.fstatSync(descriptor, { bigint: true });
     if (entered.dev !== open.dev || entered.ino !== open.ino) {
-      throw refusal("A command replaced that folder meanwhile. Try again when it has ended.");
+      throw invalidInput("A command replaced that folder meanwhile. Try again when it has ended.");
     }
     return work();
   } finally {

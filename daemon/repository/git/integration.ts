@@ -1,7 +1,6 @@
 import pLimit from "p-limit";
-import { BridgeError } from "../../protocol/errors";
+import { BridgeError, invalidInput } from "../../protocol/errors";
 import { requireSize } from "../files/files";
-import { refusal } from "../files/paths";
 import { isBinary, splitLines, withLineEndingsOf } from "../files/text";
 import { MODE, type Version } from "./commit-reader";
 import { agentIdentity } from "./git";
@@ -159,6 +158,8 @@ function refuseMarkers(path: string, content: string, sides: string[]): void {
   const isMarker = (line: string) => /^([<>|]{7}( |$)|={7}$)/.test(line) && !known.has(line);
   const index = splitLines(content).findIndex(isMarker);
   if (index >= 0) {
-    throw refusal(`Line ${index + 1} of "${path}" is still a conflict marker. Remove the markers.`);
+    throw invalidInput(
+      `Line ${index + 1} of "${path}" is still a conflict marker. Remove the markers.`,
+    );
   }
 }

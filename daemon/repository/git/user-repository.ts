@@ -1,8 +1,7 @@
 import { readFile, stat } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { BridgeError } from "../../protocol/errors";
-import { refusal } from "../files/paths";
+import { BridgeError, invalidInput } from "../../protocol/errors";
 import { Git, type Identity } from "./git";
 
 const OLDEST_GIT = "2.32";
@@ -35,7 +34,7 @@ export class UserRepository {
       requireRecentGit(git),
     ]);
     if (found.exitCode !== 0) {
-      throw refusal(
+      throw invalidInput(
         found.stderr.includes("not a git repository")
           ? `${folder} is not in a Git repository. Run "git init" there and commit your files.`
           : `${folder} is not a checkout that Git can use: ${found.stderr}`,
@@ -96,7 +95,9 @@ export class UserRepository {
     const ident = await this.git.ask(["var", "GIT_AUTHOR_IDENT"], { config });
     const [, name, email] = /^(.+) <(.*)>/.exec(ident ?? "") ?? [];
     if (name && email) return { name, email };
-    throw refusal(`Git does not know who you are in ${this.root}. Set user.name and user.email.`);
+    throw invalidInput(
+      `Git does not know who you are in ${this.root}. Set user.name and user.email.`,
+    );
   }
 }
 
@@ -114,7 +115,9 @@ export async function requireRecentGit(git: Git): Promise<string> {
   const version = /\d+\.\d+/.exec((await git.ask(["--version"])) ?? "")?.[0];
   if (!version || version.localeCompare(OLDEST_GIT, "en", { numeric: true }) < 0) {
     const found = version ? `Git ${version}` : "none";
-    throw refusal(`This needs Git ${OLDEST_GIT} or later, and the PATH has ${found}. Install it.`);
+    throw invalidInput(
+      `This needs Git ${OLDEST_GIT} or later, and the PATH has ${found}. Install it.`,
+    );
   }
   return version;
 }

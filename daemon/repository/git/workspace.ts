@@ -1,8 +1,7 @@
 import { mkdir, readdir, realpath, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { messageOf } from "../../host/errors";
-import { BridgeError } from "../../protocol/errors";
-import { refusal } from "../files/paths";
+import { BridgeError, invalidInput } from "../../protocol/errors";
 import { removeFolder, removeInBackground } from "../files/remove";
 import { CommitStore, keptRef } from "../snapshots/store";
 import type { CommitReader } from "./commit-reader";
@@ -61,7 +60,7 @@ export class Workspace {
   static async create(request: WorkspaceRequest, trees = TREE_NAMES): Promise<Workspace> {
     const { id, store, base } = request;
     const { user } = store;
-    if (!/^\w[\w-]*$/.test(id)) throw refusal(`"${id}" cannot be part of a branch's name.`);
+    if (!/^\w[\w-]*$/.test(id)) throw invalidInput(`"${id}" cannot be part of a branch's name.`);
     await mkdir(request.dir, { recursive: true, mode: 0o700 });
     const dir = await realpath(request.dir);
 
@@ -88,7 +87,7 @@ export class Workspace {
       await emptyWorkspaceFolder(dir);
       await removeFolder(dir);
       if (error instanceof BridgeError && error.code !== "internal") throw error;
-      throw refusal(
+      throw invalidInput(
         `${user.root} could not be checked out: ${messageOf(error)}\n` +
           'Check the free disk space, and the repository with "git fsck".',
       );

@@ -1,7 +1,7 @@
 import { execa } from "execa";
 import { withoutHookVariables } from "../../host/git-variables";
 import type { Environment } from "../../host/paths";
-import { refusal } from "../files/paths";
+import { invalidInput } from "../../protocol/errors";
 import { isFullId } from "../git/git";
 import type { UserRepository } from "../git/user-repository";
 
@@ -25,7 +25,8 @@ const ONLY_OBJECTS = [
 export async function fetchPullRequest(user: UserRepository, number: number, env: Environment) {
   const remotes = (await user.git.text(["remote"])).split("\n").filter(Boolean);
   const remote = REMOTES.find((name) => remotes.includes(name)) ?? remotes[0];
-  if (remote === undefined) throw refusal(`${user.root} has no remote to fetch it from. Add one.`);
+  if (remote === undefined)
+    throw invalidInput(`${user.root} has no remote to fetch it from. Add one.`);
 
   async function git(...args: string[]): Promise<string> {
     const { failed, stdout, stderr, shortMessage } = await execa("git", args, {
@@ -37,7 +38,7 @@ export async function fetchPullRequest(user: UserRepository, number: number, env
       reject: false,
     });
     if (!failed) return stdout;
-    throw refusal(
+    throw invalidInput(
       `Pull request ${number} could not be fetched. Fetch it yourself, and name its head instead. Git said: ${stderr || (shortMessage ?? "")}`,
     );
   }
@@ -45,9 +46,9 @@ export async function fetchPullRequest(user: UserRepository, number: number, env
   const refs = [`refs/pull/${number}/head`, `refs/merge-requests/${number}/head`];
   const [commit = "", ref = ""] = (await git("ls-remote", "--", remote, ...refs)).split(/\s/);
   if (!isFullId(commit) || !refs.includes(ref)) {
-    throw refusal(`The remote ${remote} has no pull request ${number}. Check the number.`);
+    throw invalidInput(`The remote ${remote} has no pull request ${number}. Check the number.`);
   }
   await git("fetch", ...ONLY_OBJECTS, "--", remote, ref);
   if (await user.git.resolveCommit(commit)) return commit;
-  throw refusal(`Pull request ${number} changed while it was fetched. Try again.`);
+  throw invalidInput(`Pull request ${number} changed while it was fetched. Try again.`);
 }

@@ -1,8 +1,7 @@
 // A checkout of one commit for an agent to work in, with a private repository of its own.
 import { mkdir, realpath } from "node:fs/promises";
 import { join, relative, sep } from "node:path";
-import { BridgeError } from "../../protocol/errors";
-import { refusal } from "../files/paths";
+import { BridgeError, invalidInput } from "../../protocol/errors";
 import { removeFolder } from "../files/remove";
 import { PrivateRepository } from "../git/private-repository";
 import { StateFile } from "../git/state";
@@ -25,11 +24,11 @@ export async function resolveRef(source: string, ref: string) {
   const { root, git } = await UserRepository.open(source);
   const commit = await git.resolveCommit(ref);
   if (!commit) {
-    throw refusal(`"${ref}" names no commit in ${root}. Give a branch, a tag or a commit id.`);
+    throw invalidInput(`"${ref}" names no commit in ${root}. Give a branch, a tag or a commit id.`);
   }
   const subfolder = relative(root, await realpath(source)).replaceAll(sep, "/");
   if ((await git.ask(["cat-file", "-t", `${commit}:${subfolder}`])) !== "tree") {
-    throw refusal(`${ref} has no folder ${subfolder}. Name one that it has, such as ${root}.`);
+    throw invalidInput(`${ref} has no folder ${subfolder}. Name one that it has, such as ${root}.`);
   }
   return { commit, folder: join(TREE, subfolder) };
 }
@@ -40,7 +39,7 @@ export async function layOutRef(stateDir: string, { dir, source, commit }: Check
   const store = await CommitStore.open(stateDir, source);
   const { user } = store;
   if (!(await user.git.resolveCommit(commit))) {
-    throw refusal(`${user.root} no longer has the commit ${commit}. Start a new thread.`);
+    throw invalidInput(`${user.root} no longer has the commit ${commit}. Start a new thread.`);
   }
   await removeFolder(dir);
   await mkdir(dir, { recursive: true, mode: 0o700 });

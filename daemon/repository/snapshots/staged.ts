@@ -1,7 +1,7 @@
 import { copyFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { errnoOf } from "../../host/errors";
-import { refusal } from "../files/paths";
+import { invalidInput } from "../../protocol/errors";
 import { commitOn } from "./own-commits";
 import type { CommitStore } from "./store";
 
@@ -18,7 +18,7 @@ export async function captureStaged(store: CommitStore, head: string, indexFile?
     await copyFile(source, index).catch((error: unknown) => {
       if (errnoOf(error) !== "ENOENT") throw error;
       // A checkout has none until something is added.
-      if (source !== ownIndex) throw refusal(`There is no index ${source}. Commit again.`);
+      if (source !== ownIndex) throw invalidInput(`There is no index ${source}. Commit again.`);
     });
     const { exitCode, stdout, stderr } = await user.git.attempt(["write-tree", "--missing-ok"], {
       env: {
@@ -28,7 +28,7 @@ export async function captureStaged(store: CommitStore, head: string, indexFile?
       config: ["core.splitIndex=false"],
     });
     if (exitCode === 0) return commitOn(store, head, stdout.toString().trim());
-    throw refusal(
+    throw invalidInput(
       stderr.includes("unmerged")
         ? `${user.root} has conflicts. Resolve them and stage the files first.`
         : `Git cannot read what is staged in ${user.root}: ${stderr}`,

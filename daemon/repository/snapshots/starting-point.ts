@@ -1,6 +1,6 @@
 import { realpath } from "node:fs/promises";
 import { relative, sep } from "node:path";
-import { refusal } from "../files/paths";
+import { invalidInput } from "../../protocol/errors";
 import { CommitStore } from "./store";
 import { type Capture, captureUncommitted } from "./uncommitted";
 
@@ -26,7 +26,7 @@ export async function startingPoint(store: CommitStore, ref?: string): Promise<S
   const { root, git } = store.user;
   const named = await git.resolveCommit(ref ?? "HEAD");
   if (!named) {
-    throw refusal(
+    throw invalidInput(
       (ref ?? "HEAD") === "HEAD"
         ? `${root} has no commit yet. Commit your files first.`
         : `"${ref ?? ""}" names no commit in ${root}. Give a branch, a tag or a commit id.`,

@@ -6,7 +6,7 @@ import {
   withInstalledTree,
 } from "../environment/furnish";
 import type { Finished, Shell } from "../environment/shell";
-import { refusal } from "../files/paths";
+import { invalidInput } from "../../protocol/errors";
 import { pathsOf } from "../git/scanner";
 import { nameSome } from "../git/user-repository";
 
@@ -45,7 +45,9 @@ export async function reproduce(
     for (const { path, content } of files) {
       // A fix may have taken the file over, as its test.
       if (name === undefined && tracked.includes(tree.files.plainPath(path))) {
-        throw refusal(`"${path}" is a file of the repository. A reproduction may only add files.`);
+        throw invalidInput(
+          `"${path}" is a file of the repository. A reproduction may only add files.`,
+        );
       }
       tree.files.write(path, content);
     }
