@@ -60,6 +60,12 @@ export const testStandingSchema = z.object({
   unseen: z.array(z.string()).describe("The source files that no test loads."),
   unprobed: z.array(z.string()).describe("Changed code that was not tried as garbage by itself."),
   unloadedTests: z.array(z.string()).describe("Changed test files that the command never loads."),
+  endsTests: z
+    .array(z.string())
+    .optional()
+    .describe(
+      "Changed code with a new exit with 0 that the tests reach, where nothing counts them.",
+    ),
 });
 export type Standing = z.infer<typeof testStandingSchema>;
 

@@ -4,6 +4,7 @@ import type { Difference } from "../git/commit-reader";
 import type { Edit, PrivateRepository } from "../git/private-repository";
 import { pathsOf } from "../git/scanner";
 import { type FileKind, fileKindsIn } from "./file-kinds";
+import { withNewExitsFailing } from "./new-exits";
 
 /** Files are spoiled one at a time, since in a group any other may be the cause of a failure. */
 const BOUNDS = { leastFiles: 10, mostFiles: 60, withinMs: 15 * 60_000 };
@@ -31,6 +32,8 @@ export interface Experiment {
   commit: string;
   /** How the tests ended on the base. After `failed`, a new failure there cannot be told. */
   onBase: "passed" | "known_failures" | "failed";
+  /** Their runner counts no tests, or only whole programs, so it cannot tell that some were cut off. */
+  goesByExitCodes?: boolean;
   /** Whether the tests fail with those edits in a way that they do not without. */
   fails(probe: Probe): Promise<boolean>;
 }
@@ -65,9 +68,17 @@ export async function findStanding(experiment: Experiment, bounds = BOUNDS): Pro
     unprobed: pathsOf(untried.filter(isSubject)),
     unloadedTests: pathsOf(unloaded.filter((change) => !isSubject(change))),
   };
+  const endsTests = experiment.goesByExitCodes ? await reachedExits(experiment, source) : [];
+  if (endsTests.length > 0) return { ...found, kind: "unseen", endsTests };
   if (found.unseen.length + found.unprobed.length > 0) return { ...found, kind: "unseen" };
   if (isProved) return { ...found, kind: "proved" };
   return { ...found, kind: subjects.length > 0 ? "loaded" : "not_covered" };
+}
+
+async function reachedExits(experiment: Experiment, source: Difference[]): Promise<string[]> {
+  const edits = await withNewExitsFailing(experiment.repository, source);
+  const probe = { of: experiment.commit, edits, name: "its new exits made failures" };
+  return edits.length > 0 && (await experiment.fails(probe)) ? pathsOf(edits) : [];
 }
 
 async function spoil(experiment: Experiment, files: Difference[], bounds: typeof BOUNDS) {

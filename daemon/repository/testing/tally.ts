@@ -15,6 +15,8 @@ export interface Suite {
   ran: number | null;
   /** Empty if it gives none for each test. */
   results: TestResult[];
+  /** Each result stands for a whole program. */
+  isOfPrograms?: boolean;
   /** How many failed by its totals, if it gives no results. */
   unnamedFailures?: number;
   stoppedEarly: boolean;
@@ -29,6 +31,11 @@ export interface Declared {
   removedText: string;
   /** The tests that it adds to each file, in their order. */
   testsByFile: [path: string, names: string[]][];
+}
+
+export function goesByExitCodes(suite: Suite | undefined): boolean {
+  if (!suite?.ran || suite.isOfPrograms) return true;
+  return suite.results.some(({ name }) => WHOLE_FILE.test(name));
 }
 
 export function failuresOf({ results }: Suite): string[] {

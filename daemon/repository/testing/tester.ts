@@ -25,9 +25,10 @@ import { withReporting } from "./reporting";
 import { type Attempt, reproduce, type Steps } from "./reproduce";
 import { hasGoEvents, readable, readResults } from "./results";
 import { findStanding, type Probe } from "./standing";
-import { type Declared, declaredBy, type Suite, tallyOf } from "./tally";
+import { type Declared, declaredBy, goesByExitCodes, type Suite, tallyOf } from "./tally";
 
 const BUILD_FAILED = "The build failed, so no test ran.";
+const RUNS_WHOLE_PROGRAMS = /\b(ctest|meson test)\b/;
 /** An undone change may hang where the candidate does not. */
 const PROBE_TIME = { factor: 5, leastMs: 120_000 };
 
@@ -130,6 +131,7 @@ export class Tester {
       base,
       commit: candidate.commit,
       onBase: (await this.storedSuite(base))?.exitCode === 0 ? "passed" : red,
+      goesByExitCodes: goesByExitCodes(await this.storedSuite(candidate.commit)),
       fails: async (probe) => signal.aborted || this.fails(probe, candidate, signal),
     });
     return signal.aborted ? undefined : standing;
@@ -241,7 +243,16 @@ export class Tester {
       const stoppedEarly = mayHaveStoppedEarly(reporting.steps, whole, results);
       const { durationMs, exitCode } = result;
       const unnamedFailures = results.length > 0 ? 0 : countFailures(whole);
-      const suite = { ran, results, unnamedFailures, stoppedEarly, durationMs, exitCode };
+      const isOfPrograms = reporting.steps.some((step) => RUNS_WHOLE_PROGRAMS.test(step));
+      const suite = {
+        ran,
+        results,
+        isOfPrograms,
+        unnamedFailures,
+        stoppedEarly,
+        durationMs,
+        exitCode,
+      };
       if (purpose !== "probe") await this.store(commit, suite);
       const output = plain === whole ? result.output : plain.slice(-result.output.length);
       return { ...verdictOn(result, suite, order), output };

@@ -74,6 +74,16 @@ describe.skipIf(lacks("bwrap"))("the tester", () => {
     expect(await tester.testCandidate(await candidate(), signal)).toMatchObject([ending]);
   });
 
+  test.each([
+    ["BEGIN { exit(0) }", { kind: "unseen", endsTests: ["a.awk"] }],
+    ["BEGIN { if (0) exit(0) }", { kind: "loaded" }],
+  ])("with only an exit code to go by, finds out if %s is reached", async (code, standing) => {
+    const command = "awk -f a.awk </dev/null";
+    const { workspace, tester, candidate } = await tested({ "a.awk": "BEGIN {}" }, command);
+    await contribute(workspace, "initiator", { "a.awk": code });
+    expect(await tester.findStanding(await candidate(), signal)).toMatchObject(standing);
+  });
+
   test("tries a deleted file on the base", async () => {
     const files = { "all.sh": ". ./used.sh\n", "used.sh": "", "unused.sh": "" };
     const { workspace, tester, candidate } = await tested(files, "sh all.sh");

@@ -44,12 +44,14 @@ export function doubtsAbout(code: Code): string[] {
   const run = lastRun(code, "gate", code.commit);
   if (!hasPassed(run)) return [];
   const { vanished = 0, missing = [] } = run?.tests ?? {};
-  const { unseen = [], unprobed = [] } = standingOf(code) ?? {};
+  const { unseen = [], unprobed = [], endsTests = [] } = standingOf(code) ?? {};
   const named = missing.length > 0 ? `, such as ${missing.slice(0, 3).join(", ")}` : "";
   return [
     unseen.length > 0 &&
       `The tests do not see ${nameSome(unseen)}: they end the same way with garbage in ${unseen.length === 1 ? "that file" : "those files"}.`,
     unprobed.length > 0 && `It could not be checked whether the tests see ${nameSome(unprobed)}.`,
+    endsTests.length > 0 &&
+      `The tests reach a new exit with 0 in ${nameSome(endsTests)}, which may end them early, and their runner would not notice.`,
     vanished > 0 &&
       `Fewer tests ran than should have: ${counted(vanished, "test")} went missing${named}.`,
   ].filter((doubt) => doubt !== false);
