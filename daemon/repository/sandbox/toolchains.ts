@@ -49,6 +49,8 @@ const MANAGERS: Manager[] = [
 /** Beside a `bin`, these hold the rest of an installation (nvm, conda, Homebrew); `etc` does not. */
 const INSTALLATION_PART =
   /^(lib|lib64|libexec|include|share|pyvenv\.cfg|Cellar|opt|jmods|release|\w+-conda\w*-linux-gnu)$/;
+const TOOLS = `node pnpm yarn bun deno python python3 uv poetry ruby java mvn gradle dotnet go cargo
+  zig cmake meson ninja`.split(/\s+/);
 const CERTIFICATES = ["ssl/cacert.pem", "ssl/cert.pem"];
 const GO_PARTS = ["pkg", "src", "go.env", "VERSION"];
 const JAVA_PARTS = ["boot", "conf"];
@@ -99,7 +101,7 @@ export function findToolchains({ home, env }: Host, named: string[] = []): Toolc
 
 /** Where the links in a folder of programs lead, as conda's `go` and a virtualenv's `python` do. */
 function linkedPrograms(folder: string): string[] {
-  if (!existsSync(folder) || !isProgramFolder(folder)) return [];
+  if (!existsSync(folder) || !(isProgramFolder(folder) || isToolFolder(folder))) return [];
   const entries = readdirSync(folder, { withFileTypes: true });
   return entries
     .filter((entry) => entry.isSymbolicLink())
@@ -120,7 +122,9 @@ export function installationOf(programs: string, home: string): string[] {
   if (!existsSync(programs)) return [];
   return [programs, realpathSync(programs)].flatMap((folder) => {
     if (isWithin(home, folder)) return [];
-    if (!isProgramFolder(folder)) return /^\/opt\/./.test(folder) ? [folder] : [];
+    if (!isProgramFolder(folder)) {
+      return /^\/opt\/./.test(folder) || isToolFolder(folder) ? [folder] : [];
+    }
     const prefix = dirname(folder);
     if (prefix === "/" || isWithin(home, prefix) || basename(prefix) === ".local") return [folder];
     const parts = [
@@ -139,8 +143,16 @@ function isProgramFolder(folder: string): boolean {
   return /^(s?bin|\.bin|shims|pnpm)$/.test(basename(folder));
 }
 
+/** As an archive unpacks, such as zig-0.14/zig, or a folder of nothing but programs and links. */
+function isToolFolder(folder: string): boolean {
+  const tools = TOOLS.filter((name) => isProgram(join(folder, name)));
+  const namesake = /^\.?([a-z]+)([-_.\d]|$)/.exec(basename(folder))?.[1] ?? "";
+  if (tools.includes(namesake)) return true;
+  return tools.length > 0 && namesIn(folder).every((name) => isProgram(join(folder, name)));
+}
+
 function isProgram(path: string): boolean {
-  const stats = statSync(path, { throwIfNoEntry: false });
+  const stats = existsSync(path) ? statSync(path) : undefined;
   return stats?.isFile() === true && (stats.mode & 0o111) !== 0;
 }
 

@@ -118,6 +118,21 @@ describe.skipIf(lacks("bwrap"))("in the sandbox", () => {
     expect((await run('fake-go; echo "[$NO_COLOR]"')).output).toBe("its tool\n[]\n");
   });
 
+  test("a tool is found in a folder of its own, but not in one that may hold anything", async () => {
+    const folders = ["Downloads", "zig-0.14", "links"];
+    const { home, run } = setUp((home) => ({
+      PATH: [...folders.map((folder) => join(home, folder)), SYSTEM_PATH].join(":"),
+    }));
+    const tools = ["Downloads/bun", "zig-0.14/zig", "real/bin/deno"];
+    writeFiles(home, { "Downloads/keys": "SECRET", "zig-0.14/lib/x": "", "links/.keep": "" });
+    writeFiles(home, Object.fromEntries(tools.map((path) => [path, `#!/bin/sh\necho ${path}\n`])));
+    for (const path of tools) fs.chmodSync(join(home, path), 0o755);
+    fs.rmSync(join(home, "links/.keep"));
+    fs.symlinkSync("../real/bin/deno", join(home, "links/deno"));
+    const { output } = await run(`zig; deno; cat ${home}/Downloads/keys 2>/dev/null`);
+    expect(output).toBe("zig-0.14/zig\nreal/bin/deno\n");
+  });
+
   test("Git's objects are the base's history and the run's commits, and nothing else", async () => {
     const repo = new TestRepository({ a: "old\n" });
     repo.commit({ a: "new\n" });
