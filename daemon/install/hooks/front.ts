@@ -63,6 +63,12 @@ export async function removeFront(user: UserRepository, env: Environment): Promi
   return foreign;
 }
 
+/** The user's hooks of a rare kind that have come since, and that Git therefore does not find. */
+export async function hooksLeftBehind(user: UserRepository): Promise<string[]> {
+  const { own, inUse } = await hooksFolders(user);
+  return RARE_HOOKS.filter((name) => existsSync(join(own, name)) && !existsSync(join(inUse, name)));
+}
+
 export async function isInFront(user: UserRepository, hook: string): Promise<boolean> {
   const { inUse } = await hooksFolders(user);
   return inUse === user.sharedPath(FRONT_FOLDER) && ownershipOf(join(inUse, hook)) === "ours";

@@ -6,7 +6,7 @@ import { BridgeError } from "../../protocol/errors";
 import { type Hook, HOOKS, type HooksReport } from "../../protocol/setup-api";
 import { hooksFolders, REVIEW_HOOKS } from "../../repository/git/hooks-folder";
 import { UserRepository } from "../../repository/git/user-repository";
-import { addFront, isInFront, removeFront } from "./front";
+import { addFront, hooksLeftBehind, isInFront, removeFront } from "./front";
 import { isInLefthook, joinLefthook, leaveLefthook, usesLefthook } from "./lefthook";
 import { CHAIN, CHAIN_SCRIPT, reviewScript } from "./scripts";
 
@@ -68,7 +68,10 @@ export class ReviewHooks {
     const hooks = await Promise.all(
       HOOKS.map(async (name) => ({ name, state: await stateOf(name) })),
     );
-    return { repository: this.user.root, hooks, notes };
+    const advice = (await hooksLeftBehind(this.user)).map(
+      (name) => `Git does not run your ${name} hook, which is new. Run hook install again.`,
+    );
+    return { repository: this.user.root, hooks, notes: [...notes, ...advice] };
   }
 
   private installed(): Hook[] {

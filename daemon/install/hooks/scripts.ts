@@ -42,7 +42,7 @@ if [ ! -f "$ours/${CHAIN}" ]; then
   exit 1
 fi
 own=$(git config --type=path --get-all core.hooksPath | grep -v '/${FRONT_FOLDER}$' | tail -n 1)
-exec sh "$ours/${CHAIN}" "\${own:-\${ours%/*}/hooks}/\${0##*/}" "$@"
+sh "$ours/${CHAIN}" "\${own:-\${ours%/*}/hooks}/\${0##*/}" "$@" || exit
 `);
 
 export const LEFTHOOK_RC = "lefthook.sh";

@@ -9,7 +9,7 @@ export async function baseOfPush(store: CommitStore, head: string, to: PushTarge
   const known = await alreadyThere(store, to);
   const input = [head, ...known.map((ref) => `^${ref}`), ""].join("\n");
   const listed = await git.text(["rev-list", "--boundary", "--stdin"], { input });
-  if (listed === "") return head;
+  if (listed === "") return (await rewoundFrom(store, head, to)) ?? head;
 
   const edges = listed.split("\n").flatMap((line) => (line.startsWith("-") ? line.slice(1) : []));
   if (edges.length === 0) return emptyCommit(store);
@@ -21,6 +21,12 @@ export async function baseOfPush(store: CommitStore, head: string, to: PushTarge
   return bases[sizes.indexOf(Math.min(...sizes))] ?? emptyCommit(store);
 }
 
+/** A push that only takes commits away adds none, and still changes the files. */
+async function rewoundFrom({ user }: CommitStore, head: string, to: PushTarget) {
+  const present = to.commit === null ? undefined : await user.git.resolveCommit(to.commit);
+  return present && (await user.git.isAncestor(head, present)) ? present : undefined;
+}
+
 /**
  * A ref that exists gains whatever it lacks, even from another of the remote's branches. A trunk
  * that was merged into a branch is not that branch's work.
@@ -28,10 +34,13 @@ export async function baseOfPush(store: CommitStore, head: string, to: PushTarge
 async function alreadyThere({ user }: CommitStore, to: PushTarget): Promise<string[]> {
   const { all, remoteTrunks } = await readBranches(user);
   const prefix = `refs/remotes/${to.remote}/`;
-  if (to.commit === null) return [...all.filter((ref) => ref.startsWith(prefix)), ...remoteTrunks];
-
   const name = to.ref.replace(/^refs\/heads\//, "");
   const tracking = all.filter((ref) => ref === prefix + name);
+  if (to.commit === null) {
+    // Git says that the remote has no such ref, whatever this checkout remembers.
+    const known = [...all.filter((ref) => ref.startsWith(prefix)), ...remoteTrunks];
+    return known.filter((ref) => !tracking.includes(ref));
+  }
   // A forced push may replace a commit that was never fetched.
   const present = await user.git.resolveCommit(to.commit);
   const isTrunk = remoteTrunks.some((ref) => ref.replace(/^refs\/remotes\/[^/]+\//, "") === name);

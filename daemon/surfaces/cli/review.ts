@@ -7,6 +7,7 @@ import { collaborationMethods } from "../../protocol/collaboration-api";
 import { BridgeError, invalidInput } from "../../protocol/errors";
 import type { ParamsOf } from "../../protocol/method";
 import type { Severity } from "../../protocol/review";
+import { UserRepository } from "../../repository/git/user-repository";
 import { EXIT } from "./command";
 import { callDaemon } from "./daemon";
 import { terminalPath } from "./options";
@@ -28,15 +29,36 @@ export async function reviewAndWait(
 ): Promise<void> {
   const reviewed: Reviewed[] = [];
   for (const request of requests) {
-    // If the reader of the output leaves, the program ends with the code that it has then.
-    process.exitCode = EXIT.failure;
-    reviewed.push(await review(request, failOn, output));
+    reviewed.push(await reviewUntilSettled(request, failOn, output));
     if (process.exitCode !== EXIT.ok) break;
   }
   if (sarif !== undefined) await writeSarif(sarif, reviewed);
 }
 
+/** Git reads the index again after its hook, so it would commit what is staged in the meantime. */
+async function reviewUntilSettled(
+  request: ReviewRequest,
+  failOn: Severity | undefined,
+  output: Output,
+) {
+  for (;;) {
+    const before = await stagedIn(request);
+    const reviewed = await review(request, failOn, output);
+    if (process.exitCode !== EXIT.ok || before === (await stagedIn(request))) return reviewed;
+    output.print(["More was staged during the review, so that is reviewed too."]);
+  }
+}
+
+async function stagedIn({ staged, repository = ".", indexFile }: ReviewRequest) {
+  if (!staged) return undefined;
+  const { git } = await UserRepository.open(repository);
+  const env = indexFile === undefined ? undefined : { GIT_INDEX_FILE: indexFile };
+  return git.text(["ls-files", "--stage"], { env });
+}
+
 async function review(request: ReviewRequest, failOn: Severity | undefined, output: Output) {
+  // If the reader of the output leaves, the program ends with the code that it has then.
+  process.exitCode = EXIT.failure;
   try {
     const start = { ...request, searchPath: terminalPath() };
     const run = await callDaemon(collaborationMethods.start, start);

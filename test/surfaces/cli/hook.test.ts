@@ -13,10 +13,20 @@ const BUGGY = { "add.mjs": NODE_PROJECT.files["add.mjs"] };
 const FIXED = { "add.mjs": `// Adds.\n${CORRECT_ADD}` };
 const STOPPED = { exitCode: 1, all: expect.stringContaining("P1 add.mjs:1 high") };
 
+/** A seat that stands in for a user who stages a file while the review runs. */
+const stagingDuringTurns = (seat: string, cwd: string) => `
+  import { execFileSync } from "node:child_process";
+  import play from ${JSON.stringify(seat)};
+  export default (...turn) => {
+    execFileSync("git", ["add", "add.mjs"], ${JSON.stringify({ cwd })});
+    return play(...turn);
+  };`;
+
 it("stops a real commit and a real push of a planted bug, and lets the fix through", async () => {
   const bridge = testBridge();
   const module = seatModule(bridge.home);
-  for (const agent of Object.values(addAgents(bridge))) agent.behave({ module });
+  const { ant, bee } = addAgents(bridge);
+  for (const agent of [ant, bee]) agent.behave({ module });
   const repo = new TestRepository({ "add.mjs": CORRECT_ADD });
   const cwd = repo.root;
   const git = (...args: string[]) =>
@@ -46,6 +56,15 @@ it("stops a real commit and a real push of a planted bug, and lets the fix throu
     exitCode: 0,
     all: expect.stringContaining("It covers the staged changes"),
   });
+
+  repo.git("switch", "-qc", "late");
+  writeFiles(cwd, { "notes.txt": "Fine", ...BUGGY });
+  repo.git("add", "notes.txt");
+  writeFiles(bridge.home, { "staging.mjs": stagingDuringTurns(module, cwd) });
+  bee.behave({ module: join(bridge.home, "staging.mjs") });
+  expect(await git("commit", "-m", "Notes")).toMatchObject(STOPPED);
+  bee.behave({ module });
+  repo.git("reset", "-q", "--hard");
 
   repo.git("switch", "-q", "main");
   repo.git("tag", "v1");

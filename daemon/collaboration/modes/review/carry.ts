@@ -34,17 +34,21 @@ export async function carryOver(
   const linesNow = await finderIn(store, change.commit, paths);
   const linesInBase = await finderIn(store, change.base, paths);
 
+  /** That review covered its file, and this one does not. */
+  function isLeftOut({ reading }: EarlierReview, finding: EarlierFinding): boolean {
+    const { path } = placeOf(finding.item);
+    return !changed.has(path) && reading.steps.some((step) => step.path === path);
+  }
+
   /** Its file is read again, but a second reading may miss what the first one found. */
   function concernsChange({ reading }: EarlierReview, finding: EarlierFinding): boolean {
-    const { path } = placeOf(finding.item);
-    const isLeftOut = !changed.has(path) && reading.steps.some((step) => step.path === path);
     const isContinued =
       reading.branch === change.branch &&
       reading.steps.some(
         (step) => changed.has(step.path) && isSame(changed.get(step.path)?.before, step.before),
       );
     const isBroughtIn = linesNow(finding).length > linesInBase(finding).length;
-    return isBroughtIn || (isContinued && !isLeftOut);
+    return isBroughtIn || isContinued;
   }
 
   const isDismissed = ({ origin, item }: EarlierFinding) =>
@@ -54,7 +58,7 @@ export async function carryOver(
   for (const review of reviews) {
     for (const finding of openFindingsOf(review)) {
       const { origin, item } = finding;
-      if (carried.has(origin) || isDismissed(finding)) continue;
+      if (carried.has(origin) || isDismissed(finding) || isLeftOut(review, finding)) continue;
       const isOwed =
         reliedOn.has(review) || (!settledLater.has(origin) && concernsChange(review, finding));
       if (!isOwed) continue;

@@ -38,6 +38,8 @@ test("a later review reads only what is new, and a finding stands until it is fi
   expect(second).toMatchObject({ exit: 3, findings: [{ carriedFrom: `${first.id}/A1` }] });
   expect((await verifyFolder(rig.path(), rig)).ok).toBe(true);
 
+  await expect(after({}, { uncommitted: true })).rejects.toThrow("no finding is open");
+
   const fixed = await after({ "add.mjs": `// Adds.\n${CORRECT_ADD}` });
   expect(fixed).toMatchObject({ exit: 0, findings: [] });
   expect(await after({ "add.mjs": BUGGY_ADD })).toMatchObject({ exit: 3, prompt: undefined });

@@ -109,6 +109,10 @@ test("covers all that a push adds to a ref, and fetches a pull request into no r
   expect(await push("main", "copy")).toBe("");
   // The remote has one of these commits, but its trunk does not.
   expect(await push("feature", "main", main)).toBe("f=1 g=1");
+  // It takes a commit away.
+  expect(await push("main~", "main", main)).toBe("t=null");
+  // The remote has lost a branch that is still remembered here.
+  expect(await push(first, "feature")).toBe("f=1");
   // It replaces a commit that was never fetched.
   expect(await push("other", "feature", "1".repeat(40))).toBe("o=1");
 
