@@ -31,7 +31,7 @@ export function adoptionInWords(adoption: Adoption): string {
   const place = as === "apply" ? "your working files" : (branch ?? "");
   if (undoneAt !== undefined) {
     return as === "commit"
-      ? `Undone: removed the branch ${place}`
+      ? `Undone: removed the branch ${place}, which was at ${shortCommit(commit ?? "")}. Adopting it again brings it back`
       : `Undone: took it out of ${place}`;
   }
   if (alreadyThere) return `The change is already in ${place}, so nothing was changed there`;
@@ -57,7 +57,7 @@ export function adoptionFacts(adoption: Adoption): string[] {
 export function hooksInWords(adoption: Adoption, isPushed = Boolean(adoption.pullRequest)) {
   const { hooks, withUncommitted } = adoption;
   const { ran = [], withheld = [], rewroteMessage = false } = hooks ?? {};
-  const notRun = hooks?.notRun.filter((name) => isPushed || name !== "pre-push") ?? [];
+  const notRun = hooks?.notRun.filter((name) => isPushed || !name.startsWith("pre-push")) ?? [];
   return [
     ran.length > 0 && `Hooks that passed: ${ran.join(", ")}.`,
     notRun.length > 0 && `Hooks that were not run: ${notRun.join(", ")}.`,

@@ -2,8 +2,7 @@
 import { existsSync } from "node:fs";
 import { readdir, readFile, realpath, stat } from "node:fs/promises";
 import { basename, dirname, join, relative } from "node:path";
-import { isDeepStrictEqual } from "node:util";
-import { parsePackage } from "../commands/manifest";
+import { type PackageJson, parsePackage, readText } from "../commands/manifest";
 import { isWithin } from "../files/paths";
 import { type CommitReader, type Difference, MODE, type Version } from "../git/commit-reader";
 import { hooksFolders } from "../git/hooks-folder";
@@ -13,6 +12,9 @@ import type { Step } from "./work";
 export const COMMIT_HOOKS = ["pre-commit", "prepare-commit-msg", "commit-msg"];
 const LATER_HOOKS = ["post-commit", "pre-push"];
 const MAX_FILE_BYTES = 50 * 2 ** 20;
+/** Only the first argument, since a later one may be a file that the hook checks. */
+const RUNS_A_SCRIPT =
+  /(\b(node|tsx|ts-node|python3?|ruby|perl|php|sh|bash|source|bun|(bun|deno|go|uv) run)|(^|\s)\.) +("?\$\([^)]*\)|[^\s-])\S*/gm;
 const MANAGERS_KEYS = ["husky", "simple-git-hooks", "lint-staged", "commitlint"];
 const MANAGERS_SETTINGS =
   /(^|\/)(\.husky\/.*|\.lefthook\/.*|\.?lefthook(-local)?\.\w+|\.pre-commit-config\.ya?ml|\.overcommit\.yml|\.gitlint|\.(commitlint|lintstaged|husky)rc[\w.]*|(commitlint|lint-staged|husky)\.config\.\w+)$/;
@@ -34,8 +36,15 @@ export interface Hooks {
   withheld: Difference[];
 }
 
-/** As they are on the user's disk, except that a file which `change` touches is as before it. */
-export async function findHooks(store: CommitStore, change: Step): Promise<Hooks> {
+/**
+ * As they are on the user's disk, except that a file which `change` touches is as before it.
+ * So is one that still stands as any of the `applied` changes left it.
+ */
+export async function findHooks(
+  store: CommitStore,
+  change: Step,
+  applied: Step[] = [],
+): Promise<Hooks> {
   const { user, commits } = store;
   const { own: dir } = await hooksFolders(user);
   const inTree = (file: string) =>
@@ -45,20 +54,34 @@ export async function findHooks(store: CommitStore, change: Step): Promise<Hooks
   const folder = isHusky ? dirname(dir) : dir;
   const differences = await commits.differences(change.base, change.commit);
 
+  const ofOthers = (
+    await Promise.all(applied.map((step) => differencesIfKept(store, step)))
+  ).flat();
+
+  async function isAgentsVersion(path: string, content: Buffer): Promise<boolean> {
+    for (const { after } of ofOthers.filter((each) => each.path === path)) {
+      if (after && content.equals(await commits.blob(after.id))) return true;
+    }
+    return false;
+  }
+
+  async function asBefore(path: string): Promise<HookFile | undefined> {
+    const before = await commits.entry(change.base, path);
+    if (!before) return undefined;
+    const mode = before.mode === MODE.executable ? 0o755 : 0o644;
+    return { path, isInTree: true, content: await commits.blob(before.id), mode };
+  }
+
   async function load(file: string): Promise<HookFile | undefined> {
     const real = await realpath(file).catch(() => file);
     const isInTree = inTree(real);
     const path = isInTree ? relative(user.root, real) : relative(dir, file);
-    // The agents' version may be on the disk already, from an earlier `--apply`.
-    const changed = isInTree && differences.find((each) => each.path === path);
-    if (changed) {
-      const { before } = changed;
-      const mode = before?.mode === MODE.executable ? 0o755 : 0o644;
-      return before ? { path, isInTree, content: await commits.blob(before.id), mode } : undefined;
-    }
+    if (isInTree && differences.some((each) => each.path === path)) return asBefore(path);
     const stats = await stat(real).catch(() => undefined);
     if (!stats?.isFile() || stats.size > MAX_FILE_BYTES || path.startsWith("../")) return undefined;
-    return { path, isInTree, content: await readFile(real), mode: stats.mode & 0o777 };
+    const content = await readFile(real);
+    if (isInTree && (await isAgentsVersion(path, content))) return asBefore(path);
+    return { path, isInTree, content, mode: stats.mode & 0o777 };
   }
 
   const programs = new Map<string, HookFile>();
@@ -79,33 +102,49 @@ export async function findHooks(store: CommitStore, change: Step): Promise<Hooks
     if (file) files.push(file);
   }
 
-  const texts = files.map(({ content }) => content.toString());
+  const ownTexts = files.map(({ content }) => content.toString());
+  const manifest = parsePackage(await readText(commits, change.base, "package.json"));
+  const texts = [...ownTexts, ...hookSettingsIn(manifest, ownTexts)];
+  const interpreted = texts.flatMap((text) =>
+    [...text.matchAll(RUNS_A_SCRIPT)].map(([call]) => call),
+  );
   const definesHooks = ({ path, before }: Difference) => {
     const isScript = before?.mode === MODE.executable || /\.(ba)?sh$/.test(path);
     return (
       MANAGERS_SETTINGS.test(path) ||
       (isOwnFolder && isWithin(join(user.root, path), folder)) ||
       files.some((file) => file.isInTree && file.path === path) ||
-      (isScript && texts.some((text) => text.includes(path)))
+      (isScript ? texts : interpreted).some((text) => text.includes(path))
     );
   };
   const withheld = [];
   for (const difference of differences) {
-    if (definesHooks(difference) || (await altersHookSettings(commits, difference, texts))) {
+    if (definesHooks(difference) || (await altersHookSettings(commits, difference, ownTexts))) {
       withheld.push(difference);
     }
   }
   return { programs, files, withheld };
 }
 
-/** A package.json may hold a manager's settings, and the scripts that the hooks call. */
 async function altersHookSettings(commits: CommitReader, change: Difference, hookTexts: string[]) {
   if (basename(change.path) !== "package.json") return false;
   const settingsIn = async (version: Version | null) => {
-    const manifest = parsePackage(version ? (await commits.blob(version.id)).toString() : "");
-    const settings = JSON.stringify(MANAGERS_KEYS.map((key) => manifest[key]));
-    const isCalled = (name: string) => [settings, ...hookTexts].some((text) => text.includes(name));
-    return [settings, Object.entries(manifest.scripts).filter(([name]) => isCalled(name))];
+    const text = version ? (await commits.blob(version.id)).toString() : "";
+    return hookSettingsIn(parsePackage(text), hookTexts).join("\n");
   };
-  return !isDeepStrictEqual(await settingsIn(change.before), await settingsIn(change.after));
+  return (await settingsIn(change.before)) !== (await settingsIn(change.after));
+}
+
+/** A package.json may hold a manager's settings, and the scripts that the hooks call. */
+function hookSettingsIn(manifest: PackageJson, hookTexts: string[]): string[] {
+  const settings = JSON.stringify(MANAGERS_KEYS.map((key) => manifest[key]));
+  const called = Object.entries(manifest.scripts).filter(([name]) =>
+    [settings, ...hookTexts].some((text) => text.includes(name)),
+  );
+  return [settings, ...called.map(([name, script]) => `${name}: ${String(script)}`)];
+}
+
+async function differencesIfKept({ git, commits }: CommitStore, { base, commit }: Step) {
+  const ends = await Promise.all([base, commit].map((end) => git.resolveCommit(end)));
+  return ends.every(Boolean) ? commits.differences(base, commit) : [];
 }

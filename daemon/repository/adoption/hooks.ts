@@ -6,17 +6,21 @@ import { shellWord } from "../../host/shell-word";
 import { type Environment, withInstalledTree } from "../environment/furnish";
 import type { Finished, Shell } from "../environment/shell";
 import { withParent } from "../files/folder";
-import { BRIDGE, type Identity, isolatedGit } from "../git/git";
+import { BRIDGE, isolatedGit } from "../git/git";
 import type { Edit } from "../git/private-repository";
 import type { Worktree } from "../git/worktree";
 import type { CommitStore } from "../snapshots/store";
 import type { Proposal } from "./adopt";
-import { COMMIT_HOOKS, type Hooks } from "./hook-files";
+import { COMMIT_HOOKS, type HookFile, type Hooks } from "./hook-files";
 import { mergeStep } from "./work";
 
 const GIT_FOLDER = "git";
+/** As deep in the tree as `.git/hooks`, since a hook may find the checkout from its own path. */
+const STAND_IN = ".agent-bridge-git";
 const MESSAGE_FILE = "COMMIT_EDITMSG";
 const REWRITE_FILE = "rewritten.patch";
+const NEVER_LENT =
+  /^(core|extensions|include\w*|remote|url|https?|credential|filter|gpg)\.|token|pass|secret$|key|auth/i;
 /** Set for every other command. Under them a hook may pass without doing anything. */
 const TURN_HOOKS_OFF = "CI HUSKY";
 /** The hooks of lefthook and of husky 4 say this, and then exit with 0. */
@@ -44,7 +48,7 @@ export async function runHooks(
 
   return withInstalledTree(shell, environment, commit, async (tree) => {
     const provisions = await environment.downloads.forTests(tree.cachesDir);
-    const gitDir = await lendRepository(shell, tree, proposal.branch, await store.user.identity());
+    await lendRepository(shell, tree, proposal.branch, await settingsFor(hooks, store));
     const messageFile = join(tree.cachesDir, MESSAGE_FILE);
     const rewriteFile = join(tree.cachesDir, REWRITE_FILE);
     await writeFile(messageFile, `${proposal.message}\n`);
@@ -60,7 +64,7 @@ export async function runHooks(
       const program = hooks.programs.get(name);
       if (!program) continue;
       layOut(hooks, tree);
-      const file = program.isInTree ? `./${program.path}` : join(gitDir, "hooks", program.path);
+      const file = `./${placeInTree(program)}`;
       const call = [file, ...(argumentsOf[name] ?? [])].map(shellWord).join(" ");
       const run = await shell.run({
         purpose: "hook",
@@ -94,8 +98,26 @@ export async function runHooks(
   });
 }
 
+/** Who the user is, and those of their Git settings that a hook names, unless they may be secret. */
+async function settingsFor({ files }: Hooks, { user }: CommitStore): Promise<[string, string][]> {
+  const { name, email } = await user.identity();
+  const text = files.map(({ content }) => content.toString().toLowerCase()).join("\n");
+  const named = (await user.git.fields(["config", "--list", "-z"]))
+    .map((entry): [string, string] => {
+      const [key = "", ...lines] = entry.split("\n");
+      return [key, lines.length > 0 ? lines.join("\n") : "true"];
+    })
+    .filter(([key]) => text.includes(key.toLowerCase()) && !NEVER_LENT.test(key));
+  return [...named, ["core.bare", "false"], ["user.name", name], ["user.email", email]];
+}
+
 /** Hooks stage and stash, so the tree gets a repository of its own, with the change staged. */
-async function lendRepository({ workspace }: Shell, tree: Worktree, branch: string, by: Identity) {
+async function lendRepository(
+  { workspace }: Shell,
+  tree: Worktree,
+  branch: string,
+  settings: [string, string][],
+): Promise<void> {
   const { repository, base, state } = workspace;
   const dir = join(tree.cachesDir, GIT_FOLDER);
   await mkdir(join(dir, "info"), { recursive: true });
@@ -103,29 +125,33 @@ async function lendRepository({ workspace }: Shell, tree: Worktree, branch: stri
   const git = isolatedGit(tree.root).with({ env: { GIT_DIR: dir } });
   await git.text(["init", "-q", `--object-format=${format}`, `--initial-branch=${branch}`]);
   await writeFile(join(dir, "objects/info/alternates"), `${repository.objectsDir}\n`);
-  await writeFile(join(dir, "info/exclude"), await repository.excludes());
+  await writeFile(join(dir, "info/exclude"), `${await repository.excludes()}\n/${STAND_IN}/\n`);
   const shallow = await repository.shallowCommits();
   if (shallow) await writeFile(join(dir, "shallow"), shallow);
   await writeFile(join(tree.root, ".git"), `gitdir: ${dir}\n`);
 
-  const settings = { "core.bare": "false", "user.name": by.name, "user.email": by.email };
-  for (const setting of Object.entries(settings)) await git.text(["config", "--", ...setting]);
+  for (const setting of settings) await git.text(["config", "--", ...setting]);
   await git.text(["update-ref", "HEAD", base]);
   await git.text(["read-tree", await tree.head()]);
   const input = state.current.extras.omitted?.map((path) => `${path}\0`).join("");
   if (input) await git.text(["update-index", "--skip-worktree", "-z", "--stdin"], { input });
   await git.attempt(["update-index", "-q", "--refresh"]);
-  return dir;
 }
 
 /** Before each hook, since the one before it may have run code that rewrites hooks. */
 function layOut({ files }: Hooks, { root, cachesDir }: Worktree): void {
-  for (const { path, isInTree, content, mode } of files) {
-    const place = isInTree ? path : posix.join(GIT_FOLDER, "hooks", path);
-    withParent(isInTree ? root : cachesDir, place, { create: true }, (folder, name) =>
-      folder.replace(name, content, mode),
-    );
+  for (const file of files) {
+    const write = (under: string, place: string) =>
+      withParent(under, place, { create: true }, (folder, name) =>
+        folder.replace(name, file.content, file.mode),
+      );
+    write(root, placeInTree(file));
+    if (!file.isInTree) write(cachesDir, posix.join(GIT_FOLDER, "hooks", file.path));
   }
+}
+
+function placeInTree({ path, isInTree }: HookFile): string {
+  return isInTree ? path : posix.join(STAND_IN, "hooks", path);
 }
 
 /** A hook may have put a link or a pipe in its place. */

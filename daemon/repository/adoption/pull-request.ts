@@ -1,6 +1,9 @@
 // Pushes one branch and opens a pull request, through the user's own Git and `gh` or `glab`.
 import which from "which";
-import { BridgeError, invalidInput } from "../../protocol/errors";
+import { shellWord } from "../../host/shell-word";
+import { counted } from "../../present/wording";
+import type { Adoption } from "../../protocol/coding";
+import { BridgeError, invalidInput, option, wording } from "../../protocol/errors";
 import type { UserRepository } from "../git/user-repository";
 import type { AsUser } from "./as-user";
 
@@ -63,6 +66,24 @@ async function programFor(host: string, asUser: AsUser): Promise<Forge["program"
   }
   const fix = `Install ${programs.join(" or ")}, and log in with its "auth login".`;
   throw invalidInput(`${problems.join("\n")}\nNothing was changed or pushed. ${fix}`);
+}
+
+/** No `pre-push` runs here, so the user's own commits must not reach the remote in this way. */
+export async function requireNoUncheckedCommits(
+  { git }: UserRepository,
+  { remote }: Forge,
+  { commit, branch, hooks }: Pick<Adoption, "commit" | "branch" | "hooks">,
+): Promise<void> {
+  if (!commit || !hooks?.notRun.some((name) => name.startsWith("pre-push"))) return;
+  const unpushed = Number(
+    await git.text(["rev-list", "--count", `${commit}^`, "--not", "--remotes"]),
+  );
+  if (unpushed === 0) return;
+  const push = ["git", "push", remote, branch ?? ""].map(shellWord).join(" ");
+  throw new BridgeError(
+    "conflict",
+    wording`The branch is made, but was not pushed: it has ${counted(unpushed, "unpushed commit")} of yours, and your pre-push hook cannot run here. Run \`${push}\`, and adopt it again in the same way. To push without the hook, add ${option("hooks", "false")}.`,
+  );
 }
 
 /** Resolves to the pull request's address, also if it was open already. */

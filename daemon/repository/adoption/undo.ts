@@ -29,6 +29,12 @@ export async function undoAdoption(store: CommitStore, adoption: Undoable): Prom
   if (tip !== undefined && tip !== commit) {
     throw unchanged(`${branch} has moved since. To take it back there: git revert ${commit}`);
   }
+  if (await git.text(["for-each-ref", "--count=1", `--contains=${commit}`, "refs/remotes"])) {
+    const advice = undo?.branch
+      ? `To take it back: git revert ${commit}`
+      : "Delete that branch on the remote first.";
+    throw unchanged(`It has been pushed. ${advice}`);
+  }
   if (!undo?.index || !undo.branch) {
     if (tip === undefined) return;
     const deleted = await git.attempt(["branch", "-D", "--", branch]);
@@ -36,9 +42,6 @@ export async function undoAdoption(store: CommitStore, adoption: Undoable): Prom
     return;
   }
   if ((await currentBranch(store)).branch !== branch) throw unchanged(`Switch to ${branch} first.`);
-  if (await git.text(["for-each-ref", "--count=1", `--contains=${commit}`, "refs/remotes"])) {
-    throw unchanged(`It has been pushed. To take it back: git revert ${commit}`);
-  }
   await moveCheckout(store, {
     working: await without(store, undo.working, (await startingPoint(store)).commit),
     index: await without(store, undo.index, await stagedFiles(store)),
@@ -68,10 +71,26 @@ async function unapply(store: CommitStore, undo: NonNullable<Adoption["undo"]>, 
   const { commit: now } = await startingPoint(store);
   const { commit } = await without(store, undo.working, await repository.withEdits(now, asLeft));
   await moveCheckout(store, { working: { base: now, commit } });
-  if (!undo.index) return;
-  const staged = await versionsIn(undo.index.base, left);
-  await replaceInIndex(
-    store,
-    staged.map((entry) => ({ ...entry, stage: 0 })),
+  const stage = async (files: string, paths: string[]) =>
+    replaceInIndex(
+      store,
+      (await versionsIn(files, paths)).map((entry) => ({ ...entry, stage: 0 })),
+    );
+  if (undo.index) await stage(undo.index.base, left);
+  if ((await unmergedPaths(store)).length > 0) return;
+
+  // What the user has staged of it would otherwise go into their next commit.
+  const index = await stagedFiles(store);
+  const { merged, conflicts } = await mergeStep(store, reversed(undo.working), index);
+  const staged = await store.user.git.fields([
+    "diff-index",
+    "--cached",
+    "--name-only",
+    "-z",
+    "HEAD",
+  ]);
+  const toUnstage = pathsOf(await commits.differences(index, merged)).filter(
+    (path) => staged.includes(path) && !left.includes(path) && !pathsOf(conflicts).includes(path),
   );
+  if (toUnstage.length > 0) await stage(merged, toUnstage);
 }

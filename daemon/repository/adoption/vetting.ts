@@ -4,10 +4,12 @@ import { join, posix } from "node:path";
 import { plainText } from "../../present/plain-text";
 import type { Adoption } from "../../protocol/coding";
 import { type BridgeError, option, type Wording, wording } from "../../protocol/errors";
+import { HOOKS } from "../../protocol/setup-api";
 import { DEPENDENCIES } from "../commands/review";
 import { OWN_ENVIRONMENT } from "../environment/installer";
 import { type Finished, type Recorder, type Settings, Shell } from "../environment/shell";
 import { removeFolder } from "../files/remove";
+import { REVIEW_HOOKS } from "../git/hooks-folder";
 import { pathsOf } from "../git/scanner";
 import { Workspace } from "../git/workspace";
 import type { Sandbox } from "../sandbox/sandbox";
@@ -17,7 +19,7 @@ import type { Proposal } from "./adopt";
 import { unchanged } from "./checkout";
 import { COMMIT_HOOKS, findHooks } from "./hook-files";
 import { runHooks } from "./hooks";
-import { haveSameFiles } from "./work";
+import { haveSameFiles, type Step } from "./work";
 
 const SHOWN_OUTPUT_CHARS = 2000;
 /** The shell's codes for a program that is missing, or cannot be started. */
@@ -34,6 +36,8 @@ export interface VettingOrder {
   signal: AbortSignal;
   /** What the run's gate tested, and the folder of that run's workspace. */
   tested: Candidate & { dir: string };
+  /** The changes that any run has put into the working files. */
+  applied?: Step[];
   runsHooks: boolean;
   runsTests: boolean;
   /** What the user can do if the tests fail. */
@@ -63,12 +67,17 @@ export class Vetting {
   }
 
   private async passHooks(proposed: Proposal): Promise<Proposal> {
-    const { store, runsHooks, signal } = this.order;
+    const { store, applied, runsHooks, signal } = this.order;
     const { parent, commit, withoutWork = parent } = proposed;
-    const hooks = await findHooks(store, { base: withoutWork, commit });
+    const hooks = await findHooks(store, { base: withoutWork, commit }, applied);
     const names = [...hooks.programs.keys()];
     const ran = names.filter((name) => runsHooks && COMMIT_HOOKS.includes(name));
-    const notRun = names.filter((name) => !ran.includes(name));
+    const hasReview = (name: string) =>
+      existsSync(store.user.sharedPath(`${REVIEW_HOOKS}/${name}`));
+    const notRun = [
+      ...names.filter((name) => !ran.includes(name)),
+      ...HOOKS.filter(hasReview).map((name) => `${name} (its review)`),
+    ];
     this.hooks = { ran, notRun, withheld: [], rewrote: [], rewroteMessage: false };
     if (ran.length === 0) return proposed;
 

@@ -99,6 +99,9 @@ test("a follow-up of a change that is only on a branch brings both, and keeps th
   expect(repo.git("diff", "--name-only", "first")).toBe("a\nb");
   expect(readText(repo.root, "a")).toContain("improved");
 
+  repo.git("update-ref", "refs/remotes/origin/first", "first");
+  await expect(undoAdoption(store, branch)).rejects.toThrow("on the remote first");
+  repo.git("update-ref", "-d", "refs/remotes/origin/first");
   await undoAdoption(store, branch);
   expect(repo.git("branch", "--list", "first")).toBe("");
 });
@@ -137,7 +140,9 @@ test("undoing keeps later edits, and refuses to lose them or to rewrite later co
   writeFiles(repo.root, { a: lines({ 2: "run, improved" }) });
   await expect(undoAdoption(store, applied)).rejects.toThrow("would lose those edits");
   writeFiles(repo.root, { a: lines({ 2: "run", 5: "later" }) });
+  repo.git("add", "a");
   await undoAdoption(store, applied);
+  expect(repo.git("status", "-s")).toBe("M  a");
   expect(readText(repo.root, "a")).toBe(lines({ 5: "later" }));
 
   const merged = await adopt(store, run, MERGE);

@@ -124,6 +124,42 @@ describe.skipIf(lacks("bwrap", "ssh-keygen"))("the user's commit", () => {
     ]);
   });
 
+  test("runs hooks that find the checkout from their own path, and read the user's settings", async () => {
+    const { repo, change, merge, addHooks } = await projectWith({
+      "lint.sh": "echo Linted; false",
+    });
+    const lint = 'lint="$(dirname "$0")/../../lint.sh"; [ ! -f "$lint" ] || sh "$lint"';
+    const strict = '[ "$(git config hooks.strict)$(git config hooks.token)" = yes ] || exit 0';
+    addHooks(".git/hooks", { "pre-commit": `${strict}; ${lint}` });
+    repo.git("config", "hooks.strict", "yes");
+    repo.git("config", "hooks.token", "dummy");
+    await expect(merge(await change({ a: "" }))).rejects.toThrow(/did not pass.\nLinted/);
+  });
+
+  test("holds back a script that a hook runs, and the hook that another run has applied", async () => {
+    const files = { "check.js": "", "src.js": "", "hooks/commit-msg": "" };
+    const { repo, store, change, addHooks } = await projectWith(files);
+    const own = 'node "$(dirname "$0")/../check.js" src.js';
+    addHooks("hooks", { "pre-commit": own });
+    const head = repo.commit({});
+    repo.git("config", "core.hooksPath", "hooks");
+    const other = await change({ "hooks/pre-commit": script("true") }, head);
+    const { undo } = await adopt(store, other, APPLY);
+
+    const run = await change({ "check.js": "1", "src.js": "1" }, head);
+    const { programs, withheld } = await findHooks(store, run, [undo!.working]);
+    expect(String(programs.get("pre-commit")!.content)).toBe(script(own));
+    expect(withheld).toMatchObject([{ path: "check.js" }]);
+  });
+
+  test("has only those of husky's hooks that the user has filled", async () => {
+    const { repo, store, change, addHooks } = await projectWith({ ".husky/commit-msg": "lint" });
+    addHooks(".husky/_", { h: "", "pre-commit": ". h", "commit-msg": ". h" });
+    repo.git("config", "core.hooksPath", ".husky/_");
+    const { programs } = await findHooks(store, await change({ a: "" }));
+    expect([...programs.keys()]).toEqual(["commit-msg"]);
+  });
+
   test.each([
     [{ scripts: { lint: "true" } }, ["package.json"]],
     [{ scripts: { lint: "eslint" }, "lint-staged": {} }, ["package.json"]],

@@ -102,6 +102,12 @@ export class RunStore {
     return follows === null ? [state] : [...this.lineageOf(this.read(follows).state), state];
   }
 
+  /** The latest coding runs that have been applied to that checkout's working files. */
+  codeAppliedIn(repository: string) {
+    const latest = `WHERE repository = ? AND adoptions LIKE '%"as":"apply"%' ORDER BY rowid DESC LIMIT 20`;
+    return this.tables.rows.coding.select(latest, [repository]);
+  }
+
   /** Oldest first. */
   idsOfUncleanedCode(): string[] {
     const sql = "SELECT collaboration_id FROM code_changes WHERE stage != 'cleaned' ORDER BY rowid";

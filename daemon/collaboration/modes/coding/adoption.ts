@@ -8,7 +8,12 @@ import type { Adoption } from "../../../protocol/coding";
 import { BridgeError, invalidInput, option, wording } from "../../../protocol/errors";
 import { adopt, type AdoptionMethod } from "../../../repository/adoption/adopt";
 import type { AsUser } from "../../../repository/adoption/as-user";
-import { findForge, type Forge, openPullRequest } from "../../../repository/adoption/pull-request";
+import {
+  findForge,
+  type Forge,
+  openPullRequest,
+  requireNoUncheckedCommits,
+} from "../../../repository/adoption/pull-request";
 import { undoAdoption } from "../../../repository/adoption/undo";
 import { haveSameFiles } from "../../../repository/adoption/work";
 import { evaluateGate } from "../../engine/gate/gate";
@@ -81,7 +86,9 @@ async function adoptResult(workshop: Workshop, request: AdoptRequest, signal: Ab
     // Its hooks and tests ran when it was made.
     adoption = { ...earlier, ...outcome, as: method.as, approved };
   }
-  return forge ? publish(workshop, asUser, forge, adoption) : adoption;
+  if (!forge) return adoption;
+  if (request.hooks) await requireNoUncheckedCommits(store.user, forge, adoption);
+  return publish(workshop, asUser, forge, adoption);
 }
 
 function methodOf(request: AdoptRequest, state: State): AdoptionMethod {

@@ -56,6 +56,11 @@ export async function committerFor(
     dir: join(trialsDir(paths.stateDir), attempt),
     signal,
     tested: { ...candidateToTest(code), dir: workshop.dir },
+    applied: workshop.runStore
+      .codeAppliedIn(code.repository)
+      .flatMap(({ adoptions }) =>
+        adoptions.flatMap(({ as, undo }) => (as === "apply" && undo ? undo.working : [])),
+      ),
     runsHooks: request.hooks,
     runsTests: hasPassed && !request.untested,
     onFailure: [mayNeedWork, ...update],

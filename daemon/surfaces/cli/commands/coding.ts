@@ -40,7 +40,7 @@ function adopt(prefix: string, options: JsonOption & { patch?: string; conflicts
   const { patch, conflicts } = options;
   const output = outputFor(options);
   return withDaemon(async (daemon) => {
-    const { id } = await daemon.call(collaborationMethods.summary, { id: prefix });
+    const { id, repository } = await daemon.call(collaborationMethods.summary, { id: prefix });
     await daemon.subscribe({ topic: "trial", subject: id }, ({ topic, payload }) => {
       if (topic !== "trial" || payload.type !== "started") return;
       output.print([`${commandInWords(payload)}: ${payload.command}`]);
@@ -52,7 +52,8 @@ function adopt(prefix: string, options: JsonOption & { patch?: string; conflicts
       ...(conflicts && { as: "apply" }),
       environment: { ...usersVariables(process.env), PATH: terminalPath() },
     });
-    output.report(adoption, adoptionLines(adoption, id));
+    const elsewhere = repository === null || repository === resolve() ? undefined : repository;
+    output.report(adoption, adoptionLines(adoption, id, elsewhere));
     const isUnfinished = adoption.as === "apply" && adoption.conflicts && !adoption.undoneAt;
     if (isUnfinished) process.exitCode = EXIT.failure;
   });

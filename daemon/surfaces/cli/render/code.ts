@@ -52,18 +52,21 @@ function runRow(run: CommandRun): string[] {
   ];
 }
 
-export function adoptionLines(adoption: Adoption, id: string): Line[] {
+/** `elsewhere` is the checkout, unless the user stands at its root. */
+export function adoptionLines(adoption: Adoption, id: string, elsewhere?: string): Line[] {
   const { as, branch, file, undo, undoneAt, conflicts } = adoption;
   const lines = [
     adoptionInWords(adoption),
+    ...(elsewhere === undefined ? [] : [`The checkout is ${elsewhere}`]),
     ...adoptionFacts(adoption),
     ...adoptionWarnings(adoption),
   ];
   if (undoneAt !== undefined) return lines;
+  const git = elsewhere === undefined ? "git" : `git -C ${shellWord(elsewhere)}`;
   if (as === "commit")
-    lines.push(`Your checkout is as it was. To look: git show ${shellWord(branch ?? "")}`);
-  if (as === "patch") lines.push(`To apply it: git apply ${shellWord(file ?? "")}`);
-  else if (conflicts) lines.push("To resolve them: git mergetool, or your editor");
+    lines.push(`Your checkout is as it was. To look: ${git} show ${shellWord(branch ?? "")}`);
+  if (as === "patch") lines.push(`To apply it: ${git} apply ${shellWord(file ?? "")}`);
+  else if (conflicts) lines.push(`To resolve them: ${git} mergetool, or your editor`);
   if (undo) lines.push(`To take it back: agent-bridge adopt ${shellWord(id)} --undo`);
   return lines;
 }

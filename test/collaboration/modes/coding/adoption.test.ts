@@ -90,8 +90,12 @@ describe.skipIf(lacks("bwrap"))("adopt and clean", () => {
     const { environment, pulls, branches } = await startForge(repo);
     const open = (more = {}) =>
       rig.callCoding("adopt", { pullRequest: true, environment, ...more });
+    repo.commit({ "mine.txt": "Not pushed" });
     await start({ depth: "quick" });
     await rig.rest();
+    writeFiles(repo.root, { ".git/agent-bridge/pre-push": "" });
+    await expect(open({ branch: "early" })).rejects.toThrow(/1 unpushed commit.*pre-push hook/);
+    writeFiles(repo.root, { ".git/agent-bridge": null });
     await expect(open({ environment: { ...environment, GH_TOKEN: "stale" } })).rejects.toThrow(
       /gh cannot see this repository[^]*Nothing was changed or pushed/,
     );
