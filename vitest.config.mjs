@@ -1,9 +1,15 @@
 import { defineConfig } from "vitest/config";
 
-const onlyInFullRun =
-  process.env.AGENT_BRIDGE_TEST_FULL === "1"
-    ? []
-    : ["test/bench/smoke.real.test.ts", "test/surfaces/mcp/inspector.real.test.ts"];
+/** CI has no time for these. Others with the same agent programs cover their main paths. */
+const longest = [
+  "test/bench/smoke.real.test.ts",
+  "test/collaboration/modes/*/*.real.test.ts",
+  "test/install/clients.real.test.ts",
+  "test/routines/ref.real.test.ts",
+  "test/surfaces/mcp/inspector.real.test.ts",
+  "test/workers/claude/spare.real.test.ts",
+];
+const onlyInFullRun = process.env.AGENT_BRIDGE_TEST_FULL === "1" ? [] : longest;
 const ownCommands = ["test/{editor,live,package}/**", "**/node_modules/**", ...onlyInFullRun];
 const realAgents = ["test/**/*.real.test.ts"];
 /** They start hundreds of processes, or run hundreds of seeds. */

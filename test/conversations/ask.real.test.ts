@@ -3,11 +3,11 @@ import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { conversationMethods } from "../../daemon/protocol/conversation-api";
 import { eventually, testBridge } from "../support/daemon";
-import { IS_FULL_RUN, lacks } from "../support/needs";
+import { lacks } from "../support/needs";
 import { setUpRealAgents } from "../support/real-agents";
 import { startScriptedModel, turns, USAGE_PER_REQUEST } from "../support/scripted-model";
 import { onePixelPng } from "../workers/support/fixtures";
-import { claude, codex, pi } from "../workers/support/runtimes";
+import { claude, codex, inThisRun, pi } from "../workers/support/runtimes";
 
 const PAIRS = [
   { runtime: codex, other: "claude", sessions: ".codex/sessions" },
@@ -40,7 +40,7 @@ async function setUp(agent: string) {
   };
 }
 
-const IN_THIS_RUN = PAIRS.filter(({ runtime }) => IS_FULL_RUN || runtime !== pi);
+const IN_THIS_RUN = PAIRS.filter(({ runtime }) => inThisRun([runtime]).length > 0);
 const INSTALLED = IN_THIS_RUN.filter(({ runtime }) => !lacks(...runtime.needs));
 
 describe.skipIf(lacks("codex", "claude")).each(INSTALLED)("ask $runtime.name", (pair) => {

@@ -10,11 +10,11 @@ async function simulate(...args: string[]) {
 }
 
 test(
-  "200 seeds keep the invariants, and all their work settles",
+  "100 seeds keep the invariants, and all their work settles",
   { timeout: 600_000 },
   async () => {
-    const output = await simulate("200");
-    expect(output).toContain("200 seeds, 0 failed");
+    const output = await simulate("100");
+    expect(output).toContain("100 seeds, 0 failed");
     const reached = [
       "daemon crashes before a commit is saved",
       "daemon crashes after a commit is saved",

@@ -2,12 +2,12 @@ import { createHash } from "node:crypto";
 import fs from "node:fs";
 import { join } from "node:path";
 import { beforeEach, expect, test, vi } from "vitest";
-import { adopt } from "../../../daemon/repository/git/adopt";
 import { cleanWorkspace } from "../../../daemon/repository/git/clean";
 import { Workspace } from "../../../daemon/repository/git/workspace";
 import { folderState, readText, TestRepository, writeFiles } from "../../support/git-repository";
 import { scratchFolder } from "../../support/scratch";
 import { contribute, emptyHome, inspect, paths, keeping, start } from "./fixture";
+import { adopt } from "../adoption/fixture";
 
 beforeEach(emptyHome);
 

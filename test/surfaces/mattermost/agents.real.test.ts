@@ -4,9 +4,9 @@ import { preparedChat } from "../../support/mattermost/rig";
 import { lacks } from "../../support/needs";
 import { realBridge } from "../../support/real-bridge";
 import { turns } from "../../support/scripted-model";
-import { claude, codex, pi } from "../../workers/support/runtimes";
+import { claude, codex, inThisRun, pi } from "../../workers/support/runtimes";
 
-for (const runtime of [codex, claude, pi]) {
+for (const runtime of inThisRun([codex, claude, pi])) {
   const agent = runtime.command;
 
   describe.skipIf(lacks(...runtime.needs))(runtime.name, () => {

@@ -7,7 +7,7 @@ import { lacks, pathOf } from "../../support/needs";
 import { DUMMY_KEY } from "../../support/real-agents";
 import { type Bench, ownBench, sharedBench } from "../support/bench";
 import { draftRead } from "../support/fixtures";
-import { codex, codexCodeMode } from "../support/runtimes";
+import { codex, codexCodeMode, inThisRun } from "../support/runtimes";
 import { eventually } from "../support/worker-client";
 
 const configFile = (bench: Bench) => join(bench.home, ".codex", "config.toml");
@@ -25,7 +25,7 @@ function repository(bench: Bench, cwd: string): string {
   return join(cwd, "project-server");
 }
 
-describe.skipIf(lacks("codex")).for([codex, codexCodeMode])(
+describe.skipIf(lacks("codex")).for(inThisRun([codex, codexCodeMode]))(
   "$name: the user's setup",
   (runtime) => {
     const bench = sharedBench(runtime, (bench) => {

@@ -169,7 +169,7 @@ export function testsOf(runtime: Runtime) {
 
 /** Those that start slowly or repeat another's tests are left to the full run. */
 export function inThisRun(rows: Runtime[]): Runtime[] {
-  return rows.filter((runtime) => IS_FULL_RUN || ![gemini, codexCodeMode].includes(runtime));
+  return rows.filter((runtime) => IS_FULL_RUN || ![pi, gemini, codexCodeMode].includes(runtime));
 }
 
 /** Declares the same tests for each runtime that has these features. */
@@ -179,7 +179,8 @@ export function describeRuntimes(
   declare: (runtime: Runtime) => void,
 ): void {
   const all = topic === "failures" ? runtimes : [...runtimes, codexCodeMode];
-  const rows = topic === "access" ? all : inThisRun(all);
+  const rows =
+    topic === "access" ? all.filter((row) => IS_FULL_RUN || row !== gemini) : inThisRun(all);
   for (const runtime of rows) {
     if (!features.every((feature) => runtime.features.includes(feature))) continue;
     describe.skipIf(lacks(...runtime.needs))(`${runtime.name}: ${topic}`, () => declare(runtime));
