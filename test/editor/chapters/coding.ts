@@ -165,7 +165,7 @@ export function coding(): void {
     await window.screenshots("coding-adopted");
   });
 
-  it("opens a pull request, leaves a conflict, undoes that, and has the pair update the change", async () => {
+  it("opens a pull request, merges, leaves a conflict, undoes both, and has the pair update the change", async () => {
     async function adopt(way: string) {
       await window.clearNotifications();
       await window.rowAction(RUNS, /^Fix add/, "Adopt Change…");
@@ -178,6 +178,12 @@ export function coding(): void {
     await window.answer("Adopt Change: Branch", "fix-add");
     await window.expectNotification("shop/pull/1");
     repo.git("remote", "remove", "origin");
+
+    await adopt("Merge into the current branch");
+    await window.expectNotification("Merged into main");
+    expect(repo.git("show", "HEAD:add.mjs")).toContain("a + b");
+    await adopt("Undo");
+    await window.expectNotification("Undone");
 
     repo.commit({ "add.mjs": "export const add = (x, y) => x - y;\n" });
     await adopt("Apply to the working files");

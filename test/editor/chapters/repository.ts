@@ -183,6 +183,33 @@ export function repositoryWork(): void {
     await window.row(RUNS, /^hello\.txt, added/).waitFor();
   });
 
+  it("starts a review of a commit, a range, a pull request and what is staged", async () => {
+    repo.git("remote", "add", "origin", repo.root);
+    repo.git("update-ref", "refs/pull/7/head", "greeting");
+    writeFiles(repo.root, { "staged.txt": "", "stray.txt": "" });
+    repo.git("add", "staged.txt");
+    const scopes: [string, string, Record<string, string>][] = [
+      ["One commit", "hello.txt", { Commit: "greeting" }],
+      ["A range of commits", "hello.txt", { Range: "main..greeting" }],
+      ["A pull request", "hello.txt", { "Pull Request": "7", Base: "" }],
+      ["Staged changes", "staged.txt", {}],
+    ];
+    for (const [scope, path, answers] of scopes) {
+      await bridge.json(["cancel", (await latestRun()).id]);
+      await window.startCollaboration("Review", scope);
+      // The last of them is beyond the part of the list that is drawn.
+      await window.prompt("Review: Changes").waitFor();
+      await window.input.fill(scope);
+      await window.pick("Review: Changes", scope);
+      for (const [what, answer] of Object.entries(answers)) {
+        await window.answer(`Review: ${what}`, answer);
+      }
+      await window.row(RUNS, `${scope}, running`).waitFor();
+      const { diff } = await bridge.json(["diff", (await latestRun()).id]);
+      expect(diff.match(/^diff --git \S+/gm)).toEqual([`diff --git a/${path}`]);
+    }
+  });
+
   it("writes a backup", async () => {
     const file = join(bridge.home, "backup.tar.gz");
     // A full list keeps a new notification out of sight.
