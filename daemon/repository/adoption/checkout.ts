@@ -1,13 +1,12 @@
 // The only code that writes to the user's working files, index and current branch.
 import { existsSync } from "node:fs";
-import { copyFile } from "node:fs/promises";
-import { join } from "node:path";
 import { BridgeError, type Wording } from "../../protocol/errors";
 import type { Version } from "../git/commit-reader";
 import { BRIDGE } from "../git/git";
 import type { Conflict } from "../git/merge";
 import { pathsOf } from "../git/scanner";
 import { nameSome } from "../git/user-repository";
+import { stagedTree } from "../snapshots/staged";
 import type { CommitStore } from "../snapshots/store";
 import type { Step } from "./work";
 
@@ -50,20 +49,12 @@ export async function unmergedPaths({ user }: CommitStore): Promise<string[]> {
 
 /** What is staged, as a commit in the store. */
 export async function stagedFiles(store: CommitStore): Promise<string> {
-  const { user, repository, git } = store;
   const unmerged = await unmergedPaths(store);
   if (unmerged.length > 0) {
     throw unchanged(`Resolve the conflicts in your checkout first: ${nameSome(unmerged)}.`);
   }
-  return repository.withScratchFolder(async (scratch) => {
-    const index = join(scratch, "index");
-    await copyFile(await user.gitPath("index"), index);
-    const tree = await user.git.text(["write-tree", "--missing-ok"], {
-      env: { GIT_INDEX_FILE: index, GIT_OBJECT_DIRECTORY: repository.objectsDir },
-      config: ["core.splitIndex=false"],
-    });
-    return git.commitTree({ tree, parents: [], message: "Staged changes", by: BRIDGE });
-  });
+  const tree = await stagedTree(store);
+  return store.git.commitTree({ tree, parents: [], message: "Staged changes", by: BRIDGE });
 }
 
 /**

@@ -10,7 +10,10 @@ import type { CommitStore } from "./store";
  * another index than the checkout's own, which `indexFile` then names. It is only read.
  */
 export async function captureStaged(store: CommitStore, head: string, indexFile?: string) {
-  const { user, repository } = store;
+  return commitOn(store, head, await stagedTree(store, indexFile));
+}
+
+export async function stagedTree({ user, repository }: CommitStore, indexFile?: string) {
   const ownIndex = await user.gitPath("index");
   const source = resolve(user.root, indexFile ?? ownIndex);
   return repository.withScratchFolder(async (scratch) => {
@@ -27,7 +30,7 @@ export async function captureStaged(store: CommitStore, head: string, indexFile?
       },
       config: ["core.splitIndex=false"],
     });
-    if (exitCode === 0) return commitOn(store, head, stdout.toString().trim());
+    if (exitCode === 0) return stdout.toString().trim();
     throw invalidInput(
       stderr.includes("unmerged")
         ? `${user.root} has conflicts. Resolve them and stage the files first.`
