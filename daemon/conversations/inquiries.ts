@@ -8,6 +8,7 @@ import type { TurnRecord } from "./records";
 
 const TOO_LATE: Record<InquiryOutcome, string> = {
   once: "was already allowed",
+  turn: "was already allowed",
   thread: "was already allowed",
   no: "was already declined",
   answered: "was already answered",
@@ -18,14 +19,17 @@ const TOO_LATE: Record<InquiryOutcome, string> = {
 /** Permission requests and questions, from the agent's asking to their one outcome. */
 export class Inquiries {
   private readonly waiting = new Map<string, (closed: Inquiry) => void>();
+  /** What the user allowed "for this turn", by the turn's id. */
+  private readonly turnGrants = new Map<string, string[]>();
 
   constructor(private readonly context: Context) {}
 
   async requestPermission(turn: TurnRecord, request: PermissionRequest): Promise<boolean> {
     const { grants } = this.context.records.thread(turn.thread);
-    if (grants.includes(grantFor(turn, request))) return true;
+    const granted = [...grants, ...(this.turnGrants.get(turn.id) ?? [])];
+    if (granted.includes(grantFor(turn, request))) return true;
     const { outcome } = await this.open(turn, { ...request, kind: "permission" });
-    return outcome === "once" || outcome === "thread";
+    return outcome === "once" || outcome === "turn" || outcome === "thread";
   }
 
   async askQuestion(turn: TurnRecord, question: AgentQuestion): Promise<string | null> {
@@ -43,14 +47,17 @@ export class Inquiries {
       }
       if (answer === null) return this.close(inquiry, "no");
       if (inquiry.request.kind === "question") return this.close(inquiry, "answered", answer);
-      const closed = this.close(inquiry, parseDecision(answer));
-      if (closed.outcome === "thread") this.grant(inquiry, inquiry.request);
+      const decision = parseDecision(answer);
+      const closed = this.close(inquiry, decision);
+      if (decision === "turn" || decision === "thread")
+        this.grant(inquiry, inquiry.request, decision);
       return closed;
     });
   }
 
   /** Only inside `store.write`. */
   withdraw(turn: TurnRecord): void {
+    this.turnGrants.delete(turn.id);
     for (const inquiry of this.openIn(turn)) this.close(inquiry, "withdrawn");
   }
 
@@ -103,14 +110,27 @@ export class Inquiries {
     return closed;
   }
 
-  private grant({ thread, turnId }: Inquiry, request: PermissionRequest): void {
-    const { records } = this.context;
+  private grant(
+    { thread, turnId }: Inquiry,
+    request: PermissionRequest,
+    span: "turn" | "thread",
+  ): void {
+    const { store, records } = this.context;
     const turn = records.turn(turnId);
     const grant = grantFor(turn, request);
-    records.threads.update({ name: thread }, { grants: [...records.thread(thread).grants, grant] });
+    if (span === "thread") {
+      records.threads.update(
+        { name: thread },
+        { grants: [...records.thread(thread).grants, grant] },
+      );
+    } else {
+      store.afterCommit(() => {
+        this.turnGrants.set(turnId, [...(this.turnGrants.get(turnId) ?? []), grant]);
+      });
+    }
     for (const other of this.openIn(turn)) {
       const same = other.request.kind === "permission" && grantFor(turn, other.request) === grant;
-      if (same) this.close(other, "thread");
+      if (same) this.close(other, span);
     }
   }
 
@@ -134,11 +154,12 @@ export class Inquiries {
 
 /** The same words mean something else to another agent, or in another directory. */
 function grantFor(turn: TurnRecord, request: PermissionRequest): string {
-  return JSON.stringify([turn.chapter, turn.agent, request.cwd ?? turn.cwd, request.action]);
+  const what = request.covers === undefined ? request.action : { covers: request.covers };
+  return JSON.stringify([turn.chapter, turn.agent, request.cwd ?? turn.cwd, what]);
 }
 
 function parseDecision(answer: string): InquiryOutcome {
   const decision = decisionIn(answer);
   if (decision) return decision;
-  throw invalidInput("Answer a permission request with once, thread or no.");
+  throw invalidInput("Answer a permission request with once, turn, thread or no.");
 }

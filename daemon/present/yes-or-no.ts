@@ -1,4 +1,4 @@
-export type Decision = "once" | "thread" | "no";
+export type Decision = "once" | "turn" | "thread" | "no";
 
 const YES = [
   ...[
@@ -16,6 +16,7 @@ const YES = [
   ],
   ...["once", "o", "✅", "✔", "👍", "+1", "thumbsup", "white_check_mark", "heavy_check_mark"],
 ];
+const FOR_THE_TURN = ["turn", "this turn", "u", "⏩", "fast_forward"];
 const ALWAYS = ["thread", "t", "always", "🔁"];
 const NO = ["no", "n", "nope", "deny", "decline", "no thanks", "❌", "👎", "-1", "thumbsdown", "x"];
 
@@ -34,6 +35,7 @@ export function decisionIn(answer: string): Decision | undefined {
   const words = text.replace(/^[\s:!`*"]+|[\s:!.`*"。]+$/g, "").replace(/[\s,]+/g, " ");
   const trailsOff = text.includes("..");
   if (YES.includes(words)) return trailsOff ? undefined : "once";
+  if (FOR_THE_TURN.includes(words)) return trailsOff ? undefined : "turn";
   if (ALWAYS.includes(words)) return trailsOff ? undefined : "thread";
   return NO.includes(words) || givesReason(text) ? "no" : undefined;
 }
@@ -46,5 +48,5 @@ export function givesReason(answer: string): boolean {
 /** The same reading, for a question that has no "always". Undefined means: ask again. */
 export function yesOrNo(answer: string): boolean | undefined {
   const decision = decisionIn(answer);
-  return decision === undefined || decision === "thread" ? undefined : decision === "once";
+  return decision === "once" || decision === "no" ? decision === "once" : undefined;
 }

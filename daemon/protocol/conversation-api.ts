@@ -84,7 +84,7 @@ export const conversationMethods = {
   ),
   answer: defineMethod(
     "thread/answer",
-    "Answer a permission request (once, thread or no) or a question (text, or null to decline).",
+    "Answer a permission request (once, turn, thread or no) or a question (text, or null to decline).",
     z.strictObject({ inquiry: id, answer: message.trim().min(1).nullable() }),
     inquirySchema,
   ),

@@ -53,7 +53,7 @@ export const threadTurnSchema = z.object({
 export type ThreadTurn = z.infer<typeof threadTurnSchema>;
 
 export const inquiryOutcomeSchema = z
-  .enum(["once", "thread", "no", "answered", "expired", "withdrawn"])
+  .enum(["once", "turn", "thread", "no", "answered", "expired", "withdrawn"])
   .describe("expired: its deadline passed. withdrawn: its turn ended. Both mean no.");
 export type InquiryOutcome = z.infer<typeof inquiryOutcomeSchema>;
 

@@ -154,6 +154,11 @@ export const permissionRequestSchema = z.object({
   title: z.string(),
   detail: z.string().describe("The command, or the files to change."),
   cwd: z.string().optional(),
+  diff: z.string().optional().describe("Of a change to files: a unified diff, if it is known."),
+  covers: z
+    .string()
+    .optional()
+    .describe("What a yes for the turn or thread allows, in words, if more than this action."),
 });
 export type PermissionRequest = z.infer<typeof permissionRequestSchema>;
 

@@ -124,7 +124,7 @@ describe("permission requests and questions", () => {
     const turn = await rig.send("withdrawn", make);
     const { id } = await rig.inquiry("withdrawn");
     const answer = (text: string) => rig.call("answer", { inquiry: id, answer: text });
-    await expect(answer("not sure")).rejects.toThrow("once, thread or no");
+    await expect(answer("not sure")).rejects.toThrow("once, turn, thread or no");
     expect((await rig.call("get", { thread: "withdrawn" })).state).toBe("waiting");
 
     await rig.call("stop", { thread: "withdrawn" });

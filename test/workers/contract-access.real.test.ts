@@ -107,6 +107,10 @@ describeRuntimes("access", ["program"], (runtime) => {
     expect(readFileSync(join(session.cwd, "granted-file"), "utf8")).toBe("Written.\n");
     const actions = requestPermission.mock.calls.map(([request]) => request.action);
     expect(new Set(actions).size).toBe(4);
+    const [command, edit] = requestPermission.mock.calls.map(([request]) => request);
+    expect([command.diff, command.covers]).toEqual([undefined, undefined]);
+    expect(edit.diff).toContain("+++ b/granted-file\n@@ -0,0 +1,1 @@\n+Written.\n");
+    expect(edit.covers).toContain("any ordinary file");
   });
 
   itWith("protectedPaths")("write: edits unasked, but unattended reaches no further", async () => {

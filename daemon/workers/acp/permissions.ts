@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import type * as acp from "@agentclientprotocol/sdk";
 import * as z from "zod";
 import type { TurnRequest } from "../../protocol/turn";
+import { diffOfTexts } from "../harness/edit-diff";
 import type { Deed } from "../harness/gatekeeper";
 
 const FILE_KINDS: Partial<Record<acp.ToolKind, "read" | "search" | "change">> = {
@@ -25,7 +26,13 @@ export function deedOf(call: acp.ToolCallUpdate, { session, attachments = [] }: 
   const attached = attachments.find(({ path }) => title.endsWith(` ${path}`));
   if (call.kind === "read" && attached) named.push(attached.path);
   const kind = call.kind && FILE_KINDS[call.kind];
-  if (kind && named.length > 0) return { kind, paths: [...new Set(named)] };
+  const diff = () =>
+    diffs
+      .map(({ path, oldText, newText }) =>
+        diffOfTexts(session.cwd, resolve(session.cwd, path), oldText ?? null, newText),
+      )
+      .join("");
+  if (kind && named.length > 0) return { kind, paths: [...new Set(named)], diff };
 
   const input = call.rawInput === undefined ? "" : ` ${JSON.stringify(call.rawInput)}`;
   const tool = call.name ?? "a tool";

@@ -2,6 +2,7 @@ import { homedir } from "node:os";
 import * as z from "zod";
 import { resolveUserPath } from "../../host/paths";
 import type { TurnContext } from "../harness/adapter";
+import { diffOfReplacements, diffOfWrite } from "../harness/edit-diff";
 import type { Deed, Gatekeeper } from "../harness/gatekeeper";
 import type { ControlRequestOf, ToolInput } from "./wire";
 
@@ -43,13 +44,23 @@ function deedOf(tool: string, input: ToolInput, cwd: string): Deed {
       return { kind: "search", paths: [folder] };
     case "Edit":
     case "Write":
-    case "NotebookEdit":
-      return { kind: "change", paths: [absolute(subject)] };
+    case "NotebookEdit": {
+      const path = absolute(subject);
+      return { kind: "change", paths: [path], diff: () => diffOf(input, path, cwd) };
+    }
     case "WebFetch":
       return { kind: "fetch", tool, detail: subject };
     default:
       return { kind: "other", tool, detail: JSON.stringify(input) };
   }
+}
+
+function diffOf(input: ToolInput, path: string, cwd: string): string | undefined {
+  const { content, old_string: oldText, new_string: newText, replace_all: all } = input;
+  if (typeof content === "string") return diffOfWrite(cwd, path, content);
+  if (typeof oldText !== "string" || typeof newText !== "string") return undefined;
+  if (oldText === "") return diffOfWrite(cwd, path, newText);
+  return diffOfReplacements(cwd, path, [{ oldText, newText, everywhere: all === true }]);
 }
 
 async function askQuestions(input: ToolInput, turn: TurnContext): Promise<object> {

@@ -2,23 +2,26 @@ import { mayAsk } from "../../host/access";
 import { messageOf } from "../../host/errors";
 import type { PermissionRequest, SessionSpec } from "../../protocol/turn";
 import type { TurnContext } from "../harness/adapter";
+import { diffHeader, diffOfTexts, diffOfWrite } from "../harness/edit-diff";
 import type { Deed, Gatekeeper } from "../harness/gatekeeper";
-import type { ServerRequest } from "./wire";
+import { type Patch, pathsIn, type ServerRequest } from "./wire";
 
 /** Answers what Codex asks during a turn. */
 export async function answerRequest(
   { method, params }: ServerRequest,
   turn: TurnContext,
   session: SessionSpec,
-  patches: Map<string, string[]>,
-  gatekeeper: Pick<Gatekeeper, "objection">,
+  patches: Map<string, Patch>,
+  gatekeeper: Pick<Gatekeeper, "objection" | "aboutEdit">,
 ): Promise<unknown> {
   const allowed = async (request: PermissionRequest) =>
     mayAsk(session) &&
     (await turn.requestPermission({ cwd: session.cwd, ...request }).catch(() => false));
-  const decide = async (deed: Deed, request: PermissionRequest) => ({
-    decision: !gatekeeper.objection(deed) && (await allowed(request)) ? "accept" : "decline",
-  });
+  const decide = async (deed: Deed, request: PermissionRequest) => {
+    const isAllowed =
+      !gatekeeper.objection(deed) && (await allowed({ ...request, ...gatekeeper.aboutEdit(deed) }));
+    return { decision: isAllowed ? "accept" : "decline" };
+  };
 
   switch (method) {
     case "item/tool/call": {
@@ -37,10 +40,11 @@ export async function answerRequest(
       );
     }
     case "item/fileChange/requestApproval": {
-      const paths = patches.get(params.itemId) ?? [];
+      const patch = patches.get(params.itemId) ?? [];
+      const paths = pathsIn(patch);
       const detail = paths.join("\n");
       return decide(
-        { kind: "change", paths },
+        { kind: "change", paths, diff: () => diffOf(patch, session.cwd) },
         {
           action: `change ${detail || params.itemId}`,
           title: titled("Change files", params.reason),
@@ -70,6 +74,21 @@ export async function answerRequest(
       return { answers };
     }
   }
+}
+
+/** Codex gives the whole text of a file that is added or deleted, and the bare hunks of any other. */
+function diffOf(patch: Patch, cwd: string): string | undefined {
+  const sections = patch.map(({ path, kind, diff }) => {
+    if (diff === undefined) return undefined;
+    // An added file takes the place of one that is there.
+    if (kind.type === "add") return diffOfWrite(cwd, path, diff);
+    if (kind.type === "delete") return diffOfTexts(cwd, path, diff, null);
+    const note = `\n\nMoved to: ${kind.move_path ?? ""}`;
+    const hunks = diff.endsWith(note) ? diff.slice(0, -note.length) : diff;
+    return diffHeader(cwd, path, kind.move_path ?? path) + hunks;
+  });
+  // A part would pass for the whole.
+  return sections.includes(undefined) ? undefined : sections.join("");
 }
 
 function titled(action: string, reason: string | null | undefined): string {

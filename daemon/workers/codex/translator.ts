@@ -4,15 +4,15 @@ import { messageOf } from "../../host/errors";
 import type { RateLimit, TokenUsage } from "../../protocol/turn";
 import type { TurnContext } from "../harness/adapter";
 import { Narrator } from "../harness/narrator";
-import type { Item, Notification, ParamsOf } from "./wire";
+import { type Item, type Notification, type ParamsOf, type Patch, pathsIn } from "./wire";
 
 type ItemOf<Type> = Extract<Item, { type: Type }>;
 
 /** Turns what Codex reports during one of the bridge's turns into the bridge's events. */
 export class Translator {
   readonly narrator: Narrator;
-  /** The files of each patch: Codex's request for approval does not repeat them. */
-  readonly patches = new Map<string, string[]>();
+  /** Codex's request for approval does not repeat the patch. */
+  readonly patches = new Map<string, Patch>();
   answer = "";
   limits: RateLimit[] = [];
   private usage: TokenUsage = { inputTokens: 0, cachedInputTokens: 0, outputTokens: 0 };
@@ -61,12 +61,10 @@ export class Translator {
       case "commandExecution":
         this.narrator.tool(`Running ${item.command}`);
         return;
-      case "fileChange": {
-        const paths = item.changes.flatMap(({ path, kind }) => [path, kind.move_path ?? []].flat());
-        this.patches.set(item.id, paths);
-        this.narrator.tool(`Changing ${paths.join(", ")}`);
+      case "fileChange":
+        this.patches.set(item.id, item.changes);
+        this.narrator.tool(`Changing ${pathsIn(item.changes).join(", ")}`);
         return;
-      }
       case "dynamicToolCall":
       case "mcpToolCall":
         this.narrator.tool(`Using ${item.tool}`);

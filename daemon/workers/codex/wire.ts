@@ -25,7 +25,11 @@ const itemSchema = z.discriminatedUnion("type", [
   item("commandExecution", { command: z.string() }),
   item("fileChange", {
     changes: z.array(
-      z.object({ path: z.string(), kind: z.object({ move_path: z.string().nullish() }) }),
+      z.object({
+        path: z.string(),
+        kind: z.object({ type: z.string().optional(), move_path: z.string().nullish() }),
+        diff: z.string().optional(),
+      }),
     ),
   }),
   item("dynamicToolCall", { tool: z.string() }),
@@ -44,6 +48,11 @@ const itemSchema = z.discriminatedUnion("type", [
   item("contextCompaction", {}),
 ]);
 export type Item = z.infer<typeof itemSchema>;
+export type Patch = Extract<Item, { type: "fileChange" }>["changes"];
+
+export function pathsIn(patch: Patch): string[] {
+  return patch.flatMap(({ path, kind }) => [path, kind.move_path ?? []].flat());
+}
 
 const tokensSchema = z.object({
   totalTokens: z.number(),

@@ -12,11 +12,14 @@ import { givenPaths, reachOf } from "./session-reach";
 
 /** What a call of one of the runtime's own tools would do. Paths are absolute. */
 export type Deed =
-  | { kind: "read" | "search" | "change"; paths: string[] }
+  | { kind: "read" | "search" | "change"; paths: string[]; diff?: () => string | undefined }
   | { kind: "run"; command: string }
   | { kind: "fetch" | "other"; tool: string; detail: string };
 
 const PROTECTED = "Agent Bridge keeps its own files from agents.";
+
+const ORDINARY_EDITS = "edits to any ordinary file in this folder";
+const MAX_DIFF_CHARS = 2_000_000;
 
 /** Other programs run what these say, outside any sandbox, so a change to one is as a command. */
 const STEERING = /^\.(git|claude|codex|pi|gemini|agents|vscode|husky|mcp\.json|envrc)$/i;
@@ -51,8 +54,22 @@ export class Gatekeeper {
     if (!mayAsk(this.session)) {
       return `This session's access level is ${access}, and nobody can be asked for more.`;
     }
-    const allowed = await this.turn.requestPermission({ ...permissionFor(deed, cwd), cwd });
+    const request = { ...permissionFor(deed, cwd), ...this.aboutEdit(deed), cwd };
+    const allowed = await this.turn.requestPermission(request);
     return allowed ? undefined : "The user did not allow this.";
+  }
+
+  /** A lasting yes to an edit reaches as far as the level "write" does, and so to no hook or secret. */
+  aboutEdit(deed: Deed): Pick<PermissionRequest, "diff" | "covers"> {
+    if (deed.kind !== "change" || deed.paths.length === 0) return {};
+    const isOrdinary = deed.paths
+      .map(realPath)
+      .every((path) => this.reach.includes(path) && this.isOrdinaryWork(path));
+    const diff = deed.diff?.();
+    return {
+      ...(diff && diff.length <= MAX_DIFF_CHARS && { diff }),
+      ...(isOrdinary && { covers: ORDINARY_EDITS }),
+    };
   }
 
   /** Why it may not be done at any level, even with the user's leave. */

@@ -1,6 +1,8 @@
 import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import * as z from "zod";
+import { diffOfReplacements, diffOfWrite } from "../harness/edit-diff";
 import type { Deed } from "../harness/gatekeeper";
 import type { ToolInput } from "./wire";
 
@@ -14,11 +16,20 @@ const FILE_TOOLS = new Map<string, { kind: "read" | "search" | "change"; verb: s
   ["write", { kind: "change", verb: "Changing" }],
 ]);
 
+const replacementsSchema = z.array(z.object({ oldText: z.string(), newText: z.string() }));
+
 export function deedOf(tool: string, input: ToolInput, cwd: string): Deed {
   if (SHELLS.includes(tool)) return { kind: "run", command: String(input.command) };
   const kind = FILE_TOOLS.get(tool)?.kind;
-  if (kind) return { kind, paths: [resolveAsPi(pathOf(input), cwd)] };
-  return { kind: "other", tool, detail: JSON.stringify(input) };
+  if (!kind) return { kind: "other", tool, detail: JSON.stringify(input) };
+  const path = resolveAsPi(pathOf(input), cwd);
+  return { kind, paths: [path], diff: () => diffOf(tool, input, path, cwd) };
+}
+
+function diffOf(tool: string, input: ToolInput, path: string, cwd: string): string | undefined {
+  if (tool === "write") return diffOfWrite(cwd, path, String(input.content));
+  const edits = replacementsSchema.safeParse(input.edits ?? [input]).data;
+  return edits && diffOfReplacements(cwd, path, edits);
 }
 
 export function summaryOf(tool: string, input: ToolInput): string {

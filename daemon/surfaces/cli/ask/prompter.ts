@@ -79,7 +79,8 @@ export class Prompter {
 }
 
 function promptFor({ request }: Inquiry): string {
-  if (request.kind === "permission") return "Allow it? [o]nce, for this [t]hread, or [n]o:";
+  if (request.kind === "permission")
+    return "Allow it? [o]nce, for this t[u]rn, for this [t]hread, or [n]o:";
   return request.options.length > 0 ? "Type a number, or your own answer:" : "Type your answer:";
 }
 

@@ -54,7 +54,7 @@ export function addThreadCommands(program: Command): void {
     'thread answer 9c41d07be2a6 "Use Postgres"',
   ])
     .argument("<id>", "the request's id, from `ask` or `thread show`")
-    .argument("<answer...>", "once, thread or no for a permission; any text for a question")
+    .argument("<answer...>", "once, turn, thread or no for a permission; any text for a question")
     .action(answer);
   const setHelp = "Change a thread's agent, model or directory for the requests that follow.";
   addSettingOptions(addForThread(group, "set", setHelp, " --agent claude")).action(configure);

@@ -55,7 +55,13 @@ export function inquiryLines({ request, deadline }: Inquiry): Line[] {
   return [
     `The agent asks for permission: ${showControls(request.title)}`,
     { quote: showControls(request.detail) },
+    ...(request.diff
+      ? [{ quote: showControls(request.diff.replaceAll("\r\n", "\n").trimEnd()) }]
+      : []),
     ...(request.cwd === undefined ? [] : [`In ${showControls(request.cwd)}`]),
+    ...(request.covers
+      ? [`A yes for the turn or thread allows ${showControls(request.covers)}.`]
+      : []),
     ending,
   ];
 }
@@ -64,7 +70,7 @@ export function howToAnswer({ id, request }: Inquiry): string {
   const command = `agent-bridge thread answer ${id}`;
   return request.kind === "question"
     ? `Answer from another shell: ${command} "TEXT"`
-    : `Answer from another shell: ${command} once (or: thread, no)`;
+    : `Answer from another shell: ${command} once (or: turn, thread, no)`;
 }
 
 /** Removing an escape sequence would hide the part of a command that was written inside it. */

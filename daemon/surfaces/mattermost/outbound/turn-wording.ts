@@ -1,13 +1,17 @@
+import { relative } from "node:path";
+import { readableDiff } from "../../../present/coding-wording";
 import type { Decision } from "../../../present/yes-or-no";
 import type { Inquiry, InquiryOutcome, ThreadTurn } from "../../../protocol/conversation";
 import { excerpt } from "../../../present/plain-text";
-import type { Failure } from "../../../protocol/turn";
+import type { Failure, PermissionRequest } from "../../../protocol/turn";
+import { looksSecret } from "../../../repository/snapshots/secrets";
 import { dateAndTime, duration } from "../../../present/wording";
 import type { OutgoingFile } from "../outbox";
 import { code, codeBlock, paragraphs, quoted, timeOfDay } from "../text/format";
 
 export const EMOJI: Record<Decision, string> = {
   once: "white_check_mark",
+  turn: "fast_forward",
   thread: "repeat",
   no: "x",
 };
@@ -26,6 +30,7 @@ const NEXT_STEP: Partial<Record<Failure["code"], string>> = {
 
 const OUTCOMES: Record<InquiryOutcome, string> = {
   once: "Allowed once.",
+  turn: "Allowed for this turn.",
   thread: "Allowed for this thread.",
   no: "Declined.",
   answered: "Answered.",
@@ -75,18 +80,36 @@ export function inquiryText(turn: ThreadTurn, inquiry: Inquiry, now: number): st
     );
   }
   const how =
-    "React or reply: :white_check_mark: `yes` once, :repeat: `always` in this thread, :x: `no`.";
+    "React or reply: :white_check_mark: `yes` once, :fast_forward: `turn` for this turn, :repeat: `always` in this thread, :x: `no`.";
+  const diff = postableDiff(request);
   return paragraphs(
     `:lock: **${turn.agent} asks for permission:** ${code(excerpt(request.title, 200))}`,
     codeBlock(request.detail.slice(0, SHOWN_DETAIL_CHARS)),
-    inquiryFiles(inquiry).length > 0 &&
+    request.detail.length > SHOWN_DETAIL_CHARS &&
       "**That is only its start. Read all of it in request.txt.**",
+    diff && codeBlock(diff.slice(0, SHOWN_DETAIL_CHARS).trimEnd(), "diff"),
+    diff.length > SHOWN_DETAIL_CHARS &&
+      "**That is only its start. Read all of it in request.diff.**",
+    request.diff !== undefined &&
+      !diff &&
+      `The diff may hold a secret, so it is not posted. ${code(`agent-bridge thread show ${inquiry.thread}`)} has it.`,
     `Folder: ${code(request.cwd ?? turn.cwd)}`,
+    request.covers && `A yes for the turn or thread allows ${excerpt(request.covers, 200)}.`,
     closing ?? `${how} ${limit}`,
   );
 }
 
 export function inquiryFiles({ request }: Inquiry): OutgoingFile[] {
-  const isLong = request.kind === "permission" && request.detail.length > SHOWN_DETAIL_CHARS;
-  return isLong ? [{ name: "request.txt", content: request.detail }] : [];
+  if (request.kind === "question") return [];
+  return [
+    { name: "request.txt", content: request.detail },
+    { name: "request.diff", content: postableDiff(request) },
+  ].filter(({ content }) => content.length > SHOWN_DETAIL_CHARS);
+}
+
+/** A diff quotes the file, and others read the channel. Empty if there is none, or it must stay here. */
+function postableDiff({ diff = "", detail, cwd = "" }: PermissionRequest): string {
+  const content = Buffer.from(diff);
+  const isSecret = detail.split("\n").some((path) => looksSecret(relative(cwd, path), content));
+  return isSecret ? "" : readableDiff(diff);
 }

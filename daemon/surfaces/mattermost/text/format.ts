@@ -3,9 +3,9 @@ import { fenceFor, withUnseenSpelledOut } from "../../../present/plain-text";
 export { inlineCode as code } from "../../../present/plain-text";
 
 /** Any text as one code block, with invisible characters spelled out so that none can hide. */
-export function codeBlock(text: string): string {
+export function codeBlock(text: string, language = ""): string {
   const fence = fenceFor(text);
-  return `${fence}\n${withUnseenSpelledOut(text)}\n${fence}`;
+  return `${fence}${language}\n${withUnseenSpelledOut(text)}\n${fence}`;
 }
 
 export function quoted(text: string): string {
