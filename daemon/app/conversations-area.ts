@@ -42,6 +42,11 @@ export function createConversationsArea(
     serve: (connection) =>
       serve(connection, conversationMethods, {
         send: (request) => conversations.send(request).then(onceOnDisk),
+        async check(request) {
+          const settings = conversations.check(request);
+          await agents.check(settings.agent);
+          return settings;
+        },
         steer: (request) => conversations.steer(request).then(onceOnDisk),
         stop: (request) => conversations.stop(request),
         retry: (request) => conversations.retry(request),

@@ -47,6 +47,7 @@ export class Collaborations {
   readonly codingHandlers: ReturnType<typeof createCodingHandlers>;
   readonly handlers: Handlers<typeof collaborationMethods> = {
     start: async (request) => this.begin(await this.starter.start(request)),
+    check: (request) => this.starter.check(request),
     demo: async (options) => this.begin(await createDemoRun(this.context, this.runStore, options)),
     list: async (request) => {
       const { limit, cursor } = request;
@@ -123,8 +124,8 @@ export class Collaborations {
   }
 
   /** The agents that `start` would seat. Throws what it would, and starts nothing. */
-  check(request: StartRequest): Promise<Summary["agents"]> {
-    return this.starter.check(request);
+  async check(request: StartRequest): Promise<Summary["agents"]> {
+    return (await this.starter.check(request)).agents;
   }
 
   runningIds(): string[] {

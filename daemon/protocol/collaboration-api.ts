@@ -109,66 +109,75 @@ const controlMethods = {
 export type Control = keyof typeof controlMethods;
 export const CONTROLS = Object.keys(controlMethods) as Control[];
 
+const startRequest = z.strictObject({
+  goal: userText.optional().describe("Needed, except for a review and for fixing its findings."),
+  mode: modeSchema.optional().describe("Default: report, or what follows from `from`."),
+  depth: depthSchema
+    .optional()
+    .describe(
+      `${depthSchema.description ?? ""} Default: quick for a follow-up, standard with a repository, otherwise thorough.`,
+    ),
+  from: id
+    .optional()
+    .describe("A completed run to follow up. From a review, it starts a coding run."),
+  findings: z
+    .array(z.string())
+    .min(1)
+    .max(100)
+    .optional()
+    .describe("With `from` a review: which to fix. Default: those that both stand behind."),
+  update: z
+    .boolean()
+    .optional()
+    .describe("With `from` a coding run: bring its change up to date with the checkout."),
+  initiator: seatChoice.default({}),
+  peer: seatChoice.default({}),
+  sources: z
+    .array(z.string())
+    .max(MAX_SOURCE_FILES)
+    .default([])
+    .describe("Absolute paths of text, PDF and Word files, images and folders."),
+  requireEvidence: z.boolean().default(true).describe("For a report."),
+  repository: z
+    .string()
+    .optional()
+    .describe("An absolute path. Coding and a review need one; a report may have one."),
+  base: z
+    .string()
+    .optional()
+    .describe(
+      "Coding: the commit to start from (default: the checkout as it is, with its uncommitted work). Review: where the branch starts. Report: the commit to read.",
+    ),
+  uncommitted: z
+    .boolean()
+    .optional()
+    .describe(
+      "Whether a review covers uncommitted changes. True with no base: only those. Default: those and the branch's commits, or with a base, only the commits.",
+    ),
+  ...reviewSubjects,
+  web: z.boolean().optional().describe("Web access. Default: only without a repository."),
+  ...givenCommands,
+  searchPath: searchPathSchema,
+  budget: budgetSchema.partial().strict().default({}),
+  workspace: z.string().optional(),
+  idempotencyKey,
+});
+
 export const collaborationMethods = {
   start: defineMethod(
     "collaboration/start",
     "Start a collaboration, once both agents are known to be installed and logged in. If the same content has had the same review, it gives that run instead.",
-    z.strictObject({
-      goal: userText
-        .optional()
-        .describe("Needed, except for a review and for fixing its findings."),
-      mode: modeSchema.optional().describe("Default: report, or what follows from `from`."),
-      depth: depthSchema
-        .optional()
-        .describe(
-          `${depthSchema.description ?? ""} Default: quick for a follow-up, standard with a repository, otherwise thorough.`,
-        ),
-      from: id
-        .optional()
-        .describe("A completed run to follow up. From a review, it starts a coding run."),
-      findings: z
-        .array(z.string())
-        .min(1)
-        .max(100)
-        .optional()
-        .describe("With `from` a review: which to fix. Default: those that both stand behind."),
-      update: z
-        .boolean()
-        .optional()
-        .describe("With `from` a coding run: bring its change up to date with the checkout."),
-      initiator: seatChoice.default({}),
-      peer: seatChoice.default({}),
-      sources: z
-        .array(z.string())
-        .max(MAX_SOURCE_FILES)
-        .default([])
-        .describe("Absolute paths of text, PDF and Word files, images and folders."),
-      requireEvidence: z.boolean().default(true).describe("For a report."),
-      repository: z
-        .string()
-        .optional()
-        .describe("An absolute path. Coding and a review need one; a report may have one."),
-      base: z
-        .string()
-        .optional()
-        .describe(
-          "Coding: the commit to start from (default: the checkout as it is, with its uncommitted work). Review: where the branch starts. Report: the commit to read.",
-        ),
-      uncommitted: z
-        .boolean()
-        .optional()
-        .describe(
-          "Whether a review covers uncommitted changes. True with no base: only those. Default: those and the branch's commits, or with a base, only the commits.",
-        ),
-      ...reviewSubjects,
-      web: z.boolean().optional().describe("Web access. Default: only without a repository."),
-      ...givenCommands,
-      searchPath: searchPathSchema,
-      budget: budgetSchema.partial().strict().default({}),
-      workspace: z.string().optional(),
-      idempotencyKey,
-    }),
+    startRequest,
     summarySchema,
+  ),
+  check: defineMethod(
+    "collaboration/check",
+    "Refuse a request as collaboration/start would, or say what its run would have. No run is stored.",
+    startRequest,
+    summarySchema.pick({ agents: true, depth: true, budget: true }).extend({
+      hasUncommitted: z.boolean().describe("The agents would be given uncommitted work."),
+      changedFiles: z.int().describe("How many a review would cover."),
+    }),
   ),
   demo: defineMethod(
     "collaboration/demo",

@@ -64,6 +64,12 @@ export const conversationMethods = {
     }),
     threadTurnSchema,
   ),
+  check: defineMethod(
+    "thread/check",
+    "Refuse these settings as a new thread would, and an agent that is not logged in. Nothing is stored.",
+    z.strictObject({ agent: settings.agent, cwd: settings.cwd }),
+    z.object({ agent: z.string(), cwd: z.string() }),
+  ),
   steer: defineMethod(
     "thread/steer",
     "Add words to the running turn. If it cannot take them, they become the next turn.",

@@ -121,6 +121,11 @@ async function checkedSeats(
   return Promise.all([checkedSeat("initiator"), checkedSeat("peer")]);
 }
 
+export function budgetOf({ modes, config }: Context, order: Order): Budget {
+  const timeMs = modes[order.mode].timeLimits(config.current().sessions).runMs;
+  return { ...DEFAULT_BUDGET, timeMs, ...order.budget };
+}
+
 function newRun(
   context: Context,
   id: string,
@@ -129,8 +134,7 @@ function newRun(
 ): Omit<Run, "repository"> {
   const now = context.clock.now();
   const mode = context.modes[request.mode];
-  const timeMs = mode.timeLimits(context.config.current().sessions).runMs;
-  const budget: Budget = { ...DEFAULT_BUDGET, timeMs, ...request.budget };
+  const budget = budgetOf(context, request);
   return {
     id,
     mode: request.mode,

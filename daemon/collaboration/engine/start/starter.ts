@@ -1,11 +1,13 @@
+import type { collaborationMethods } from "../../../protocol/collaboration-api";
 import { BridgeError } from "../../../protocol/errors";
+import type { ResultOf } from "../../../protocol/method";
 import { type Context, exportDir } from "../context";
 import { loadSources } from "../source/load";
 import { reloadSources } from "../sources";
 import type { RunStore } from "../state/run-store";
-import { checkRun, createRun, type NewRun } from "./create-run";
+import { budgetOf, checkRun, createRun, type NewRun } from "./create-run";
 import { inheritRequest } from "./follow-up";
-import { choosePair, type Pair, type StartRequest, toOrder } from "./request";
+import { choosePair, type StartRequest, toOrder } from "./request";
 
 /** Turns requests into stored runs: one run for each idempotency key. */
 export class Starter {
@@ -36,10 +38,16 @@ export class Starter {
     return starting.finally(() => this.startsByKey.delete(key));
   }
 
-  async check(request: StartRequest): Promise<Pair> {
+  async check(request: StartRequest): Promise<ResultOf<typeof collaborationMethods.check>> {
     const plan = await this.plan(request);
-    await checkRun(this.context, plan);
-    return plan.pair;
+    const { code, snapshot } = await checkRun(this.context, plan);
+    return {
+      agents: plan.pair,
+      depth: plan.order.depth,
+      budget: budgetOf(this.context, plan.order),
+      hasUncommitted: Boolean((code ?? snapshot)?.uncommittedOn),
+      changedFiles: snapshot?.files.length ?? 0,
+    };
   }
 
   private async create(request: StartRequest): Promise<string> {
