@@ -7,6 +7,7 @@ import type { EventSink } from "../store/event-log";
 import type { Store } from "../store/store";
 import { Table } from "../store/table";
 import type { Checkout } from "./checkouts";
+import { titleOfThread } from "./title";
 
 export interface SessionRecord {
   key: string;
@@ -132,6 +133,7 @@ export class Records {
     if (running) state = inquiries.length > 0 ? "waiting" : "running";
     return {
       name,
+      title: titleOfThread(this.store, name),
       agent,
       model,
       cwd,

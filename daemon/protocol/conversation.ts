@@ -75,6 +75,7 @@ export type Inquiry = z.infer<typeof inquirySchema>;
 
 export const threadSchema = z.object({
   name: z.string(),
+  title: z.string().nullable().describe("The start of its first request, if it has had one."),
   agent: z.string(),
   model: z.string().nullable().describe("Null for the agent's own."),
   cwd: z.string(),

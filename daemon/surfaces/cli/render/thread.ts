@@ -21,8 +21,9 @@ export function threadListLines(threads: Thread[]): Line[] {
     thread.agent,
     stateOf(thread),
     thread.name,
+    thread.title ?? "",
   ]);
-  return table([["LAST USED", "AGENT", "STATE", "NAME"], ...rows]);
+  return table([["LAST USED", "AGENT", "STATE", "NAME", "TITLE"], ...rows]);
 }
 
 export function threadLines(thread: Thread): Line[] {
