@@ -8,7 +8,7 @@ import { scratchFolder } from "../../support/scratch";
 async function requestFor(before: string, tool: string, input: object) {
   const cwd = scratchFolder();
   writeFiles(cwd, { "a.txt": before });
-  const requestPermission = vi.fn(async (_request: any) => true);
+  const requestPermission = vi.fn<(request: any) => Promise<boolean>>(async () => true);
   const session = { key: "k", cwd, access: "ask" as const, web: false, tools: [] };
   const gatekeeper = new Gatekeeper([], { session }, { requestPermission });
   await gatekeeper.refusal(deedOf(tool, { path: "a.txt", ...input }, cwd));
