@@ -18,9 +18,13 @@ import { mayFallBack } from "./launch";
 import { holdsRevokedRight } from "./revoked";
 import type { GenerationSource } from "./session";
 import { Sessions } from "./sessions";
+import type { Turn } from "./turn";
 import { agentFingerprint, ChangeDetector } from "./watch";
 
-/** Decides when one agent's worker starts or is swapped: on use, a reload, a change or a crash. */
+/** How long a worker outlasts its idle sessions. */
+export const REST_DELAY_MS = 60_000;
+
+/** Decides when one agent's worker starts, is swapped or stops. */
 export class Agent implements GenerationListener, GenerationSource {
   readonly sessions: Sessions;
   /** As the file has it. */
@@ -33,6 +37,7 @@ export class Agent implements GenerationListener, GenerationSource {
   /** The start that turns wait for while no generation is selected. */
   private starting: { done: Promise<void>; afterCrash: boolean } | undefined;
   private endBackoff: (() => void) | undefined;
+  private cancelRest: (() => void) | undefined;
   private lastFailure: Failure | undefined;
   /** Set while it may start no worker. */
   private closedBecause: Failure | undefined;
@@ -58,12 +63,24 @@ export class Agent implements GenerationListener, GenerationSource {
     for (;;) {
       if (this.closedBecause) throw new AgentFailure(this.closedBecause);
       const { selected } = this.generations;
-      if (selected?.isRunning) return selected;
+      if (selected?.isRunning) {
+        this.restLater();
+        return selected;
+      }
       if (selected) await selected.gone;
       else if (this.starting) await this.starting.done;
       else if (this.crashes.isSpent) throw new AgentFailure(this.gaveUp());
       else await this.start(0);
     }
+  }
+
+  run(turn: Turn): void {
+    this.sessions.run(turn);
+    this.onChange();
+    void turn.result.then(() => {
+      this.restLater();
+      this.onChange();
+    });
   }
 
   reload(): Promise<void> {
@@ -112,6 +129,7 @@ export class Agent implements GenerationListener, GenerationSource {
   async dispose(reason: Failure): Promise<void> {
     this.closedBecause = reason;
     this.endBackoff?.();
+    this.cancelRest?.();
     await this.sessions.dispose();
     await this.generations.dispose();
   }
@@ -146,6 +164,19 @@ export class Agent implements GenerationListener, GenerationSource {
   onRateLimits(limits: RateLimit[]): void {
     for (const limit of limits) this.rateLimits.set(limit.name, limit);
     this.onChange();
+  }
+
+  /** A worker that nobody uses gives its memory back. The next turn starts another. */
+  private restLater(): void {
+    this.cancelRest?.();
+    if (this.closedBecause) return;
+    const idleMs = this.context.config.current().sessions.idle_timeout_ms + REST_DELAY_MS;
+    this.cancelRest = this.context.clock.after(idleMs, () => {
+      // After a rejected reload, this generation may be the only one that works.
+      if (this.lastFailure || this.sessions.liveTurns().length > 0) return;
+      this.generations.deselect();
+      this.onChange();
+    });
   }
 
   private revokeRights(): void {
@@ -216,6 +247,7 @@ export class Agent implements GenerationListener, GenerationSource {
       // The file may have taken a right away while this one started.
       this.config = narrowed(config, this.wanted);
       if (!ownBundle) this.lastFailure = undefined;
+      this.restLater();
       this.endBackoff?.();
     };
     try {

@@ -74,10 +74,7 @@ export class Registry implements Agents {
   executeTurn(order: TurnOrder, hooks: TurnHooks): RunningTurn {
     const turn = new Turn(order, hooks, this.context);
     try {
-      const agent = this.agent(order.agent);
-      agent.sessions.run(turn);
-      agent.onChange();
-      void turn.result.then(agent.onChange);
+      this.agent(order.agent).run(turn);
     } catch (error) {
       const failure: Failure = { code: "not_installed", message: messageOf(error) };
       turn.end({ status: "failed", failure });

@@ -41,7 +41,10 @@ export const sessionsSectionSchema = z.strictObject({
   coding_collaboration_timeout_ms: duration(240 * MINUTE_MS, "The working time of a coding run."),
   inactivity_timeout_ms: duration(10 * MINUTE_MS, "Silence after which a turn fails."),
   permission_timeout_ms: duration(10 * MINUTE_MS, "After this, no answer means no."),
-  idle_timeout_ms: duration(15 * MINUTE_MS, "After this, an idle agent process is closed."),
+  idle_timeout_ms: duration(
+    15 * MINUTE_MS,
+    "After this, an idle agent process is closed, and a minute later its worker.",
+  ),
   max_idle_sessions: z
     .int()
     .nonnegative()

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { REST_DELAY_MS } from "../../daemon/agents/agent";
 import { CRASH_WINDOW_MS } from "../../daemon/agents/crash-budget";
 import { ANSWER_TIMEOUT_MS, PING_INTERVAL_MS } from "../../daemon/agents/generation";
 import { LOOK_INTERVAL_MS } from "../../daemon/agents/watch";
@@ -115,6 +116,35 @@ describe("idle sessions", () => {
 
     expect(released()).toEqual(["b", "a", "c"]);
     expect((await report("a")).sessionId).toBe(first.sessionId);
+  });
+});
+
+describe("an unused worker", () => {
+  const sessions = { idle_timeout_ms: 1000 };
+
+  it("is stopped, and the next turn goes on in the same session", async () => {
+    const { report, agent, clock, status } = await startRig({ sessions });
+    const first = await report("thread");
+    const [{ pid }] = agent.journal("started");
+
+    clock.advance(sessions.idle_timeout_ms + REST_DELAY_MS);
+
+    await eventually(() => expect(isRunning(pid)).toBe(false));
+    expect(status()).toMatchObject({ health: "idle", problem: null });
+    expect((await report("thread")).sessionId).toBe(first.sessionId);
+  });
+
+  it("stays while a turn runs", async () => {
+    const { start, report, agent, clock, status } = await startRig({ sessions });
+    await report("thread");
+    const running = start("busy", script({ hold: "busy" }));
+    await agent.holding("busy");
+
+    clock.advance(sessions.idle_timeout_ms + REST_DELAY_MS);
+
+    expect(status()).toMatchObject({ health: "ready", generation: 1, draining: [] });
+    agent.release("busy");
+    expect((await running.result).status).toBe("completed");
   });
 });
 
