@@ -1,4 +1,4 @@
-import { copyFile, mkdir, writeFile } from "node:fs/promises";
+import { copyFile, mkdir, readFile, writeFile } from "node:fs/promises";
 import { existsSync, readdirSync } from "node:fs";
 import { createRequire } from "node:module";
 import * as esbuild from "esbuild";
@@ -47,6 +47,16 @@ if (process.argv.includes("--watch")) {
   await context.watch();
 } else {
   await Promise.all([options, pageOptions].map((each) => esbuild.build({ ...each, ...compact })));
+  await escapeBeyondAscii("dist/daemon.js");
+}
+
+/**
+ * esbuild leaves regular expressions as they are written. One curly quote in them makes V8 keep
+ * the whole bundle at two bytes a character, which costs an idle daemon 5 MB.
+ */
+async function escapeBeyondAscii(file) {
+  const escape = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  await writeFile(file, (await readFile(file, "utf8")).replace(/[\u0080-\uffff]/g, escape));
 }
 
 /** Node 20 cannot import TypeScript, so the module is bundled in memory first. */

@@ -1,55 +1,9 @@
-// First, so that it holds while the other modules load.
-import "./app/no-optimizer";
-import { dirname } from "node:path";
-import { parseArgs } from "node:util";
-import { DaemonProcess } from "./app/daemon-process";
-import { errorCodeOf, messageOf } from "./host/errors";
-import { resolvePaths } from "./host/paths";
-import { startModeSchema, type StartReport } from "./client/spawn-daemon";
+import { setFlagsFromString } from "node:v8";
 
-const programDir = dirname(__dirname);
-const options = parseArgs({
-  options: {
-    installation: { type: "string", default: programDir },
-    mode: { type: "string", default: "background" },
-  },
-}).values;
-const mode = startModeSchema.parse(options.mode);
+// Little here runs often enough to repay V8's optimizing compiler. It takes 7 MB once it is used,
+// and 20 MB for sql.js. Not on the command line, where a Node that no longer knew a flag would
+// refuse to start.
+setFlagsFromString("--no-opt --no-wasm-tier-up --no-wasm-dynamic-tiering");
 
-const daemon = new DaemonProcess({
-  paths: resolvePaths(),
-  programDir,
-  installationDir: options.installation,
-  mode,
-});
-
-for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) {
-  process.on(signal, () => void daemon.exit(0));
-}
-if (mode === "foreground") process.on("disconnect", () => void daemon.exit(0));
-// A closed terminal or a full disk is no reason to stop in the middle of something.
-process.stderr.on("error", () => undefined);
-process.on("uncaughtException", (error) => {
-  daemon.logError(error, "The daemon crashed");
-  void daemon.exit(1);
-});
-// Everything is stored before it is acted on, so one lost promise need not end all other work.
-process.on("unhandledRejection", (error) => daemon.logError(error, "A background task failed"));
-
-daemon.start().then(
-  () => report({}),
-  async (error: unknown) => {
-    daemon.logError(error, "The daemon did not start");
-    const code = errorCodeOf(error);
-    await report({ error: { code, message: messageOf(error) } });
-    await daemon.exit(1);
-  },
-);
-
-/** Tells the starter, if it is still there. */
-function report(message: StartReport): Promise<void> {
-  return new Promise((resolve) => {
-    if (process.send) process.send(message, undefined, undefined, () => resolve());
-    else process.stderr.write(message.error ? `${message.error.message}\n` : "", () => resolve());
-  });
-}
+// Loaded this way, the modules come after the flags and are parsed one by one, which saves 4 MB.
+void import("./app/run-daemon");
