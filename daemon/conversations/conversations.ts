@@ -53,15 +53,15 @@ export class Conversations {
   hold(): Promise<void> {
     const { store, records } = this.context;
     return store.write(() => {
-      for (const { name } of records.threadsWithQueue()) records.changeThread(name, { held: true });
+      for (const { name } of records.threadsWithQueue()) records.hold(name, { reason: "stopped" });
     });
   }
 
   async resume(): Promise<void> {
     const { store, records } = this.context;
-    const held = records.threads.all({ held: true });
+    const held = records.threads.select("WHERE holds != '[]'");
     await store.write(() => {
-      for (const { name } of held) records.changeThread(name, { held: false });
+      for (const { name } of held) records.release(name, "stopped");
     });
     for (const { name } of held) this.queues.advance(name);
   }

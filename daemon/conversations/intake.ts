@@ -190,7 +190,7 @@ export class Intake {
       }
       const numbered = { ...turn, number: records.nextNumber(thread.name) };
       this.saveSettings(thread);
-      records.threads.update({ name: thread.name }, { held: false });
+      records.release(thread.name, "stopped");
       records.turns.insert(numbered);
       records.announce(thread.name, { type: "turn_queued", turnId: turn.id });
       return numbered;

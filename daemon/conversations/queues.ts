@@ -57,7 +57,7 @@ export class Queues {
     const { records, log, clock } = this.context;
     if (!this.open || this.active.has(thread)) return;
     const turn = records.nextQueued(thread);
-    if (!turn || this.offered.has(turn.id) || records.thread(thread).held) return;
+    if (!turn || this.offered.has(turn.id) || records.thread(thread).holds.length > 0) return;
     const run = new TurnRun(this.context, this.inquiries, turn);
     const ended = run.run().then(
       () => {

@@ -1,5 +1,5 @@
 import type { Logger } from "../host/log";
-import type { Inquiry, Thread, ThreadTurn } from "../protocol/conversation";
+import type { Hold, Inquiry, Thread, ThreadTurn } from "../protocol/conversation";
 import type { ThreadEvent } from "../protocol/conversation-api";
 import { BridgeError } from "../protocol/errors";
 import type { SessionInfo } from "../protocol/turn";
@@ -33,7 +33,8 @@ export interface ThreadRecord {
   session: SessionRecord | null;
   /** What the user allowed "for this thread". */
   grants: string[];
-  held: boolean;
+  /** At most one for each reason. */
+  holds: Hold[];
   createdAt: number;
   updatedAt: number;
 }
@@ -68,7 +69,7 @@ export class Records {
       "checkout",
       "session",
       "grants",
-      "held",
+      "holds",
     ]);
     this.turns = new Table(store, "thread_turns", [
       "unattended",
@@ -129,7 +130,7 @@ export class Records {
     const inquiries = this.inquiries.all({ thread: name, outcome: null });
     const queuedTurns = this.queuedCount(name);
     let state: Thread["state"] = "idle";
-    if (queuedTurns > 0) state = record.held ? "held" : "running";
+    if (queuedTurns > 0) state = record.holds.length > 0 ? "held" : "running";
     if (running) state = inquiries.length > 0 ? "waiting" : "running";
     return {
       name,
@@ -139,6 +140,7 @@ export class Records {
       cwd,
       sessionId: record.session?.info?.sessionId ?? null,
       state,
+      holds: running ? [] : record.holds,
       runningTurn: running ? String(running.id) : null,
       queuedTurns,
       inquiries,
@@ -147,7 +149,7 @@ export class Records {
     };
   }
 
-  /** Only inside `store.write`, like the three below. */
+  /** Only inside `store.write`, like all below. */
   addNotice(turnId: string, text: string): void {
     const { thread, notices } = this.turn(turnId);
     this.turns.update({ id: turnId }, { notices: [...notices, text] });
@@ -162,6 +164,19 @@ export class Records {
   changeThread(name: string, changes: Partial<ThreadRecord>): void {
     this.threads.update({ name }, changes);
     this.announce(name, { type: "changed" });
+  }
+
+  /** No turn starts until it is released, across restarts too. One that runs goes on. */
+  hold(name: string, hold: Hold): void {
+    const others = this.thread(name).holds.filter(({ reason }) => reason !== hold.reason);
+    this.changeThread(name, { holds: [...others, hold] });
+  }
+
+  /** Call `Queues.advance` once this is stored. */
+  release(name: string, reason: Hold["reason"]): void {
+    const { holds } = this.thread(name);
+    const others = holds.filter((hold) => hold.reason !== reason);
+    if (others.length < holds.length) this.changeThread(name, { holds: others });
   }
 
   announce(thread: string, payload: ThreadEvent): void {

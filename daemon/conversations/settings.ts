@@ -35,7 +35,7 @@ export function withSettings(context: Context, name: string, settings: Settings)
     chapter: 1,
     session: null,
     grants: [],
-    held: false,
+    holds: [],
     createdAt: now,
     updatedAt: now,
   };

@@ -73,6 +73,26 @@ export const inquirySchema = z
   .describe("A permission request or a question, put to the user.");
 export type Inquiry = z.infer<typeof inquirySchema>;
 
+const limitHoldSchema = z.object({
+  reason: z.literal("usage_limit"),
+  agent: z.string(),
+  model: z.string().nullable(),
+  since: z.number().describe("When the limit was first met, in epoch milliseconds."),
+  until: z.number().describe("When the first queued turn is tried again."),
+  resetIsKnown: z.boolean().describe("If not, each wait is longer than the last, up to an hour."),
+  otherAgent: z.string().nullable().describe("One that the thread could be switched to."),
+});
+export type LimitHold = z.infer<typeof limitHoldSchema>;
+
+export const holdSchema = z
+  .discriminatedUnion("reason", [
+    z.object({ reason: z.literal("stopped") }).describe("It waits for `start`, or a new request."),
+    z.object({ reason: z.literal("terminal") }).describe("Its session is open in a terminal."),
+    limitHoldSchema,
+  ])
+  .describe("Why a thread starts no turn. Its queue is kept, in order.");
+export type Hold = z.infer<typeof holdSchema>;
+
 export const threadSchema = z.object({
   name: z.string(),
   title: z.string().nullable().describe("The start of its first request, if it has had one."),
@@ -82,7 +102,8 @@ export const threadSchema = z.object({
   sessionId: z.string().nullable().describe("The runtime's id of the latest session."),
   state: z
     .enum(["idle", "running", "waiting", "held"])
-    .describe("waiting: for the user's answer. held: its queue waits for `start`."),
+    .describe("waiting: for the user's answer. held: its queue waits, and `holds` says why."),
+  holds: z.array(holdSchema),
   runningTurn: z.string().nullable(),
   queuedTurns: z.int(),
   inquiries: z.array(inquirySchema).describe("Those that wait for an answer."),

@@ -9,6 +9,7 @@ import { unattendedTurns } from "./008-unattended-turns";
 import { depth } from "./009-depth";
 import { reviews } from "./010-reviews";
 import { adoption } from "./011-adoption";
+import { holds } from "./012-holds";
 
 /** A database's schema version is how many of these it has had. Add new ones at the end. */
 export const migrations: string[] = [
@@ -23,4 +24,5 @@ export const migrations: string[] = [
   depth,
   reviews,
   adoption,
+  holds,
 ];

@@ -1,17 +1,18 @@
 import type { Inquiry, Thread, ThreadTurn } from "../../../protocol/conversation";
+import { holdsInBrief } from "../../../present/holds";
 import { counted, dateAndTime } from "../../../present/wording";
 import type { Line } from "../output";
 import { table } from "./table";
 
-const STATES: Record<Thread["state"], string> = {
+const STATES: Record<Exclude<Thread["state"], "held">, string> = {
   idle: "idle",
   running: "running",
   waiting: "waiting for you",
-  held: "held until `agent-bridge start`",
 };
 
-function stateOf({ state, queuedTurns }: Thread): string {
-  return queuedTurns > 0 ? `${STATES[state]}, ${queuedTurns} queued` : STATES[state];
+function stateOf({ state, holds, queuedTurns }: Thread): string {
+  const words = state === "held" ? holdsInBrief({ holds }, "`agent-bridge start`") : STATES[state];
+  return queuedTurns > 0 ? `${words}, ${queuedTurns} queued` : words;
 }
 
 export function threadListLines(threads: Thread[]): Line[] {
