@@ -181,10 +181,13 @@ export class Conversations {
   }
 }
 
-function listThreads(records: Records, { agent, limit, cursor }: Params<"list">) {
+const AND_IS_BUSY =
+  "AND name IN (SELECT thread FROM thread_turns WHERE status IN ('queued', 'running'))";
+
+function listThreads(records: Records, { agent, busy, limit, cursor }: Params<"list">) {
   const [updatedAt = Number.MAX_SAFE_INTEGER, id = ""] = cursor?.split(":") ?? [];
   const found = records.threads.select(
-    `WHERE agent = coalesce(?, agent) AND (updated_at, id) < (?, ?)
+    `WHERE agent = coalesce(?, agent) AND (updated_at, id) < (?, ?) ${busy ? AND_IS_BUSY : ""}
      ORDER BY updated_at DESC, id DESC LIMIT ?`,
     [agent ?? null, Number(updatedAt), id, limit + 1],
   );

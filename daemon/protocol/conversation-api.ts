@@ -117,6 +117,7 @@ export const conversationMethods = {
     "List threads, the most recently used first.",
     z.strictObject({
       agent: z.string().optional(),
+      busy: z.boolean().optional().describe("Only those with a turn that runs or is queued."),
       limit: z.int().min(1).max(500).default(50),
       cursor: z
         .string()
