@@ -1,4 +1,4 @@
-# This workflow has not been run: see docs/tried.md.
+# This workflow has not been run: see docs/reference/tested.md.
 name: CI
 
 on:

@@ -1,4 +1,4 @@
-"""A whole Agent Bridge worker, on Python 3.9 or later. See docs/writing-a-worker.md."""
+"""A whole Agent Bridge worker, on Python 3.9 or later. See docs/reference/writing-a-worker.md."""
 
 import asyncio
 import itertools

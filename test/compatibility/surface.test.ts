@@ -7,7 +7,7 @@ import { currentSurface } from "./surface";
 const SNAPSHOT = join(import.meta.dirname, "surface.json");
 
 const BREAKING = `This is a BREAKING CHANGE to the public surface: programs and files that work today would fail.
-Undo it or, if it is meant, follow "A breaking change" in docs/compatibility.md`;
+Undo it or, if it is meant, follow "Releasing" in docs/architecture.md`;
 const ADDED = "The public surface has grown, which breaks nothing. Run `npm run surface`";
 
 /** One entry to a line, in order, so that a diff names what changed. */

@@ -144,7 +144,7 @@ test("the build emits a JSON Schema that allows an empty section and no unknown 
 });
 
 test("the manual names every key, and its first example is valid", () => {
-  const manual = readFileSync("docs/configuration.md", "utf8");
+  const manual = readFileSync("docs/reference/config.md", "utf8");
   const keys: string[] = [];
   JSON.parse(readFileSync("dist/config.schema.json", "utf8"), (key, value) => {
     if (key === "properties") keys.push(...Object.keys(value));

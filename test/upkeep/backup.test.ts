@@ -13,9 +13,9 @@ import { HELD_REPORT, isRunning, script, ScriptedAgent } from "../support/script
 
 const ARCHIVE = "agent-bridge-backup.tar.gz";
 
-/** Runs the commands under a heading of docs/backup.md. */
+/** Runs the commands under a heading of docs/daemon.md. */
 async function follow(heading: string, bridge: TestBridge, node = process.execPath) {
-  const page = readText(PROJECT_ROOT, "docs/backup.md");
+  const page = readText(PROJECT_ROOT, "docs/daemon.md");
   const commands = new RegExp(`## ${heading}\n\n\`\`\`sh\n([^\`]+)`).exec(page)![1];
   const launcher = `#!/bin/sh\nexec "${node}" "${PROJECT_ROOT}/dist/cli.js" "$@"\n`;
   fs.writeFileSync(join(bridge.bin, "agent-bridge"), launcher, { mode: 0o755 });
@@ -103,7 +103,7 @@ test("a backup of a busy daemon restores into another home, and leaves that daem
   await client.call(threads.send, { thread: "busy", text: busy });
   const { runtimePid } = await old.agent.spawned();
 
-  expect(await follow("Backing up", old.bridge)).toMatch(/leaves out:[^]*worktrees[^]*\.env/);
+  expect(await follow("Back up", old.bridge)).toMatch(/leaves out:[^]*worktrees[^]*\.env/);
   const file = join(old.bridge.home, ARCHIVE);
   expect(fs.statSync(file).mode & 0o777).toBe(0o600);
   const { stdout: names } = await execa("tar", ["-tzf", file]);
@@ -122,7 +122,7 @@ test("a backup of a busy daemon restores into another home, and leaves that daem
   expect((await old.bridge.cli(["restore", file])).stderr).toContain("The daemon is running");
 
   carry(old.bridge, fresh.bridge);
-  await follow("Restoring", fresh.bridge);
+  await follow("Restore", fresh.bridge);
   await expectRestored(fresh, work);
   expect(isRunning(runtimePid)).toBe(true);
 });
@@ -131,7 +131,7 @@ test("a restore over later work sets that aside with its stale log, unless the a
   const home = machine();
   const { bridge } = home;
   const work = await fill(home);
-  await follow("Backing up", bridge);
+  await follow("Back up", bridge);
   await until(bridge, (await (await bridge.connect()).call(runs.demo, {})).id, "completed");
   await bridge.kill();
   // On node:sqlite the kill has left a real one.
@@ -148,7 +148,7 @@ test("a restore over later work sets that aside with its stale log, unless the a
   }
   expect(state()).toEqual(before);
 
-  const replaced = /replaced is in (.*)/.exec(await follow("Restoring", bridge))![1];
+  const replaced = /replaced is in (.*)/.exec(await follow("Restore", bridge))![1];
   expect(fs.readdirSync(replaced)).toEqual(
     expect.arrayContaining(["bridge.sqlite", "bridge.sqlite-wal", "artifacts"]),
   );
@@ -161,13 +161,13 @@ describe.skipIf(lacks("other-node"))("with a second Node", () => {
     const engineOf = async ({ bridge }: typeof here) =>
       (await (await bridge.connect()).call(daemonMethods.status, {})).engine;
     const work = await fill(here);
-    await follow("Backing up", here.bridge);
+    await follow("Back up", here.bridge);
     carry(here.bridge, there.bridge);
-    await follow("Restoring", there.bridge, pathOf("other-node"));
+    await follow("Restore", there.bridge, pathOf("other-node"));
     expect(await engineOf(there)).not.toBe(await engineOf(here));
 
     fs.rmSync(join(there.bridge.home, ARCHIVE));
-    await follow("Backing up", there.bridge, pathOf("other-node"));
+    await follow("Back up", there.bridge, pathOf("other-node"));
     await expectRestored(there, work);
 
     // Whichever ran node:sqlite has now left a real log. It is put in the way of the restore.
@@ -176,7 +176,7 @@ describe.skipIf(lacks("other-node"))("with a second Node", () => {
     if (!fs.existsSync(ownLog)) fs.copyFileSync(otherLog, ownLog);
     expect(fs.statSync(ownLog).size).toBeGreaterThan(0);
     carry(there.bridge, here.bridge);
-    await follow("Restoring", here.bridge);
+    await follow("Restore", here.bridge);
     await expectRestored(here, work);
   });
 });

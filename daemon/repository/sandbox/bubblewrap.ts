@@ -26,7 +26,7 @@ export const bubblewrap: Backend = {
   name: "bubblewrap",
   fix:
     "Install bubblewrap (apt install bubblewrap, or dnf install bubblewrap), and allow it to " +
-    "create user namespaces: see docs/sandbox.md for Ubuntu 24.04 and containers.",
+    "create user namespaces: see docs/coding.md for Ubuntu 24.04 and containers.",
 
   systemPaths() {
     const runtimes = namesIn("/etc").filter((name) =>

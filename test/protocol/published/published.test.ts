@@ -1,6 +1,3 @@
-import { readFileSync } from "node:fs";
-import { resolve } from "node:path";
-import { format, resolveConfig } from "prettier";
 import { expect, it } from "vitest";
 import { createAreas, stopAreas } from "../../../daemon/app/areas";
 import { Daemon } from "../../../daemon/app/daemon";
@@ -9,25 +6,9 @@ import { openLog } from "../../../daemon/host/log-file";
 import { methodTables } from "../../../daemon/protocol/methods";
 import { resolvePaths } from "../../../daemon/host/paths";
 import { prepareStateFolder } from "../../../daemon/host/state-folder";
-import { turnEventSchema } from "../../../daemon/protocol/turn";
-import { workerHostMethods, workerMethods } from "../../../daemon/protocol/worker";
 import { EventLog } from "../../../daemon/store/event-log";
 import { openStore } from "../../../daemon/store/open-store";
 import { scratchFolder } from "../../support/scratch";
-import { protocolSchema, workerSchema } from "./json-schemas";
-import { protocolReference } from "./reference";
-
-it.each(
-  Object.entries({
-    "docs/protocol.md": protocolReference(),
-    "docs/protocol.schema.json": JSON.stringify(protocolSchema),
-    "docs/worker-contract.schema.json": JSON.stringify(workerSchema),
-  }),
-)("%s says what the daemon enforces", async (filepath, content) => {
-  const text = await format(content, { ...(await resolveConfig(filepath)), filepath });
-  const fix = `${filepath} is out of date. Run \`npm run schema\`.`;
-  await expect(text).toMatchFileSnapshot(resolve(filepath), fix);
-});
 
 it("lists exactly the methods that the daemon serves", async () => {
   const home = scratchFolder();
@@ -53,11 +34,4 @@ it("lists exactly the methods that the daemon serves", async () => {
   const listed = Object.values(methodTables).flatMap((table) => Object.values(table));
   const fix = "Add the table to daemon/protocol/methods.ts, then run `npm run schema`.";
   expect(listed.map(({ name }) => name).sort(), fix).toEqual(served.sort());
-});
-
-it("explains every method and event of a worker in the guide", () => {
-  const guide = readFileSync("docs/writing-a-worker.md", "utf8");
-  const methods = Object.values({ ...workerMethods, ...workerHostMethods }).map(({ name }) => name);
-  const events = turnEventSchema.options.map(({ shape }) => shape.type.value);
-  expect([...methods, ...events].filter((name) => !guide.includes(`\`${name}\``))).toEqual([]);
 });

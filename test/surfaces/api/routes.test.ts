@@ -13,7 +13,7 @@ const bridge = new TestBridge();
 const { ant, bee } = addAgents(bridge);
 const absent = { runtime: "worker", command: "no-such-program" };
 bridge.writeConfig({ agents: { ant: ant.section(), bee: bee.section(), absent } });
-const guide = readFileSync("docs/api.md", "utf8");
+const guide = readFileSync("docs/reference/api.md", "utf8");
 let http: ReturnType<typeof httpClient>;
 
 beforeAll(async () => {

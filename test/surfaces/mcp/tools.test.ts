@@ -43,7 +43,7 @@ it("describes every control, and opening it does not start the daemon", async ()
     );
   }
   expect(tool("decide").description).toContain("the user's word");
-  const guide = readFileSync("docs/mcp.md", "utf8");
+  const guide = readFileSync("docs/reference/mcp.md", "utf8");
   expect(named(({ name }) => !guide.includes(`\`${name}\``))).toEqual([]);
 
   expect((await client.listResources()).resources).toEqual([]);

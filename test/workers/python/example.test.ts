@@ -6,7 +6,7 @@ import { eventually, testBridge } from "../../support/daemon";
 import { lacks, pathOf } from "../../support/needs";
 import { processesOf } from "../../support/processes";
 
-const guide = readFileSync("docs/writing-a-worker.md", "utf8");
+const guide = readFileSync("docs/reference/writing-a-worker.md", "utf8");
 
 /** Does what the guide says: its config, with the example file beside it. */
 function followTheGuide() {

@@ -1,4 +1,4 @@
-/** What one run takes, with all that it inherits. docs/collaborations.md states them. */
+/** What one run takes, with all that it inherits. docs/reference/runs.md states them. */
 export const SOURCE_LIMITS = {
   files: 200,
   bytes: 100_000_000,

@@ -1,13 +1,50 @@
-import { methodTables } from "../../../daemon/protocol/methods";
-import { PROTOCOL_VERSION } from "../../../daemon/protocol/version";
-import { keyOf, protocolSchema } from "./json-schemas";
+import type { Method } from "../../daemon/protocol/method";
+import { methodTables } from "../../daemon/protocol/methods";
+import { PROTOCOL_VERSION } from "../../daemon/protocol/version";
+import {
+  WORKER_PROTOCOL_VERSION,
+  workerHostMethods,
+  workerMethods,
+} from "../../daemon/protocol/worker";
+import { keyOf, protocolSchema, workerSchema } from "../protocol/published/json-schemas";
 
-const { $defs } = protocolSchema;
+type Definitions = Record<string, any>;
+
+const GENERATED = "<!-- Generated from daemon/protocol/ by `npm run schema`. -->";
 /** The only type that zod has to name itself is that of `z.json()`, which is recursive. */
 const ANY_JSON = /^__schema/;
 
 export function protocolReference(): string {
-  const methods = Object.entries(methodTables).flatMap(([heading, table]) => [
+  const { $defs } = protocolSchema;
+  return [
+    GENERATED,
+    "# Protocol reference",
+    `This is version ${PROTOCOL_VERSION} of the protocol. [The API](api.md) says how to call it. [\`protocol.schema.json\`](protocol.schema.json) has the same as JSON Schema, with every limit, under names such as \`#/$defs/collaboration.start.params\`. A field with \`?\` may be left out.`,
+    ...methodSections(methodTables, $defs),
+    "## Events",
+    "The notification `event` goes to each subscription that matches.",
+    ...shapeOf($defs["event.params"]),
+    ...typesSection($defs),
+  ].join("\n\n");
+}
+
+export function workerReference(): string {
+  const { $defs } = workerSchema;
+  const tables = { "Daemon to worker": workerMethods, "Worker to daemon": workerHostMethods };
+  return [
+    GENERATED,
+    "# The worker contract",
+    `This is version ${WORKER_PROTOCOL_VERSION} of the contract. [Writing a worker](writing-a-worker.md) says how to use it. [\`worker-contract.schema.json\`](worker-contract.schema.json) has the same as JSON Schema, under names such as \`#/$defs/turn.run.params\`. A field with \`?\` may be left out.`,
+    ...methodSections(tables, $defs),
+    "## Events",
+    "A worker reports on a turn with the notification `turn/event`. It sends none after the turn's answer.",
+    ...shapeOf($defs["turn.event.params"]),
+    ...typesSection($defs),
+  ].join("\n\n");
+}
+
+function methodSections(tables: Record<string, Record<string, Method>>, $defs: Definitions) {
+  return Object.entries(tables).flatMap(([heading, table]) => [
     `## ${heading}`,
     ...Object.values(table).flatMap(({ name, description }) => [
       `### ${name}`,
@@ -16,21 +53,13 @@ export function protocolReference(): string {
       ...part("Gives", $defs[keyOf(name, "result")]),
     ]),
   ]);
+}
+
+function typesSection($defs: Definitions): string[] {
   const types = Object.entries($defs)
     .filter(([name]) => !name.includes(".") && !ANY_JSON.test(name))
     .flatMap(([name, schema]) => [`### ${name}`, schema.description ?? "", ...shapeOf(schema)]);
-
-  return [
-    "<!-- Generated from daemon/protocol/ by `npm run schema`. -->",
-    "# Protocol reference",
-    `This is version ${PROTOCOL_VERSION} of the protocol. [The API](api.md) says how to call it. [\`protocol.schema.json\`](protocol.schema.json) has the same as JSON Schema, with every limit, under names such as \`#/$defs/collaboration.start.params\`. A field with \`?\` may be left out.`,
-    ...methods,
-    "## Events",
-    "The notification `event` goes to each subscription that matches.",
-    ...shapeOf($defs["event.params"]),
-    "## Types",
-    ...types,
-  ].join("\n\n");
+  return ["## Types", ...types];
 }
 
 function part(verb: string, schema: any): string[] {
