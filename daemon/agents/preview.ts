@@ -1,10 +1,12 @@
 import type { LiveTurn, TurnEvent } from "../protocol/turn";
 
 const MAX_CHARS = 50_000;
+const KEPT_ACTIONS = 5;
 
 /** What a running turn has streamed so far. Of a long text it keeps the end. */
 export class Preview {
   private progress: string | null = null;
+  private actions: string[] = [];
   private readonly items = new Map<string, string>();
   private isCut = false;
   private chars = 0;
@@ -21,7 +23,7 @@ export class Preview {
 
   view(): LiveTurn {
     const text = (this.isCut ? "…" : "") + this.passages().join("\n\n");
-    return { id: this.turnId, text, progress: this.progress };
+    return { id: this.turnId, text, progress: this.progress, actions: this.actions };
   }
 
   add(event: TurnEvent): void {
@@ -38,6 +40,8 @@ export class Preview {
         return;
       case "progress":
         this.progress = event.text;
+        if (event.kind === "tool")
+          this.actions = [...this.actions, event.text].slice(-KEPT_ACTIONS);
         return;
       case "research":
         this.progress = `${event.kind}: ${event.target}`;

@@ -204,9 +204,16 @@ function getThread(records: Records, { thread, limit, before }: Params<"get">) {
     "WHERE thread = ? AND number < ? ORDER BY number DESC LIMIT ?",
     [thread, before ?? Number.MAX_SAFE_INTEGER, limit + 1],
   );
+  const turns = newestFirst.slice(0, limit).reverse().map(turnView);
+  const closedInquiries = records.inquiries.select(
+    `WHERE thread = ? AND outcome IS NOT NULL
+     AND turn_id IN (SELECT value FROM json_each(?)) ORDER BY rowid`,
+    [thread, JSON.stringify(turns.map(({ id }) => id))],
+  );
   return {
     ...view,
-    turns: newestFirst.slice(0, limit).reverse().map(turnView),
+    turns,
+    closedInquiries,
     more: newestFirst.length > limit,
   };
 }

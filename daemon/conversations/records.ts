@@ -71,15 +71,12 @@ export class Records {
       "grants",
       "holds",
     ]);
-    this.turns = new Table(store, "thread_turns", [
-      "unattended",
-      "web",
-      "attachments",
-      "failure",
-      "artifacts",
-      "notices",
-      "usage",
-    ]);
+    this.turns = new Table(
+      store,
+      "thread_turns",
+      ["unattended", "web", "attachments", "failure", "artifacts", "notices", "usage"],
+      ["unfinished"],
+    );
     this.inquiries = new Table(store, "thread_inquiries", ["request"]);
   }
 

@@ -223,7 +223,8 @@ export class TurnRun {
   private end(result: TurnResult): void {
     const { records, clock } = this.context;
     const { turn, interruption } = this;
-    const ending = { usage: this.usage, endedAt: clock.now() };
+    const written = result.status === "completed" ? "" : this.preview.view().text;
+    const ending = { usage: this.usage, endedAt: clock.now(), unfinished: written || undefined };
     this.inquiries.withdraw(turn);
     records.threads.update({ name: turn.thread }, { updatedAt: ending.endedAt });
     if (result.status === "completed") {

@@ -113,6 +113,10 @@ export const seatTurnSchema = z.object({
   failure: failureSchema.nullable(),
   startedAt: time,
   endedAt: time.nullable(),
+  prose: z
+    .string()
+    .optional()
+    .describe("Its closing words or, if it did not complete, what it had written."),
 });
 export type SeatTurnInfo = z.infer<typeof seatTurnSchema>;
 
@@ -271,5 +275,9 @@ export const detailSchema = summarySchema.extend({
   findings: z
     .array(codeFindingSchema)
     .describe("The list of a review; approved only if it is completed."),
+  sources: z
+    .array(z.string())
+    .optional()
+    .describe("The names of the user's files, in source/ of its folder."),
 });
 export type Detail = z.infer<typeof detailSchema>;

@@ -135,7 +135,13 @@ export const conversationMethods = {
       limit: z.int().min(0).max(1000).default(20),
       before: z.int().optional().describe("A turn's number, to page back."),
     }),
-    threadSchema.extend({ turns: z.array(threadTurnSchema), more: z.boolean() }),
+    threadSchema.extend({
+      turns: z.array(threadTurnSchema),
+      more: z.boolean(),
+      closedInquiries: z
+        .array(inquirySchema)
+        .describe("What these turns asked, and how each ended."),
+    }),
   ),
   live: defineMethod(
     "thread/live",

@@ -49,6 +49,10 @@ export const threadTurnSchema = z.object({
   createdAt: z.number(),
   startedAt: z.number().nullable(),
   endedAt: z.number().nullable(),
+  unfinished: z
+    .string()
+    .optional()
+    .describe("If it did not complete: what it had written by then."),
 });
 export type ThreadTurn = z.infer<typeof threadTurnSchema>;
 

@@ -169,5 +169,6 @@ export const liveTurnSchema = z.object({
   id: z.string(),
   text: z.string().describe("Of a long text, the end."),
   progress: z.string().nullable().describe("The last thing that it was seen doing."),
+  actions: z.array(z.string()).describe("Its last few tool calls, in words, oldest first."),
 });
 export type LiveTurn = z.infer<typeof liveTurnSchema>;

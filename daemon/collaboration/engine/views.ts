@@ -66,6 +66,7 @@ export function detailOf(stored: StoredRun, dir: string, worktreesDir: string): 
     snapshot: state.snapshot && snapshotSchema.parse(state.snapshot),
     overview: state.run.overview ?? null,
     findings: [],
+    sources: state.run.sources.map(({ name }) => name),
     code: null,
     ...state.mode.detail?.(state, worktreesDir),
   };

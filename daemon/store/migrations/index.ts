@@ -10,6 +10,7 @@ import { depth } from "./009-depth";
 import { reviews } from "./010-reviews";
 import { adoption } from "./011-adoption";
 import { holds } from "./012-holds";
+import { turnText } from "./013-turn-text";
 
 /** A database's schema version is how many of these it has had. Add new ones at the end. */
 export const migrations: string[] = [
@@ -25,4 +26,5 @@ export const migrations: string[] = [
   reviews,
   adoption,
   holds,
+  turnText,
 ];

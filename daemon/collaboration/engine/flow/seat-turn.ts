@@ -3,19 +3,21 @@ import { join } from "node:path";
 import type { RunningTurn, TurnOrder } from "../../../agents/agents";
 import { Preview } from "../../../agents/preview";
 import type { Seat } from "../../../protocol/collaboration";
-import type { TurnEvent } from "../../../protocol/turn";
+import type { TurnEvent, TurnResult } from "../../../protocol/turn";
 import type { ActiveRun } from "../active-run";
 import { exportDir } from "../context";
 import { sessionInstructions } from "../prompts/instructions";
 import { imageAttachments } from "../sources";
 import type { Caller } from "../tools/tool";
 import { toolSpecs } from "../tools/toolbox";
+import { toolCallInWords } from "../tools/wording";
 import type { PlannedTurn } from "./plan";
 import { endTurn } from "./turn-ending";
 import { isRecorded, recordEvent } from "./turn-events";
 import { TurnTools } from "./turn-tools";
 
 const STREAMED: TurnEvent["type"][] = ["text", "text_discarded", "progress", "research"];
+const MAX_PROSE_CHARS = 50_000;
 
 export function sessionKey(id: string, seat: Seat): string {
   return `collaboration-${id}-${seat}`;
@@ -63,15 +65,35 @@ export class SeatTurn {
     const tools = new TurnTools(this.active, this.caller);
     const fields = { collaboration: this.active.id, seat, phase, turn: turnId };
     log.info(fields, "turn started");
-    this.running = agents.executeTurn(this.order(), {
-      onEvent: (event) => this.onEvent(event),
-      callTool: (name, args) => tools.call(name, args),
+    const order = this.order();
+    // A runtime names only the tool. The call itself says which file or command it is about.
+    const namesOurTool = (event: TurnEvent) =>
+      event.type === "progress" &&
+      event.kind === "tool" &&
+      order.session.tools.some(({ name }) => event.text.includes(name));
+    this.running = agents.executeTurn(order, {
+      onEvent: (event) => {
+        if (!namesOurTool(event)) this.onEvent(event);
+      },
+      callTool: (name, args) => {
+        this.onEvent({ type: "progress", kind: "tool", text: toolCallInWords(name, args) });
+        return tools.call(name, args);
+      },
     });
     const result = await this.running.result;
     await tools.close();
     const failure = result.status === "failed" ? result.failure : undefined;
     log.info({ ...fields, failure }, `turn ${result.status}`);
-    await this.active.change((stored) => endTurn(stored, this.planned, this.caller, result));
+    await this.active.change((stored) => {
+      stored.change("turns", { id: turnId }, { prose: this.proseOf(result) });
+      endTurn(stored, this.planned, this.caller, result);
+    });
+  }
+
+  private proseOf(result: TurnResult): string | undefined {
+    const text = (result.status === "completed" ? result.text : this.preview.view().text).trim();
+    if (text.length > MAX_PROSE_CHARS) return `…${text.slice(-MAX_PROSE_CHARS)}`;
+    return text || undefined;
   }
 
   private order(): TurnOrder {

@@ -165,6 +165,7 @@ export interface TurnRecord {
   failure: Failure | null;
   startedAt: number;
   endedAt: number | null;
+  prose?: string;
 }
 
 export interface MessageRecord extends Message {

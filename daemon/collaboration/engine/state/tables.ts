@@ -40,7 +40,7 @@ export function openTables(store: Store): Tables {
         "resume",
         "seen",
       ]),
-      turns: new Table(store, "collaboration_turns", ["usage", "failure"]),
+      turns: new Table(store, "collaboration_turns", ["usage", "failure"], ["prose"]),
       messages: new Table(store, "messages", ["pending"]),
       versions: new Table(store, "draft_versions"),
       evidence: new Table(
