@@ -52,6 +52,10 @@ export const turnRequestSchema = z.object({
   turnId: z.string(),
   session: sessionSpecSchema,
   prompt: z.string(),
+  command: z
+    .string()
+    .optional()
+    .describe("One from command/list, to run under the session's access. The prompt follows it."),
   attachments: z.array(attachmentSchema).optional(),
   resultSchema: z.record(z.string(), z.unknown()).optional(),
   goal: z

@@ -2,6 +2,12 @@ import { NotificationType } from "vscode-jsonrpc/node";
 import * as z from "zod";
 import { defineMethod } from "./method";
 import {
+  agentCommandSchema,
+  historySchema,
+  storedSessionSchema,
+  terminalCommandSchema,
+} from "./stored-session";
+import {
   agentQuestionSchema,
   failureSchema,
   permissionRequestSchema,
@@ -43,6 +49,12 @@ export const capabilitiesSchema = z.object({
   steer: z.boolean(),
   goals: z.boolean(),
   scripted: z.boolean().describe("No model stands behind it. Receipts say so."),
+  terminal: z.boolean().optional().describe("It answers session/terminal and session/read."),
+  copies: z
+    .boolean()
+    .optional()
+    .describe("It answers session/list, session/copy and session/read."),
+  commands: z.boolean().optional().describe("It answers command/list, and runs those commands."),
 });
 export type Capabilities = z.infer<typeof capabilitiesSchema>;
 
@@ -60,25 +72,23 @@ export type Login = z.infer<typeof loginSchema>;
 
 const refusal = z.object({ ok: z.literal(false), failure: failureSchema });
 
+function okOrRefusal<Shape extends z.ZodRawShape>(shape: Shape) {
+  return z.discriminatedUnion("ok", [z.object({ ok: z.literal(true), ...shape }), refusal]);
+}
+
 /** Daemon to worker. */
 export const workerMethods = {
   initialize: defineMethod(
     "initialize",
     "Answer once the runtime does, with no model call.",
     workerSettingsSchema,
-    z.discriminatedUnion("ok", [
-      z.object({ ok: z.literal(true), info: runtimeInfoSchema }),
-      refusal,
-    ]),
+    okOrRefusal({ info: runtimeInfoSchema }),
   ),
   checkLogin: defineMethod(
     "login/check",
     "Say whether a turn could run now, with no model call.",
     empty,
-    z.discriminatedUnion("ok", [
-      z.object({ ok: z.literal(true), login: loginSchema.optional() }),
-      refusal,
-    ]),
+    okOrRefusal({ login: loginSchema.optional() }),
   ),
   runTurn: defineMethod(
     "turn/run",
@@ -102,16 +112,43 @@ export const workerMethods = {
     "session/open",
     "Reopen a stored session without prompting the model.",
     sessionSpecSchema,
-    z.discriminatedUnion("ok", [
-      z.object({ ok: z.literal(true), session: sessionInfoSchema }),
-      refusal,
-    ]),
+    okOrRefusal({ session: sessionInfoSchema }),
   ),
   releaseSession: defineMethod(
     "session/release",
     "Answer once another process can safely open this session.",
     z.object({ key: z.string() }),
     empty,
+  ),
+  terminalCommand: defineMethod(
+    "session/terminal",
+    "Say how a terminal opens this released session. Nothing may write to it once that has ended.",
+    sessionSpecSchema,
+    okOrRefusal({ command: terminalCommandSchema }),
+  ),
+  readSession: defineMethod(
+    "session/read",
+    "What was said in a released session since a time, in epoch milliseconds.",
+    z.object({ resume: z.json(), since: z.number(), limit: z.int().positive() }),
+    okOrRefusal({ history: historySchema }),
+  ),
+  listSessions: defineMethod(
+    "session/list",
+    "The sessions that the user began in the runtime's own program, the latest first.",
+    z.object({ limit: z.int().positive() }),
+    okOrRefusal({ sessions: z.array(storedSessionSchema) }),
+  ),
+  copySession: defineMethod(
+    "session/copy",
+    "Store a copy of a listed session, and leave it released. Never write to the original.",
+    z.object({ id: z.string(), session: sessionSpecSchema }),
+    okOrRefusal({ session: sessionInfoSchema }),
+  ),
+  listCommands: defineMethod(
+    "command/list",
+    "The runtime's own commands that such a session can run without gaining access.",
+    sessionSpecSchema,
+    okOrRefusal({ commands: z.array(agentCommandSchema) }),
   ),
   health: defineMethod("health", "Answer at once, even during a turn.", empty, empty),
   drain: defineMethod("drain", "No new turn will come: drop spare processes.", empty, empty),

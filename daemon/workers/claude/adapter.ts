@@ -1,32 +1,41 @@
 import { isDeepStrictEqual } from "node:util";
-import * as z from "zod";
+import type { AgentCommand } from "../../protocol/stored-session";
 import type { SessionInfo, SessionSpec, TurnRequest, TurnResult } from "../../protocol/turn";
 import type { Login, RuntimeInfo, WorkerSettings } from "../../protocol/worker";
-import { type Adapter, type TurnContext, unsupported, WorkerFailure } from "../harness/adapter";
+import {
+  type Adapter,
+  type StoredSessions,
+  type TurnContext,
+  unsupported,
+  WorkerFailure,
+} from "../harness/adapter";
 import type { Children } from "../harness/children";
 import { Gatekeeper } from "../harness/gatekeeper";
 import type { SessionRequest } from "../harness/hidden-paths";
 import { requireVersion } from "../harness/version";
 import OLDEST from "../oldest-versions.json";
+import { commandResult, offeredCommands, requireOffered } from "./commands";
 import { loggedOut, sessionLost } from "./failures";
 import { type Launch, launchFor } from "./launch";
 import { ClaudeProcess } from "./process";
 import { Spare } from "./spare";
+import { claudeSessions, sessionIdOf } from "./stored-sessions";
 import { ClaudeTurn } from "./turn";
 import type { Greeting } from "./wire";
 
 const REQUIREMENT = { program: "Claude Code", oldest: OLDEST.claude, update: "claude update" };
 
-const resumeSchema = z.object({ sessionId: z.uuid() });
-
 export class ClaudeAdapter implements Adapter {
+  readonly stored: StoredSessions;
   private readonly processes = new Map<string, ClaudeProcess>();
   private readonly spare = new Spare((launch) => this.startProcess(launch));
 
   constructor(
     private readonly settings: WorkerSettings,
     private readonly children: Children,
-  ) {}
+  ) {
+    this.stored = claudeSessions(settings, children);
+  }
 
   async start(): Promise<RuntimeInfo> {
     const version = await requireVersion(this.settings, this.children, REQUIREMENT);
@@ -41,6 +50,9 @@ export class ClaudeAdapter implements Adapter {
         steer: true,
         goals: false,
         scripted: false,
+        terminal: true,
+        copies: true,
+        commands: true,
       },
     };
   }
@@ -58,13 +70,20 @@ export class ClaudeAdapter implements Adapter {
     const { key } = request.session;
     const gatekeeper = new Gatekeeper(this.settings.protectedPaths, request, turn);
     const claude = await this.process(request);
+    requireOffered(claude.greeting, request);
 
     const result = await new ClaudeTurn(claude, request, turn, gatekeeper).run();
     // It may still be retrying, or hold queued prompts. A new process also finds a new login.
     if (result.status === "failed")
       await Promise.all([this.spare.drop(), this.releaseSession(key)]);
     this.spare.renewSoon();
-    return result;
+    return commandResult(request, result);
+  }
+
+  async listCommands(session: SessionSpec): Promise<AgentCommand[]> {
+    // Below full access, the list is the same at each level, and the least starts no hook or server.
+    const access = session.access === "full" ? "full" : "read-only";
+    return offeredCommands(await this.probe({ ...session, access }), session);
   }
 
   async openSession(session: SessionSpec): Promise<SessionInfo> {
@@ -91,9 +110,9 @@ export class ClaudeAdapter implements Adapter {
   }
 
   /** Starts a session that is never prompted, to hear what Claude Code says of itself. */
-  private async probe(): Promise<Greeting> {
-    const cwd = this.settings.dataDir;
-    const session: SessionSpec = { key: "probe", cwd, access: "confined", web: false, tools: [] };
+  private async probe(like?: Pick<SessionSpec, "cwd" | "access">): Promise<Greeting> {
+    const { cwd = this.settings.dataDir, access = "confined" } = like ?? {};
+    const session: SessionSpec = { key: "probe", cwd, access, web: false, tools: [] };
     const launch = await launchFor(this.settings, { session });
     const claude = await this.startProcess(launch);
     await claude.stop();
@@ -125,11 +144,4 @@ export class ClaudeAdapter implements Adapter {
   private startProcess(launch: Launch, sessionId?: string): Promise<ClaudeProcess> {
     return ClaudeProcess.start(this.settings, this.children, launch, sessionId);
   }
-}
-
-function sessionIdOf({ resume }: SessionSpec): string | undefined {
-  if (resume === undefined) return undefined;
-  const { data } = resumeSchema.safeParse(resume);
-  if (!data) throw sessionLost();
-  return data.sessionId;
 }

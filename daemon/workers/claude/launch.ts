@@ -6,6 +6,7 @@ import type { WorkerSettings } from "../../protocol/worker";
 import { hiddenPaths, type SessionRequest } from "../harness/hidden-paths";
 import { refuseLinkedInstructions } from "../harness/linked-instructions";
 import { reachOf } from "../harness/session-reach";
+import { toolsToAskFor } from "./commands";
 import { loginEnvironment } from "./login";
 import { TOOL_SERVER } from "./tool-server";
 import { keptUserSettings } from "./user-settings";
@@ -109,7 +110,11 @@ function customization(worker: WorkerSettings, request: SessionRequest): Sources
   // In a folder around the user's credentials, even what seems a plain read must be looked at.
   const holdsSecrets = reachOf([], request).withheldIn(realPath(cwd)).length > 0;
   // So must every command: `grep -R` and `cat *` follow links, and `git config` prints logins.
-  const ask = [...SHELLS, ...(holdsSecrets ? [...READING, ...EDITING] : [])];
+  const ask = [
+    ...SHELLS,
+    ...(holdsSecrets ? [...READING, ...EDITING] : []),
+    ...toolsToAskFor(request),
+  ];
   const settings = {
     permissions: { deny, ask },
     ...(!mayReachOut(session) && { disableAllHooks: true }),

@@ -99,12 +99,13 @@ export class ClaudeProcess {
 
   /** Returns the id by which a result names this prompt. */
   prompt(content: object[]): string {
-    if (this.crash) throw this.crash;
-    const uuid = randomUUID();
     // Without client_composed, `@path` would inline a local file and `/clear` would run.
-    const message = { role: "user", content };
-    writeJsonLine(this.child, { type: "user", uuid, client_composed: true, message });
-    return uuid;
+    return this.send(content, { client_composed: true });
+  }
+
+  /** The same for a line that is read as if typed, and so must have been checked. */
+  command(line: string): string {
+    return this.send([{ type: "text", text: line }]);
   }
 
   async control(request: object): Promise<unknown> {
@@ -119,6 +120,13 @@ export class ClaudeProcess {
   async stop(): Promise<void> {
     await this.child.stop();
     await this.closed;
+  }
+
+  private send(content: object[], flags: object = {}): string {
+    if (this.crash) throw this.crash;
+    const uuid = randomUUID();
+    writeJsonLine(this.child, { type: "user", uuid, ...flags, message: { role: "user", content } });
+    return uuid;
   }
 
   private async greet(): Promise<void> {

@@ -24,7 +24,7 @@ export class ClaudeTurn implements ProcessListener {
   constructor(
     private readonly claude: Pick<
       ClaudeProcess,
-      "turn" | "info" | "costSoFar" | "prompt" | "control" | "stop"
+      "turn" | "info" | "costSoFar" | "prompt" | "command" | "control" | "stop"
     >,
     private readonly request: TurnRequest,
     private readonly context: TurnContext,
@@ -36,10 +36,13 @@ export class ClaudeTurn implements ProcessListener {
   async run(): Promise<TurnResult> {
     const content = await this.content();
     this.context.signal.throwIfAborted();
-    this.unanswered.add(this.claude.prompt(content));
+    const { command, prompt } = this.request;
+    this.unanswered.add(
+      command ? this.claude.command(`/${command} ${prompt}`.trim()) : this.claude.prompt(content),
+    );
     this.claude.turn = this;
 
-    this.context.onSteer((text) => Promise.resolve(this.steer(text)));
+    if (!command) this.context.onSteer((text) => Promise.resolve(this.steer(text)));
     const { narrator, runningTools } = this.translator;
     return superviseTurn(this.ended.promise, this.context.signal, {
       interrupt: () => this.interrupt(),

@@ -110,9 +110,16 @@ const accountSchema = z.object({
   apiProvider: z.string().default("firstParty"),
 });
 
+const commandSchema = z.object({
+  name: z.string(),
+  description: z.string().default(""),
+  builtin: z.boolean().optional(),
+  source: z.string().optional(),
+});
+
 export const greetingSchema = z
-  .object({ account: accountSchema.prefault({}) })
-  .transform(({ account }) => ({ login: loginOf(account) }));
+  .object({ account: accountSchema.prefault({}), commands: z.array(commandSchema).catch([]) })
+  .transform(({ account, commands }) => ({ login: loginOf(account), commands }));
 export type Greeting = z.infer<typeof greetingSchema>;
 
 export const settingsReplySchema = z.object({

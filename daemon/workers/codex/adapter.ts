@@ -1,10 +1,12 @@
 import { messageOf } from "../../host/errors";
+import type { AgentCommand } from "../../protocol/stored-session";
 import type { SessionInfo, SessionSpec, TurnRequest, TurnResult } from "../../protocol/turn";
 import type { Login, RuntimeInfo, WorkerSettings } from "../../protocol/worker";
-import type { Adapter, TurnContext } from "../harness/adapter";
+import type { Adapter, StoredSessions, TurnContext } from "../harness/adapter";
 import { type Children, Killed } from "../harness/children";
 import { refuseIfOlder } from "../harness/version";
 import OLDEST from "../oldest-versions.json";
+import { offeredCommands } from "./commands";
 import { ExecAdapter } from "./exec-adapter";
 import { explain } from "./login";
 import { ServerAdapter } from "./server-adapter";
@@ -60,6 +62,14 @@ export class CodexAdapter implements Adapter {
 
   openSession(session: SessionSpec): Promise<SessionInfo> {
     return this.chosen.openSession(session);
+  }
+
+  get stored(): StoredSessions | undefined {
+    return this.chosen.stored;
+  }
+
+  listCommands(session: SessionSpec): Promise<AgentCommand[]> {
+    return Promise.resolve(offeredCommands(session));
   }
 
   releaseSession(key: string): Promise<void> {

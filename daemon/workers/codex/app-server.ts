@@ -29,6 +29,9 @@ import {
 /** Without these, a released thread stays locked for a minute, and an outage is retried for ever. */
 const OVERRIDES = ["thread_unload_delay_secs=0", "features.unbounded_connection_retries=false"];
 
+/** Codex keeps it with each thread that the bridge begins. */
+export const CLIENT_NAME = "agent-bridge";
+
 const addressSchema = z.object({ threadId: z.string().nullish() });
 
 export interface ThreadListener {
@@ -55,7 +58,7 @@ export class AppServer {
     );
     try {
       const { userAgent } = await server.request("initialize", {
-        clientInfo: { name: "agent-bridge", version: bridgeVersion },
+        clientInfo: { name: CLIENT_NAME, version: bridgeVersion },
         capabilities: { experimentalApi: true },
       });
       server.version = /\/(\S+)/.exec(userAgent)?.[1] ?? userAgent;

@@ -9,7 +9,7 @@ const resumeSchema = z.object({
 });
 export type Resume = z.infer<typeof resumeSchema>;
 
-export function resumeOf(session: SessionSpec): Resume | undefined {
+export function resumeOf(session: Pick<SessionSpec, "resume">): Resume | undefined {
   if (session.resume === undefined) return undefined;
   const { data } = resumeSchema.safeParse(session.resume);
   if (!data) throw sessionLost();

@@ -1,19 +1,21 @@
 import { isDeepStrictEqual } from "node:util";
 import type { SessionInfo, SessionSpec, TurnRequest, TurnResult } from "../../protocol/turn";
 import type { Login, RuntimeInfo, WorkerSettings } from "../../protocol/worker";
-import type { Adapter, TurnContext } from "../harness/adapter";
+import type { Adapter, StoredSessions, TurnContext } from "../harness/adapter";
 import { type Children, requireFolder } from "../harness/children";
 import { Gatekeeper } from "../harness/gatekeeper";
 import type { SessionRequest } from "../harness/hidden-paths";
 import { AppServer } from "./app-server";
 import { loginOf } from "./login";
 import { resumeOf, sessionLost } from "./resume";
+import { codexSessions } from "./stored-sessions";
 import { Thread } from "./thread";
 import { threadSettings } from "./thread-settings";
 import { CodexTurn } from "./turn";
 
 /** Codex through `codex app-server`. */
 export class ServerAdapter implements Adapter {
+  readonly stored: StoredSessions;
   private readonly threads = new Map<string, Thread>();
   private starting: Promise<AppServer> | undefined;
   private turnsRunning = 0;
@@ -23,7 +25,9 @@ export class ServerAdapter implements Adapter {
   constructor(
     private readonly settings: WorkerSettings,
     private readonly children: Children,
-  ) {}
+  ) {
+    this.stored = codexSessions(settings, children, () => this.server());
+  }
 
   async start(): Promise<RuntimeInfo> {
     const server = await this.server();
@@ -39,6 +43,9 @@ export class ServerAdapter implements Adapter {
         steer: true,
         goals: true,
         scripted: false,
+        terminal: true,
+        copies: true,
+        commands: true,
       },
     };
   }

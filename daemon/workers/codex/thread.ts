@@ -24,7 +24,20 @@ export class Thread implements ThreadListener {
     const loaded = threadId
       ? await resume(server, threadId, settings)
       : await server.request("thread/start", { ...settings, ...newThreadSettings(session) });
+    return Thread.take(server, loaded, settings);
+  }
 
+  /** A new thread with the history of another, which is only read. */
+  static async fork(server: AppServer, threadId: string, settings: object): Promise<Thread> {
+    const forked = await server.request("thread/fork", {
+      ...settings,
+      threadId,
+      excludeTurns: true,
+    });
+    return Thread.take(server, forked, settings);
+  }
+
+  private static async take(server: AppServer, loaded: Reply<"thread/start">, settings: object) {
     const thread = new Thread(server, loaded.thread.id, settings, loaded.model);
     server.listeners.set(thread.id, thread);
     thread.effort = loaded.reasoningEffort ?? (await defaultEffort(server, loaded.model));

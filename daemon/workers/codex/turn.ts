@@ -1,10 +1,11 @@
 import { mayAsk } from "../../host/access";
 import { deferred } from "../../host/deferred";
 import type { TurnRequest, TurnResult } from "../../protocol/turn";
-import type { TurnContext, WorkerFailure } from "../harness/adapter";
+import { COMPACTED, type TurnContext, type WorkerFailure } from "../harness/adapter";
 import { composePrompt } from "../harness/attachments";
 import type { Gatekeeper } from "../harness/gatekeeper";
 import type { ThreadListener } from "./app-server";
+import { startCommand } from "./commands";
 import { failureOf } from "./failures";
 import { Goal } from "./goal";
 import { answerRequest } from "./requests";
@@ -26,6 +27,8 @@ export class CodexTurn implements ThreadListener {
   private readonly turns = new Map<string, "accepted" | "started" | "ended">();
   private requestsInFlight = 0;
   private openQuestions = 0;
+  /** A command has one turn, and Codex names it only later, and not always by one id. */
+  private awaitsCommand = false;
   private announced = false;
   private finished = false;
   /** Set once the turn is known to end early. */
@@ -105,6 +108,8 @@ export class CodexTurn implements ThreadListener {
 
   private begin(text: string, images: { path: string }[]): Promise<void> {
     return this.track(async () => {
+      this.awaitsCommand = this.request.command !== undefined;
+      if (this.awaitsCommand) return startCommand(this.thread, this.request);
       await this.send(text, images);
       if (this.outcome) return;
       await this.goal?.start().catch((error: unknown) => this.stop(Goal.refused(error)));
@@ -129,7 +134,7 @@ export class CodexTurn implements ThreadListener {
   }
 
   private async steer(text: string): Promise<boolean> {
-    if (this.finished || this.outcome) return false;
+    if (this.finished || this.outcome || this.request.command) return false;
     return this.send(text).then(
       () => true,
       () => false,
@@ -148,7 +153,9 @@ export class CodexTurn implements ThreadListener {
   }
 
   private ended({ id, status, error }: ParamsOf<"turn/completed">["turn"]): void {
+    for (const each of this.awaitsCommand ? this.turns.keys() : []) this.turns.set(each, "ended");
     this.turns.set(id, "ended");
+    this.awaitsCommand = false;
     if (status === "interrupted") this.stop({ status: "interrupted" });
     if (status === "failed") {
       const cause = error ?? { message: "The turn failed." };
@@ -200,7 +207,7 @@ export class CodexTurn implements ThreadListener {
   private finishIfIdle(): void {
     const working = [...this.turns.values()].some((state) => state !== "ended");
     const moreToCome = !this.outcome && (this.goal?.active || this.openQuestions > 0);
-    if (working || moreToCome || this.requestsInFlight > 0) return;
+    if (working || moreToCome || this.awaitsCommand || this.requestsInFlight > 0) return;
     this.finished = true;
     this.idle.resolve();
   }
@@ -208,6 +215,7 @@ export class CodexTurn implements ThreadListener {
   private completion(): TurnResult {
     const { narrator, answer } = this.translator;
     narrator.discardUnfinished();
+    if (this.request.command === "compact") return completed(COMPACTED, this.request);
     const shortfall = this.goal?.shortfall();
     if (!shortfall) return completed(answer, this.request);
     narrator.complete(`${this.request.turnId}-goal`, shortfall);

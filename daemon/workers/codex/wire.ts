@@ -140,6 +140,35 @@ export const userConfigSchema = z.object({
 });
 export type UserConfig = z.infer<typeof userConfigSchema>;
 
+const startedAtMs = z.number().nullish();
+
+const storedTurnSchema = z.object({
+  startedAt: z.number().nullish(),
+  items: z.array(
+    z
+      .discriminatedUnion("type", [
+        item("agentMessage", { text: z.string(), startedAtMs }),
+        item("userMessage", {
+          content: z.array(z.object({ text: z.string().optional() })),
+          startedAtMs,
+        }),
+      ])
+      .optional()
+      .catch(undefined),
+  ),
+});
+
+const storedThreadSchema = z.object({
+  id: z.string(),
+  name: z.string().nullish(),
+  preview: z.string(),
+  cwd: z.string(),
+  updatedAt: z.number(),
+  originator: z.string().nullish(),
+});
+
+const nextCursor = z.string().nullish();
+
 /** What each request that we send is answered with. */
 export const replySchemas = {
   initialize: z.object({ userAgent: z.string() }),
@@ -156,6 +185,11 @@ export const replySchemas = {
   }),
   "thread/start": loadedThreadSchema(),
   "thread/resume": loadedThreadSchema(),
+  "thread/fork": loadedThreadSchema(),
+  "thread/list": z.object({ data: z.array(storedThreadSchema), nextCursor }),
+  "thread/turns/list": z.object({ data: z.array(storedTurnSchema), nextCursor }),
+  "thread/compact/start": z.unknown(),
+  "review/start": z.unknown(),
   "thread/unsubscribe": z.object({ status: z.string() }),
   "thread/goal/get": z.object({ goal: goalSchema.nullish() }),
   "thread/goal/set": z.unknown(),

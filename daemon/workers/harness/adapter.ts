@@ -1,4 +1,10 @@
 import type {
+  AgentCommand,
+  History,
+  StoredSession,
+  TerminalCommand,
+} from "../../protocol/stored-session";
+import type {
   AgentQuestion,
   Failure,
   PermissionRequest,
@@ -11,6 +17,9 @@ import type {
 } from "../../protocol/turn";
 import type { Login, RuntimeInfo, WorkerSettings } from "../../protocol/worker";
 import type { Children } from "./children";
+import type { HistoryRequest } from "./transcript";
+
+export const COMPACTED = "The session was compacted: a summary now stands for its earlier turns.";
 
 /** Thrown by an adapter to report a failure that the daemon knows how to handle. */
 export class WorkerFailure extends Error {
@@ -21,6 +30,11 @@ export class WorkerFailure extends Error {
 
 export function unsupported(message: string): WorkerFailure {
   return new WorkerFailure({ code: "unsupported", message });
+}
+
+export function noSuchCommand(name: string, offered: AgentCommand[]): WorkerFailure {
+  const names = offered.map((command) => `/${command.name}`).join(", ");
+  return unsupported(`/${name} cannot be run in this thread. These can: ${names}.`);
 }
 
 /** One turn's line to the daemon. It goes dead when the turn ends. */
@@ -35,6 +49,14 @@ export interface TurnContext {
   onSteer(handler: (text: string) => Promise<boolean>): void;
 }
 
+/** For the capabilities `terminal` and `copies`. The worker's methods say what each must do. */
+export interface StoredSessions {
+  read(request: HistoryRequest & Pick<SessionSpec, "resume">): Promise<History>;
+  terminal(session: SessionSpec): Promise<TerminalCommand>;
+  list?(limit: number): Promise<StoredSession[]>;
+  copy?(id: string, session: SessionSpec): Promise<SessionInfo>;
+}
+
 /** All that is particular to one runtime. */
 export interface Adapter {
   /** Resolves once the runtime answers, with no model call. */
@@ -44,6 +66,8 @@ export interface Adapter {
   runTurn(request: TurnRequest, turn: TurnContext): Promise<TurnResult>;
   openSession(session: SessionSpec): Promise<SessionInfo>;
   releaseSession(key: string): Promise<void>;
+  readonly stored?: StoredSessions;
+  listCommands?(session: SessionSpec): Promise<AgentCommand[]>;
   drain?(): Promise<void>;
 }
 

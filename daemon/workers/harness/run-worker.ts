@@ -10,7 +10,7 @@ import { request, serve } from "../../client/rpc";
 import { immediateWriter } from "../../client/rpc-link";
 import type { Failure, TurnRequest, TurnResult } from "../../protocol/turn";
 import { WORKER_PROTOCOL_VERSION, workerHostMethods, workerMethods } from "../../protocol/worker";
-import { type Adapter, type CreateAdapter, WorkerFailure } from "./adapter";
+import { type Adapter, type CreateAdapter, unsupported, WorkerFailure } from "./adapter";
 import { Children } from "./children";
 import { LiveTurn } from "./live-turn";
 
@@ -93,6 +93,16 @@ function createHandlers(
       await adapter().releaseSession(key);
       return {};
     },
+    terminalCommand: (spec) =>
+      orRefusal(async () => ({ command: await offered(adapter().stored?.terminal(spec)) })),
+    readSession: (wanted) =>
+      orRefusal(async () => ({ history: await offered(adapter().stored?.read(wanted)) })),
+    listSessions: ({ limit }) =>
+      orRefusal(async () => ({ sessions: await offered(adapter().stored?.list?.(limit)) })),
+    copySession: ({ id, session }) =>
+      orRefusal(async () => ({ session: await offered(adapter().stored?.copy?.(id, session)) })),
+    listCommands: (spec) =>
+      orRefusal(async () => ({ commands: await offered(adapter().listCommands?.(spec)) })),
     health: () => ({}),
     drain: async () => {
       await adapter().drain?.();
@@ -105,6 +115,10 @@ function createHandlers(
       return {};
     },
   };
+}
+
+function offered<Result>(answer: Promise<Result> | undefined): Promise<Result> {
+  return answer ?? Promise.reject(unsupported("This worker does not have that capability."));
 }
 
 async function orRefusal<Result extends object>(

@@ -1,24 +1,34 @@
 import { isDeepStrictEqual } from "node:util";
+import type { AgentCommand } from "../../protocol/stored-session";
 import type { SessionInfo, SessionSpec, TurnRequest, TurnResult } from "../../protocol/turn";
 import type { Login, RuntimeInfo, WorkerSettings } from "../../protocol/worker";
-import { type Adapter, type TurnContext, unsupported, WorkerFailure } from "../harness/adapter";
+import {
+  type Adapter,
+  type StoredSessions,
+  type TurnContext,
+  unsupported,
+  WorkerFailure,
+} from "../harness/adapter";
 import type { Children } from "../harness/children";
 import { Gatekeeper } from "../harness/gatekeeper";
 import type { SessionRequest } from "../harness/hidden-paths";
 import { SessionProcesses } from "../harness/session-processes";
 import { requireVersion } from "../harness/version";
 import OLDEST from "../oldest-versions.json";
+import { COMMANDS, runCommand } from "./commands";
 import { loggedOut } from "./failures";
 import { launchFor } from "./launch";
 import { loginTo } from "./login";
 import type { PiProcess } from "./process";
 import { prepareSessionFile, sessionLost } from "./session-file";
 import { Starter } from "./starter";
+import { piSessions } from "./stored-sessions";
 import { PiTurn } from "./turn";
 
 const REQUIREMENT = { program: "Pi", oldest: OLDEST.pi, update: "pi update" };
 
 export class PiAdapter implements Adapter {
+  readonly stored: StoredSessions;
   private readonly processes = new SessionProcesses<PiProcess>();
   private readonly starter: Starter;
 
@@ -26,6 +36,7 @@ export class PiAdapter implements Adapter {
     private readonly settings: WorkerSettings,
     private readonly children: Children,
   ) {
+    this.stored = piSessions(settings);
     this.starter = new Starter(settings, children);
   }
 
@@ -46,6 +57,8 @@ export class PiAdapter implements Adapter {
         steer: true,
         goals: false,
         scripted: false,
+        terminal: true,
+        commands: true,
       },
     };
   }
@@ -64,13 +77,19 @@ export class PiAdapter implements Adapter {
 
     let result: TurnResult | undefined;
     try {
-      result = await new PiTurn(pi, request, turn, gatekeeper).run();
+      result = request.command
+        ? await runCommand(pi, request, turn)
+        : await new PiTurn(pi, request, turn, gatekeeper).run();
       return result;
     } finally {
       // It may still hold queued words. A new process also finds a new login.
       const hasFailed = result ? result.status === "failed" : !turn.signal.aborted;
       if (hasFailed) await this.processes.stop(session.key);
     }
+  }
+
+  listCommands(): Promise<AgentCommand[]> {
+    return Promise.resolve(COMMANDS);
   }
 
   async openSession(session: SessionSpec): Promise<SessionInfo> {

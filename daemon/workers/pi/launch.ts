@@ -76,7 +76,7 @@ function accessArgs(session: SessionSpec, ours: string[]): string[] {
   }
 }
 
-function modelArgs(provider: string | undefined, model: string | undefined): string[] {
+export function modelArgs(provider: string | undefined, model: string | undefined): string[] {
   if (model) return [...(provider ? ["--provider", provider] : []), "--model", model];
   if (!provider) return [];
   throw unsupported(

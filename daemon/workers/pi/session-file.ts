@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir, readFile } from "node:fs/promises";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import * as z from "zod";
 import type { SessionSpec } from "../../protocol/turn";
@@ -26,16 +26,18 @@ export function sessionLost(): WorkerFailure {
   return new WorkerFailure({ code: "session_lost", message: "Pi no longer has this session." });
 }
 
+export function sessionFileOf(dataDir: string, stored: SessionSpec["resume"]): SessionFile {
+  const resume = resumeSchema.safeParse(stored).data;
+  if (!resume) throw sessionLost();
+  return { path: join(dataDir, "sessions", `${resume.file}.jsonl`), resume };
+}
+
 /** The file to give Pi, made ready for the session's folder. No process may have it open. */
 export async function prepareSessionFile(dataDir: string, session: SessionSpec) {
   requireFolder(session.cwd);
   const isNew = session.resume === undefined;
-  const resume = isNew ? { file: randomUUID() } : resumeSchema.safeParse(session.resume).data;
-  if (!resume) throw sessionLost();
-
-  const folder = join(dataDir, "sessions");
-  const file: SessionFile = { path: join(folder, `${resume.file}.jsonl`), resume };
-  if (isNew) await mkdir(folder, { recursive: true, mode: 0o700 });
+  const file = sessionFileOf(dataDir, isNew ? { file: randomUUID() } : session.resume);
+  if (isNew) await mkdir(dirname(file.path), { recursive: true, mode: 0o700 });
   else await moveTo(session.cwd, file.path);
   return file;
 }
