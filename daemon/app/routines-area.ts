@@ -2,10 +2,11 @@ import type { Agents } from "../agents/agents";
 import { systemClock as clock } from "../host/clock";
 import { routineMethods } from "../protocol/routine-api";
 import { serve } from "../client/rpc";
-import { agentRunner, type Threads } from "../routines/agent-runner";
+import { agentRunner, findThread, type Threads } from "../routines/agent-runner";
 import { collaborationRunner, type Pairs } from "../routines/collaboration-runner";
 import { Routines } from "../routines/routines";
 import { routineCommand } from "../surfaces/mattermost/routines/command";
+import { JoinedThreads } from "../surfaces/mattermost/threads";
 import type { Area, Host } from "./area";
 import type { MattermostArea } from "./mattermost-area";
 
@@ -35,8 +36,10 @@ export function createRoutinesArea(
   mattermost.outbox.observe((key, outcome) =>
     routines.delivered(key, { postId: null, ...outcome }),
   );
+  const joined = new JoinedThreads(store);
+  const conversationIn = (rootId: string) => findThread(threads, joined.conversationOf(rootId));
   mattermost.commands.push(
-    routineCommand({ routines: routines.handlers, agents, clock, config, paths }),
+    routineCommand({ routines: routines.handlers, agents, clock, config, paths, conversationIn }),
   );
   mattermost.reporters.push((collaboration) => routines.reportsOn(collaboration));
   events.listen((event) => routines.notice(event));

@@ -14,14 +14,23 @@ export const routineNameSchema = z
 const name = routineNameSchema;
 const byName = z.strictObject({ name });
 
+const words = z.string().max(200).optional();
+const destination = z.string().trim().min(1).max(200).nullable();
+
 export const scheduleRequestSchema = z
   .strictObject({
+    when: words.describe("Such as: weekdays at 9am, every 2 hours, tomorrow 14:00, 0 9 * * 1-5."),
+    every: words.describe("The words after 'every', such as 1h 30m."),
     cron: z.string().max(200).optional().describe("Five fields, or a nickname such as @daily."),
     everyMs: z.int().optional().describe("Elapsed time, counted from now."),
-    at: z.string().max(200).optional().describe("Such as 2027-01-05 09:00."),
-    timeZone: z.string().max(200).optional().describe("An IANA name; by default the daemon's."),
+    at: words.describe("Such as 2027-01-05 09:00 or, with `when` or `every`, the time of day."),
+    timeZone: z
+      .string()
+      .max(200)
+      .optional()
+      .describe("An IANA name, unless the words have one. Default: the daemon's."),
   })
-  .describe("Exactly one of cron, everyMs and at.");
+  .describe("Words (when, every, at), or cron, or everyMs.");
 export type ScheduleRequest = z.infer<typeof scheduleRequestSchema>;
 
 const upcoming = z.array(z.number()).describe("The next three slots, in epoch milliseconds.");
@@ -31,7 +40,7 @@ export type PlannedRoutine = z.infer<typeof planned>;
 export const routineMethods = {
   preview: defineMethod(
     "routine/preview",
-    "Check a schedule and say when it would run. Nothing is stored.",
+    "Read a schedule and say when it would run, or ask what is unclear. Nothing is stored.",
     scheduleRequestSchema,
     planned.pick({ schedule: true, scheduleInWords: true, upcoming: true }),
   ),
@@ -43,7 +52,21 @@ export const routineMethods = {
       schedule: scheduleRequestSchema,
       task: taskSchema,
       missed: missedRuleSchema.default("run-once"),
-      destination: z.string().trim().min(1).max(200).nullable().default(null),
+      destination: destination.default(null),
+    }),
+    planned,
+  ),
+  edit: defineMethod(
+    "routine/edit",
+    "Change what is given, and keep the rest and the receipts. A run under way goes on as it began.",
+    z.strictObject({
+      name,
+      schedule: scheduleRequestSchema
+        .optional()
+        .describe("It keeps its time zone unless one is given. A zone alone moves it there."),
+      task: taskSchema.optional().describe("The whole task."),
+      missed: missedRuleSchema.optional(),
+      destination: destination.optional(),
     }),
     planned,
   ),
@@ -83,7 +106,9 @@ export const routineMethods = {
 
 /** The subject of each is the routine's name. */
 export const routineEventSchema = z.discriminatedUnion("type", [
-  z.object({ type: z.literal("changed") }).describe("It is new, or its status or next run moved."),
+  z
+    .object({ type: z.literal("changed") })
+    .describe("It is new or edited, or its status or next run moved."),
   z.object({ type: z.literal("removed") }),
   z.object({ type: z.literal("receipt"), receipt: receiptSchema }).describe("New or changed."),
 ]);

@@ -9,7 +9,15 @@ const time = z.number().describe("Epoch milliseconds.");
 const timeZone = z.string().describe("An IANA name.");
 
 export const scheduleSchema = z.discriminatedUnion("kind", [
-  z.object({ kind: z.literal("cron"), pattern: z.string(), timeZone }),
+  z.object({
+    kind: z.literal("cron"),
+    pattern: z.string(),
+    timeZone,
+    stride: z
+      .object({ days: z.int(), from: time })
+      .optional()
+      .describe("Only on the day of `from`, and every so many days after it."),
+  }),
   z.object({ kind: z.literal("every"), everyMs: z.int(), from: time, timeZone }),
   z.object({ kind: z.literal("once"), at: time, timeZone }),
 ]);

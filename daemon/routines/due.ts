@@ -38,7 +38,7 @@ function pauseIfUnreadable(records: Records, { name, schedule }: RoutineRecord, 
     slotAfter(schedule, slot);
     return false;
   } catch (error) {
-    const pausedBecause = `Its schedule cannot be read (${messageOf(error)}). Remove it and add it again.`;
+    const pausedBecause = `Its schedule cannot be read (${messageOf(error)}). Edit it to give it another time zone or schedule, and resume it.`;
     records.changeRoutine(name, { status: "paused", nextRunAt: null, pausedBecause });
     return true;
   }

@@ -1,14 +1,14 @@
 import { BridgeError } from "../protocol/errors";
 import type { BridgeEvent } from "../protocol/events";
 import type { Handlers, ParsedParamsOf } from "../protocol/method";
-import { type Delivery, MAX_ROUTINES, type Receipt } from "../protocol/routine";
+import { type Delivery, MAX_ROUTINES, type Receipt, type Schedule } from "../protocol/routine";
 import type { PlannedRoutine, routineMethods } from "../protocol/routine-api";
 import { outcomeInWords } from "../present/routine-wording";
 import type { Context, RoutineOptions } from "./context";
 import { recordDelivery } from "./endings";
-import { readSchedule } from "./read-schedule";
 import { receiptView, Records, type RoutineRecord } from "./records";
 import { hasStarted, Runs } from "./runs";
+import { readChange, readSchedule } from "./schedule/read";
 import { Scheduler } from "./scheduler";
 import { scheduleInWords, slotAfter, slotsFrom } from "./slots";
 
@@ -23,13 +23,14 @@ export class Routines {
   private readonly scheduler: Scheduler;
 
   readonly handlers: Handlers<typeof routineMethods> = {
-    preview: (request) => {
+    preview: async (request) => {
       const now = this.context.clock.now();
-      const schedule = readSchedule(request, now);
+      const schedule = await readSchedule(request, now);
       const upcoming = slotsFrom(schedule, slotAfter(schedule, now), SHOWN_SLOTS);
       return { schedule, scheduleInWords: scheduleInWords(schedule), upcoming };
     },
     add: (request) => this.add(request),
+    edit: (request) => this.edit(request),
     list: () =>
       this.read((records) => ({
         routines: records.names().map((name) => records.view(records.routine(name))),
@@ -98,7 +99,7 @@ export class Routines {
     const { store, records, clock, runners, courier } = this.context;
     const { name, missed, destination } = request;
     const now = clock.now();
-    const schedule = readSchedule(request.schedule, now);
+    const schedule = await readSchedule(request.schedule, now);
     if (destination !== null) await courier.check(destination);
     const task = await runners[request.task.kind].check(request.task);
     const routine = await store.write(() => {
@@ -122,6 +123,35 @@ export class Routines {
     });
     this.scheduler.plan();
     return routine;
+  }
+
+  private async edit(request: ParsedParamsOf<typeof routineMethods.edit>): Promise<PlannedRoutine> {
+    const { store, records, clock, runners, courier } = this.context;
+    const { name, missed, destination } = request;
+    const old = records.routine(name);
+    const schedule =
+      request.schedule && (await readChange(old.schedule, request.schedule, clock.now()));
+    if (destination && destination !== old.destination) await courier.check(destination);
+    const task = request.task && (await runners[request.task.kind].check(request.task));
+    const edited = await store.write(() => {
+      const routine = records.routine(name);
+      if (task && task.kind !== routine.task.kind && records.openRuns(name).length > 0) {
+        const rule = "so it cannot change between one agent and a pair";
+        throw new BridgeError(
+          "conflict",
+          `${name} has a run under way, ${rule}. Let it end first.`,
+        );
+      }
+      records.changeRoutine(name, {
+        ...(schedule && rescheduled(routine, schedule, clock.now())),
+        ...(task && { task, failedRuns: 0 }),
+        ...(missed && { missed }),
+        ...(destination !== undefined && { destination, failedDeliveries: 0 }),
+      });
+      return this.planned(name);
+    });
+    this.scheduler.plan();
+    return edited;
   }
 
   private requireRoomFor(name: string): void {
@@ -209,7 +239,15 @@ export class Routines {
   }
 }
 
+/** One that is paused stays so, and one that had finished starts again. */
+function rescheduled({ status }: RoutineRecord, schedule: Schedule, now: number) {
+  if (status === "paused") return { schedule };
+  const nextRunAt = slotAfter(schedule, now);
+  if (nextRunAt === null) return { schedule, nextRunAt, status: "finished" as const };
+  return { schedule, nextRunAt, status: status === "finished" ? ("active" as const) : status };
+}
+
 function noSlotLeft(name: string): BridgeError {
-  const advice = "Run it now, or remove it and add it with a new time.";
+  const advice = "Run it now, or edit it to give it a new time.";
   return new BridgeError("conflict", `The time of ${name} has passed. ${advice}`);
 }

@@ -83,10 +83,11 @@ export class Runs {
     }
   }
 
-  private async prune({ name, task }: RoutineRecord): Promise<void> {
+  private async prune({ name }: RoutineRecord): Promise<void> {
     const { store, records, runners } = this.context;
     for (const receipt of records.surplusReceipts(name)) {
-      await runners[task.kind].discard?.(receipt);
+      // Both, since the routine may have been edited from one kind to the other.
+      for (const runner of new Set(Object.values(runners))) await runner.discard?.(receipt);
       await store.write(() => records.receipts.delete({ id: receipt.id }));
     }
   }

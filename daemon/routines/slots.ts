@@ -3,6 +3,9 @@ import cronstrue from "cronstrue";
 import prettyMs from "pretty-ms";
 import type { Schedule } from "../protocol/routine";
 import { slotInWords } from "../present/routine-wording";
+import { wallTime } from "./schedule/zone";
+
+const DAY_MS = 24 * 3_600_000;
 
 /** A cron slot takes about a millisecond to find, and a year off may have missed half a million. */
 const MAX_COUNTED_SLOTS = 100;
@@ -25,9 +28,23 @@ export function slotAfter(schedule: Schedule, time: number): number | null {
     }
     case "cron": {
       const cron = new Cron(schedule.pattern, { timezone: schedule.timeZone });
-      return cron.nextRun(new Date(time))?.getTime() ?? null;
+      const after = (from: number) => cron.nextRun(new Date(from))?.getTime() ?? null;
+      let slot = after(time);
+      for (let days; slot !== null && (days = daysToWait(schedule, slot)) > 0;) {
+        // Short of that day, however the clocks change on the way.
+        slot = after(slot + Math.max(0, days - 2) * DAY_MS);
+      }
+      return slot;
     }
   }
+}
+
+/** From the day of `slot` to the next day that the schedule does not step over. */
+function daysToWait({ stride, timeZone }: Extract<Schedule, { kind: "cron" }>, slot: number) {
+  if (!stride) return 0;
+  const dayOf = (time: number) => Math.floor(wallTime(time, timeZone) / DAY_MS);
+  const passed = (dayOf(slot) - dayOf(stride.from)) % stride.days;
+  return (stride.days - passed) % stride.days;
 }
 
 /** The slot `first` and those that follow it. */
@@ -68,8 +85,12 @@ export function scheduleInWords(schedule: Schedule): string {
       return `Once, on ${slotInWords(schedule.at, schedule.timeZone)}`;
     case "every":
       return `Every ${prettyMs(schedule.everyMs, { verbose: true }).replace(/^1 (?=\w+$)/, "")}`;
-    case "cron":
-      return `${patternInWords(schedule.pattern)} (${schedule.timeZone})`;
+    case "cron": {
+      const days = schedule.stride?.days;
+      const stride =
+        days && (days % 7 === 0 ? `, every ${days / 7} weeks` : `, every ${days} days`);
+      return `${patternInWords(schedule.pattern)}${stride ?? ""} (${schedule.timeZone})`;
+    }
   }
 }
 

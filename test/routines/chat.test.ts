@@ -1,3 +1,4 @@
+import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { buildSync } from "esbuild";
 import { describe, expect, test } from "vitest";
@@ -54,8 +55,9 @@ test("a routine added from a phone reports to its channel, where a reply continu
 test.each([
   ["add x --every 2h --to nowhere Go", 'the bot is in no channel named "nowhere"'],
   ["add x --every 2 Go", "with its unit"],
-  ["add x --every 1h 30m Go", 'Is "30m" a part of the schedule?'],
-  ["add x --every 1d at 9am Go", 'Is "at 9am" a part of the schedule?'],
+  ["add x --every 1d at 9am except holidays Go", 'Is "except holidays" a part of the schedule?'],
+  ["add x weekdays at 5 Go", "Is that 5am or 5pm?"],
+  ["add x Look at the disk", "When should it run?"],
   ["add x --every 1M Go", "minutes or months"],
   ["add x --every 2h", "needs more words"],
   ["add --every 2h Go", "name is one word"],
@@ -64,6 +66,39 @@ test.each([
   ["puase x", 'Did you mean "pause"?'],
 ])("`!routine %s` says what is wrong", async (args, message) => {
   expect(await rig.ask(`!routine ${args}`)).toContain(message);
+});
+
+test.each([
+  ["a", "--every 1h 30m --local", "Every 1 hour 30 minutes"],
+  ["b", "--every 1d at 9am --tz Europe/Berlin", "At 09:00 (Europe/Berlin)"],
+  ["c", "Weekdays at 9am UTC:", "At 09:00, Monday through Friday (UTC)"],
+  ["d", "--tz UTC --every 1d --at 9am", "At 09:00 (UTC)"],
+])("`!routine add %s %s` is read back as it was meant", async (name, when, reading) => {
+  expect(await rig.ask(`!routine add ${name} ${when} Look around`)).toContain(
+    `\`${name}\`: ${reading}\n\n> Look around\n`,
+  );
+});
+
+test("a routine has its thread's agent and folder, and an edit keeps what it does not name", async () => {
+  const folder = join(rig.bridge.paths.workspacesDir, "two", "shop");
+  mkdirSync(folder, { recursive: true });
+  const root = rig.server.post(
+    rig.server.ada,
+    rig.server.direct(rig.server.ada, rig.server.bot),
+    "!agent two",
+  );
+  await rig.answerTo(root);
+  expect(await rig.ask(`!cwd ${folder}`, root)).toContain(folder);
+  const added = await rig.ask("!routine add here every 2 hours --tz Asia/Tokyo --quiet Look", root);
+  expect(added).toContain(`two in ${folder}`);
+
+  const moved = await rig.ask("!routine edit here mondays at 8:30");
+  expect(moved).toContain("At 08:30, only on Monday (Asia/Tokyo)\n\n> Look\n");
+  expect(moved).toContain("quiet if");
+  const reworded = await rig.ask("!routine edit here --unset quiet --local Look again");
+  expect(reworded).toMatch(/At 08:30.*\n\n> Look again\n\n`two in [^]*Read the results with/);
+  expect(reworded).not.toContain("quiet if");
+  expect(await rig.ask("!routine edit here")).toContain("What should change?");
 });
 
 test("a quiet run posts nothing, and the third failure says that the routine is paused", async () => {

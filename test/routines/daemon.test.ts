@@ -58,6 +58,38 @@ test("the CLI gives a collaboration the options of `new`, and keeps the two kind
   ]);
 });
 
+test("the CLI takes a schedule in words, and edits a routine", async () => {
+  const added = await routine(
+    "add",
+    "words",
+    "--every",
+    "1d",
+    "at",
+    "9am",
+    "--tz",
+    "UTC",
+    "Daily summary",
+  );
+  expect(added.stdout).toContain("Routine words: At 09:00 (UTC)");
+  const edited = await routine("edit", "words", "--when", "weekdays 17:00", "--quiet", "--json");
+  expect(JSON.parse(edited.stdout)).toMatchObject({
+    scheduleInWords: "At 17:00, Monday through Friday (UTC)",
+    task: { prompt: "Daily summary", quiet: true },
+  });
+  await add("audit", {
+    kind: "collaboration",
+    goal: "Audit",
+    requireEvidence: false,
+    budget: { turns: 7 },
+  });
+  const pair = await routine("edit", "audit", "--max-rounds", "2", "--json");
+  expect(JSON.parse(pair.stdout).task).toMatchObject({
+    goal: "Audit",
+    requireEvidence: false,
+    budget: { turns: 7, rounds: 2 },
+  });
+});
+
 test.each([
   [{ access: "ask" }, "Nobody may be awake"],
   [{ access: "write" }, "can lower but not raise"],

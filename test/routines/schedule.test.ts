@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import type { Schedule } from "../../daemon/protocol/routine";
 import { slotInWords } from "../../daemon/present/routine-wording";
-import { readSchedule } from "../../daemon/routines/read-schedule";
+import { readSchedule } from "../../daemon/routines/schedule/read";
 import { scheduleInWords, slotAfter, slotsFrom, spanOf } from "../../daemon/routines/slots";
 import { HOUR, MINUTE } from "./engine";
 
@@ -21,8 +21,8 @@ test.each([
   [{ at: "2027-01-05 09:00 +01:00" }, "Once", "Tue 5 Jan 2027, 03:00 EST"],
   [{ at: "2027-03-14 02:30" }, "Once", "Sun 14 Mar 2027, 03:30 EDT"],
   [{ at: "2026-11-01 01:30" }, "Once", "Sun 1 Nov 2026, 01:30 EDT"],
-])("reads %o", (request, words, first) => {
-  const schedule = read(request);
+])("reads %o", async (request, words, first) => {
+  const schedule = await read(request);
   expect(scheduleInWords(schedule)).toContain(words);
   expect(slotInWords(slotAfter(schedule, NOW)!, schedule.timeZone)).toContain(first);
 });
@@ -38,7 +38,7 @@ test.each([
   [{ cron: "0 0 30 2 *" }, "never comes"],
   [{ everyMs: 59_000 }, "at least 1 minute"],
   [{ everyMs: 9000 * HOUR }, "at most 366 days"],
-  [{ at: "tomorrow" }, 'Write it as "2027-01-05 09:00"'],
+  [{ at: "tomorrow" }, "At what time?"],
   [{ at: "2027-02-30 09:00" }, "not a date and time"],
   [{ at: "2027-02-30 09:00Z" }, "not a date and time"],
   [{ at: "2027-02-03 25:00" }, "not a date and time"],
@@ -46,8 +46,8 @@ test.each([
   [{ cron: "@daily", timeZone: "+02:00" }, "only an offset"],
   [{ cron: "@daily", timeZone: "BST" }, "can mean several things"],
   [{ cron: "@daily", timeZone: "Mars/Olympus" }, 'no time zone "Mars/Olympus"'],
-])("refuses %o", (request, message) => {
-  expect(() => read(request)).toThrow(message);
+])("refuses %o", async (request, message) => {
+  await expect(read(request)).rejects.toThrow(message);
 });
 
 describe("around the days on which clocks change", () => {
@@ -85,7 +85,7 @@ describe("around the days on which clocks change", () => {
     );
   });
 
-  test("any absence accounts for exactly the slots that an awake daemon would take", () => {
+  test("any absence accounts for exactly the slots that an awake daemon would take", async () => {
     const field = (one: fc.Arbitrary<number>, ...others: string[]) =>
       fc.oneof(fc.uniqueArray(one, { minLength: 1, maxLength: 3 }), fc.constantFrom(...others));
     const timing = fc.oneof(
@@ -95,15 +95,15 @@ describe("around the days on which clocks change", () => {
       fc.record({ everyMs: fc.integer({ min: 10 * MINUTE, max: 5 * HOUR }) }),
     );
     const length = fc.integer({ min: 0, max: 6 * HOUR });
-    fc.assert(
-      fc.property(
+    await fc.assert(
+      fc.asyncProperty(
         change,
         timing,
         length,
         length,
-        ([timeZone, changesAt], timing, lead, absence) => {
+        async ([timeZone, changesAt], timing, lead, absence) => {
           const now = Date.parse(changesAt) - lead;
-          const schedule = readSchedule({ ...timing, timeZone }, now);
+          const schedule = await readSchedule({ ...timing, timeZone }, now);
           const first = slotAfter(schedule, now)!;
           const until = first + absence;
           const awake = [];

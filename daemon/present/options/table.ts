@@ -185,11 +185,12 @@ export const HOOK_OPTIONS = [
 ];
 
 export const SCHEDULE_OPTIONS = [
-  row("--every <duration>", "schedule.everyMs", "an interval from now, such as 2h; at least 1m", {
-    parse: durationMs,
+  row("--when <words>", "schedule.when", 'such as "weekdays at 9am" or "tomorrow 14:00"', {
+    label: "Schedule",
   }),
+  row("--every <interval>", "schedule.every", "such as 2h, 1h 30m or 1d at 9am; at least 1m"),
   row("--cron <pattern>", "schedule.cron", 'five fields within quotes, such as "0 9 * * 1-5"'),
-  row("--at <time>", "schedule.at", 'once, such as "2027-01-05 09:00"'),
+  row("--at <time>", "schedule.at", 'once, such as "friday 5pm" or "2027-01-05 09:00"'),
   row("--tz <zone>", "schedule.timeZone", "such as America/New_York (default: this machine's)"),
   row("--missed <rule>", "missed", "after sleep or downtime: run-once (the default) or skip", {
     parse: missedRule,
@@ -202,6 +203,15 @@ export const DESTINATION = row(
   "a Mattermost channel or @user for its results",
   { label: "Destination", hint: "default: the history alone" },
 );
+
+/** They take back what a routine was given. */
+export const EDIT_OPTIONS = [
+  row("--local", "local", "keep its results in the history alone", { conflicts: ["to"] }),
+  row("--unset <option>", "unset", "go back to the default of an option, such as model or quiet", {
+    hint: "repeatable",
+    parse: (flag) => [flag.replace(/^--/, "")],
+  }),
+];
 
 /** Those that only a routine of one agent takes. */
 export const ONE_AGENT_OPTIONS = [

@@ -11,11 +11,14 @@ import { addCommand, EXIT, type JsonOption, outputFor } from "../command";
 import { callDaemon, withDaemon } from "../daemon";
 import { argument, countWithin } from "../options";
 import { receiptLines, routineLines, routineListLines } from "../render/routine";
-import { addRoutineAddCommand } from "./routine-add";
+import { addRoutineAddCommand, addRoutineEditCommand } from "./routine-add";
 
 export function addRoutineCommands(program: Command): void {
-  const group = program.command("routine").description("Add, list, run, pause or remove routines.");
+  const group = program
+    .command("routine")
+    .description("Add, edit, list, run, pause or remove routines.");
   addRoutineAddCommand(group);
+  addRoutineEditCommand(group);
 
   addCommand(group, "list", "List routines, with their next and last runs.", [
     "routine list",

@@ -2,35 +2,25 @@ import { parseParams } from "../../../client/rpc";
 import { didYouMean } from "../../../config/suggest";
 import type { Clock } from "../../../host/clock";
 import { routineName } from "../../../present/options/parsers";
-import {
-  AGENT_TASK_OPTIONS,
-  DESTINATION,
-  ONE_AGENT_OPTIONS,
-  PAIR_OPTIONS,
-  SCHEDULE_OPTIONS,
-  strayOption,
-} from "../../../present/options/table";
+import type { Thread } from "../../../protocol/conversation";
 import { invalidInput } from "../../../protocol/errors";
 import type { Handlers } from "../../../protocol/method";
 import { routineMethods } from "../../../protocol/routine-api";
-import { collabOptions, startChoices } from "../commands/collab-options";
 import type { ChatCommand, ChatRequest } from "../commands/command";
-import { paramsIn, parsed, readLeadingOptions, required, specsOf } from "../commands/options";
+import { parsed, required } from "../commands/options";
 import type { RepositoryServices } from "../commands/repository";
 import { code, paragraphs } from "../text/format";
+import { EXAMPLE, readEdit, readRoutine } from "./request";
 import { receiptText, routineListText, routineText } from "./wording";
 
 const SHOWN_RECEIPTS = 10;
-const EXAMPLE = '!routine add triage --cron "0 9 * * 1-5" Sum up the new TODOs';
-/** As in `--every 1h 30m` or `--every 1d at 9am`, where the option takes only the first word. */
-const REST_OF_SCHEDULE =
-  /^(at \d\S*|\d+ ?([smhd]|mins?|minutes?|hours?|[ap]m)|\d\d?:\d\d|(on )?(week(day|end)|(mon|tues|wednes|thurs|fri|satur|sun)day)s)(?=[\s,:]|$)/i;
 const HELP = [
-  `- \`!routine add NAME OPTIONS PROMPT\`, as in \`${EXAMPLE}\``,
-  '  - When: `--every 2h`, `--cron "0 9 * * 1-5"` or `--at "2027-01-05 09:00"`; `--tz Europe/Berlin`; `--missed skip`',
-  "  - How: `--agent`, `--model`, `--cwd`, `--ref main`, `--access write`, `--web`, `--timeout 10m`, `--quiet`",
-  '  - For a collaboration, `--goal "TEXT"` and the options of `!collab`',
+  `- \`!routine add NAME WHEN OPTIONS PROMPT\`, as in \`${EXAMPLE}\``,
+  '  - When: `every 2 hours`, `tomorrow 14:00` or `--cron "0 9 * * 1-5"`; `--tz Europe/Berlin`; `--missed skip`',
+  "  - How: `--agent`, `--model`, `--cwd` (by default this thread's), `--ref main`, `--access write`, `--web`, `--timeout 10m`, `--quiet`",
+  '  - For a collaboration, `--goal "TEXT"` or `--mode review`, and the options of `!collab`',
   "  - Results come to this channel, or go `--to CHANNEL`, `--to @USER` or stay `--local`",
+  "- `!routine edit NAME`, then only what changes. `--unset model` goes back to a default",
   "- `!routine list`",
   "- `!routine runs NAME`, `run NAME`, `pause NAME`, `resume NAME`, `remove NAME`",
 ].join("\n");
@@ -38,18 +28,31 @@ const HELP = [
 interface Parts extends RepositoryServices {
   routines: Handlers<typeof routineMethods>;
   clock: Clock;
+  /** Undefined until the Mattermost thread has had a turn or a setting. */
+  conversationIn: (rootId: string) => Thread | undefined;
 }
 
 type Action = (name: string, request: ChatRequest) => Promise<string>;
 
-export function routineCommand({ routines, clock, ...services }: Parts): ChatCommand {
+export function routineCommand({
+  routines,
+  clock,
+  conversationIn,
+  ...services
+}: Parts): ChatCommand {
   const actions: Record<string, Action> = {
     async add(name, request) {
+      const thread = request.place && conversationIn(request.place.rootId);
       const wanted = parseParams(routineMethods.add, {
         name,
-        ...(await readRoutine(services, request)),
+        ...(await readRoutine(services, request, thread)),
       });
       return routineText(await routines.add(wanted), request.channel.id, clock.now());
+    },
+    async edit(name, request) {
+      const changes = await readEdit(services, request, (await routines.get({ name })).task);
+      const edited = await routines.edit(parseParams(routineMethods.edit, { name, ...changes }));
+      return routineText(edited, request.channel.id, clock.now());
     },
     pause: async (name, { channel }) =>
       routineText(await routines.pause({ name }), channel.id, clock.now()),
@@ -74,7 +77,7 @@ export function routineCommand({ routines, clock, ...services }: Parts): ChatCom
 
   return {
     name: "routine",
-    usage: "add|list|runs|run|pause|resume|remove",
+    usage: "add|edit|list|runs|run|pause|resume|remove",
     summary: "Run a prompt or a collaboration on a schedule. `!routine help` has the options.",
     async run(request) {
       const [, word = "", name = "", args = ""] =
@@ -91,38 +94,5 @@ export function routineCommand({ routines, clock, ...services }: Parts): ChatCom
       const written = required(name, verb === "add" ? EXAMPLE : `!routine ${verb} triage`);
       return action(parsed("The name", routineName, written), { ...request, args });
     },
-  };
-}
-
-async function readRoutine(services: RepositoryServices, request: ChatRequest) {
-  const { agents } = services;
-  const { options, text } = readLeadingOptions(request.args, {
-    ...specsOf([...SCHEDULE_OPTIONS, DESTINATION, ...ONE_AGENT_OPTIONS], agents.names()),
-    ...collabOptions(agents),
-    local: "flag",
-  });
-  if (request.hasFiles) {
-    const advice = "Put it in the routine's directory, and name it in the prompt.";
-    throw invalidInput(`A routine cannot keep an attachment. ${advice}`);
-  }
-  const [unread] = REST_OF_SCHEDULE.exec(text) ?? [];
-  if (unread) {
-    throw invalidInput(
-      `Is "${unread}" a part of the schedule? Then write all of it as one value, such as \`--every 1h30m\` or \`--cron "0 9 * * 1-5"\`. If not, begin the prompt with other words.`,
-    );
-  }
-  const stray = strayOption(options.goal, PAIR_OPTIONS, ({ flag }) => flag in options);
-  if (stray) throw invalidInput(stray);
-
-  const settings = { agent: request.agent, ...paramsIn(AGENT_TASK_OPTIONS, options) };
-  return {
-    schedule: {},
-    destination: request.channel.id,
-    ...paramsIn([...SCHEDULE_OPTIONS, DESTINATION], options),
-    ...(options.local && { destination: null }),
-    task:
-      options.goal === undefined
-        ? { kind: "agent", prompt: required(text, EXAMPLE), ...settings }
-        : { kind: "collaboration", ...(await startChoices(services, request, options, text)) },
   };
 }
