@@ -5,15 +5,13 @@ import { BridgeError } from "../../daemon/protocol/errors";
 import { excerpt } from "../../daemon/present/plain-text";
 import type { Caller } from "../daemon/link";
 import { label } from "../ui/text";
-import { uriOf } from "../ui/text-documents";
+import { type Address, provideLiveText, uriOf } from "../ui/text-documents";
 
 export const DRAFT_SCHEME = "agent-bridge";
 
 /** Drafts and results as read-only documents, so that a stray key cannot spoil a receipt. */
 export function registerDocuments(daemon: Caller): vscode.Disposable {
-  return vscode.workspace.registerTextDocumentContentProvider(DRAFT_SCHEME, {
-    provideTextDocumentContent: (uri) => read(daemon, new URLSearchParams(uri.query)),
-  });
+  return provideLiveText(DRAFT_SCHEME, undefined, (address) => read(daemon, address));
 }
 
 /** Version 0 is the empty text before the first. */
@@ -48,15 +46,15 @@ function documentUri(run: Summary, name: string, address: Record<string, string>
   return uriOf(DRAFT_SCHEME, `${run.id}/${name}`, { id: run.id, ...address });
 }
 
-async function read(daemon: Caller, address: URLSearchParams): Promise<string> {
-  const id = address.get("id") ?? "";
-  if (address.has("version")) {
-    const version = Number(address.get("version"));
+async function read(daemon: Caller, address: Partial<Address>): Promise<string> {
+  const id = address.id ?? "";
+  if (address.version !== undefined) {
+    const version = Number(address.version);
     if (version === 0) return "";
     return (await daemon.call(collaborationMethods.draft, { id, version })).content;
   }
   const artifact = await daemon.call(collaborationMethods.artifact, { id });
-  if (artifact.kind !== address.get("kind")) {
+  if (artifact.kind !== address.kind) {
     throw new BridgeError("conflict", "This run has moved on. Use Open Result again.");
   }
   return artifact.content;

@@ -6,22 +6,29 @@ import type { BridgeEvent } from "../../daemon/protocol/events";
 import { excerpt } from "../../daemon/present/plain-text";
 import type { DaemonLink } from "../daemon/link";
 import { createInFolder } from "../setup/folder-access";
-import type { Composer, LiveText, PageView } from "../ui/pages/messages";
+import { fileWithin } from "../ui/pages/file-references";
+import type { Badge, Composer, LiveText, PageView } from "../ui/pages/messages";
 import type { Actions, Content } from "../ui/pages/page";
+import { workspaceUri } from "../ui/workspace";
 import { type Excerpt, withExcerpts } from "./excerpt";
 import type { Opening } from "./openings";
-import { cardsOf, type Links } from "./view";
+import { cardsOf, type Links, SEND, STEER, waysOf } from "./view";
 
 const PAGE_TURNS = 50;
 const MAX_TURNS = 1000;
 const TAB_CHARACTERS = 36;
 
+const STATES: Record<Thread["state"], Badge[]> = {
+  idle: [],
+  running: [{ text: "working" }],
+  waiting: [{ text: "waiting for you", tone: "warning" }],
+  held: [{ text: "held since the daemon was stopped", tone: "warning" }],
+};
+
 /** One thread as a page. The thread is created with its first request. */
 export class Conversation implements Content {
   excerpts: Excerpt[] = [];
   private shownTurns = PAGE_TURNS;
-  /** The question that the page shows, and that typed text therefore answers. */
-  private question: string | undefined;
 
   constructor(
     private readonly link: DaemonLink,
@@ -32,23 +39,25 @@ export class Conversation implements Content {
   async read(actions: Actions): Promise<{ tab: string; view: PageView }> {
     const thread = await this.readThread(this.shownTurns);
     const agent = thread?.agent ?? this.opening.agent ?? "the agent";
-    this.question = thread?.inquiries.find(({ request }) => request.kind === "question")?.id;
-    const cards = thread ? cardsOf(thread, thread.turns, this.links(actions)) : [];
+    const cards = thread ? cardsOf(thread, this.links(actions)) : [];
     const showEarlier = () => (this.shownTurns += PAGE_TURNS);
     const hasEarlier = thread?.more && this.shownTurns < MAX_TURNS;
-    const first = thread?.turns[0]?.text.split("\n", 1)[0];
+    const title = thread?.title;
     return {
-      tab: first ? excerpt(`${agent}: ${first}`, TAB_CHARACTERS) : `Ask ${agent}`,
+      tab: title ? excerpt(`${agent}: ${title}`, TAB_CHARACTERS) : `Ask ${agent}`,
       view: {
         heading: {
-          title: `Ask ${agent}`,
-          badges: [],
-          facts: thread ? [`Thread ${thread.name}`, `works in ${thread.cwd}`] : ["A new thread"],
+          title: title ?? `Ask ${agent}`,
+          badges: thread ? STATES[thread.state] : [],
+          facts: thread
+            ? [`${agent} works in ${thread.cwd}`, `thread ${thread.name}`]
+            : ["A new thread"],
           actions: hasEarlier ? [actions.add("earlier", "Show Earlier Turns", showEarlier)] : [],
         },
         sections: [
           { key: "turns", title: "", rows: cards.map((wide) => ({ key: wide.key, wide })) },
         ],
+        grows: true,
         composer: this.composer(agent, thread, actions),
       },
     };
@@ -63,10 +72,10 @@ export class Conversation implements Content {
     return payload.type === "stream" ? "live" : "view";
   }
 
-  async submit(typed: string, idempotencyKey: string): Promise<boolean> {
-    const { link, name: thread, excerpts, question, opening } = this;
-    if (question !== undefined) {
-      await link.call(conversationMethods.answer, { inquiry: question, answer: typed });
+  async submit(typed: string, idempotencyKey: string, way: string): Promise<boolean> {
+    const { link, name: thread, excerpts, opening } = this;
+    if (way !== SEND && way !== STEER) {
+      await link.call(conversationMethods.answer, { inquiry: way, answer: typed });
       return true;
     }
     await link.ensureRunning();
@@ -75,9 +84,17 @@ export class Conversation implements Content {
       link.call(conversationMethods.configure, { thread, agent: opening.agent, cwd });
     if (!exists && !(await createInFolder(link, opening, createIn))) return false;
     const text = withExcerpts(typed, excerpts);
-    await link.call(conversationMethods.send, { thread, text, idempotencyKey });
+    const request = { thread, text, idempotencyKey };
+    if (way === STEER) await link.call(conversationMethods.steer, request);
+    else await link.call(conversationMethods.send, request);
     this.excerpts = this.excerpts.filter((each) => !excerpts.includes(each));
     return true;
+  }
+
+  async locate(path: string): Promise<vscode.Uri> {
+    const thread = await this.readThread(this.shownTurns);
+    const folders = thread ? [thread.cwd, ...thread.turns.map(({ cwd }) => cwd)] : [];
+    return workspaceUri(await fileWithin([...new Set(folders)], path));
   }
 
   private async readThread(limit: number) {
@@ -94,22 +111,14 @@ export class Conversation implements Content {
     const stop = () => this.link.call(conversationMethods.stop, { thread: this.name });
     const remove = (unwanted: Excerpt) => () =>
       (this.excerpts = this.excerpts.filter((each) => each !== unwanted));
-    const [label, hint] = this.invitation(agent, thread);
     return {
-      label,
-      hint,
+      ways: waysOf(agent, thread),
       maxLength: MAX_MESSAGE_CHARS,
       attachments: this.excerpts.map((each) =>
         actions.add(`remove/${each.place}`, each.place, remove(each)),
       ),
       actions: isBusy ? [actions.add("stop", "Stop", stop)] : [],
     };
-  }
-
-  private invitation(agent: string, thread: Thread | undefined): [label: string, hint: string] {
-    if (this.question !== undefined) return [`Answer ${agent}`, ""];
-    if (!thread) return [`Ask ${agent}`, ""];
-    return ["Ask a follow-up", thread.state === "idle" ? "" : "It runs after the current turn."];
   }
 
   private links(actions: Actions): Links {
@@ -125,8 +134,12 @@ export class Conversation implements Content {
           link.call(conversationMethods.retry, request),
         );
       },
+      withdraw: ({ id }) =>
+        actions.add(`withdraw/${id}`, "Withdraw", () =>
+          link.call(conversationMethods.stop, { thread, turn: id }),
+        ),
       file: ({ path, name }) =>
-        actions.add(`file/${path}`, `Open ${name}`, () =>
+        actions.add(`file/${path}`, name, () =>
           vscode.commands.executeCommand("vscode.open", vscode.Uri.file(path)),
         ),
     };

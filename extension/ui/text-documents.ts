@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { messageOf } from "../../daemon/host/errors";
 
 export type Address = Record<string, string>;
 
@@ -19,21 +20,49 @@ export function openDocuments(scheme: string, id: string): vscode.TextDocument[]
   );
 }
 
-/** Read-only documents that are read again whenever `changes` gives the `id` of their address. */
+/**
+ * Read-only documents that are read again whenever `changes` gives the `id` of their address.
+ * They are files to the editor, since it brings no other kind of document back after a reload.
+ */
 export function provideLiveText(
   scheme: string,
-  changes: vscode.Event<string>,
+  changes: vscode.Event<string> | undefined,
   read: (address: Partial<Address>) => Promise<string>,
 ): vscode.Disposable {
-  const outdated = new vscode.EventEmitter<vscode.Uri>();
+  const outdated = new vscode.EventEmitter<vscode.FileChangeEvent[]>();
+  const readFile = (uri: vscode.Uri) =>
+    read(addressOf(uri)).then(
+      (text) => Buffer.from(text),
+      (error: unknown) => Promise.reject(vscode.FileSystemError.Unavailable(messageOf(error))),
+    );
+  const files: vscode.FileSystemProvider = {
+    onDidChangeFile: outdated.event,
+    readFile,
+    async stat(uri) {
+      const { length: size } = await readFile(uri);
+      return { type: vscode.FileType.File, ctime: 0, mtime: Date.now(), size };
+    },
+    watch: () => vscode.Disposable.from(),
+    readDirectory: () => [],
+    createDirectory: refuse,
+    writeFile: refuse,
+    delete: refuse,
+    rename: refuse,
+  };
+  const type = vscode.FileChangeType.Changed;
+  const listener = changes?.((id) =>
+    outdated.fire(openDocuments(scheme, id).map(({ uri }) => ({ type, uri }))),
+  );
   return vscode.Disposable.from(
     outdated,
-    changes((id) => {
-      for (const { uri } of openDocuments(scheme, id)) outdated.fire(uri);
-    }),
-    vscode.workspace.registerTextDocumentContentProvider(scheme, {
-      onDidChange: outdated.event,
-      provideTextDocumentContent: (uri) => read(addressOf(uri)),
+    listener ?? vscode.Disposable.from(),
+    vscode.workspace.registerFileSystemProvider(scheme, files, {
+      isCaseSensitive: true,
+      isReadonly: true,
     }),
   );
+}
+
+function refuse(uri: vscode.Uri): never {
+  throw vscode.FileSystemError.NoPermissions(uri);
 }

@@ -6,7 +6,9 @@ import { lacks } from "../support/needs";
 import { ask } from "./chapters/ask";
 import { list } from "./chapters/list";
 import { routines } from "./chapters/routines";
+import { runPage } from "./chapters/run-page";
 import { setup } from "./chapters/setup";
+import { threadPage } from "./chapters/thread-page";
 import { timeline } from "./chapters/timeline";
 import type { EditorWindow } from "./rig";
 import { statusItem } from "./rig/pages";
@@ -53,6 +55,8 @@ describe.skipIf(lacks("code-server", "chromium", "bwrap"))(
 
     describe("asking an agent", ask);
     describe("routines", routines);
+    describe("a thread's page", threadPage);
+    describe("a run's page", runPage);
     describe("the timeline and its daemon", timeline);
     describe("the list and its daemon", list);
     describe("setting up", setup);

@@ -44,7 +44,16 @@ function runIn(mode: string, status: string): any {
     objection: null,
   };
   return {
-    ...{ id: "3f2a", mode, status, phase: "review", goal: "Goal", dir: "/run", repository: null },
+    ...{
+      id: "3f2a",
+      mode,
+      status,
+      phase: "review",
+      depth: "quick",
+      goal: "Goal",
+      dir: "/run",
+      repository: null,
+    },
     ...{ agents: { initiator: "ant", peer: "bee" }, working: [], cause: null, resumeAt: null },
     ...{ tested: NOTES[0], caveats: [NOTES[1]], scripted: true, draftVersion: 1, createdAt: 0 },
     challenge: status === "completed" ? ACCOUNT[0] : null,
@@ -85,8 +94,9 @@ function inChat(run: any): string {
 function inTimeline(run: any) {
   const offered = new Set<string>();
   const button = (name: string) => (offered.add(name), { id: name, label: "" });
-  const controls: any = { control: button, item: () => button("answer") };
+  const controls: any = { control: button, item: () => ({}) };
   const view = timelineView({ run, turns: [], messages: [] }, controls);
+  if (view.composer?.ways.some(({ id }) => id === "Q1")) offered.add("answer");
   return { text: JSON.stringify(view), actions: NAMES.filter((name) => offered.has(name)) };
 }
 

@@ -2,7 +2,7 @@
 import { basisOf, outcomeInWords, reproductionText } from "../../../daemon/present/coding-wording";
 import { traitsOf } from "../../../daemon/present/modes";
 import { actorName, capitalized, duration } from "../../../daemon/present/wording";
-import type { CommandRun } from "../../../daemon/protocol/coding";
+import type { ChangedFile, CommandRun } from "../../../daemon/protocol/coding";
 import type {
   Actor,
   Decision,
@@ -16,19 +16,25 @@ import type {
 } from "../../../daemon/protocol/collaboration";
 import type { Action, Badge, Card } from "../../ui/pages/messages";
 import { timeOf } from "../../ui/text";
-import { type ItemRole, itemStanding, kindName, roleOf, shownId } from "../comments/items";
+import { itemStanding, kindName, roleOf, shownId, waitsForUser } from "../comments/items";
+import { consentButtons } from "./questions";
 
 export interface RunRecord {
   run: Detail;
   messages: Message[];
   turns: SeatTurnInfo[];
+  /** The text of its result, once it has one. */
+  result?: string;
 }
 
 /** The buttons that cards can have. */
 export interface Links {
   version(version: VersionInfo, label: string): Action;
   output(run: CommandRun): Action;
-  item(item: LedgerItem, label: string, isPrimary: boolean): Action;
+  item(item: Pick<LedgerItem, "id">, label: string): Action;
+  decide(item: LedgerItem, label: string, answer: "yes" | "no"): Action;
+  change(file: ChangedFile): Action;
+  source(name: string): Action;
 }
 
 export interface Entry {
@@ -36,18 +42,13 @@ export interface Entry {
   actor: Actor;
   card: Card;
   isVerdict?: boolean;
+  waitsForUser?: boolean;
 }
 
 const VERDICTS: Record<Verdict["verdict"], (subject: string) => Pick<Card, "title" | "tone">> = {
   approve: (subject) => ({ title: `Approved ${subject}`, tone: "good" }),
   revise: (subject) => ({ title: `Asked to revise ${subject}`, tone: "warning" }),
   could_not_review: (subject) => ({ title: `Could not review ${subject}`, tone: "bad" }),
-};
-
-const ITEM_BUTTONS: Partial<Record<ItemRole, string>> = {
-  question: "Answer…",
-  consent: "Answer…",
-  dispute: "Reply or Decide…",
 };
 
 const RUN_TITLES: Record<CommandRun["purpose"], string> = {
@@ -75,6 +76,7 @@ const RUN_OUTCOMES: Record<CommandRun["outcome"], Badge> = {
 /** Oldest first. */
 export function entriesOf({ run, messages, turns }: RunRecord, links: Links): Entry[] {
   const entries = [
+    goalEntry(run, links),
     ...scopeEntries(run, turns),
     ...messages.map(messageEntry),
     ...run.evidence.map((piece) => evidenceEntry(run, piece)),
@@ -83,7 +85,7 @@ export function entriesOf({ run, messages, turns }: RunRecord, links: Links): En
     ...run.ledger.map((item) => ledgerEntry(run, item, links)),
     ...run.decisions.filter(({ item }) => item === null).map(decisionEntry),
     ...(run.code?.runs ?? []).map((command) => commandEntry(run, command, links)),
-    ...turns.flatMap(turnEntries),
+    ...turns.flatMap((turn) => turnEntries(turn, messages)),
   ];
   return entries
     .sort((a, b) => a.at - b.at)
@@ -94,15 +96,27 @@ export function entriesOf({ run, messages, turns }: RunRecord, links: Links): En
     });
 }
 
+function goalEntry({ goal, sources = [], createdAt }: Detail, links: Links): Entry {
+  const list = sources.map((name) => ({ action: links.source(name), detail: "source" }));
+  const card = { key: "goal", title: "Goal", text: goal, folds: true, list };
+  return { at: createdAt, actor: "user", card };
+}
+
 function scopeEntries({ scope }: Detail, turns: SeatTurnInfo[]): Entry[] {
   const last = turns.findLast(({ phase }) => phase === "scope");
   if (!scope || !last) return [];
-  const text = scope.questions.map((question) => `• ${question}`).join("\n");
+  const text = scope.questions.map((question) => `- ${question}`).join("\n");
   const notes = [
     `Sections: ${scope.sections.join(", ")}`,
     `Criteria: ${scope.criteria.join(" · ")}`,
   ];
-  const card = { key: "scope", title: "What the result must answer", text, notes };
+  const card = {
+    key: "scope",
+    title: "What the result must answer",
+    text,
+    isMarkdown: true,
+    notes,
+  };
   return [{ at: last.startedAt + 1, actor: "bridge", card }];
 }
 
@@ -111,7 +125,8 @@ function messageEntry({ id, author, kind, text, replyTo, pending, createdAt }: M
   const badge: Badge | undefined = pending
     ? { text: "awaits a reply", tone: "warning" }
     : undefined;
-  return { at: createdAt, actor: author, card: { key: id, title, text, folds: true, badge } };
+  const card = { key: id, title, text, isMarkdown: author !== "user", folds: true, badge };
+  return { at: createdAt, actor: author, card };
 }
 
 function evidenceEntry(run: Detail, piece: Evidence): Entry {
@@ -123,7 +138,7 @@ function evidenceEntry(run: Detail, piece: Evidence): Entry {
   if (check && check.result !== "supported") notes.push(check.note);
   const code = piece.reproduction && reproductionText(piece.reproduction);
   const title = `Evidence ${id}${run.snapshot ? `, ${basisOf(piece)}` : ""}`;
-  const card = { key: id, title, text: claim, code, badge, notes };
+  const card = { key: id, title, text: claim, isMarkdown: true, code, badge, notes };
   return { at: piece.createdAt, actor: piece.addedBy, card };
 }
 
@@ -138,46 +153,68 @@ function versionEntry({ mode }: Detail, info: VersionInfo, links: Links): Entry 
     },
     review: { title: `List v${version}`, button: "Show List" },
   }[mode];
-  const card = { key: `v${version}`, title, text: reason, actions: [links.version(info, button)] };
+  const card = {
+    key: `v${version}`,
+    title,
+    text: reason,
+    isMarkdown: true,
+    actions: [links.version(info, button)],
+  };
   return { at: createdAt, actor: traitsOf({ mode }).isReview ? "bridge" : author, card };
 }
 
 function verdictEntry({ mode }: Detail, given: Verdict): Entry {
   const { turnId, seat, verdict, version, summary, createdAt } = given;
   const subject = traitsOf({ mode }).isReview ? `list v${version}` : `v${version}`;
-  const card = { key: `verdict/${turnId}`, ...VERDICTS[verdict](subject), text: summary };
+  const card = {
+    key: `verdict/${turnId}`,
+    ...VERDICTS[verdict](subject),
+    text: summary,
+    isMarkdown: true,
+  };
   return { at: createdAt, actor: seat, card, isVerdict: true };
 }
 
 function ledgerEntry(run: Detail, item: LedgerItem, links: Links): Entry {
-  const { id, text, status, closedBy, resolution, anchor } = item;
-  const notes = item.responses.map(
-    (response) => `${actorName(run, response.by)}: ${response.text}`,
-  );
-  if (closedBy && resolution) notes.push(`${actorName(run, closedBy)}: ${resolution}`);
-  const role = roleOf(run, item);
-  const waits = role === "question" || role === "consent";
-  const button = ITEM_BUTTONS[role] ?? (anchor && "Show Line");
+  const { id, text, status, closedBy, resolution, anchor, raisedBy } = item;
+  const closing = closedBy && resolution ? [{ by: closedBy, text: resolution }] : [];
+  const waits = waitsForUser(run, item);
   const blocks = status === "open" && item.blocking;
   const card: Card = {
     key: id,
     title: `${capitalized(kindName(item))} ${shownId(run, item)}`,
     text,
+    // A consent quotes commands, and every character of those counts.
+    isMarkdown: raisedBy !== "user" && raisedBy !== "bridge",
     code: anchor?.file ? `${anchor.file.path}:${anchor.line}  ${anchor.quote}` : undefined,
-    notes,
+    replies: [...item.responses, ...closing].map(({ by, text }) => ({
+      author: actorName(run, by),
+      text,
+    })),
     badge: { text: itemStanding(run, item), tone: waits || blocks ? "warning" : "muted" },
     tone: waits ? "warning" : undefined,
-    actions: button ? [links.item(item, button, waits)] : [],
+    actions: itemButtons(run, item, links),
   };
-  return { at: item.createdAt, actor: item.raisedBy, card };
+  return { at: item.createdAt, actor: raisedBy, card, waitsForUser: waits };
+}
+
+function itemButtons(run: Detail, item: LedgerItem, links: Links): Action[] {
+  const role = roleOf(run, item);
+  if (role === "consent") return consentButtons(run, item, links);
+  if (role === "dispute") return [links.item(item, "Reply or Decide…")];
+  return item.anchor ? [links.item(item, "Show Line")] : [];
 }
 
 function decisionEntry({ id, by, text, createdAt }: Decision): Entry {
   return { at: createdAt, actor: by, card: { key: `decision/${id}`, title: "Decision", text } };
 }
 
+export function commandKey({ id }: CommandRun): string {
+  return `run/${id}`;
+}
+
 function commandEntry(run: Detail, ran: CommandRun, links: Links): Entry {
-  const { id, purpose, tree, command, commit, outcome, durationMs, sandbox } = ran;
+  const { purpose, tree, command, commit, outcome, durationMs, sandbox } = ran;
   const seat = tree === "initiator" || tree === "peer" ? tree : undefined;
   const worktree = seat ? `worktree of ${actorName(run, seat)}` : `${tree} worktree`;
   const facts = [
@@ -186,7 +223,8 @@ function commandEntry(run: Detail, ran: CommandRun, links: Links): Entry {
     ...(outcome === "running" ? [] : [duration(durationMs)]),
   ];
   const card: Card = {
-    key: `run/${id}`,
+    key: commandKey(ran),
+    isLive: outcome === "running",
     title: [RUN_TITLES[purpose], ran.name].filter(Boolean).join(" "),
     // Here a failure is the good news.
     badge:
@@ -198,15 +236,21 @@ function commandEntry(run: Detail, ran: CommandRun, links: Links): Entry {
   return { at: ran.startedAt, actor: seat && purpose === "agent" ? seat : "bridge", card };
 }
 
-/** A turn that completed is seen in what it made. */
-function turnEntries({ id, seat, outcome, failure, endedAt }: SeatTurnInfo): Entry[] {
-  if (outcome === "completed") return [];
+function turnEntries(turn: SeatTurnInfo, messages: Message[]): Entry[] {
+  const { id, seat: actor, outcome, failure, endedAt, prose } = turn;
   if (outcome === null) {
     const card = { key: id, title: "Working", isLive: true };
-    return [{ at: Number.MAX_SAFE_INTEGER, actor: seat, card }];
+    return [{ at: Number.MAX_SAFE_INTEGER, actor, card }];
   }
-  const card: Card = failure
-    ? { key: id, title: "Its turn failed", text: failure.message, tone: "bad" }
-    : { key: id, title: "Its turn was interrupted", tone: "muted" };
-  return [{ at: endedAt ?? 0, actor: seat, card }];
+  const at = endedAt ?? 0;
+  const said = { key: id, text: prose, isMarkdown: true, folds: true };
+  if (failure) {
+    const notes = [failure.message];
+    return [{ at, actor, card: { ...said, title: "Its turn failed", notes, tone: "bad" } }];
+  }
+  if (outcome === "interrupted")
+    return [{ at, actor, card: { ...said, title: "Its turn was interrupted", tone: "muted" } }];
+  // In an exchange, prose is passed on as a note, which has a card of its own.
+  const isShown = messages.some(({ author, text }) => author === actor && text === prose);
+  return !prose || isShown ? [] : [{ at, actor, card: { ...said, title: "Said", isAside: true } }];
 }

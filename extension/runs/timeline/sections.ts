@@ -1,5 +1,5 @@
 import { capitalized } from "../../../daemon/present/wording";
-import type { Phase, SeatTurnInfo } from "../../../daemon/protocol/collaboration";
+import type { Depth, Phase, SeatTurnInfo } from "../../../daemon/protocol/collaboration";
 import type { Row, Section } from "../../ui/pages/messages";
 import type { Entry } from "./entries";
 
@@ -14,7 +14,7 @@ interface Step {
 }
 
 /** Sorts the entries into phases, and within each step into the two seats' columns. */
-export function sectionsOf(turns: SeatTurnInfo[], entries: Entry[]): Section[] {
+export function sectionsOf(depth: Depth, turns: SeatTurnInfo[], entries: Entry[]): Section[] {
   const phases: Step[][] = [];
   for (const step of stepsOf(turns, entries)) {
     const phase = step.first?.phase;
@@ -22,8 +22,7 @@ export function sectionsOf(turns: SeatTurnInfo[], entries: Entry[]): Section[] {
     if (current && current[0]?.first?.phase === phase && phase !== "review") current.push(step);
     else phases.push([step]);
   }
-  const sections = phases.map((steps) => sectionOf(steps, steps === phases.at(-1)));
-  return sections.filter(({ key, rows }) => key !== "start" || rows.length > 0);
+  return phases.map((steps) => sectionOf(depth, steps, steps === phases.at(-1)));
 }
 
 /** An entry belongs to the last step that began before it. */
@@ -38,20 +37,22 @@ function stepsOf(turns: SeatTurnInfo[], entries: Entry[]): Step[] {
   return [start, ...steps];
 }
 
-function sectionOf(steps: Step[], isLast: boolean): Section {
+function sectionOf(depth: Depth, steps: Step[], isLast: boolean): Section {
   const first = steps[0]?.first;
   const rows = steps.flatMap(({ entries }) => rowsOf(entries));
   if (!first) return { key: "start", title: "Start", rows };
 
   const { phase, step } = first;
-  const note = phase === "review" ? reviewNote(steps, isLast) : NOTES[phase];
+  const note = phase === "review" ? reviewNote(depth, steps, isLast) : NOTES[phase];
   return { key: `step/${step}`, title: capitalized(phase), note, rows };
 }
 
-function reviewNote(steps: Step[], isLast: boolean): string {
+function reviewNote(depth: Depth, steps: Step[], isLast: boolean): string {
   const hasVerdict = steps.some(({ entries }) => entries.some(({ isVerdict }) => isVerdict));
-  if (hasVerdict || isLast) return "Each verdict is sealed until both are in.";
-  return "Void: the candidate changed before both verdicts were in, so neither counts.";
+  if (!hasVerdict && !isLast)
+    return "Void: the candidate changed before both verdicts were in, so neither counts.";
+  if (depth === "thorough") return "Each verdict is sealed until both are in.";
+  return "The author has approved its work, and the other agent now attacks it.";
 }
 
 /** What the user or the bridge adds spans both columns. */

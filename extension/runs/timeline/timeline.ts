@@ -1,19 +1,31 @@
+import { join } from "node:path";
 import * as vscode from "vscode";
 import { excerpt } from "../../../daemon/present/plain-text";
+import { resultFileOf } from "../../../daemon/present/run";
+import type { CommandRun } from "../../../daemon/protocol/coding";
+import { codingMethods } from "../../../daemon/protocol/coding-api";
 import type { Detail, Message } from "../../../daemon/protocol/collaboration";
 import { collaborationMethods } from "../../../daemon/protocol/collaboration-api";
 import type { BridgeEvent } from "../../../daemon/protocol/events";
 import type { Caller, DaemonLink } from "../../daemon/link";
 import type { Commands } from "../../ui/commands";
-import type { LiveText } from "../../ui/pages/messages";
+import { fileWithin } from "../../ui/pages/file-references";
+import type { Live, LiveText } from "../../ui/pages/messages";
 import type { Actions, Content } from "../../ui/pages/page";
 import { Pages } from "../../ui/pages/pages";
+import { workspaceUri } from "../../ui/workspace";
+import { openFileDiff } from "../coding/diffs";
+import { codeUri } from "../coding/files";
 import { titleOf } from "../next-steps";
 import { onRun } from "../pick-run";
 import { runTitle } from "../rows";
+import { commandKey } from "./entries";
+import { GUIDE } from "./questions";
 import { type Controls, timelineView } from "./view";
 
 const TAB_CHARACTERS = 36;
+const OUTPUT_LINES = 12;
+const OUTPUT_CHARS = 2000;
 
 export function timelineCommands(context: vscode.ExtensionContext, link: DaemonLink): Commands {
   const pages = new Pages(context, link, "agentBridge.timeline", (id) => new Timeline(link, id));
@@ -26,6 +38,8 @@ export function timelineCommands(context: vscode.ExtensionContext, link: DaemonL
 }
 
 class Timeline implements Content {
+  private runningCommands: CommandRun[] = [];
+
   constructor(
     private readonly daemon: Caller,
     private readonly id: string,
@@ -38,12 +52,22 @@ class Timeline implements Content {
       this.readMessages(),
       daemon.call(collaborationMethods.turns, { id }),
     ]);
-    const view = timelineView({ run, messages, turns }, controlsOf(run, actions));
+    const hasText = resultFileOf(run) !== undefined && run.draftVersion > 0;
+    const draft = hasText
+      ? await daemon.call(collaborationMethods.draft, { id, version: run.draftVersion })
+      : undefined;
+    this.runningCommands = run.code?.runs.filter(({ outcome }) => outcome === "running") ?? [];
+    const record = { run, messages, turns, result: draft?.content };
+    const view = timelineView(record, controlsOf(daemon, run, actions));
     return { tab: excerpt(runTitle(run), TAB_CHARACTERS), view };
   }
 
   async readLive(): Promise<LiveText> {
-    return (await this.daemon.call(collaborationMethods.live, { id: this.id })).turns;
+    const [{ turns }, outputs] = await Promise.all([
+      this.daemon.call(collaborationMethods.live, { id: this.id }),
+      Promise.all(this.runningCommands.map((command) => this.readOutput(command))),
+    ]);
+    return [...turns, ...outputs];
   }
 
   notice({ topic, subject, payload }: BridgeEvent) {
@@ -52,9 +76,42 @@ class Timeline implements Content {
     return payload.type === "stream" ? "live" : "view";
   }
 
-  async submit(text: string, idempotencyKey: string): Promise<boolean> {
-    await this.daemon.call(collaborationMethods.say, { id: this.id, text, idempotencyKey });
+  async submit(text: string, idempotencyKey: string, way: string): Promise<boolean> {
+    const { daemon, id } = this;
+    if (way === GUIDE) await daemon.call(collaborationMethods.say, { id, text, idempotencyKey });
+    else await daemon.call(collaborationMethods.decide, { id, item: way, text });
     return true;
+  }
+
+  /** The agents' lines are those of the change, which the user's own files may not hold. */
+  async locate(named: string): Promise<vscode.Uri> {
+    const { id } = this;
+    const { code, snapshot, repository, dir } = await this.daemon.call(collaborationMethods.get, {
+      id,
+    });
+    const changed = code?.files ?? (snapshot?.coverage?.name ? snapshot.files : []);
+    const fits = changed.filter(({ path }) =>
+      `/${path}`.endsWith(`/${named.replace(/^\.\//, "")}`),
+    );
+    const file =
+      fits.find(({ path }) => path === named) ?? (fits.length === 1 ? fits[0] : undefined);
+    if (file) return codeUri(file.path, { id, side: "integration", as: "after" });
+    const folders = repository === null ? [] : [repository];
+    if (repository !== null && code?.folder) folders.push(join(repository, code.folder));
+    return workspaceUri(await fileWithin([...folders, join(dir, "source")], named));
+  }
+
+  private async readOutput(command: CommandRun): Promise<Live> {
+    // A command has no log until it has started.
+    const log = await this.daemon
+      .call(codingMethods.log, { id: this.id, run: command.id })
+      .catch(() => ({ tail: "" }));
+    const lines = log.tail
+      .slice(-OUTPUT_CHARS)
+      .trimEnd()
+      .split(/\r\n?|\n/);
+    const output = lines.slice(-OUTPUT_LINES).join("\n");
+    return { id: commandKey(command), text: "", progress: null, output };
   }
 
   private async readMessages(): Promise<Message[]> {
@@ -70,7 +127,7 @@ class Timeline implements Content {
 }
 
 /** The same commands as the sidebar's rows have. */
-function controlsOf(run: Detail, actions: Actions): Controls {
+function controlsOf(daemon: Caller, run: Detail, actions: Actions): Controls {
   const command = (name: string, argument: object) => () =>
     vscode.commands.executeCommand(`agentBridge.${name}`, argument);
   return {
@@ -80,7 +137,25 @@ function controlsOf(run: Detail, actions: Actions): Controls {
       actions.add(`v${version}`, label, command("openVersion", { id: run.id, version })),
     output: ({ id }) =>
       actions.add(`run/${id}`, "Show Output", command("openRunLog", { id: run.id, run: id })),
-    item: ({ id }, label, isPrimary) =>
-      actions.add(id, label, command("openItem", { id: run.id, item: id }), isPrimary),
+    item: ({ id }, label) => actions.add(id, label, command("openItem", { id: run.id, item: id })),
+    decide: ({ id: item }, label, text) => {
+      const decide = () => daemon.call(collaborationMethods.decide, { id: run.id, item, text });
+      return actions.add(`${item}/${text}`, label, decide, text === "yes");
+    },
+    change: (file) =>
+      actions.add(`change/${file.path}`, file.path, async () => {
+        const { files } = await daemon.call(codingMethods.changes, { id: run.id });
+        const found = files.find(({ path }) => path === file.path);
+        if (found) await openFileDiff({ run, from: "base", to: "integration" }, found);
+      }),
+    source: (name) =>
+      actions.add(`source/${name}`, name, async () => {
+        const path = await fileWithin([join(run.dir, "source")], name);
+        await vscode.commands.executeCommand("vscode.open", vscode.Uri.file(path));
+        // The receipt holds this copy's hash, so a stray key must not change it.
+        await vscode.commands.executeCommand(
+          "workbench.action.files.setActiveEditorReadonlyInSession",
+        );
+      }),
   };
 }

@@ -1,5 +1,5 @@
 // What the extension and its pages tell each other. Both sides compile this, so it imports nothing.
-// Every string is plain text.
+// No string is ever markup. A page parses Markdown into elements of its own choosing.
 
 export type Tone = "good" | "warning" | "bad" | "muted";
 
@@ -15,6 +15,12 @@ export interface Badge {
   tone?: Tone;
 }
 
+export interface Fact {
+  name: string;
+  lines: string[];
+  tone?: Tone;
+}
+
 export interface Card {
   key: string;
   /** Who it is from. */
@@ -22,17 +28,33 @@ export interface Card {
   title: string;
   badge?: Badge;
   time?: string;
+  /** Shown as it was written, with fenced code set apart. */
   text?: string;
+  /** The text is an agent's, and is rendered. */
+  isMarkdown?: boolean;
   /** A long text shows only its start, until the reader asks for all of it. */
   folds?: boolean;
   /** A command or a path. */
   code?: string;
+  diff?: string;
+  facts?: Fact[];
+  /** Things to open, one to a line. */
+  list?: { action: Action; detail?: string }[];
+  /** What others have answered, in Markdown. */
+  replies?: { author: string; text: string }[];
   /** Small print beneath the text. */
   notes?: string[];
   tone?: Tone;
   actions?: Action[];
   /** It is still being written, and shows the live text whose id is its key. */
   isLive?: boolean;
+  /** A remark beside the record, drawn without a frame. */
+  isAside?: boolean;
+}
+
+export interface Step {
+  name: string;
+  state: "done" | "current" | "halted" | "ahead";
 }
 
 export interface Heading {
@@ -40,11 +62,23 @@ export interface Heading {
   badges: Badge[];
   facts: string[];
   actions: Action[];
+  steps?: Step[];
+}
+
+/** One thing that the box can do with its text, such as answering Q1. */
+export interface Way {
+  /** It names the question or the turn, so that a text can never reach a later one. */
+  id: string;
+  /** On its choice and on the button. */
+  name: string;
+  /** In the empty box. */
+  label: string;
+  hint: string;
 }
 
 export interface Composer {
-  label: string;
-  hint: string;
+  /** The likeliest first. With none, the box shows only while it holds unsent text. */
+  ways: Way[];
   maxLength: number;
   /** What will be sent along, each with the action that removes it. */
   attachments: Action[];
@@ -62,33 +96,72 @@ export interface Section {
 
 export interface PageView {
   heading: Heading;
+  /** What comes before the record: a run's result. */
+  lead?: Section[];
   /** The heads of the two columns, on a page that has them. */
   seats?: { name: string; detail: string }[];
   sections: Section[];
-  /** Null once nothing more can be said. */
+  /** More may be added, so the page opens at its end and follows it. */
+  grows?: boolean;
+  /** Null if nothing can be said. */
   composer: Composer | null;
 }
 
-export type LiveText = { id: string; text: string; progress: string | null }[];
+export interface Live {
+  id: string;
+  text: string;
+  progress: string | null;
+  /** What the agent has last done with its tools, oldest first. */
+  actions?: string[];
+  /** The end of a running command's output. */
+  output?: string;
+}
+
+export type LiveText = Live[];
+
+/** Why the page may be out of date. */
+export interface Trouble {
+  text: string;
+  canStartDaemon?: boolean;
+}
 
 export type ToPage =
-  | { type: "view"; view: PageView }
+  | { type: "view"; view: PageView; live: LiveText }
   | { type: "live"; live: LiveText }
-  /** Why the page may be out of date, or null if it is not. */
-  | { type: "trouble"; text: string | null }
+  | { type: "trouble"; trouble: Trouble | null }
   | { type: "submitted"; key: string }
   | { type: "refused"; text: string | null }
   | { type: "focus" };
 
+export interface FileReference {
+  path: string;
+  line: number;
+}
+
 export type FromPage =
   | { type: "ready" }
   | { type: "action"; id: string }
+  | { type: "startDaemon" }
+  | { type: "openFile"; file: FileReference }
+  | { type: "copy"; text: string }
   /** The key stays the same until the text changes, so a repeat takes effect once. */
-  | { type: "submit"; text: string; key: string };
+  | { type: "submit"; text: string; key: string; way: string };
+
+/** The card at the top of what is in sight, and how far below the page's top edge it begins. */
+export interface Place {
+  key: string;
+  offset: number;
+}
 
 /** What the editor keeps for a page while it is hidden, and across a reload of the window. */
 export interface PageState {
   subject: string;
   draft: string;
   draftKey: string;
+  /** The way that the draft was begun for, or that the user chose. */
+  way?: string;
+  /** Absent while the reader is where the page opens. */
+  place?: Place;
+  /** The keys of the long cards that the reader has opened. */
+  unfolded?: string[];
 }

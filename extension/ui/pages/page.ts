@@ -6,10 +6,12 @@ import type { BridgeEvent } from "../../../daemon/protocol/events";
 import type { DaemonLink, LinkState } from "../../daemon/link";
 import { label, notice } from "../text";
 import { pageHtml, pageOptions } from "./html";
-import type { Action, FromPage, LiveText, PageView, ToPage } from "./messages";
+import type { Action, FileReference, FromPage, LiveText, PageView, ToPage } from "./messages";
+import { offlineView } from "./offline";
 import { readable } from "./readable";
 
 const PAUSE_MS = 100;
+const OUTPUT_EVERY_MS = 1000;
 
 /** The buttons of one drawing of a page, and what each of them does. */
 export class Actions {
@@ -34,13 +36,18 @@ export interface Content {
   /** Says which part of the page the event has outdated, if any. */
   notice?(event: BridgeEvent): "view" | "live" | undefined;
   /** Resolves to false if the user thought better of it. */
-  submit?(text: string, key: string): Promise<boolean>;
+  submit?(text: string, key: string, way: string): Promise<boolean>;
+  /** Where a `file:line` in its text leads. It throws if that is not a file of this work. */
+  locate?(path: string): Promise<vscode.Uri>;
 }
 
-const TROUBLE: Record<Exclude<LinkState, "connected">, string> = {
-  connecting: "Connecting to the daemon…",
-  stopped: 'The daemon was stopped. "Agent Bridge: Start Daemon" brings this page up to date.',
-  failed: 'The daemon is not running. "Agent Bridge: Show Log" says why.',
+const OFFLINE: Record<Exclude<LinkState, "connected">, { status: string; text: string }> = {
+  connecting: { status: "not connected", text: "Connecting to the daemon…" },
+  stopped: { status: "daemon stopped", text: "The daemon was stopped, so no agent is working." },
+  failed: {
+    status: "daemon not running",
+    text: 'The daemon is not running, so no agent is working. "Agent Bridge: Show Log" says why.',
+  },
 };
 
 /** Keeps one webview in step with its content. */
@@ -56,6 +63,10 @@ export class Page<Shown extends Content> {
   private actions = new Actions();
   /** A hidden page loses its document, and gets this back even if the daemon is down by then. */
   private lastView: PageView | undefined;
+  private lastLive: LiveText = [];
+  /** A page that was hidden just as it sent its text has missed the answer. */
+  private lastSubmitted: string | undefined;
+  private outputTimer: NodeJS.Timeout | undefined;
   private isClosed = false;
 
   constructor(
@@ -75,6 +86,7 @@ export class Page<Shown extends Content> {
     );
     panel.onDidDispose(() => {
       this.isClosed = true;
+      clearTimeout(this.outputTimer);
       listeners.dispose();
     });
     panel.iconPath = vscode.Uri.joinPath(extensionUri, "media", "icon.svg");
@@ -90,16 +102,15 @@ export class Page<Shown extends Content> {
     return !this.isClosed && this.panel.visible;
   }
 
+  /** Undefined while the page can be read afresh. */
+  private get offline() {
+    const { state } = this.link;
+    return state === "connected" || this.content.worksWithoutDaemon ? undefined : OFFLINE[state];
+  }
+
   private async receive(message: FromPage): Promise<void> {
     try {
-      if (message.type === "ready" && this.lastView)
-        this.post({ type: "view", view: this.lastView });
-      if (message.type === "action") await this.actions.run(message.id);
-      if (message.type === "submit") {
-        const { text, key } = message;
-        const isSent = await this.content.submit?.(text, key);
-        this.post(isSent ? { type: "submitted", key } : { type: "refused", text: null });
-      }
+      await this.handle(message);
     } catch (error) {
       if (message.type === "submit")
         this.post({ type: "refused", text: messageOf(error, asLabel) });
@@ -108,32 +119,85 @@ export class Page<Shown extends Content> {
     this.refresh();
   }
 
+  private async handle(message: FromPage): Promise<void> {
+    switch (message.type) {
+      case "ready":
+        if (this.lastSubmitted) this.post({ type: "submitted", key: this.lastSubmitted });
+        this.showLastView();
+        return;
+      case "action":
+        return this.actions.run(message.id);
+      case "startDaemon":
+        return vscode.commands.executeCommand("agentBridge.startDaemon");
+      case "copy":
+        return vscode.env.clipboard.writeText(message.text);
+      case "openFile":
+        return this.openFile(message.file);
+      case "submit": {
+        const { text, key, way } = message;
+        const isSent = await this.content.submit?.(text, key, way);
+        if (isSent) this.lastSubmitted = key;
+        this.post(isSent ? { type: "submitted", key } : { type: "refused", text: null });
+      }
+    }
+  }
+
+  private async openFile({ path, line }: FileReference): Promise<void> {
+    const uri = await this.content.locate?.(path);
+    const start = new vscode.Position(Math.max(line - 1, 0), 0);
+    const options = { selection: new vscode.Range(start, start) };
+    if (uri) await vscode.commands.executeCommand("vscode.open", uri, options);
+  }
+
   private async draw(): Promise<void> {
     if (!this.isInSight) return;
-    if (this.link.state !== "connected" && !this.content.worksWithoutDaemon) {
-      this.post({ type: "trouble", text: TROUBLE[this.link.state] });
+    if (this.offline) {
+      this.showTrouble();
       return;
     }
     const actions = new Actions();
     const { tab, view } = await this.content.read(actions);
+    const live = await this.readLive();
     if (this.isClosed) return;
     this.actions = actions;
     this.lastView = view;
+    this.lastLive = live;
     this.panel.title = label(tab);
-    this.post({ type: "view", view });
-    this.post({ type: "trouble", text: null });
-    this.refreshLive();
+    this.showLastView();
+    this.post({ type: "trouble", trouble: null });
   }
 
   private async drawLive(): Promise<void> {
-    if (!this.isInSight || !this.content.readLive) return;
-    this.post({ type: "live", live: await this.content.readLive() });
+    if (!this.isInSight) return;
+    const live = await this.readLive();
+    // What has just ended stays until the view that holds its stored text has come.
+    const ended = this.lastLive.filter(({ id }) => !live.some((each) => each.id === id));
+    this.lastLive = [...ended, ...live];
+    this.post({ type: "live", live: this.lastLive });
   }
 
-  private showTrouble(error: unknown): void {
-    const { state } = this.link;
-    const isOwnFault = state === "connected" || this.content.worksWithoutDaemon;
-    this.post({ type: "trouble", text: isOwnFault ? messageOf(error) : TROUBLE[state] });
+  /** No event follows each line that a command prints, so its output is read at intervals. */
+  private async readLive(): Promise<LiveText> {
+    const live = (await this.content.readLive?.()) ?? [];
+    clearTimeout(this.outputTimer);
+    if (live.some(({ output }) => output !== undefined))
+      this.outputTimer = setTimeout(this.refreshLive, OUTPUT_EVERY_MS);
+    return live;
+  }
+
+  private showLastView(): void {
+    const { lastView, lastLive: live, offline } = this;
+    if (!lastView) return;
+    const view = offline ? offlineView(lastView, offline.status) : lastView;
+    this.post({ type: "view", view, live });
+  }
+
+  private showTrouble(error?: unknown): void {
+    const { offline } = this;
+    const canStartDaemon = offline !== undefined && this.link.state !== "connecting";
+    const text = offline?.text ?? messageOf(error);
+    this.post({ type: "trouble", trouble: { text, canStartDaemon } });
+    this.showLastView();
   }
 
   private post(message: ToPage): void {

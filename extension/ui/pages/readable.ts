@@ -1,3 +1,4 @@
+import { readableDiff } from "../../../daemon/present/coding-wording";
 import { plainText, withUnseenSpelledOut } from "../../../daemon/present/plain-text";
 import type { ToPage } from "./messages";
 
@@ -5,6 +6,7 @@ import type { ToPage } from "./messages";
 export function readable(message: ToPage): ToPage {
   const clean = (key: string, value: unknown) => {
     if (typeof value !== "string" || key === "id") return value;
+    if (key === "diff") return readableDiff(value);
     return key === "code" ? withUnseenSpelledOut(value) : plainText(value);
   };
   return JSON.parse(JSON.stringify(message, clean)) as ToPage;

@@ -1,38 +1,35 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { Composer, PageState } from "../pages/messages";
+import type { Composer, PageState, Way } from "../pages/messages";
 import { Buttons } from "./card";
-import { editor, subject, useMessages } from "./editor";
+import { editor, keep, kept, useMessages } from "./editor";
+import { afterTyping, wayOf } from "./ways";
 
-export function savedDraft(): PageState {
-  return editor.getState() ?? draftOf("");
-}
-
-export function keepDraft(state: PageState): void {
-  editor.setState(state);
-}
-
-function draftOf(draft: string): PageState {
-  return { subject, draft, draftKey: crypto.randomUUID() };
-}
+const SILENT: Composer = { ways: [], maxLength: 0, attachments: [], actions: [] };
+const CANNOT_SEND = "This text was not sent, and nothing here can take it now.";
+const MUST_CHOOSE = "What this text was written for is over. Choose what to do with it.";
 
 /** What was typed stays until the daemon has stored it. */
-export function ComposerBox({ composer, takesFocus }: { composer: Composer; takesFocus: boolean }) {
+export function ComposerBox(props: { composer: Composer | null; takesFocus: boolean }) {
+  const { takesFocus } = props;
+  const composer = props.composer ?? SILENT;
+  const { ways } = composer;
   const box = useRef<HTMLTextAreaElement>(null);
-  const [{ draft, draftKey }, setDraft] = useState(savedDraft);
+  const [state, setState] = useState(kept);
   const [isSending, setSending] = useState(false);
   const [problem, setProblem] = useState<string | null>(null);
 
-  function type(text: string): void {
-    const state = draftOf(text);
-    keepDraft(state);
-    setDraft(state);
+  function change(changes: Partial<PageState>): void {
+    keep({ ...changes, draftKey: crypto.randomUUID() });
+    setState(kept());
     setProblem(null);
   }
+  const type = (text: string) => change(afterTyping(kept(), text, ways));
 
   function send(): void {
     // The saved one, since a key press can come before the last input has been drawn.
-    const { draft: text, draftKey: key } = savedDraft();
-    if (isSending || text.trim() === "") return;
+    const { draft: text, draftKey: key } = kept();
+    const way = wayOf(kept(), ways);
+    if (isSending || !way || text.trim() === "") return;
     if (text.length > composer.maxLength) {
       setProblem(
         `This is over the limit of ${composer.maxLength.toLocaleString("en-US")} characters.`,
@@ -40,7 +37,7 @@ export function ComposerBox({ composer, takesFocus }: { composer: Composer; take
       return;
     }
     setSending(true);
-    editor.postMessage({ type: "submit", text, key });
+    editor.postMessage({ type: "submit", text, key, way: way.id });
   }
 
   function onKeyDown(event: KeyboardEvent): void {
@@ -52,15 +49,23 @@ export function ComposerBox({ composer, takesFocus }: { composer: Composer; take
   useMessages((message) => {
     if (message.type === "focus") box.current?.focus();
     if (message.type === "submitted" || message.type === "refused") setSending(false);
-    if (message.type === "submitted" && message.key === draftKey) type("");
+    if (message.type === "submitted" && message.key === kept().draftKey) type("");
     if (message.type === "refused") setProblem(message.text);
   });
   useLayoutEffect(() => {
     if (takesFocus && document.hasFocus()) box.current?.focus();
   }, [takesFocus]);
 
+  const { draft } = state;
+  if (ways.length === 0 && draft === "") return null;
+  const way = wayOf(state, ways);
+  const label = way?.label ?? "Unsent text";
+  const hint = way && `${way.hint} Enter sends, Shift+Enter adds a line.`;
   return (
     <footer>
+      {ways.length > (way ? 1 : 0) && (
+        <Ways ways={ways} chosen={way} choose={({ id }) => change({ way: id })} send={onKeyDown} />
+      )}
       <div class="buttons">
         {composer.attachments.map(({ id, label }) => (
           <button
@@ -74,10 +79,11 @@ export function ComposerBox({ composer, takesFocus }: { composer: Composer; take
         ))}
       </div>
       <textarea
+        key="box"
         ref={box}
-        aria-label={composer.label}
+        aria-label={label}
         aria-describedby="hint"
-        placeholder={composer.label}
+        placeholder={label}
         value={draft}
         onInput={(event) => type(event.currentTarget.value)}
         onKeyDown={onKeyDown}
@@ -86,19 +92,45 @@ export function ComposerBox({ composer, takesFocus }: { composer: Composer; take
         {problem}
       </p>
       <div class="standing">
-        <span id="hint" class="facts">
-          {composer.hint} Enter sends, Shift+Enter adds a line.
+        <span id="hint" class={way ? "facts" : "facts unsent"} role="status">
+          {hint ?? (ways.length === 0 ? CANNOT_SEND : MUST_CHOOSE)}
         </span>
         <Buttons actions={composer.actions} />
-        <button
-          type="button"
-          class="primary"
-          disabled={isSending || draft.trim() === ""}
-          onClick={send}
-        >
-          Send
-        </button>
+        {way ? (
+          <button
+            type="button"
+            class="primary"
+            disabled={isSending || draft.trim() === ""}
+            onClick={send}
+          >
+            {way.name}
+          </button>
+        ) : (
+          <button type="button" onClick={() => editor.postMessage({ type: "copy", text: draft })}>
+            Copy Text
+          </button>
+        )}
       </div>
     </footer>
+  );
+}
+
+interface WaysProps {
+  ways: Way[];
+  chosen: Way | undefined;
+  choose: (way: Way) => void;
+  send: (event: KeyboardEvent) => void;
+}
+
+function Ways({ ways, chosen, choose, send }: WaysProps) {
+  return (
+    <div class="ways" role="radiogroup" aria-label="What to do with the text" onKeyDown={send}>
+      {ways.map((way) => (
+        <label key={way.id}>
+          <input type="radio" name="way" checked={way === chosen} onChange={() => choose(way)} />
+          {way.name}
+        </label>
+      ))}
+    </div>
   );
 }

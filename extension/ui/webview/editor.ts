@@ -10,6 +10,14 @@ declare function acquireVsCodeApi(): {
 export const editor = acquireVsCodeApi();
 export const subject = decodeURIComponent(document.body.dataset.subject ?? "");
 
+export function kept(): PageState {
+  return editor.getState() ?? { subject, draft: "", draftKey: crypto.randomUUID() };
+}
+
+export function keep(changes: Partial<PageState>): void {
+  editor.setState({ ...kept(), ...changes });
+}
+
 /** Only the frame that the editor has put around this page shares its origin. */
 export function useMessages(listener: (message: ToPage) => void): void {
   useLayoutEffect(() => {

@@ -1,32 +1,43 @@
 // Draws a timeline or a thread. Every string reaches the document as a text node.
 import { render } from "preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { Heading, LiveText, PageView, Row, Section } from "../pages/messages";
+import { useLayoutEffect, useState } from "preact/hooks";
+import type { Heading, LiveText, PageView, Row, Section, Step, Trouble } from "../pages/messages";
 import { Buttons, CardBox, Tag } from "./card";
-import { ComposerBox, keepDraft, savedDraft } from "./composer";
-import { editor, useMessages } from "./editor";
+import { ComposerBox } from "./composer";
+import { editor, keep, useMessages } from "./editor";
+import { usePlace } from "./place";
 
-const NEAR_END_PX = 48;
+const STEP_MARKS: Record<Step["state"], string> = {
+  done: "✓",
+  current: "●",
+  halted: "‖",
+  ahead: "○",
+};
 
 function App() {
   const [view, setView] = useState<PageView>();
   const [live, setLive] = useState<LiveText>([]);
-  const [trouble, setTrouble] = useState<string | null>(null);
+  const [trouble, setTrouble] = useState<Trouble | null>(null);
   useMessages((message) => {
     if (message.type === "view") setView(message.view);
-    if (message.type === "live") setLive(message.live);
-    if (message.type === "trouble") setTrouble(message.text);
+    if (message.type === "view" || message.type === "live") setLive(message.live);
+    if (message.type === "trouble") setTrouble(message.trouble);
   });
   useLayoutEffect(() => editor.postMessage({ type: "ready" }), []);
 
   return (
     <>
       <p class="trouble" role="status">
-        {trouble}
+        {trouble?.text}
+        {trouble?.canStartDaemon && (
+          <button type="button" onClick={() => editor.postMessage({ type: "startDaemon" })}>
+            Start Daemon
+          </button>
+        )}
       </p>
       {view && <Header heading={view.heading} />}
       {view && <Feed view={view} live={live} />}
-      {view?.composer && <ComposerBox composer={view.composer} takesFocus={!view.seats} />}
+      <ComposerBox composer={view?.composer ?? null} takesFocus={!!view && !view.seats} />
     </>
   );
 }
@@ -46,36 +57,47 @@ function Header({ heading }: { heading: Heading }) {
         </span>
         <span class="facts">{heading.facts.join(" · ")}</span>
       </div>
+      {heading.steps && <Steps steps={heading.steps} />}
     </header>
   );
 }
 
-/** It follows what is added, unless the reader has scrolled away from the end. */
-function Feed({ view, live }: { view: PageView; live: LiveText }) {
-  const feed = useRef<HTMLElement>(null);
-  // A finished run is read from its start.
-  const follows = useRef(view.composer !== null);
-  useLayoutEffect(() => {
-    if (follows.current) feed.current?.scrollTo({ top: feed.current.scrollHeight });
-  });
-  const onScroll = ({ currentTarget: box }: { currentTarget: HTMLElement }) => {
-    follows.current = box.scrollHeight - box.scrollTop - box.clientHeight < NEAR_END_PX;
-  };
-
+function Steps({ steps }: { steps: Step[] }) {
   return (
-    <main ref={feed} onScroll={onScroll} tabIndex={0} aria-label="Messages">
-      {view.seats && (
-        <div class="seats columns">
-          {view.seats.map(({ name, detail }) => (
-            <p key={name}>
-              <b>{name}</b> {detail}
-            </p>
-          ))}
-        </div>
-      )}
-      {view.sections.map((section) => (
-        <SectionBox key={section.key} section={section} live={live} />
+    <ol class="steps" aria-label="Steps">
+      {steps.map(({ name, state }) => (
+        <li
+          key={name}
+          class={state}
+          aria-label={`${name}: ${state}`}
+          aria-current={state === "current" || state === "halted" ? "step" : undefined}
+        >
+          <span class="mark">{STEP_MARKS[state]}</span> {name}
+        </li>
       ))}
+    </ol>
+  );
+}
+
+function Feed({ view, live }: { view: PageView; live: LiveText }) {
+  const { ref, onScroll } = usePlace(view.grows ?? false);
+  const drawn = (sections: Section[]) =>
+    sections.map((section) => <SectionBox key={section.key} section={section} live={live} />);
+  return (
+    <main ref={ref} onScroll={onScroll} tabIndex={0} aria-label="Messages">
+      <div class="lead">{drawn(view.lead ?? [])}</div>
+      <div>
+        {view.seats && (
+          <div class="seats columns">
+            {view.seats.map(({ name, detail }) => (
+              <p key={name}>
+                <b>{name}</b> {detail}
+              </p>
+            ))}
+          </div>
+        )}
+        {drawn(view.sections)}
+      </div>
     </main>
   );
 }
@@ -113,5 +135,5 @@ function RowBox({ row, live }: { row: Row; live: LiveText }) {
 }
 
 // The editor can restore only a page that has saved its subject.
-keepDraft(savedDraft());
+keep({});
 render(<App />, document.body);

@@ -5,7 +5,7 @@ import { Latch } from "../../collaboration/rig";
 import { fixBug, nodeTest, playCoding, runCommand } from "../../support/coding-script";
 import { startForge } from "../../support/forge";
 import type { ScriptedTurn } from "../../support/scripted-model";
-import { pageButton } from "../rig/pages";
+import { card, pageButton } from "../rig/pages";
 import { repo, resetRepository, scriptModel } from "../rig/real-agents";
 import { beginChapter, bridge, latestRun, RUNS, window } from "../rig/story";
 
@@ -54,12 +54,10 @@ export function coding(): void {
     await window.input.press("Enter");
 
     await window.row(RUNS, /^Q1: These fail before any change/).waitFor();
-    await pageButton(window, "Answer Q1…").click();
-    await window.expectText("$ node --test");
-    await window.thread("Q1 consent").waitFor();
+    await card(window, "Consent Q1").getByText("$ node --test").waitFor();
     await window.screenshots("consent");
     expect(prompts).toEqual([]);
-    await window.thread("Q1 consent").getByRole("button", { name: "Yes" }).click();
+    await pageButton(window, "Yes, Go On").press("Enter");
     await window.clearNotifications();
   });
 

@@ -21,7 +21,7 @@ export function timeline(): void {
   const bothAreThinking = () =>
     Promise.all(
       ["ant", "bee"].map((name) =>
-        card(window, `${name}: Working`).getByText(`Thinking aloud about ${HOSTILE}`).waitFor(),
+        card(window, `${name}: Working`).getByText("Thinking aloud about <<<img src=x").waitFor(),
       ),
     );
 
@@ -95,8 +95,7 @@ export function timeline(): void {
   });
 
   it("opens a version's changes with the keyboard", async () => {
-    await page().getByRole("main").focus();
-    await window.page.keyboard.press("Tab");
+    await card(window, "Wrote v1").getByRole("button").focus();
     await window.page.keyboard.press("Tab");
     await window.page.keyboard.press("Enter");
     await window.activeTab("v1 ↔ v2").waitFor();
@@ -118,6 +117,8 @@ export function timeline(): void {
     await window.pick("Open Timeline", new RegExp(id));
     await card(window, "bee: Asked to revise v1").waitFor();
     expect(await page().getByRole("heading", { level: 2 }).allTextContents()).toEqual([
+      "Result",
+      "Start",
       "Scope",
       "Analysis",
       "Exchange",
@@ -125,7 +126,6 @@ export function timeline(): void {
       "Review",
       "Revise",
       "Review",
-      "Result",
     ]);
   });
 
@@ -144,6 +144,11 @@ export function timeline(): void {
     await window.activeTab("Scripted demo").waitFor();
     await card(window, /^Both agents approved version \d and commit/).waitFor();
     await card(window, "Tests on the merged change").last().getByText("passed").waitFor();
+    await card(window, "Both agents approved").getByText("Tests", { exact: true }).waitFor();
+    await card(window, /^The change, in \d/)
+      .getByRole("link")
+      .first()
+      .waitFor();
     await window.screenshots("timeline-coding");
     await pageButton(window, "Open Changes").first().click();
     await window.activeTab("base ↔ integration").waitFor();

@@ -5,9 +5,13 @@ const editor = vi.hoisted(() => ({ provider: undefined as any, executeCommand: v
 vi.mock("vscode", () => ({
   Uri: { from: (parts: object) => parts },
   commands: { executeCommand: editor.executeCommand },
+  Disposable: { from: () => ({}) },
+  EventEmitter: class {},
+  FileChangeType: {},
+  FileSystemError: { Unavailable: (message: string) => new Error(message) },
   workspace: {
-    registerTextDocumentContentProvider: (_: string, provider: any) => (editor.provider = provider),
-    openTextDocument: (uri: object) => editor.provider.provideTextDocumentContent(uri),
+    registerFileSystemProvider: (_: string, provider: any) => (editor.provider = provider),
+    openTextDocument: (uri: object) => editor.provider.readFile(uri),
   },
 }));
 
@@ -20,8 +24,8 @@ it("compares the first version with an empty text", async () => {
   });
   await openVersionDiff(run, 0, 1);
   const [, before, after] = editor.executeCommand.mock.calls[0];
-  expect(await editor.provider.provideTextDocumentContent(before)).toBe("");
-  expect(await editor.provider.provideTextDocumentContent(after)).toBe("v1");
+  expect(String(await editor.provider.readFile(before))).toBe("");
+  expect(String(await editor.provider.readFile(after))).toBe("v1");
 });
 
 it("opens no diff when a version cannot be read", async () => {

@@ -2,14 +2,22 @@ import { expect, it } from "vitest";
 import { Preview } from "../../../daemon/agents/preview";
 import { NO_USAGE } from "../../../daemon/collaboration/engine/flow/budget";
 import { withExcerpts } from "../../../extension/threads/excerpt";
+import { offlineView } from "../../../extension/ui/pages/offline";
 import { readable } from "../../../extension/ui/pages/readable";
 import { timelineView } from "../../../extension/runs/timeline/view";
-import { splitAtFences } from "../../../extension/ui/webview/fences";
 
 const budget = { turns: 9, rounds: 3, tokens: 9, timeMs: 9 };
-const CODE = { commit: "abcdef012", runs: [], files: [], adoptions: [] };
+const CODE = { commit: "abcdef012", runs: [], files: [], adoptions: [], consents: [] };
 const action = (name: unknown) => ({ id: String(name), label: "" });
-const controls = { control: action, version: action, output: action, item: action };
+const controls = {
+  ...{ version: action, output: action, item: action, change: action, source: action },
+  control: (id: string, isPrimary = false) => ({ id, label: "", isPrimary }),
+  decide: (_: unknown, label: string, id: string) => ({ id, label }),
+};
+const cardsIn = (sections: any[] = []) =>
+  sections
+    .flatMap(({ rows }) => rows)
+    .flatMap((row) => row.wide ?? [...row.initiator, ...row.peer]);
 
 function viewOf(fields: object, turns: object[], messages: object[] = []) {
   const lists = {
@@ -27,6 +35,7 @@ function viewOf(fields: object, turns: object[], messages: object[] = []) {
   const run = {
     ...lists,
     ...facts,
+    ...{ goal: "Goal", depth: "thorough", code: null },
     budget,
     spent: budget,
     usage: { initiator: NO_USAGE, peer: NO_USAGE },
@@ -34,7 +43,7 @@ function viewOf(fields: object, turns: object[], messages: object[] = []) {
     draftVersion: 1,
     ...fields,
   };
-  return timelineView({ run, turns, messages } as any, controls);
+  return timelineView({ run, turns, messages, result: "# Blue" } as any, controls);
 }
 
 function turn(step: number, phase: string, seat: string, outcome: string | null = "completed") {
@@ -60,6 +69,7 @@ it("marks a review that guidance voided, and shows no verdict for it", () => {
   const guidance = { id: "M1", author: "user", kind: "guidance", text: "Shorter", createdAt: 14 };
   const { sections, composer } = viewOf({}, turns, [guidance]);
   expect(sections).toMatchObject([
+    { title: "Start" },
     {
       note: expect.stringContaining("Void"),
       rows: [
@@ -73,7 +83,7 @@ it("marks a review that guidance voided, and shows no verdict for it", () => {
       rows: [{ initiator: [{ isLive: true }], peer: [{ isLive: true }] }],
     },
   ]);
-  expect(composer?.hint).toContain("voids");
+  expect(composer?.ways[0].hint).toContain("voids");
 });
 
 it.each(["running", "waiting", "paused", "degraded", "cancelled", "completed"])(
@@ -92,9 +102,11 @@ it.each([
 ])("says what was approved in a %s, and what to do next", (mode, title, nextStep) => {
   const code = mode === "collaborative_coding" ? CODE : null;
   const fields = { status: "completed", mode, code, findings: [{ standing: "agreed" }] };
-  const { heading, sections } = viewOf(fields, []);
-  expect(sections.at(-1)?.rows).toMatchObject([{ wide: { title } }]);
-  expect(heading.actions).toMatchObject([{ id: nextStep }]);
+  const { heading, lead, grows } = viewOf(fields, []);
+  expect(cardsIn(lead)[0]).toMatchObject({ title });
+  expect(heading.actions).toMatchObject([{ id: nextStep, isPrimary: true }]);
+  expect(JSON.stringify(lead)).not.toContain('"isPrimary":true');
+  expect(grows).toBe(false);
 });
 
 it("leads to a coding run's changes as soon as there are some", () => {
@@ -111,9 +123,96 @@ it.each([
     "It covers the uncommitted changes",
   ],
 ])("says in the result what was adopted, or what was reviewed", (fields, note) => {
-  const { sections } = viewOf({ status: "completed", ...fields }, []);
-  const notes = expect.arrayContaining([expect.stringContaining(note)]);
-  expect(sections.at(-1)?.rows).toMatchObject([{ wide: { notes } }]);
+  const [{ facts }] = cardsIn(viewOf({ status: "completed", ...fields }, []).lead);
+  expect(JSON.stringify(facts)).toContain(note);
+});
+
+it("opens a finished run on its tests, its challenge, its caveats, its cost and its text", () => {
+  const fields = { tested: "Passed.", challenge: "Caught one.", caveats: ["Careful."] };
+  const [outcome, answer] = cardsIn(viewOf({ status: "completed", ...fields }, []).lead);
+  expect(outcome.facts.map(({ name, lines }: any) => `${name}: ${lines}`)).toEqual([
+    "Tests: Passed.",
+    "Second agent: Caught one.",
+    "Caveats: Careful.",
+    "Cost: It took 9 turns.",
+  ]);
+  expect(answer).toMatchObject({ text: "# Blue", isMarkdown: true, badge: undefined });
+  expect(cardsIn(viewOf({ status: "degraded" }, []).lead)[1].badge.text).toBe("not approved");
+});
+
+it.each([
+  [{ depth: "quick", phase: "draft" }, ["draft"], "Draft current, Review ahead"],
+  [{ depth: "quick", phase: "revise" }, ["draft", "review"], "Revise current, Review ahead"],
+  [
+    { depth: "standard", status: "paused" },
+    ["analysis", "draft"],
+    "Analysis done, Draft done, Review halted",
+  ],
+  [{ depth: "quick", phase: "draft", code: CODE }, [], "Set-up current, Draft ahead, Review ahead"],
+  [
+    { mode: "review", phase: "analysis" },
+    ["analysis"],
+    "Analysis current, Exchange ahead, Review ahead",
+  ],
+  [{ status: "completed", phase: "done" }, ["revise", "review"], "Draft done, Review done"],
+  [{ depth: "quick", status: "cancelled", phase: "done" }, ["draft"], "Draft halted, Review ahead"],
+])(
+  "shows the steps of the run's depth, and none as done that was not: %j",
+  (fields, phases, steps) => {
+    const { heading } = viewOf(
+      fields,
+      phases.map((phase, index) => turn(index + 1, phase, "peer")),
+    );
+    expect(heading.steps?.map(({ name, state }) => `${name} ${state}`).join(", ")).toBe(steps);
+  },
+);
+
+it("shows a turn's prose once, and the whole goal with its sources", () => {
+  const turns = [
+    { ...turn(1, "exchange", "peer"), prose: "Passed on." },
+    { ...turn(2, "draft", "initiator"), prose: "I cannot." },
+  ];
+  const note = { id: "M1", author: "peer", kind: "note", text: "Passed on.", createdAt: 15 };
+  const goal = "Why?\n\n".padEnd(9000, "x");
+  const { heading, sections } = viewOf({ goal, sources: ["a.pdf"] }, turns, [note]);
+  expect(heading.title).toBe("Why?");
+  expect(cardsIn(sections)).toMatchObject([
+    { text: goal, list: [{ action: { id: "a.pdf" } }] },
+    { key: "M1" },
+    { title: "Said", text: "I cannot." },
+  ]);
+});
+
+it.each([
+  ["failing_base", "Go on (yes)?", ["yes: Yes, Go On", "no: No, Cancel the Run"]],
+  ["commands", "Name it. Or cancel the run (no).", ["no: No, Cancel the Run"]],
+])("puts a consent last, with buttons that say what they do: %s", (kind, text, buttons) => {
+  const ledger = [
+    {
+      id: "Q1",
+      kind: "question",
+      raisedBy: "bridge",
+      status: "open",
+      text,
+      responses: [],
+      closedBy: null,
+      createdAt: 1,
+    },
+  ];
+  const code = { ...CODE, consents: [{ item: "Q1", kind }] };
+  const view = viewOf({ status: "waiting", ledger, code }, [turn(1, "draft", "peer", null)]);
+  const { actions } = cardsIn(view.sections).at(-1);
+  expect(actions.map(({ id, label }: any) => `${id}: ${label}`)).toEqual(buttons);
+  expect(view.composer?.ways.map(({ id }) => id)).toEqual(["Q1", "guide"]);
+});
+
+it("claims no work while the daemon is down, and leaves a finished run as it is", () => {
+  const running = viewOf({ working: ["peer"] }, [turn(1, "review", "peer", null)]);
+  const claims = /running|is working|"isLive":true|"current"/;
+  expect(JSON.stringify(running)).toMatch(claims);
+  expect(JSON.stringify(offlineView(running, "daemon stopped"))).not.toMatch(claims);
+  const finished = viewOf({ status: "completed" }, []);
+  expect(offlineView(finished, "daemon stopped")).toBe(finished);
 });
 
 it("previews a retried text once, and only the end of a long one", () => {
@@ -128,9 +227,12 @@ it("previews a retried text once, and only the end of a long one", () => {
 
 it("drops controls from text, but spells them out in a command", () => {
   const hidden = "ls\u001b]0;; rm x\u0007\u202e";
-  expect(readable({ id: hidden, text: "a\u001b[31mb\u202e", code: hidden } as any)).toEqual({
+  expect(
+    readable({ id: hidden, text: "a\u001b[31mb\u202e", code: hidden, diff: "+\u202e" } as any),
+  ).toEqual({
     id: hidden,
     text: "ab",
+    diff: "+\\u{202e}",
     code: "ls\\u{1b}]0;; rm x\\u{7}\\u{202e}",
   });
 });
@@ -140,13 +242,4 @@ it("fences a selection so that a fence inside it stays inside", () => {
   expect(withExcerpts("Why?", [excerpt])).toBe(
     "Why?\n\nFrom a.md, line 1:\n````markdown\n```js\n````",
   );
-});
-
-it("sets fenced code apart, also while its fence is still open", () => {
-  expect(splitAtFences("See:\n````md\n```\n````\n``` not a name\n```js\n  a")).toEqual([
-    { isCode: false, text: "See:" },
-    { isCode: true, text: "```" },
-    { isCode: false, text: "``` not a name" },
-    { isCode: true, text: "  a" },
-  ]);
 });

@@ -1,0 +1,30 @@
+import { realpath, stat } from "node:fs/promises";
+import { isAbsolute, relative, resolve, sep } from "node:path";
+import { BridgeError } from "../../../daemon/protocol/errors";
+
+/**
+ * The real path of a file that an agent has named, in the first of the folders that has it.
+ * Neither "..", an absolute path nor a link leads out of them.
+ */
+export async function fileWithin(folders: string[], path: string): Promise<string> {
+  for (const folder of folders) {
+    const found = await fileIn(folder, path).catch(() => undefined);
+    if (found) return found;
+  }
+  const places = folders.length > 0 ? folders.join(" or ") : "this work's folders";
+  throw new BridgeError("not_found", `There is no file "${path}" in ${places}.`);
+}
+
+async function fileIn(folder: string, path: string): Promise<string | undefined> {
+  const root = await realpath(folder);
+  const named = resolve(root, path);
+  // Before it is looked at, since on Windows a look at another machine's path sends a login there.
+  if (!isInside(root, named) && !isInside(folder, named)) return undefined;
+  const real = await realpath(named);
+  return isInside(root, real) && (await stat(real)).isFile() ? real : undefined;
+}
+
+function isInside(folder: string, path: string): boolean {
+  const way = relative(folder, path);
+  return way.split(sep)[0] !== ".." && !isAbsolute(way);
+}

@@ -1,0 +1,17 @@
+import type { PageState, Way } from "../pages/messages";
+
+type Draft = Pick<PageState, "draft" | "way">;
+
+/**
+ * What Enter would do. A text keeps the way that it was begun for, whatever arrives meanwhile.
+ * If that way has gone, there is none until the user chooses.
+ */
+export function wayOf({ draft, way }: Draft, ways: Way[]): Way | undefined {
+  const chosen = ways.find(({ id }) => id === way);
+  return chosen ?? (draft === "" ? ways[0] : undefined);
+}
+
+export function afterTyping(before: Draft, draft: string, ways: Way[]): Draft {
+  if (draft === "") return { draft, way: undefined };
+  return { draft, way: wayOf(before, ways)?.id ?? before.way };
+}
