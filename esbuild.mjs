@@ -40,6 +40,7 @@ await mkdir("dist", { recursive: true });
 const sqlWasm = createRequire(import.meta.url).resolve("sql.js/dist/sql-wasm.wasm");
 await copyFile(sqlWasm, "dist/sql-wasm.wasm");
 await writeFile("dist/config.schema.json", JSON.stringify(await configJsonSchema(), null, 2));
+await writeFile("dist/details.md", await detailsPage());
 
 if (process.argv.includes("--watch")) {
   const context = await esbuild.context({ ...options, sourcemap: true, logLevel: "info" });
@@ -57,6 +58,18 @@ if (process.argv.includes("--watch")) {
 async function escapeBeyondAscii(file) {
   const escape = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
   await writeFile(file, (await readFile(file, "utf8")).replace(/[\u0080-\uffff]/g, escape));
+}
+
+/**
+ * The README as the VSIX has it. VS Code's details page keeps only pictures and links that have a web
+ * address, and there is none. So the picture becomes a table, and Open Manual replaces the links.
+ */
+async function detailsPage() {
+  const picture = await readFile("media/details-picture.md", "utf8");
+  return (await readFile("README.md", "utf8"))
+    .replace(/<!-- source only -->.*?<!-- end source only -->\s*/gs, "")
+    .replace(/^!\[.*\]\(docs\/.*\)$/m, () => picture.trim())
+    .replace(/\[([^\]]+)\]\(docs\/[^)]+\)/g, "_$1_");
 }
 
 /** Node 20 cannot import TypeScript, so the module is bundled in memory first. */

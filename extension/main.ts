@@ -19,6 +19,11 @@ export function activate(context: vscode.ExtensionContext): void {
     ...setupCommands(context, link),
     ...daemonCommands(link),
     showLog: () => log.show(),
+    openManual: () =>
+      vscode.commands.executeCommand(
+        "markdown.showPreview",
+        vscode.Uri.joinPath(context.extensionUri, "docs", "README.md"),
+      ),
   };
   context.subscriptions.push(
     link,

@@ -5,6 +5,7 @@ import { writeFiles } from "../support/git-repository";
 import { lacks } from "../support/needs";
 import { ask } from "./chapters/ask";
 import { list } from "./chapters/list";
+import { manual } from "./chapters/manual";
 import { routines } from "./chapters/routines";
 import { runPage } from "./chapters/run-page";
 import { setup } from "./chapters/setup";
@@ -60,5 +61,6 @@ describe.skipIf(lacks("code-server", "chromium", "bwrap"))(
     describe("the timeline and its daemon", timeline);
     describe("the list and its daemon", list);
     describe("setting up", setup);
+    describe("the manual", manual);
   },
 );

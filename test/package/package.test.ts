@@ -4,6 +4,7 @@ import { delimiter, dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { execa } from "execa";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { deadLinks, manualPages } from "../docs/markdown";
 import { PROJECT_ROOT, testBridge } from "../support/daemon";
 import { lacks, pathOf } from "../support/needs";
 
@@ -81,9 +82,11 @@ describe.skipIf(lacks("node20", "node22"))("outside the checkout", () => {
     const { status, dir } = await run("demo");
     expect(status).toBe("completed");
     expect(readFileSync(join(dir, "final.md"), "utf8")).toMatch(/^# /m);
+    const installation = join(prefix, "lib/node_modules/agent-bridge");
+    expect(deadLinks(installation, ["README.md", ...manualPages(installation)])).toEqual([]);
     expect(await run("status")).toMatchObject({
       node: expect.stringMatching(`^${major}\\.`),
-      installation: join(prefix, "lib/node_modules/agent-bridge"),
+      installation,
     });
   });
 });

@@ -12,7 +12,7 @@ export function firstRun(): void {
     const { installation } = await bridge.json(["status"]);
     expect(installation).toContain(inject("extensionsDir"));
     const needed =
-      /^(dist\/.+\.(js|wasm|css|json)|media\/.+|package\.json|\.vsixmanifest|[A-Za-z]+\.(md|txt))$/;
+      /^(dist\/.+\.(js|wasm|css|json)|(docs|examples|media)\/.+|package\.json|\.vsixmanifest|[A-Za-z]+\.(md|txt))$/;
     for (const entry of readdirSync(installation, { recursive: true, withFileTypes: true })) {
       const path = relative(installation, join(entry.parentPath, entry.name));
       if (entry.isFile()) expect(path).toMatch(needed);
