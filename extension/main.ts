@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import { askCommands } from "./threads/commands";
 import { registerCommands } from "./ui/commands";
 import { DaemonLink } from "./daemon/link";
+import { NeedsWatcher } from "./needs/watcher";
 import { createSidebar } from "./sidebar";
 import { setupCommands } from "./setup/commands";
 import { daemonCommands } from "./daemon/commands";
@@ -11,11 +12,12 @@ import { timelineCommands } from "./runs/timeline/timeline";
 export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel("Agent Bridge", { log: true });
   const link = new DaemonLink(log);
-  const sidebar = createSidebar(link, log, context.workspaceState);
+  const needs = new NeedsWatcher(link, context.globalState, log);
+  const sidebar = createSidebar(link, log, context.workspaceState, needs);
   const commands = {
     ...sidebar.commands,
     ...timelineCommands(context, link),
-    ...askCommands(context, link),
+    ...askCommands(context, link, needs),
     ...setupCommands(context, link),
     ...daemonCommands(link),
     showLog: () => log.show(),
@@ -28,7 +30,8 @@ export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     link,
     ...sidebar.disposables,
-    showStatusBarItem(link),
+    needs,
+    showStatusBarItem(link, needs),
     ...registerCommands(commands, log),
     log,
   );

@@ -4,8 +4,12 @@ import { agentCommands } from "./agents/commands";
 import { showAgents } from "./agents/view";
 import { codingCommands } from "./runs/coding/commands";
 import { Comparisons } from "./runs/coding/comparisons";
-import { MultiDiffs } from "./runs/coding/diffs";
+import { leadToDiffs, MultiDiffs } from "./runs/coding/diffs";
 import { CodeFiles } from "./runs/coding/files";
+import { viewedCommands } from "./runs/coding/viewed-commands";
+import { notifyOfRoutines } from "./needs/notifications";
+import { needCommands } from "./needs/view";
+import type { NeedsWatcher } from "./needs/watcher";
 import { provideLogs } from "./runs/coding/logs";
 import { controlCommands, readingCommands, startCommands } from "./runs/commands";
 import { Details } from "./runs/details";
@@ -29,13 +33,14 @@ export function createSidebar(
   link: DaemonLink,
   log: vscode.LogOutputChannel,
   memory: vscode.Memento,
+  needs: NeedsWatcher,
 ) {
   const details = new Details(link);
-  const comparisons = new Comparisons(link);
+  const comparisons = new Comparisons(link, memory);
   const multiDiffs = new MultiDiffs(comparisons);
   const codeFiles = new CodeFiles(link, comparisons);
   const threads = new ReviewThreads(link, details, log);
-  const collaborations = new CollaborationsView(link, details, comparisons);
+  const collaborations = new CollaborationsView(link, details, comparisons, needs);
   const problems = new FindingProblems(link, memory, log);
 
   const commands: Commands = {
@@ -45,6 +50,8 @@ export function createSidebar(
     ...reviewCommands({ link, details, comparisons, codeFiles, threads }),
     ...codingCommands({ link, details, comparisons, multiDiffs }),
     ...followUpCommands({ link, details, collaborations, problems }),
+    ...viewedCommands(details, comparisons),
+    ...needCommands(needs),
     ...agentCommands(link),
     ...routineCommands(link),
     reconnectMattermost: () =>
@@ -63,6 +70,8 @@ export function createSidebar(
     showRoutines(link),
     showMattermost(link),
     notifyOfRuns(link, collaborations.list),
+    notifyOfRoutines(link),
+    leadToDiffs(details, comparisons),
     provideItems(details),
     registerDocuments(link),
     provideLogs(link, details),

@@ -1,10 +1,12 @@
+import { basename } from "node:path";
 import type * as vscode from "vscode";
-import { dateAndTime } from "../../daemon/present/wording";
+import { holdsInBrief } from "../../daemon/present/holds";
+import { capitalized, dateAndTime } from "../../daemon/present/wording";
 import type { Thread } from "../../daemon/protocol/conversation";
 import { conversationMethods } from "../../daemon/protocol/conversation-api";
 import type { Caller } from "../daemon/link";
-import { ThreadTitles } from "../threads/titles";
 import { icon } from "../ui/rows";
+import { joined } from "../ui/text";
 import { moreNode } from "../ui/tree";
 import type { TreeNode } from "../ui/tree-model";
 
@@ -14,20 +16,17 @@ const STATES: Record<Thread["state"], { icon: vscode.ThemeIcon; words?: string }
   idle: { icon: icon("comment") },
   running: { icon: icon("loading~spin"), words: "working" },
   waiting: { icon: icon("question", "warning"), words: "waiting for you" },
-  held: { icon: icon("debug-pause"), words: "held until Start Daemon" },
+  held: { icon: icon("debug-pause") },
 };
 
 /** Each agent's threads, the latest first, in as many pages as the user has asked for. */
 export class ThreadRows {
   private readonly pages = new Map<string, number>();
-  private readonly titles: ThreadTitles;
 
   constructor(
     private readonly daemon: Caller,
     private readonly reload: () => void,
-  ) {
-    this.titles = new ThreadTitles(daemon);
-  }
+  ) {}
 
   async of(agent: string): Promise<TreeNode[]> {
     const pages = this.pages.get(agent) ?? 1;
@@ -43,9 +42,7 @@ export class ThreadRows {
       cursor = page.nextCursor ?? undefined;
       if (cursor === undefined) break;
     }
-    const nodes = await Promise.all(
-      [...byName.values()].map(async (thread) => threadNode(thread, await this.titles.of(thread))),
-    );
+    const nodes = [...byName.values()].map(threadNode);
     const showMore = () => {
       this.pages.set(agent, pages + 1);
       this.reload();
@@ -54,15 +51,20 @@ export class ThreadRows {
   }
 }
 
-function threadNode(thread: Thread, title: string): TreeNode {
+function threadNode(thread: Thread): TreeNode {
   const { name, agent, state, queuedTurns, updatedAt, cwd, model } = thread;
-  const queue = queuedTurns > 0 ? ` · ${queuedTurns} queued` : "";
+  const title = thread.title ?? name;
+  const held = state === "held" ? holdsInBrief(thread, "Start Daemon") : undefined;
+  const words = held ?? STATES[state].words;
+  const queue = queuedTurns > 0 && `${queuedTurns} queued`;
   return {
     row: {
       id: `${agent}/thread/${name}`,
+      lead: state === "idle" ? undefined : capitalized(state),
       label: title,
-      description: (STATES[state].words ?? dateAndTime(updatedAt)) + queue,
-      tooltip: [title, `Thread ${name}`, model, cwd],
+      description: joined(held, queue, basename(cwd), dateAndTime(updatedAt)),
+      spoken: joined(words ?? dateAndTime(updatedAt), queue),
+      tooltip: [title, words, `Thread ${name}`, model, cwd],
       icon: STATES[state].icon,
       onClick: { command: "agentBridge.openThread", argument: name },
     },

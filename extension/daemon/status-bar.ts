@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import { agentMethods, type AgentStatus } from "../../daemon/protocol/agents-api";
+import type { NeedsWatcher } from "../needs/watcher";
 import { tooltip } from "../ui/text";
 import type { DaemonLink } from "./link";
 import { statusText } from "./status-text";
@@ -13,21 +14,27 @@ const ACTIONS = {
 };
 type Action = keyof typeof ACTIONS;
 
-/** One item that says how the daemon stands. Its tooltip holds the daemon's commands. */
-export function showStatusBarItem(link: DaemonLink): vscode.Disposable {
+/** One item that says what needs the user, or how the daemon stands. Its tooltip holds the daemon's commands. */
+export function showStatusBarItem(link: DaemonLink, needs: NeedsWatcher): vscode.Disposable {
   const item = vscode.window.createStatusBarItem("status", vscode.StatusBarAlignment.Left);
   item.name = "Agent Bridge";
-  item.command = "workbench.view.extension.agentBridge";
   let agents = new Map<string, AgentStatus>();
 
   function draw(): void {
-    const { icon, note, lines } = statusText(link.standing, [...agents.values()]);
+    const { icon, note, lines, needsUser } = statusText(
+      link.standing,
+      [...agents.values()],
+      needs.current,
+    );
     const title = note ? `Agent Bridge: ${note}` : "Agent Bridge";
     item.text = `$(${icon}) ${title}`;
     item.accessibilityInformation = { label: title };
     item.tooltip = tooltipWith(lines, link.state === "stopped" || link.state === "failed");
-    item.backgroundColor =
-      link.state === "failed" ? new vscode.ThemeColor("statusBarItem.errorBackground") : undefined;
+    item.command = needsUser ? "agentBridge.showNeeds" : "workbench.view.extension.agentBridge";
+    const tone = needsUser ? "warning" : link.state === "failed" && "error";
+    item.backgroundColor = tone
+      ? new vscode.ThemeColor(`statusBarItem.${tone}Background`)
+      : undefined;
   }
 
   async function readAgents(): Promise<void> {
@@ -40,6 +47,7 @@ export function showStatusBarItem(link: DaemonLink): vscode.Disposable {
   item.show();
   return vscode.Disposable.from(
     item,
+    needs.onDidChange(draw),
     link.onDidChangeStanding(draw),
     link.onDidChangeState((state) => {
       agents.clear();

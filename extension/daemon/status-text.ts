@@ -1,7 +1,9 @@
 import type { AgentStatus } from "../../daemon/protocol/agents-api";
 import { isNewer } from "../../daemon/client/installation";
+import { excerpt } from "../../daemon/present/plain-text";
 import { VERSION } from "../../daemon/protocol/version";
 import { counted, dateAndTime } from "../../daemon/present/wording";
+import { type Need, needCount, needInWords } from "../needs/needs";
 import type { Standing } from "./supervisor";
 
 export interface StatusText {
@@ -9,9 +11,25 @@ export interface StatusText {
   /** Follows the product's name. Left out while all is well and quiet. */
   note?: string;
   lines: string[];
+  needsUser?: boolean;
 }
 
-export function statusText(standing: Standing, agents: AgentStatus[]): StatusText {
+const NEEDS_NAMED = 5;
+
+/** What needs the user comes before all else that a running daemon has to say. */
+export function statusText(standing: Standing, agents: AgentStatus[], needs: Need[]): StatusText {
+  const text = daemonText(standing, agents);
+  if (standing.state !== "connected" || needs.length === 0) return text;
+  const named = needs.slice(0, NEEDS_NAMED).map((need) => excerpt(needInWords(need), 100));
+  return {
+    icon: "bell-dot",
+    note: needCount(needs),
+    lines: [...named, ...text.lines],
+    needsUser: true,
+  };
+}
+
+function daemonText(standing: Standing, agents: AgentStatus[]): StatusText {
   switch (standing.state) {
     case "connecting":
       return { icon: "loading~spin", note: "connecting", lines: ["Connecting to the daemon."] };

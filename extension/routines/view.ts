@@ -2,16 +2,20 @@ import * as vscode from "vscode";
 import {
   destinationInWords,
   missedRuleInWords,
+  outcomeInWords,
   receiptInWords,
   routineStanding,
   slotInWords,
   taskInWords,
 } from "../../daemon/present/routine-wording";
 import { isOpen, isSuccess } from "../../daemon/present/states";
+import { capitalized } from "../../daemon/present/wording";
 import type { Receipt, Routine } from "../../daemon/protocol/routine";
 import { routineMethods } from "../../daemon/protocol/routine-api";
 import type { DaemonLink } from "../daemon/link";
+import { receiptButton, troubleOf } from "../needs/needs";
 import { icon, type RowSpec } from "../ui/rows";
+import { joined } from "../ui/text";
 import { moreNode, Tree } from "../ui/tree";
 import type { TreeNode } from "../ui/tree-model";
 
@@ -58,13 +62,18 @@ export function showRoutines(link: DaemonLink): vscode.Disposable {
 }
 
 function routineRow(routine: Routine): RowSpec {
-  const { name, status, task, pausedBecause, destination } = routine;
+  const { name, status, task, lastRun, destination } = routine;
+  const standing = status === "held" ? "held until Start Daemon" : routineStanding(routine);
+  const last = lastRun && `last run: ${outcomeInWords(lastRun.outcome)}`;
   return {
     id: name,
+    lead: leadOf(routine),
     label: name,
-    description: status === "held" ? "held until Start Daemon" : routineStanding(routine),
+    description: joined(standing !== status && standing, last),
+    spoken: joined(standing, last),
     tooltip: [
-      pausedBecause,
+      joined(standing, last),
+      troubleOf(routine)?.reason,
       task.kind === "agent" ? task.prompt : task.goal,
       taskInWords(task),
       destination && `Results go to ${destinationInWords(destination)}.`,
@@ -73,6 +82,15 @@ function routineRow(routine: Routine): RowSpec {
     contextValue: `routine.${status}`,
     children: "collapsed",
   };
+}
+
+/** Nothing while it is only waiting for its next slot. */
+function leadOf(routine: Routine): string | undefined {
+  const { status, lastRun } = routine;
+  if (lastRun && isOpen(lastRun.outcome)) return capitalized(lastRun.outcome);
+  if (status === "paused" || status === "held") return capitalized(status);
+  if (lastRun?.outcome === "degraded") return "Degraded";
+  return troubleOf(routine)?.word ?? (status === "active" ? undefined : capitalized(status));
 }
 
 function routineIcon({ status, lastRun, pausedBecause }: Routine): vscode.ThemeIcon {
@@ -94,21 +112,20 @@ function scheduleRow(routine: Routine): RowSpec {
 }
 
 function receiptRow({ name, schedule }: Routine, receipt: Receipt): RowSpec {
-  const { id, slot, summary, delivery, thread, collaboration } = receipt;
+  const { id, slot, summary, delivery, outcome } = receipt;
   const label = slotInWords(slot, schedule.timeZone);
   const description = receiptInWords(receipt, schedule.timeZone);
-  const openThread =
-    thread === null ? undefined : { command: "agentBridge.openThread", argument: thread };
+  const [, command, argument] = receiptButton(receipt) ?? [];
+  const isPlain = isSuccess(outcome) && delivery.state !== "failed";
+  const trouble = isSuccess(outcome) ? "not delivered" : outcome.replace("_", " ");
   return {
     id: `${name}/${id}`,
+    lead: isPlain ? undefined : capitalized(trouble),
     label,
     description,
     tooltip: [`${label}\n${description}`, summary, delivery.problem],
     icon: receiptIcon(receipt),
-    onClick:
-      collaboration === null
-        ? openThread
-        : { command: "agentBridge.openTimeline", argument: { run: { id: collaboration } } },
+    onClick: command === undefined ? undefined : { command, argument },
   };
 }
 

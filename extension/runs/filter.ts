@@ -6,6 +6,7 @@ import { icon } from "../ui/rows";
 import { label } from "../ui/text";
 import type { TreeNode } from "../ui/tree-model";
 import type { RunFilter } from "./run-list";
+import { repositoriesOf } from "./title";
 
 const RECENT_RUNS = 500;
 
@@ -58,7 +59,7 @@ async function askStatus(now: RunFilter): Promise<RunFilter | undefined> {
 
 async function askRepository(daemon: Caller): Promise<RunFilter | undefined> {
   const { collaborations } = await daemon.call(collaborationMethods.list, { limit: RECENT_RUNS });
-  const repositories = new Set(collaborations.flatMap(({ repository }) => repository ?? []));
+  const repositories = repositoriesOf(collaborations);
   const choices = [undefined, ...repositories].map((repository) => ({
     label: label(repository ?? "Any"),
     repository,

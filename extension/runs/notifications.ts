@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import * as vscode from "vscode";
 import { traitsOf } from "../../daemon/present/modes";
 import { excerpt } from "../../daemon/present/plain-text";
@@ -8,7 +9,7 @@ import type { DaemonLink } from "../daemon/link";
 import { type Button, notify } from "../ui/prompts";
 import { findingCounts, firstLineOf, waitsForUser } from "./comments/items";
 import { nextSteps, type RunCommand, titleOf } from "./next-steps";
-import { runTitle } from "./rows";
+import { runTitle } from "./title";
 import type { RunList } from "./run-list";
 
 const ANNOUNCED: Status[] = ["completed", "degraded", "waiting"];
@@ -20,7 +21,8 @@ export function notifyOfRuns(link: DaemonLink, list: Pick<RunList, "isHere">): v
     // Every window hears of every run. Only its own, and the one in use, speak of it.
     if (run.status !== status || !(list.isHere(run) || vscode.window.state.focused)) return;
     const { news, button } = announcementOf(run);
-    const message = `“${excerpt(runTitle(run), 60)}” ${news}`;
+    const place = run.repository ? ` in ${basename(run.repository)}` : "";
+    const message = `“${runTitle(run)}”${place} ${news}`;
     const kind = status === "completed" ? "finished" : "needsYou";
     await notify(kind, message, [button, buttonFor(run, "openTimeline")]);
   }

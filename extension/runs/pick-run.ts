@@ -1,12 +1,12 @@
 import { type ActionName, ACTIONS, allows } from "../../daemon/present/actions";
-import { pairName, standing } from "../../daemon/present/wording";
+import { dateAndTime, pairName, standing } from "../../daemon/present/wording";
 import type { Summary } from "../../daemon/protocol/collaboration";
 import { collaborationMethods } from "../../daemon/protocol/collaboration-api";
 import { BridgeError } from "../../daemon/protocol/errors";
 import type { Caller } from "../daemon/link";
 import { showPicker } from "../ui/prompts";
-import { label } from "../ui/text";
-import { runTitle } from "./rows";
+import { joined, label } from "../ui/text";
+import { repositoriesOf, repositoryName, runTitle } from "./title";
 
 const PICKER_SIZE = 500;
 
@@ -37,14 +37,16 @@ export function onRun(daemon: Caller, choice: RunChoice, act: (run: Summary) => 
 
 async function pickRun(daemon: Caller, choice: RunChoice): Promise<Summary | undefined> {
   const { collaborations } = await daemon.call(collaborationMethods.list, { limit: PICKER_SIZE });
+  const repositories = repositoriesOf(collaborations);
   const choices = collaborations
     .filter((run) => choice.fits(run))
     .map((run) => ({
       label: label(runTitle(run)),
-      detail: label(`${standing(run)} · ${pairName(run)} · ${run.id}`),
+      description: label(run.repository ? repositoryName(run.repository, repositories) : ""),
+      detail: label(joined(standing(run), dateAndTime(run.createdAt), pairName(run), run.id)),
       run,
     }));
   if (choices.length === 0) throw new BridgeError("not_found", choice.none);
-  const options = { title: choice.title, matchOnDetail: true };
+  const options = { title: choice.title, matchOnDescription: true, matchOnDetail: true };
   return (await showPicker(choices, options))?.run;
 }

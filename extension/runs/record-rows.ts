@@ -15,7 +15,7 @@ import { icon } from "../ui/rows";
 import { group } from "../ui/tree";
 import type { TreeNode } from "../ui/tree-model";
 import { itemStanding, kindName, waitsForUser } from "./comments/items";
-import type { Citation } from "./findings/cited-file";
+import { type Citation, deletes } from "./findings/cited-file";
 
 export interface VersionNode extends TreeNode {
   run: Summary;
@@ -70,8 +70,9 @@ function checkNode(run: Detail, { name, title, passed, todos }: GateCheck): Tree
   return {
     row: {
       id,
+      lead: passed ? undefined : "Not yet",
       label: title,
-      description: passed ? undefined : "not yet",
+      spoken: passed ? undefined : "not yet",
       icon: passed ? icon("pass", "good") : icon("circle-large-outline", "warning"),
       children: passed ? undefined : "expanded",
     },
@@ -166,11 +167,18 @@ function itemIcon(run: Detail, item: LedgerItem): vscode.ThemeIcon {
   return item.blocking || item.status === "dissent" ? icon("warning", "warning") : icon("comment");
 }
 
+function leadOf(run: Detail, item: LedgerItem): string | undefined {
+  if (waitsForUser(run, item)) return "Waiting";
+  if (item.status === "dissent") return "Dissent";
+  return item.status === "open" && item.blocking ? "Blocking" : undefined;
+}
+
 function itemNode(run: Detail, item: LedgerItem): TreeNode {
   const standing = `${actorName(run, item.raisedBy)} · ${itemStanding(run, item)}`;
   return {
     row: {
       id: `${run.id}/item/${item.id}/${waitsForUser(run, item)}`,
+      lead: leadOf(run, item),
       label: `${item.id}: ${item.text}`,
       description: standing,
       tooltip: [`${item.id} ${kindName(item)} · ${standing}`, item.text, item.resolution],
@@ -224,7 +232,8 @@ function evidenceNode(run: Detail, piece: Evidence): EvidenceNode {
   };
 }
 
-function citationOf({ snapshot, code }: Detail, { file, quote }: Evidence): Citation | undefined {
-  const repository = (snapshot ?? code)?.repository;
-  return file && repository ? { ...file, repository, quote } : undefined;
+function citationOf(run: Detail, { file, quote }: Evidence): Citation | undefined {
+  const repository = (run.snapshot ?? run.code)?.repository;
+  if (!file || !repository) return undefined;
+  return { ...file, repository, quote, deletedIn: deletes(run, file.path) ? run.id : undefined };
 }

@@ -14,8 +14,12 @@ import {
 } from "../../daemon/present/wording";
 import type { Status, Summary } from "../../daemon/protocol/collaboration";
 import { icon, type RowSpec } from "../ui/rows";
+import { joined, timeOf } from "../ui/text";
 import type { TreeNode } from "../ui/tree-model";
 import { commandsFor } from "./next-steps";
+import { repositoryName, runTitle } from "./title";
+
+export { runTitle };
 
 export interface RunNode extends TreeNode {
   run: Summary;
@@ -34,12 +38,8 @@ export function hasResult(run: Summary): boolean {
   return run.draftVersion > 0 || run.status === "degraded";
 }
 
-/** "Scripted" comes first, since a narrow sidebar cuts off the end of a row. */
-export function runTitle(run: Summary): string {
-  return run.scripted && !run.goal.startsWith("Scripted ") ? `Scripted: ${run.goal}` : run.goal;
-}
-
-export function runRow(run: Summary): RowSpec {
+/** Among the runs of several repositories, its own is named before the title. */
+export function runRow(run: Summary, repositories = new Set<string>()): RowSpec {
   const live = run.status === "running" || run.status === "waiting";
   const flags = [
     hasResult(run) && "hasResult",
@@ -47,15 +47,21 @@ export function runRow(run: Summary): RowSpec {
     // The manifest offers a command where its name is among these.
     ...commandsFor(run),
   ];
+  const status = run.status === "completed" ? "Done" : capitalized(run.status);
+  const repository = run.repository && repositoryName(run.repository, repositories);
+  const leadsWithRepository = repositories.size > 1;
+  // Goals repeat: every plain review has the same one.
+  const started = timeOf(run.createdAt, Date.now());
   return {
     id: run.id,
+    lead: joined(status, leadsWithRepository && repository),
     label: runTitle(run),
-    // Goals repeat: every plain review has the same one.
-    description: live ? statusName(run) : `${statusName(run)} · ${dateAndTime(run.createdAt)}`,
+    description: joined(!leadsWithRepository && repository, started),
+    spoken: joined(statusName(run), repository, started),
     tooltip: [
       run.goal,
       run.scripted ? SCRIPTED_NOTICE : null,
-      pairName(run),
+      joined(statusName(run), pairName(run), run.repository),
       run.cause?.message,
       `${run.id}, started ${dateAndTime(run.createdAt)}\n${run.dir}`,
     ],

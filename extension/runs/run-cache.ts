@@ -4,8 +4,8 @@ import type { DaemonLink } from "../daemon/link";
 
 /** Answers about runs, each kept until an event outdates it. Nothing is read until it is wanted. */
 export class RunCache<Value> {
-  private readonly changed = new vscode.EventEmitter<string>();
-  /** Gives the id of a run whose answers were dropped. */
+  protected readonly changed = new vscode.EventEmitter<string>();
+  /** Gives the id of a run that is to be shown anew, as when its answers were dropped. */
   readonly onDidChange = this.changed.event;
 
   private readonly runs = new Map<string, Map<string, Promise<Value>>>();

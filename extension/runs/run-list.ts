@@ -4,6 +4,7 @@ import { hasWords } from "../../daemon/present/plain-text";
 import type { Status, Summary } from "../../daemon/protocol/collaboration";
 import { collaborationMethods } from "../../daemon/protocol/collaboration-api";
 import type { Caller } from "../daemon/link";
+import { repositoriesOf } from "./title";
 
 export const PAGE_SIZE = 50;
 
@@ -60,6 +61,12 @@ export class RunList {
     return [...this.byId.values()]
       .filter((run) => this.matches(run) && this.isHere(run) === (section === "here"))
       .sort((a, b) => b.createdAt - a.createdAt);
+  }
+
+  /** Those of the runs in its section. */
+  repositoriesBeside(run: Summary): Set<string> {
+    const isHere = this.isHere(run);
+    return repositoriesOf([...this.byId.values()].filter((each) => this.isHere(each) === isHere));
   }
 
   hasOlder(section: Section): boolean {

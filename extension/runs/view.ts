@@ -1,6 +1,9 @@
 import * as vscode from "vscode";
 import type { Summary } from "../../daemon/protocol/collaboration";
 import type { DaemonLink } from "../daemon/link";
+import { needCount } from "../needs/needs";
+import { needNodes } from "../needs/view";
+import type { NeedsWatcher } from "../needs/watcher";
 import { icon } from "../ui/rows";
 import { moreNode, Tree } from "../ui/tree";
 import type { TreeNode } from "../ui/tree-model";
@@ -31,6 +34,7 @@ export class CollaborationsView {
     private readonly link: DaemonLink,
     private readonly details: Details,
     private readonly comparisons: Comparisons,
+    private readonly needs: NeedsWatcher,
   ) {
     this.list = new RunList(link, {
       listChanged: () => this.tree.reload(),
@@ -42,6 +46,10 @@ export class CollaborationsView {
       this.tree,
       details.onDidChange((id) => this.update(id)),
       comparisons.onDidChange((id) => this.update(id)),
+      needs.onDidChange(() => {
+        this.tree.setBadge(needs.current.length, needCount(needs.current));
+        this.tree.reload();
+      }),
       link.onDidChangeState(reset),
       vscode.workspace.onDidChangeWorkspaceFolders(reset),
       link.onEvent(({ topic, subject, payload }) => {
@@ -92,6 +100,7 @@ export class CollaborationsView {
     const load = () => this.nodesIn("elsewhere");
     if (load().length > 0) runs.push({ row: elsewhere, load });
     return [
+      ...needNodes(this.needs.current),
       ...(problem ? [{ row: warning }] : []),
       ...filterNodes(this.list.filter, runs.length === 0),
       ...runs,
@@ -105,7 +114,11 @@ export class CollaborationsView {
   }
 
   private nodeOf(run: Summary): RunNode {
-    return { run, row: runRow(run), load: () => this.childrenOf(run) };
+    return {
+      run,
+      row: runRow(run, this.list.repositoriesBeside(run)),
+      load: () => this.childrenOf(run),
+    };
   }
 
   private async childrenOf(run: Summary): Promise<TreeNode[]> {
@@ -118,7 +131,7 @@ export class CollaborationsView {
       ...toFixNodes(detail),
       ...gateNodes(detail),
       ...(code ? codeNodes(run, code, this.comparisons) : []),
-      ...(snapshot?.base ? reviewedChangeNodes(run, snapshot.files) : []),
+      ...(snapshot?.base ? reviewedChangeNodes(run, snapshot.files, this.comparisons) : []),
       ...versionNodes(detail),
       ...ledgerNodes(detail),
       ...evidenceNodes(detail),

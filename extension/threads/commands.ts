@@ -1,19 +1,19 @@
 import { randomBytes } from "node:crypto";
 import * as vscode from "vscode";
-import { excerpt } from "../../daemon/present/plain-text";
 import { dateAndTime } from "../../daemon/present/wording";
 import type { AgentStatus } from "../../daemon/protocol/agents-api";
 import { conversationMethods } from "../../daemon/protocol/conversation-api";
 import { agentNames } from "../agents/choices";
 import type { DaemonLink } from "../daemon/link";
+import { notifyOfThreads } from "../needs/notifications";
+import type { NeedsWatcher } from "../needs/watcher";
 import type { Commands } from "../ui/commands";
 import { Pages } from "../ui/pages/pages";
-import { notify, showPicker } from "../ui/prompts";
+import { showPicker } from "../ui/prompts";
 import { selectedExcerpts } from "../ui/selection";
 import { label } from "../ui/text";
 import { Conversation } from "./conversation";
 import { Openings } from "./openings";
-import { ThreadTitles } from "./titles";
 
 const RECENT_THREADS = 20;
 
@@ -24,27 +24,20 @@ interface Target {
 
 type Choice = Target & vscode.QuickPickItem;
 
-export function askCommands(context: vscode.ExtensionContext, link: DaemonLink): Commands {
-  const openedHere = new Set<string>();
+export function askCommands(
+  context: vscode.ExtensionContext,
+  link: DaemonLink,
+  needs: NeedsWatcher,
+): Commands {
   const openings = new Openings(context.workspaceState);
-  const pages = new Pages(context, link, "agentBridge.thread", (name) => {
-    openedHere.add(name);
-    return new Conversation(link, name, openings.of(name));
-  });
-  const titles = new ThreadTitles(link);
-
-  // Silence refuses a request, so one that the user cannot see must not pass unnoticed.
-  context.subscriptions.push(
-    link.onEvent(({ topic, subject, payload }) => {
-      if (topic !== "thread" || payload.type !== "inquiry_opened") return;
-      if (!openedHere.has(subject) || pages.bySubject.get(subject)?.panel.visible) return;
-      const { request } = payload.inquiry;
-      const asked = excerpt(request.kind === "question" ? request.text : request.title, 200);
-      void notify("needsYou", `An agent is waiting for you: ${asked}`, [
-        ["Answer…", "agentBridge.openThread", subject],
-      ]);
-    }),
+  const pages = new Pages(
+    context,
+    link,
+    "agentBridge.thread",
+    (name) => new Conversation(link, name, openings.of(name)),
   );
+  const isInSight = (thread: string) => pages.bySubject.get(thread)?.panel.visible === true;
+  context.subscriptions.push(notifyOfThreads(needs, isInSight));
 
   return {
     openThread: (thread: string) => pages.open(thread, vscode.ViewColumn.Active),
@@ -55,7 +48,7 @@ export function askCommands(context: vscode.ExtensionContext, link: DaemonLink):
       await link.ensureRunning();
       const target: Target | undefined = clicked?.name
         ? { agent: clicked.name }
-        : await pickTarget(link, titles);
+        : await pickTarget(link);
       if (!target) return;
 
       const thread = target.thread ?? `editor-${randomBytes(4).toString("hex")}`;
@@ -73,20 +66,18 @@ export function askCommands(context: vscode.ExtensionContext, link: DaemonLink):
   };
 }
 
-async function pickTarget(link: DaemonLink, titles: ThreadTitles) {
+async function pickTarget(link: DaemonLink) {
   const [agents, { threads }] = await Promise.all([
     agentNames(link),
     link.call(conversationMethods.list, { limit: RECENT_THREADS }),
   ]);
   const separator = (text: string) => ({ label: text, kind: vscode.QuickPickItemKind.Separator });
   const fresh: Choice[] = agents.map((name) => ({ label: label(name), agent: name }));
-  const recent: Choice[] = await Promise.all(
-    threads.map(async (thread) => ({
-      label: label(await titles.of(thread)),
-      description: label(`${thread.agent} · ${dateAndTime(thread.updatedAt)}`),
-      thread: thread.name,
-    })),
-  );
+  const recent: Choice[] = threads.map((thread) => ({
+    label: label(thread.title ?? thread.name),
+    description: label(`${thread.agent} · ${dateAndTime(thread.updatedAt)}`),
+    thread: thread.name,
+  }));
   if (fresh.length === 1 && recent.length === 0) return fresh[0];
   return showPicker<Choice>(
     [separator("new thread"), ...fresh, separator("follow up"), ...recent],

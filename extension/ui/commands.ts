@@ -1,9 +1,8 @@
 import * as vscode from "vscode";
 import { messageOf } from "../../daemon/host/errors";
-import { asLabel } from "../../daemon/present/options/naming";
 import { BridgeError } from "../../daemon/protocol/errors";
 import { plainText } from "../../daemon/present/plain-text";
-import { notice } from "./text";
+import { commandFix, offerFixes } from "./failures";
 
 /** Handlers by the command's name in the manifest, less "agentBridge.". */
 export type Commands = Record<string, (...given: never[]) => unknown>;
@@ -24,18 +23,11 @@ export function registerCommands(
   );
 }
 
-/** With a button the editor shows the whole message, and not only its first line. */
-async function showError(failed: string, error: unknown): Promise<void> {
+function showError(failed: string, error: unknown): Promise<void> {
   const isDown = error instanceof BridgeError && error.code === "daemon_unavailable";
-  const buttons = [
-    ...(isDown && failed !== "startDaemon" ? [{ title: "Start Daemon", name: "startDaemon" }] : []),
-    { title: "Show Log", name: "showLog" },
-  ];
-  const clicked = await vscode.window.showErrorMessage(
-    notice(messageOf(error, asLabel)),
-    ...buttons,
-  );
-  if (clicked) await vscode.commands.executeCommand(`agentBridge.${clicked.name}`);
+  const start =
+    isDown && failed !== "startDaemon" ? [commandFix("Start Daemon", "startDaemon")] : [];
+  return offerFixes(error, { more: [...start, commandFix("Show Log", "showLog")] });
 }
 
 /** Sets a key that the manifest's `when` clauses read as `agentBridge.<key>`. */

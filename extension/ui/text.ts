@@ -31,6 +31,11 @@ function withoutMarkup(text: string): string {
   return text.replace(/([$\]])\(/g, `$1${WORD_JOINER}(`);
 }
 
+/** The parts that there are, as one line. */
+export function joined(...parts: (string | false | null | undefined)[]): string {
+  return parts.filter(Boolean).join(" · ");
+}
+
 /** The time of day, with the date only if it is not that of `since`. */
 export function timeOf(at: number, since: number): string {
   const [day, time = ""] = dateAndTime(at).split(" ");

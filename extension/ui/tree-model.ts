@@ -5,6 +5,8 @@ export interface TreeNode {
   row: RowSpec;
   /** Called only while the row is unfolded. */
   load?: () => TreeNode[] | Promise<TreeNode[]>;
+  /** For a row with a checkbox. */
+  check?: (isChecked: boolean) => unknown;
 }
 
 interface Entry {

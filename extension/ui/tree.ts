@@ -45,15 +45,28 @@ export class Tree implements vscode.TreeDataProvider<TreeNode> {
     private readonly link: DaemonLink,
     private readonly loadRoots: NonNullable<TreeNode["load"]>,
   ) {
-    this.view = vscode.window.createTreeView(`agentBridge.${name}`, { treeDataProvider: this });
+    this.view = vscode.window.createTreeView(`agentBridge.${name}`, {
+      treeDataProvider: this,
+      manageCheckboxStateManually: true,
+    });
     this.listeners = [
       this.view.onDidCollapseElement(({ element }) => this.model?.setFolded(element, true)),
       this.view.onDidExpandElement(({ element }) => this.model?.setFolded(element, false)),
+      this.view.onDidChangeCheckboxState(({ items }) => {
+        for (const [node, state] of items) {
+          node.check?.(state === vscode.TreeItemCheckboxState.Checked);
+        }
+      }),
       link.onDidChangeState(() => {
         setContext(`${name}Loaded`, false);
         this.forget();
       }),
     ];
+  }
+
+  /** Also shown on the activity bar, unless it is 0. */
+  setBadge(value: number, tooltip: string): void {
+    this.view.badge = { value, tooltip };
   }
 
   reload(): void {

@@ -6,6 +6,7 @@ import { lacks } from "../support/needs";
 import { ask } from "./chapters/ask";
 import { list } from "./chapters/list";
 import { manual } from "./chapters/manual";
+import { needs } from "./chapters/needs";
 import { routines } from "./chapters/routines";
 import { runPage } from "./chapters/run-page";
 import { setup } from "./chapters/setup";
@@ -58,6 +59,7 @@ describe.skipIf(lacks("code-server", "chromium", "bwrap"))(
     describe("routines", routines);
     describe("a thread's page", threadPage);
     describe("a run's page", runPage);
+    describe("what needs the user", needs);
     describe("the timeline and its daemon", timeline);
     describe("the list and its daemon", list);
     describe("setting up", setup);

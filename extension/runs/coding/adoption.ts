@@ -1,21 +1,20 @@
-import { join } from "node:path";
 import * as vscode from "vscode";
-import { messageOf } from "../../../daemon/host/errors";
 import { usersVariables } from "../../../daemon/host/users-variables";
 import {
   adoptionFacts,
   adoptionInWords,
   adoptionWarnings,
 } from "../../../daemon/present/coding-wording";
-import { asLabel, labelOf } from "../../../daemon/present/options/naming";
+import { labelOf } from "../../../daemon/present/options/naming";
 import { statusName } from "../../../daemon/present/wording";
 import type { Adoption } from "../../../daemon/protocol/coding";
 import { codingMethods } from "../../../daemon/protocol/coding-api";
 import type { Detail, Summary } from "../../../daemon/protocol/collaboration";
 import { collaborationMethods } from "../../../daemon/protocol/collaboration-api";
-import { BridgeError, type Mention } from "../../../daemon/protocol/errors";
+import { BridgeError } from "../../../daemon/protocol/errors";
 import type { ParamsOf } from "../../../daemon/protocol/method";
 import type { Caller } from "../../daemon/link";
+import { failureInWords, mentionsOf } from "../../ui/failures";
 import {
   aboutOption,
   askForText,
@@ -27,6 +26,7 @@ import {
 } from "../../ui/prompts";
 import { label, tooltip } from "../../ui/text";
 import { workspaceFolders } from "../../ui/workspace";
+import { freePatchName, replacing } from "./patch-file";
 
 type Request = ParamsOf<typeof codingMethods.adopt>;
 type Way = vscode.QuickPickItem & { request: Omit<Request, "id"> };
@@ -59,6 +59,8 @@ const REMEDIES: Record<string, Omit<Request, "id">> = {
   withUncommitted: { withUncommitted: true },
   hooks: { hooks: false },
   untested: { untested: true },
+  allowUnapproved: { allowUnapproved: true },
+  branch: {},
   message: {},
   update: {},
 };
@@ -77,12 +79,10 @@ export async function adopt(daemon: Caller, { id }: Summary): Promise<void> {
 
 async function send(daemon: Caller, request: Request): Promise<void> {
   const environment = usersVariables(process.env);
+  const { file } = request;
+  const call = () => daemon.call(codingMethods.adopt, { ...request, environment });
   try {
-    report(
-      await whileBusy("collaborations", () =>
-        daemon.call(codingMethods.adopt, { ...request, environment }),
-      ),
-    );
+    report(await whileBusy("collaborations", () => (file ? replacing(file, call) : call())));
   } catch (error) {
     await offerRemedies(daemon, request, error);
   }
@@ -98,15 +98,12 @@ function report(adoption: Adoption): void {
 }
 
 async function offerRemedies(daemon: Caller, request: Request, error: unknown): Promise<void> {
-  const parts = error instanceof BridgeError ? (error.wording ?? []) : [];
-  const buttons = parts
-    .flatMap((part) => (typeof part !== "string" && part.option in REMEDIES ? part.option : []))
-    .map((option) => ({ option, title: labelOf(option) }));
+  const buttons = mentionsOf(error)
+    .filter(({ option }) => option in REMEDIES)
+    .map(({ option }) => ({ option, title: labelOf(option) }));
   if (buttons.length === 0) throw error;
 
-  const nameOf = ({ option, value }: Mention) =>
-    option === "from" ? `run ${value ?? ""}` : asLabel({ option });
-  const detail = tooltip(messageOf(error, nameOf));
+  const detail = tooltip(failureInWords(error));
   const question = "The change was not adopted.";
   const chosen = await vscode.window.showWarningMessage(
     question,
@@ -117,9 +114,9 @@ async function offerRemedies(daemon: Caller, request: Request, error: unknown): 
     const update = { from: request.id, update: true, workspace: workspaceFolders()[0] };
     await whileBusy("collaborations", () => daemon.call(collaborationMethods.start, update));
     tell("The pair is bringing the change up to date. Adopt that run when it has completed.");
-  } else if (chosen?.option === "message") {
-    const message = await askForText(aboutOption("Adopt Change", "message"));
-    if (message !== undefined) await send(daemon, { ...request, message });
+  } else if (chosen?.option === "message" || chosen?.option === "branch") {
+    const typed = await askForText(aboutOption("Adopt Change", chosen.option));
+    if (typed !== undefined) await send(daemon, { ...request, [chosen.option]: typed.trim() });
   } else if (chosen) {
     await send(daemon, { ...request, ...REMEDIES[chosen.option] });
   }
@@ -149,7 +146,7 @@ async function askHow(run: Detail) {
     return branch === undefined ? undefined : { ...request, branch: branch.trim() };
   }
   if (request?.as === "patch") {
-    const defaultUri = vscode.Uri.file(join(repository ?? "", `agent-bridge-${id}.patch`));
+    const defaultUri = vscode.Uri.file(freePatchName(repository ?? "", id));
     const file = await vscode.window.showSaveDialog({ title: "Save Patch", defaultUri });
     return file && { ...request, file: file.fsPath };
   }

@@ -3,6 +3,7 @@ import { isOver } from "../../../daemon/present/run";
 import { counted } from "../../../daemon/present/wording";
 import type { ChangedFile } from "../../../daemon/protocol/coding";
 import type { Summary } from "../../../daemon/protocol/collaboration";
+import { BridgeError } from "../../../daemon/protocol/errors";
 import type { Caller } from "../../daemon/link";
 import type { Commands } from "../../ui/commands";
 import { showPicker } from "../../ui/prompts";
@@ -10,12 +11,14 @@ import { label } from "../../ui/text";
 import { onRow } from "../../ui/tree";
 import type { Details } from "../details";
 import { choiceFor, onRun } from "../pick-run";
+import { runTitle } from "../title";
 import { adopt, clean } from "./adoption";
 import { type Comparison, type Comparisons, type Side, sideName } from "./comparisons";
 import { changeCommands } from "./confirm-commands";
 import { type MultiDiffs, openFileDiff } from "./diffs";
 import { openLog } from "./logs";
-import { fileChangeInWords, type WorktreeNode } from "./rows";
+import { openInTerminal, openInWindow, type Worktree } from "./open-worktree";
+import { fileChangeInWords, type FileNode, type WorktreeNode } from "./rows";
 
 interface Parts {
   link: Caller;
@@ -31,7 +34,8 @@ export function codingCommands({ link, details, comparisons, multiDiffs }: Parts
 
   async function compareTree({ run, side: to }: WorktreeNode): Promise<void> {
     const trees = (await details.of(run.id)).code?.worktrees.map(({ name }) => name) ?? [];
-    const from = await pickSide(run, to, ["base", ...trees]);
+    const others = (["base", ...trees] as const).filter((side) => side !== to);
+    const from = await pickSide(run, others, `Compare ${sideName(run, to)} With`);
     if (!from) return;
     const comparison = { run, from, to };
     const { files } = await comparisons.between(run.id, from, to);
@@ -40,11 +44,45 @@ export function codingCommands({ link, details, comparisons, multiDiffs }: Parts
     await (picked.file ? openFileDiff(comparison, picked.file) : multiDiffs.open(comparison));
   }
 
+  /** On the clicked worktree or, from the palette, on one that the user picks. */
+  function onWorktree(title: string, act: (run: Summary, side: Side) => Promise<void>) {
+    return (clicked?: Partial<WorktreeNode>) =>
+      onRun(link, { title, fits: isCoding, none }, async (run) => {
+        const trees = (await details.of(run.id)).code?.worktrees.map(({ name }) => name) ?? [];
+        const onlySide = trees.length === 0 ? "integration" : undefined;
+        const side = clicked?.side ?? onlySide ?? (await pickSide(run, trees, "Which Worktree?"));
+        if (side) await act(run, side);
+      })(clicked);
+  }
+
+  async function worktreeOf(run: Summary, side: Side): Promise<Worktree> {
+    const tree = (await details.of(run.id)).code?.worktrees.find(({ name }) => name === side);
+    if (tree) return { name: `${sideName(run, side)} · ${runTitle(run)}`, path: tree.path };
+    throw new BridgeError("not_found", "That run has no worktrees now. Use Open All Changes.");
+  }
+
+  /** Of the clicked file, or of all in a worktree. */
+  async function openUnseen(run: Summary, to: Side, path?: string): Promise<void> {
+    const comparison: Comparison = { run, from: "base", to, sinceLastLook: true };
+    const file = path && (await comparisons.filesOf(comparison)).find((each) => each.path === path);
+    await (file ? openFileDiff(comparison, file) : multiDiffs.open(comparison));
+  }
+
   return {
     openChanges: (clicked?: Partial<WorktreeNode>) =>
       onRun(link, { title: "Open All Changes", fits: isCoding, none }, (run) =>
         multiDiffs.open({ run, from: "base", to: clicked?.side ?? "integration" }),
       )(clicked),
+    openUnseen: (clicked?: Partial<FileNode>) =>
+      onWorktree("Open Changes Since Last Look", (run, side) =>
+        openUnseen(run, side, clicked?.sighting?.file.path),
+      )(clicked),
+    openWorktreeWindow: onWorktree("Open Worktree in New Window", async (run, side) =>
+      openInWindow(await worktreeOf(run, side)),
+    ),
+    openWorktreeTerminal: onWorktree("Open Worktree in Terminal", async (run, side) =>
+      openInTerminal(await worktreeOf(run, side)),
+    ),
     compareTree: onRow(compareTree),
     openChangedFile: ({ comparison, file }: { comparison: Comparison; file: ChangedFile }) =>
       openFileDiff(comparison, file),
@@ -67,12 +105,9 @@ export function codingCommands({ link, details, comparisons, multiDiffs }: Parts
   };
 }
 
-async function pickSide(run: Summary, to: Side, sides: Side[]): Promise<Side | undefined> {
-  const choices = sides
-    .filter((side) => side !== to)
-    .map((side) => ({ label: label(sideName(run, side)), side }));
-  const title = label(`Compare ${sideName(run, to)} With`);
-  return (await showPicker(choices, { title }))?.side;
+async function pickSide(run: Summary, sides: Side[], title: string): Promise<Side | undefined> {
+  const choices = sides.map((side) => ({ label: label(sideName(run, side)), side }));
+  return (await showPicker(choices, { title: label(title) }))?.side;
 }
 
 function pickFile(files: ChangedFile[]): Thenable<{ file?: ChangedFile } | undefined> {

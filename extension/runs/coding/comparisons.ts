@@ -1,3 +1,4 @@
+import type * as vscode from "vscode";
 import { traitsOf } from "../../../daemon/present/modes";
 import { actorName } from "../../../daemon/present/wording";
 import { codingMethods } from "../../../daemon/protocol/coding-api";
@@ -5,6 +6,7 @@ import type { Summary } from "../../../daemon/protocol/collaboration";
 import type { ParsedParamsOf, ResultOf } from "../../../daemon/protocol/method";
 import type { DaemonLink } from "../../daemon/link";
 import { RunCache } from "../run-cache";
+import { type UnseenFile, ViewedFiles } from "./viewed";
 
 export type Changes = ResultOf<typeof codingMethods.changes>;
 export type Side = ParsedParamsOf<typeof codingMethods.changes>["from"];
@@ -13,6 +15,8 @@ export interface Comparison {
   run: Summary;
   from: Side;
   to: Side;
+  /** Leaves out what the user has marked as viewed. */
+  sinceLastLook?: boolean;
 }
 
 export function sideName(run: Summary, side: Side): string {
@@ -22,16 +26,41 @@ export function sideName(run: Summary, side: Side): string {
 
 /** What differs between two sides of a run, as they are now. */
 export class Comparisons extends RunCache<Changes> {
-  constructor(private readonly link: DaemonLink) {
+  readonly viewed: ViewedFiles;
+
+  constructor(
+    private readonly link: DaemonLink,
+    memory: vscode.Memento,
+  ) {
     super(
       link,
       (event) =>
         event.type === "tree_changed" || (event.type === "activity" && event.kind === "commit"),
     );
+    this.viewed = new ViewedFiles(memory, (id) => this.changed.fire(id));
+  }
+
+  async filesOf({ run: { id }, from, to, sinceLastLook }: Comparison): Promise<UnseenFile[]> {
+    const { files } = await this.between(id, from, to);
+    if (!sinceLastLook) return files;
+    const unseen: UnseenFile[] = [];
+    for (const file of this.viewed.unseen(id, to, files)) {
+      // A commit of unfinished work goes with its worktree. The whole change then has to do.
+      const isLost = file.seenAt !== undefined && !(await this.canRead(id, file.seenAt, file.path));
+      unseen.push(...(isLost ? files.filter(({ path }) => path === file.path) : [file]));
+    }
+    return unseen;
   }
 
   between(id: string, from: Side, to: Side): Promise<Changes> {
     const read = () => this.link.call(codingMethods.changes, { id, from, to });
     return this.remember(id, `${from} ${to}`, read);
+  }
+
+  private canRead(id: string, commit: string, path: string): Promise<boolean> {
+    return this.link.call(codingMethods.file, { id, commit, path }).then(
+      () => true,
+      () => false,
+    );
   }
 }

@@ -3,29 +3,33 @@ import pLimit from "p-limit";
 import * as vscode from "vscode";
 import type { ChangedFile } from "../../../daemon/protocol/coding";
 import { label } from "../../ui/text";
+import type { Details } from "../details";
 import { type Comparison, type Comparisons, sideName } from "./comparisons";
-import { type CodeAddress, codeUri } from "./files";
+import { CODE_SCHEME, type CodeAddress, codeAddressOf, codeUri } from "./files";
+import type { UnseenFile } from "./viewed";
 
 /** What the editor's own preview can show. */
 const IMAGE = /\.(png|jpe?g|gif|webp|avif|bmp|ico)$/i;
 
+type ShownFile = ChangedFile & Pick<UnseenFile, "seenAt">;
 type Halves = [before: vscode.Uri, after: vscode.Uri];
 
-function halvesOf({ run, from, to }: Comparison, file: ChangedFile, binaryAs: CodeAddress["as"]) {
+function halvesOf({ run, from, to }: Comparison, file: ShownFile, binaryAs: CodeAddress["as"]) {
   const { id } = run;
+  const older = file.seenAt ? { side: to, commit: file.seenAt } : { side: from };
   return [
-    codeUri(file.oldPath, { id, side: from, as: file.binary ? binaryAs : "before" }),
+    codeUri(file.oldPath, { id, ...older, as: file.binary ? binaryAs : "before" }),
     codeUri(file.path, { id, side: to, as: file.binary ? binaryAs : "after" }),
   ] satisfies Halves;
 }
 
-function sidesInWords({ run, from, to }: Comparison): string {
-  return `${sideName(run, from)} ↔ ${sideName(run, to)}`;
+function sidesInWords({ run, from, to, sinceLastLook }: Comparison): string {
+  return `${sinceLastLook ? "last look" : sideName(run, from)} ↔ ${sideName(run, to)}`;
 }
 
 export async function openFileDiff(
   comparison: Comparison,
-  file: ChangedFile,
+  file: ShownFile,
   options: vscode.TextDocumentShowOptions = {},
 ): Promise<void> {
   const isImage = file.binary && IMAGE.test(file.path);
@@ -43,6 +47,27 @@ export async function openFileDiff(
   } else {
     await vscode.commands.executeCommand("vscode.diff", before, after, title, options);
   }
+}
+
+/** A problem can only name one file, so the base's half of a deletion is opened as its diff. */
+export function leadToDiffs(details: Details, comparisons: Comparisons): vscode.Disposable {
+  async function replace(tab: vscode.Tab, uri: vscode.Uri): Promise<void> {
+    const { id, side, path } = codeAddressOf(uri);
+    if (side !== "base") return;
+    const comparison: Comparison = { run: await details.of(id), from: "base", to: "integration" };
+    const file = (await comparisons.filesOf(comparison)).find((each) => each.path === path);
+    if (file?.status !== "deleted") return;
+    await openFileDiff(comparison, file);
+    if (tab.group.tabs.includes(tab)) await vscode.window.tabGroups.close(tab);
+  }
+
+  return vscode.window.tabGroups.onDidChangeTabs(({ opened }) => {
+    for (const tab of opened) {
+      const uri = tab.input instanceof vscode.TabInputText ? tab.input.uri : undefined;
+      // If that fails, the file itself stays in sight.
+      if (uri?.scheme === CODE_SCHEME) replace(tab, uri).catch(() => undefined);
+    }
+  });
 }
 
 /**
@@ -66,7 +91,7 @@ export class MultiDiffs {
   }
 
   async open(comparison: Comparison): Promise<void> {
-    const files = await this.filesOf(comparison);
+    const files = await this.comparisons.filesOf(comparison);
     if (files.length > 0) await this.inTurn(() => this.show(comparison, files));
     else
       void vscode.window.showInformationMessage(
@@ -78,7 +103,7 @@ export class MultiDiffs {
     vscode.Disposable.from(...this.listeners).dispose();
   }
 
-  private async show(comparison: Comparison, files: ChangedFile[]): Promise<void> {
+  private async show(comparison: Comparison, files: ShownFile[]): Promise<void> {
     const title = label(`${sidesInWords(comparison)} · ${comparison.run.id}`);
     const older = vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs);
     await vscode.window.tabGroups.close(older.filter((tab) => tab.label.startsWith(title)));
@@ -101,13 +126,9 @@ export class MultiDiffs {
     const tab = front();
     const [, shown] = [...this.byTitle].find(([title]) => tab?.label.startsWith(title)) ?? [];
     if (!shown) return;
-    const files = await this.filesOf(shown.comparison);
+    const files = await this.comparisons.filesOf(shown.comparison);
     if (front() !== tab || listingOf(files) === shown.listing || isWritingComment()) return;
     await this.show(shown.comparison, files);
-  }
-
-  private async filesOf({ run, from, to }: Comparison): Promise<ChangedFile[]> {
-    return (await this.comparisons.between(run.id, from, to)).files;
   }
 }
 
@@ -115,14 +136,20 @@ function isCommentBox({ uri }: vscode.TextDocument): boolean {
   return uri.scheme === "comment";
 }
 
-function isWritingComment(): boolean {
+export function isWritingComment(): boolean {
   return vscode.window.visibleTextEditors.some(
     ({ document }) => isCommentBox(document) && document.getText() !== "",
   );
 }
 
-function listingOf(files: ChangedFile[]): string {
+function listingOf(files: ShownFile[]): string {
   return JSON.stringify(
-    files.map(({ status, oldPath, path, binary }) => [status, oldPath, path, binary]),
+    files.map(({ status, oldPath, path, binary, seenAt }) => [
+      status,
+      oldPath,
+      path,
+      binary,
+      seenAt,
+    ]),
   );
 }

@@ -13,15 +13,28 @@ export interface CodeAddress {
   side: Side;
   /** The older or newer half of a diff, a line about a binary file, or its very bytes. */
   as: "before" | "after" | "summary" | "bytes";
+  /** Shows the file as it was then, in place of following its side. */
+  commit?: string;
 }
 
 /** The side is not in the path, since the editor takes a diff of two paths for a rename. */
-export function codeUri(path: string, address: CodeAddress): vscode.Uri {
-  return uriOf(CODE_SCHEME, path, { ...address });
+export function codeUri(path: string, { id, side, as, commit }: CodeAddress): vscode.Uri {
+  if (as !== "bytes") return uriOf(CODE_SCHEME, path, { id, side, as, ...(commit && { commit }) });
+  // The preview of an image cannot load an address that has a query.
+  return uriOf(CODE_SCHEME, `${id}/${commit ? `${side}@${commit}` : side}/${path}`, {});
+}
+
+/** The older half of the file's diff. */
+export function baseUri(id: string, path: string): vscode.Uri {
+  return codeUri(path, { id, side: "base", as: "before" });
 }
 
 export function codeAddressOf(uri: vscode.Uri): CodeAddress & { path: string } {
-  return { ...(addressOf(uri) as unknown as CodeAddress), path: uri.path.slice(1) };
+  const path = uri.path.slice(1);
+  if (uri.query) return { ...(addressOf(uri) as unknown as CodeAddress), path };
+  const [id = "", version = "", ...names] = path.split("/");
+  const [side, commit] = version.split("@");
+  return { id, side: side as Side, commit, as: "bytes", path: names.join("/") };
 }
 
 interface Reading {
@@ -43,12 +56,9 @@ export class CodeFiles implements vscode.FileSystemProvider {
     private readonly daemon: Caller,
     private readonly comparisons: Comparisons,
   ) {
-    const type = vscode.FileChangeType.Changed;
     this.disposables = [
       this.changed,
-      comparisons.onDidChange((id) =>
-        this.changed.fire(openDocuments(CODE_SCHEME, id).map(({ uri }) => ({ type, uri }))),
-      ),
+      comparisons.onDidChange((id) => this.outdate(id)),
       vscode.workspace.onDidCloseTextDocument(({ uri }) => this.readings.delete(uri.toString())),
       vscode.workspace.registerFileSystemProvider(CODE_SCHEME, this, {
         isCaseSensitive: true,
@@ -82,14 +92,24 @@ export class CodeFiles implements vscode.FileSystemProvider {
     vscode.Disposable.from(...this.disposables).dispose();
   }
 
+  private outdate(id: string): void {
+    // An image is no document, so nothing says when it is closed. One that is open is read again.
+    const images = [...this.readings.keys()]
+      .map((key) => vscode.Uri.parse(key))
+      .filter((uri) => !uri.query && codeAddressOf(uri).id === id);
+    for (const uri of images) this.readings.delete(uri.toString());
+    const uris = [...images, ...openDocuments(CODE_SCHEME, id).map(({ uri }) => uri)];
+    this.changed.fire(uris.map((uri) => ({ type: vscode.FileChangeType.Changed, uri })));
+  }
+
   private async read(uri: vscode.Uri): Promise<Reading> {
-    const { id, side, path, as } = codeAddressOf(uri);
+    const { id, side, path, as, commit: pinned } = codeAddressOf(uri);
     const changes = await this.comparisons.between(id, "base", side);
-    const contentId = contentIdOf(path, changes);
+    const contentId = pinned ?? contentIdOf(path, changes);
     const last = this.readings.get(uri.toString());
     if (last?.contentId === contentId) return last;
 
-    const commit = changes.toCommit;
+    const commit = pinned ?? changes.toCommit;
     const { base64 } = await this.daemon.call(codingMethods.file, { id, commit, path });
     // A side that lacks the file is the empty half of an addition or a deletion.
     const content = Buffer.from(base64 ?? "", "base64");

@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import type * as vscode from "vscode";
 import { adoptionInWords, commandInWords } from "../../../daemon/present/coding-wording";
 import { isOver } from "../../../daemon/present/run";
@@ -5,14 +6,26 @@ import { counted, dateAndTime } from "../../../daemon/present/wording";
 import type { ChangedFile, CodeDetail, CommandRun } from "../../../daemon/protocol/coding";
 import type { Summary } from "../../../daemon/protocol/collaboration";
 import { icon } from "../../ui/rows";
+import { joined } from "../../ui/text";
 import { group } from "../../ui/tree";
 import type { TreeNode } from "../../ui/tree-model";
-import { type Comparison, type Comparisons, type Side, sideName } from "./comparisons";
+import {
+  type Changes,
+  type Comparison,
+  type Comparisons,
+  type Side,
+  sideName,
+} from "./comparisons";
 import { commandStanding } from "./logs";
+import type { Sighting, ViewedFiles } from "./viewed";
 
 export interface WorktreeNode extends TreeNode {
   run: Summary;
   side: Side;
+}
+
+export interface FileNode extends WorktreeNode {
+  sighting: Sighting;
 }
 
 const FILE_ICONS: Record<ChangedFile["status"], vscode.ThemeIcon> = {
@@ -41,16 +54,29 @@ export function codeNodes(run: Summary, code: CodeDetail, comparisons: Compariso
   ];
 }
 
-export function reviewedChangeNodes(run: Summary, files: ChangedFile[]): TreeNode[] {
+export function reviewedChangeNodes(
+  run: Summary,
+  files: ChangedFile[],
+  comparisons: Comparisons,
+): WorktreeNode[] {
+  if (files.length === 0) return [];
+  const side = "integration";
+  const viewedCount = comparisons.viewed.countFor(run.id);
   const row = {
     id: `${run.id}/reviewed`,
     label: "Change under review",
-    description: counted(files.length, "file"),
+    description: joined(counted(files.length, "file"), viewedCount > 0 && `${viewedCount} viewed`),
     icon: icon("git-pull-request"),
     contextValue: "reviewed",
+    children: "collapsed" as const,
   };
-  const members = files.map((file) => fileNode({ run, from: "base", to: "integration" }, file));
-  return group(row, members).map((node) => ({ ...node, run }));
+  const load = async () =>
+    fileNodes(
+      { run, from: "base", to: side },
+      await comparisons.between(run.id, "base", side),
+      comparisons.viewed,
+    );
+  return [{ run, side, row, load }];
 }
 
 function worktreesNode(run: Summary, code: CodeDetail, comparisons: Comparisons) {
@@ -58,8 +84,8 @@ function worktreesNode(run: Summary, code: CodeDetail, comparisons: Comparisons)
   const flags = [code.files.length > 0 && "changed", isOver(run) && hasTrees && "cleanable"];
   const sides: Side[] = hasTrees ? ["integration", "initiator", "peer"] : ["integration"];
   const worktreeOf = async (side: Side) => {
-    const { files } = await comparisons.between(run.id, "base", side);
-    return worktreeNode({ run, from: "base", to: side }, code, files);
+    const changes = await comparisons.between(run.id, "base", side);
+    return worktreeNode({ run, from: "base", to: side }, code, changes, comparisons.viewed);
   };
   return {
     run,
@@ -94,9 +120,13 @@ function remarkNodes(run: Summary, code: CodeDetail): TreeNode[] {
 function worktreeNode(
   comparison: Comparison,
   code: CodeDetail,
-  files: ChangedFile[],
+  changes: Changes,
+  viewed: ViewedFiles,
 ): WorktreeNode {
   const { run, to: side } = comparison;
+  const { files } = changes;
+  const seen = files.filter((file) => viewed.stateOf(run.id, side, file) === "viewed").length;
+  const path = code.worktrees.find(({ name }) => name === side)?.path;
   const isMerge = side === "integration";
   const isWorking = run.working.some((seat) => seat === side);
   const count = files.length === 0 ? "no change" : `${counted(files.length, "file")} changed`;
@@ -107,18 +137,18 @@ function worktreeNode(
     row: {
       id: `${run.id}/tree/${side}/${files.length > 0 ? "changed" : "clean"}`,
       label: sideName(run, side),
-      description: isWorking ? `${count} · working` : count,
+      description: joined(count, seen > 0 && `${seen} viewed`, isWorking && "working"),
       tooltip: [
         isMerge
           ? "Both agents' work, merged after each turn. This is what is tested, approved and adopted."
           : "This agent's files as they are now, against the base.",
-        code.worktrees.find(({ name }) => name === side)?.path,
+        path,
       ],
       icon: icon(isMerge ? "git-merge" : "hubot"),
-      contextValue: "worktree",
+      contextValue: path ? "worktree.onDisk" : "worktree",
       children: files.length > 0 ? unfolded : undefined,
     },
-    load: () => files.map((file) => fileNode(comparison, file)),
+    load: () => fileNodes(comparison, changes, viewed),
   };
 }
 
@@ -131,16 +161,31 @@ export function fileChangeInWords(file: ChangedFile): string {
     .join(" · ");
 }
 
-function fileNode(comparison: Comparison, file: ChangedFile): TreeNode {
-  return {
-    row: {
-      id: `${comparison.run.id}/file/${comparison.to}/${file.path}`,
-      label: file.path,
-      description: fileChangeInWords(file),
-      icon: FILE_ICONS[file.status],
-      onClick: { command: "agentBridge.openChangedFile", argument: { comparison, file } },
-    },
-  };
+function fileNodes(comparison: Comparison, changes: Changes, viewed: ViewedFiles): FileNode[] {
+  const { run, to: side } = comparison;
+  return changes.files.map((file) => {
+    const sighting = { id: run.id, side, commit: changes.toCommit, file };
+    const state = viewed.stateOf(run.id, side, file);
+    const note = state === "changed" && "changed since you viewed it";
+    const folder = file.path.includes("/") && posix.dirname(file.path);
+    return {
+      run,
+      side,
+      sighting,
+      row: {
+        id: `${run.id}/file/${side}/${file.path}`,
+        lead: note ? "Changed again" : undefined,
+        label: posix.basename(file.path),
+        description: joined(folder, fileChangeInWords(file)),
+        spoken: joined(folder, fileChangeInWords(file), note, state === "viewed" && state),
+        icon: FILE_ICONS[file.status],
+        checkbox: { isChecked: state === "viewed", label: "Viewed" },
+        contextValue: `file.${state}`,
+        onClick: { command: "agentBridge.openChangedFile", argument: { comparison, file } },
+      },
+      check: (isChecked) => viewed.set(sighting, isChecked),
+    };
+  });
 }
 
 function commandNodes(run: Summary, { runs }: CodeDetail): TreeNode[] {

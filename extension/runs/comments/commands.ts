@@ -1,11 +1,10 @@
 import * as vscode from "vscode";
-import { messageOf } from "../../../daemon/host/errors";
 import { traitsOf } from "../../../daemon/present/modes";
 import type { Detail, LedgerItem } from "../../../daemon/protocol/collaboration";
 import { collaborationMethods, MAX_QUOTE_CHARS } from "../../../daemon/protocol/collaboration-api";
 import type { Caller } from "../../daemon/link";
 import type { Commands } from "../../ui/commands";
-import { notice } from "../../ui/text";
+import { offerFixes } from "../../ui/failures";
 import { addressOf } from "../../ui/text-documents";
 import type { Comparisons } from "../coding/comparisons";
 import { openFileDiff } from "../coding/diffs";
@@ -57,6 +56,23 @@ export function reviewCommands({
     await link.call(collaborationMethods.decide, { id: runOf(thread), item, text });
   }
 
+  /** The editor empties the box whatever happens, so a failure offers the text back. */
+  function keepingText(deliver: typeof send) {
+    return ({ thread, text }: vscode.CommentReply) =>
+      deliver(thread, text).catch((error: unknown) => void offerBack(thread, text, error));
+  }
+
+  async function offerBack(thread: vscode.CommentThread, text: string, error: unknown) {
+    const anchor = await anchorOf(thread).catch(() => undefined);
+    const place = anchor && "file" in anchor ? `In ${anchor.file.path}, line ${anchor.line}: ` : "";
+    const quote = anchor ? `\n\n${anchor.quote.replace(/^/gm, "> ")}` : "";
+    await offerFixes(error, {
+      opening: "Not sent.",
+      goal: place + text + quote,
+      more: [{ title: "Copy My Text", act: () => vscode.env.clipboard.writeText(text) }],
+    });
+  }
+
   /** In the diff that holds its line or, if there is none, as a document of its own. */
   async function show(run: Detail, item: LedgerItem): Promise<unknown> {
     const { anchor } = item;
@@ -97,17 +113,4 @@ export function reviewCommands({
     grantConsent: (thread: vscode.CommentThread) => decide(thread, "yes"),
     refuseConsent: (thread: vscode.CommentThread) => decide(thread, "no"),
   };
-}
-
-/** The editor empties the box whatever happens, so a failure offers the text back. */
-function keepingText(deliver: (thread: vscode.CommentThread, text: string) => Promise<void>) {
-  return ({ thread, text }: vscode.CommentReply) =>
-    deliver(thread, text).catch((error: unknown) => void offerBack(text, error));
-}
-
-async function offerBack(text: string, error: unknown): Promise<void> {
-  const message = notice(`Not sent. ${messageOf(error)}`);
-  if (await vscode.window.showErrorMessage(message, "Copy My Text")) {
-    await vscode.env.clipboard.writeText(text);
-  }
 }

@@ -17,36 +17,45 @@ export function locate(
   original: string,
   current: string,
 ): Location {
-  const moved = followLine(line, original, current);
+  const follow = lineFollower(original, current);
+  const moved = follow(line);
+  const breaks = breaksIn(quote.trimEnd());
+  const isIntact = Array.from({ length: breaks + 1 }, (_, below) => follow(line + below)).every(
+    (each, below) => each.kept && each.line === moved.line + below,
+  );
   const found = linesWith(quote, current);
   // If one "}" of many has gone, the nearest other one is not it.
-  const isGone = !moved.kept && found.length < linesWith(quote, original).length;
+  const isGone = !isIntact && found.length < linesWith(quote, original).length;
   const distance = (candidate: number) => Math.abs(candidate - moved.line);
   const [nearest] = found.toSorted((a, b) => distance(a) - distance(b));
   if (nearest !== undefined && !isGone) {
-    return { line: nearest, lastLine: nearest + breaksIn(quote.trimEnd()), outdated: false };
+    return { line: nearest, lastLine: nearest + breaks, outdated: false };
   }
   const place = Math.max(1, Math.min(moved.line, breaksIn(current.trimEnd()) + 1));
-  return { line: place, lastLine: place, outdated: !moved.kept };
+  return { line: place, lastLine: place, outdated: !isIntact };
 }
 
-function followLine(line: number, original: string, current: string) {
+/** Says where a line of `original` is in `current`, and whether it is unchanged. */
+function lineFollower(original: string, current: string) {
   const options = {
     stripTrailingCr: true,
     ignoreNewlineAtEof: true,
     maxEditLength: MAX_CHANGED_LINES,
   };
-  let [oldLine, newLine] = [1, 1];
-  for (const { added, removed, count } of diffLines(original, current, options) ?? []) {
-    if (!added && line < oldLine + count) {
-      return removed
-        ? { line: newLine, kept: false }
-        : { line: newLine + line - oldLine, kept: true };
+  const changes = diffLines(original, current, options) ?? [];
+  return (line: number) => {
+    let [oldLine, newLine] = [1, 1];
+    for (const { added, removed, count } of changes) {
+      if (!added && line < oldLine + count) {
+        return removed
+          ? { line: newLine, kept: false }
+          : { line: newLine + line - oldLine, kept: true };
+      }
+      if (!added) oldLine += count;
+      if (!removed) newLine += count;
     }
-    if (!added) oldLine += count;
-    if (!removed) newLine += count;
-  }
-  return { line, kept: original === current };
+    return { line, kept: original === current };
+  };
 }
 
 /** The line on which each occurrence starts. */

@@ -7,6 +7,7 @@ import type { Caller } from "../../daemon/link";
 import { addressOf } from "../../ui/text-documents";
 import { CODE_SCHEME, codeAddressOf } from "../coding/files";
 import { DRAFT_SCHEME } from "../documents";
+import { deletes } from "../findings/cited-file";
 import { ITEM_SCHEME } from "./item-documents";
 import { locate, type Location } from "./locate";
 
@@ -35,7 +36,10 @@ export function pageOf(uri: vscode.Uri): Page | undefined {
   return as === (isBase ? "before" : "after") ? { id, kind: "code", path, isBase } : undefined;
 }
 
-export function isOnBase({ code, snapshot }: Detail, { file }: Anchor): boolean {
+/** A finding on a deleted file is about lines that only the base has. */
+export function isOnBase(run: Detail, { file }: Anchor): boolean {
+  const { code, snapshot } = run;
+  if (snapshot && file && deletes(run, file.path)) return true;
   return file?.commit === (code ?? snapshot)?.base;
 }
 

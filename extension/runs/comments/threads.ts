@@ -3,6 +3,7 @@ import { messageOf } from "../../../daemon/host/errors";
 import { plainText } from "../../../daemon/present/plain-text";
 import { isOver } from "../../../daemon/present/run";
 import type { Caller } from "../../daemon/link";
+import { isWritingComment } from "../coding/diffs";
 import type { Details } from "../details";
 import { pageOf, type PlacedItem, Placer } from "./places";
 import { contentOf } from "./thread-content";
@@ -116,7 +117,10 @@ export class ReviewThreads {
 
       const thread =
         before?.thread ?? this.controller.createCommentThread(document.uri, content.range, []);
-      Object.assign(thread, content);
+      // A run may end under a reply that is being written. Its box and its button then stay.
+      const { canReply, contextValue } = thread;
+      const keepsBox = before && canReply && !content.canReply && isWritingComment();
+      Object.assign(thread, content, keepsBox && { canReply, contextValue });
       const isWanted = status === "open" || placer.page.kind === "item";
       if (!before) thread.collapsibleState = isWanted ? Expanded : Collapsed;
       this.itemIds.set(thread, id);

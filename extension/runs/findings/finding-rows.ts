@@ -2,7 +2,7 @@ import { basisOf, reproductionText } from "../../../daemon/present/coding-wordin
 import { traitsOf } from "../../../daemon/present/modes";
 import { standingOf, stands } from "../../../daemon/present/review-wording";
 import { isAtLeast } from "../../../daemon/present/states";
-import { actorName } from "../../../daemon/present/wording";
+import { actorName, capitalized } from "../../../daemon/present/wording";
 import type { Detail } from "../../../daemon/protocol/collaboration";
 import type { CodeFinding } from "../../../daemon/protocol/review";
 import { icon } from "../../ui/rows";
@@ -46,8 +46,10 @@ function findingNode(run: Detail, finding: CodeFinding): TreeNode & ListedFindin
     listed: { id: run.id, finding: id },
     row: {
       id: `${run.id}/finding/${id}`,
+      lead: capitalized(stands(finding) ? severity : standingOf(finding)),
       label: `${id}: ${title}`,
-      description: findingStanding(finding),
+      description: `${finding.file}:${finding.line} · ${basisOf(finding)}`,
+      spoken: findingStanding(finding),
       tooltip: [
         `${id}, raised by ${actorName(run, raisedBy)} · ${findingStanding(finding)}`,
         text,

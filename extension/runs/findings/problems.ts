@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import pLimit from "p-limit";
@@ -11,9 +12,12 @@ import { codingMethods } from "../../../daemon/protocol/coding-api";
 import type { Summary } from "../../../daemon/protocol/collaboration";
 import { collaborationMethods } from "../../../daemon/protocol/collaboration-api";
 import type { CodeFinding } from "../../../daemon/protocol/review";
+import { allPages } from "../../daemon/all-pages";
 import type { Caller, DaemonLink } from "../../daemon/link";
 import { workspacePaths, workspaceUri } from "../../ui/workspace";
+import { baseUri } from "../coding/files";
 import { locate } from "../comments/locate";
+import { deletes } from "./cited-file";
 
 const CLEARED_KEY = "clearedReviews";
 
@@ -21,6 +25,8 @@ interface ReviewedFile {
   uri: vscode.Uri;
   /** As the agents saw it. */
   original: string;
+  /** For a file that the change deletes: its last version, which holds the findings. */
+  deleted?: vscode.Uri;
   findings: CodeFinding[];
   source: string;
 }
@@ -102,14 +108,17 @@ export class FindingProblems {
     const { snapshot, scripted } = review;
     const findings = review.findings.filter(({ dismissed }) => dismissed === undefined);
     if (!snapshot) return [];
-    const { repository, commit } = snapshot;
+    const { repository, base } = snapshot;
     const paths = [...new Set(findings.map(({ file }) => file))];
     return Promise.all(
       paths.map(async (path) => {
+        const isDeleted = base !== null && deletes(review, path);
+        const commit = isDeleted ? base : snapshot.commit;
         const { base64 } = await this.link.call(codingMethods.file, { id, commit, path });
         return {
           uri: workspaceUri(join(repository, path)),
           original: Buffer.from(base64 ?? "", "base64").toString(),
+          deleted: isDeleted ? baseUri(id, path) : undefined,
           findings: findings.filter(({ file }) => file === path),
           source: scripted ? "Agent Bridge, scripted" : "Agent Bridge",
         };
@@ -127,8 +136,13 @@ export class FindingProblems {
     });
   }
 
-  private async draw({ uri, original, findings, source }: ReviewedFile): Promise<void> {
-    const text = await currentText(uri);
+  private async draw({ uri, original, deleted, findings, source }: ReviewedFile): Promise<void> {
+    // To bring a deleted file back settles what was found about its deletion.
+    if (deleted && existsSync(uri.fsPath)) {
+      this.diagnostics.delete(deleted);
+      return;
+    }
+    const text = deleted ? original : await currentText(uri);
     const lines = text.split(/\r?\n/);
     const diagnostics = findings.flatMap((finding) => {
       const { line, lastLine, outdated } = locate(finding, original, text);
@@ -137,7 +151,7 @@ export class FindingProblems {
       const end = lines[lastLine - 1]?.length ?? 0;
       return diagnosticOf(finding, new vscode.Range(line - 1, indent, lastLine - 1, end), source);
     });
-    this.diagnostics.set(uri, diagnostics);
+    this.diagnostics.set(deleted ?? uri, diagnostics);
   }
 
   private inBackground(work: () => Promise<void>): void {
@@ -175,25 +189,16 @@ function diagnosticOf(finding: CodeFinding, range: vscode.Range, source: string)
   });
 }
 
-const PAGE_SIZE = 500;
-
 /** The id of the newest completed review of each repository that these folders have runs on. */
 async function latestReviews(daemon: Caller, folders: string[]): Promise<string[]> {
   if (folders.length === 0) return [];
   const byRepository = new Map<Summary["repository"], string>();
-  let cursor: string | undefined;
-  do {
-    const page = await daemon.call(collaborationMethods.list, {
-      limit: PAGE_SIZE,
-      cursor,
-      workspace: folders,
-      status: "completed",
-      mode: "review",
-    });
-    for (const { id, repository } of page.collaborations) {
-      if (!byRepository.has(repository)) byRepository.set(repository, id);
-    }
-    cursor = page.nextCursor ?? undefined;
-  } while (cursor !== undefined);
+  const filter = { workspace: folders, status: "completed", mode: "review" } as const;
+  const pages = await allPages((page) =>
+    daemon.call(collaborationMethods.list, { ...filter, ...page }),
+  );
+  for (const { id, repository } of pages.flatMap(({ collaborations }) => collaborations)) {
+    if (!byRepository.has(repository)) byRepository.set(repository, id);
+  }
   return [...byRepository.values()];
 }

@@ -1,11 +1,15 @@
 import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { beforeAll, expect, it } from "vitest";
 import { readPrompt } from "../../../daemon/workers/demo/reading";
 import { Latch } from "../../collaboration/rig";
 import { fixBug, nodeTest, playCoding, runCommand } from "../../support/coding-script";
+import { eventually } from "../../support/daemon";
 import { startForge } from "../../support/forge";
+import { readText, writeFiles } from "../../support/git-repository";
 import type { ScriptedTurn } from "../../support/scripted-model";
 import { card, pageButton } from "../rig/pages";
+import { png } from "../rig/png";
 import { repo, resetRepository, scriptModel } from "../rig/real-agents";
 import { beginChapter, bridge, latestRun, RUNS, window } from "../rig/story";
 
@@ -13,6 +17,8 @@ const FILES = {
   "one.test.mjs": nodeTest("adds one", "assert.equal(add(1, 1), 2)"),
   "old.txt": "Nobody reads this.\n",
   "data.bin": "\0one",
+  "shots/cart.png": png(40),
+  "shots/wide.png": png(90),
 };
 
 const afterFirstEdit = new Latch();
@@ -31,7 +37,7 @@ async function play(turn: ScriptedTurn): Promise<string> {
     await afterSecondEdit.wait();
     await runCommand(
       turn.call,
-      "rm old.txt; mv NOTES.md HISTORY.md; printf '\\0other' > data.bin; echo hello > new.txt",
+      "rm old.txt; mv NOTES.md HISTORY.md; printf '\\0other' > data.bin; echo hello > new.txt; cp shots/wide.png shots/cart.png",
     );
     await afterCommand.wait();
   }
@@ -67,9 +73,28 @@ export function coding(): void {
     await window.activeTab("add.mjs (base ↔ codex)").waitFor();
     await window.expectText("a - b;", "original");
     await window.expectText("a - b; // wrong", "modified");
+  });
+
+  it("keeps a file viewed over a reload, until it changes, and then shows only what is new", async () => {
+    await window.command("Agent Bridge: Mark File as Viewed");
+    await window.row(RUNS, "codex, 1 file changed · 1 viewed").waitFor();
+    await window.reload();
+    await window.unfold(RUNS, "codex, 1 file changed · 1 viewed");
+    await window
+      .row(RUNS, /^add.mjs.* · viewed/)
+      .getByRole("checkbox", { checked: true })
+      .waitFor();
 
     afterFirstEdit.open();
     await window.expectText("a + b;", "modified");
+    const changed = window.row(RUNS, /^add.mjs.*changed since you viewed it/);
+    await changed.getByRole("checkbox", { checked: false }).waitFor();
+    await window.rowAction(RUNS, /^add.mjs/, "Open Changes Since Last Look");
+    await window.activeTab("add.mjs (last look ↔ codex)").waitFor();
+    await window.expectText("a - b; // wrong", "original");
+    await window.screenshots("coding-last-look");
+    await changed.click();
+    await window.activeTab("add.mjs (base ↔ codex)").waitFor();
   });
 
   it("takes a comment on a line of that diff", async () => {
@@ -85,13 +110,13 @@ export function coding(): void {
     await window.activeTab(/base ↔ codex.*1 file/).waitFor();
     await window.typeInThread("C1 comment", "Or for arrays?");
     afterSecondEdit.open();
-    await window.row(RUNS, /^codex, 5 files/).waitFor();
+    await window.row(RUNS, /^codex, 6 files/).waitFor();
     // The tab is not replaced under a reply that is being written.
     await window
       .thread("Or for arrays?")
       .getByRole("button", { name: /^Reply/ })
       .click();
-    await window.activeTab(/base ↔ codex.*5 files/).waitFor();
+    await window.activeTab(/base ↔ codex.*6 files/).waitFor();
 
     await entries()
       .filter({ hasText: /HISTORY\.md.*R.*NOTES\.md/ })
@@ -110,13 +135,70 @@ export function coding(): void {
     await window.screenshots("coding-all-changes");
   });
 
+  it("shows both versions of a changed image", async () => {
+    await window.row(RUNS, "cart.png, shots · modified").click();
+    await eventually(async () => {
+      const images = window.page
+        .frames()
+        .map((frame) =>
+          frame
+            .locator("body.ready img")
+            .evaluateAll((all) => all.map((each: any) => each.naturalWidth)),
+        );
+      expect((await Promise.all(images)).flat().sort()).toEqual([40, 90]);
+    });
+    await window.screenshots("coding-image");
+  });
+
+  it("goes through the files from the keyboard, and leaves the viewed ones out", async () => {
+    const { keyboard } = window.page;
+    await window.row(RUNS, /^data\.bin/).click();
+    await window.activeTab("data.bin").waitFor();
+    await keyboard.press("Tab");
+    await keyboard.press("Space");
+    await window.row(RUNS, /^codex, 6 files changed · 1 viewed/).waitFor();
+    await window.row(RUNS, /^new\.txt/).click();
+    await window.activeTab("new.txt").waitFor();
+    await window.command("Agent Bridge: Mark File as Viewed and Open Next");
+    await window.activeTab("old.txt").waitFor();
+
+    await window.command("Agent Bridge: Open Changes Since Last Look");
+    await window.answer("Open Changes Since Last Look", "");
+    await window.answer("Which Worktree?", "codex");
+    await window.activeTab(/last look ↔ codex.*4 files/).waitFor();
+    await window.screenshots("coding-viewed");
+  });
+
+  it("opens the agent's worktree in a terminal and in a window", async () => {
+    const { code } = await bridge.json(["collaboration", (await latestRun()).id]);
+    const { path } = code.worktrees.find(({ name }) => name === "initiator");
+    async function open(where: string) {
+      await window.command(`Agent Bridge: Open Worktree in ${where}`);
+      await window.answer(`Open Worktree in ${where}`, "");
+      await window.answer("Which Worktree?", "codex");
+    }
+    await open("Terminal");
+    await window.page.locator(".terminal.xterm.focus").waitFor();
+    await window.page.keyboard.type("pwd > ~/where.txt; exit\n");
+    await eventually(() => expect(readText(bridge.home, "where.txt")).toBe(`${path}\n`));
+
+    await open("New Window");
+    const [opened] = await Promise.all([
+      window.page.context().waitForEvent("page"),
+      window.dialogButton("Open Window").click(),
+    ]);
+    await opened.waitForURL(/folder=/, { waitUntil: "commit" });
+    expect(new URL(opened.url()).searchParams.get("folder")).toBe(path);
+    await opened.close();
+  });
+
   it("compares one agent's worktree with the other's", async () => {
-    await window.rowAction(RUNS, /^codex, 5 files/, "Compare With…");
+    await window.rowAction(RUNS, /^codex, 6 files/, "Compare With…");
     await window.pick("Compare codex With", "claude");
     await window.pick("Open Which File?", "old.txt");
     await window.activeTab("old.txt (deleted, claude ↔ codex)").waitFor();
     await window.expectText("Nobody reads this.", "original");
-    await window.fold(RUNS, /^codex, 5 files/);
+    await window.fold(RUNS, /^codex, 6 files/);
   });
 
   it("adopts nothing unapproved without a confirmation", async () => {
@@ -126,9 +208,24 @@ export function coding(): void {
     expect(repo.git("branch", "--list", "agent-bridge/*")).toBe("");
   });
 
-  it("gives the comment to the agents, and shows their answer in the integration", async () => {
+  it("offers a follow-up for a comment that comes after the run has completed", async () => {
+    await window.unfold(RUNS, /^codex, 6 files/);
+    await window.row(RUNS, /^new\.txt/).click();
+    await window.page.locator(".editor.modified .view-line", { hasText: "hello" }).click();
+    await window.command("Comments: Add Comment on Current Selection");
+    await window.typeInThread("Start discussion", "Greet by name.");
+    await window.fold(RUNS, /^codex, 6 files/);
     afterCommand.open();
     await window.row(RUNS, "Fix add(), completed").waitFor();
+    await window.clearNotifications();
+    await window.page.getByRole("button", { name: "Send to Agents" }).click();
+    await window.notificationButton("Not sent", "Follow Up…");
+    await window.prompt("Follow Up: Goal").waitFor();
+    await window.input.press("Escape");
+    await window.command("View: Close All Editors");
+  });
+
+  it("gives the first comment to the agents, and shows their answer in the integration", async () => {
     const asked = prompts.find((prompt) => prompt.includes("Answer the user on C1"));
     expect(asked).toMatch(/for strings[^]*in "add.mjs", line 1[^]*a \+ b[^]*for arrays/);
 
@@ -143,6 +240,22 @@ export function coding(): void {
     await window.row(RUNS, /^Commit \w+, passed/).click();
     await window.expectText("adds two");
     await window.screenshots("coding-tests");
+  });
+
+  it("saves the change over a patch file that exists, after a yes", async () => {
+    writeFiles(bridge.home, { "change.patch": "An older one." });
+    await window.rowAction(RUNS, /^Fix add/, "Adopt Change…");
+    await window.pick("Adopt Change", "Patch file");
+    await eventually(async () => expect(await window.input.inputValue()).toMatch(/\.patch$/));
+    await window.answer("Save Patch", join(bridge.home, "change.patch"));
+    // The dialog drops an Enter that comes while it lists another folder.
+    const question = window.page.locator(".quick-input-widget", { hasText: "already exists" });
+    await eventually(async () => {
+      if (!(await question.isVisible())) await window.input.press("Enter");
+      await question.waitFor({ timeout: 2000 });
+    });
+    await question.getByRole("button", { name: "OK" }).click();
+    await eventually(() => expect(readText(bridge.home, "change.patch")).toContain("a + b"));
   });
 
   it("adopts the change as a branch, saying that the base has moved, and cleans up", async () => {

@@ -152,6 +152,38 @@ export function repositoryWork(): void {
     await window.screenshots("review-fixed");
   });
 
+  it("leads from a problem in a deleted file to its diff, and drops one whose second line is fixed", async () => {
+    const findings = [
+      { file: "gone.mjs", quote: "export const rate = 2;", text: "The till still imports rate." },
+      { file: "tax.mjs", quote: "let tax = 1;\ntax -= 2;", text: "The tax is negative." },
+    ];
+    scriptModel(async (turn) => {
+      for (const each of readPrompt(turn.prompt).phase === "draft" ? findings : []) {
+        await turn.call("finding_add", { ...PLANTED_BUG, ...each, title: each.text });
+      }
+      return playReview(turn);
+    });
+    repo.commit({ "gone.mjs": `${findings[0].quote}\n` });
+    writeFiles(repo.root, { "gone.mjs": null, "tax.mjs": `${findings[1].quote}\n` });
+    const review = ["--mode", "review", "--uncommitted", "--depth", "quick"];
+    await bridge.json(["new", ...review, "--repository", repo.root], { cwd: repo.root });
+
+    await window.page.locator('[id="status.problems"]').click();
+    const [deletion, tax] = findings.map(({ text }) =>
+      window.page.locator(".markers-panel .monaco-list-row", { hasText: text }),
+    );
+    await deletion.click();
+    await window.activeTab("gone.mjs (deleted, base ↔ under review)").waitFor();
+    await window.thread(findings[0].text).waitFor();
+    await window.screenshots("review-deleted");
+    await tax.waitFor();
+    writeFiles(repo.root, { "tax.mjs": "let tax = 1;\ntax += 2;\n" });
+    await tax.waitFor({ state: "detached" });
+    repo.git("restore", "gone.mjs");
+    await deletion.waitFor({ state: "detached" });
+    await window.command("View: Toggle Panel Visibility");
+  });
+
   it("starts a report on the repository with no web access, and cancels it", async () => {
     let offered: string[] = [];
     scriptModel(({ tools }) => {

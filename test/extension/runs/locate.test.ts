@@ -23,3 +23,17 @@ it("spans a quote of several lines, whatever the line endings", () => {
   const found = locate({ line: 1, quote: "a\nb" }, "a\nb\n", "x\r\na\r\nb\r\n");
   expect(found).toEqual({ line: 2, lastLine: 3, outdated: false });
 });
+
+it.each([
+  ["its second line is changed", "a b c", "a y c"],
+  ["a line is put into it", "a b c", "a x b c"],
+  ["its second line is changed, and a twin remains", "a b c a b", "a y c a b"],
+])("is outdated when %s", (_, original, current) => {
+  expect(locate({ line: 1, quote: "a\nb" }, lines(original), lines(current)).outdated).toBe(true);
+});
+
+it("follows every line of a quote that was copied without its indentation", () => {
+  const remark = { line: 1, quote: "a\nb" };
+  expect(locate(remark, " a\n b\n", "x\n a\n b\n")).toMatchObject({ line: 2, outdated: false });
+  expect(locate(remark, " a\n b\n", " a\n y\n").outdated).toBe(true);
+});
