@@ -18,29 +18,77 @@ const agentNameSchema = z
   .regex(/^(?!demo-[ab]$)/, "this name belongs to the demo. Choose another.");
 
 export const agentSectionSchema = z.strictObject({
-  runtime: runtimeSchema.optional().describe("Defaults to the agent's name."),
-  command: z.string().min(1).optional().describe("Defaults to the runtime's name."),
-  args: z.array(z.string()).default([]),
-  env: z.record(z.string(), z.string()).default({}).describe("Added to its environment."),
-  model: z.string().optional().describe("Defaults to the CLI's own."),
-  effort: z.string().optional().describe("Defaults to the CLI's own."),
-  provider: z.string().optional(),
-  workdir: z.string().optional().describe("Where its conversations work."),
-  roots: z.array(z.string()).default([]).describe("Other folders that a request may name."),
-  readable: z.array(z.string()).default([]).describe("Other paths that it may read unasked."),
-  pass_env: z.array(z.string()).default([]).describe("Secret variables that it is given too."),
-  access: threadAccessSchema.default("ask"),
-  hot_reload: z.boolean().default(true),
-  watch: z.array(z.string()).default([]).describe("Files whose change reloads its worker."),
+  runtime: runtimeSchema
+    .optional()
+    .describe(
+      "The kind of program. Use `worker` for one of your own. Defaults to the agent's name.",
+    ),
+  command: z
+    .string()
+    .min(1)
+    .optional()
+    .describe("The program to run, without arguments. Required for `acp` and `worker`."),
+  args: z.array(z.string()).default([]).describe("Arguments for that program."),
+  env: z
+    .record(z.string(), z.string())
+    .default({})
+    .describe("Variables to add to its environment."),
+  model: z.string().optional().describe("The model. Defaults to the program's own setting."),
+  effort: z
+    .string()
+    .optional()
+    .describe("The reasoning effort. Defaults to the program's own setting."),
+  provider: z.string().optional().describe("The model provider, as Codex or Pi names it."),
+  workdir: z
+    .string()
+    .optional()
+    .describe(
+      "The folder that its conversations work in. Defaults to ~/.local/share/agent-bridge/workspaces/NAME.",
+    ),
+  roots: z.array(z.string()).default([]).describe("Other folders in which you may ask it to work."),
+  readable: z
+    .array(z.string())
+    .default([])
+    .describe("Other paths that it may read without asking."),
+  pass_env: z
+    .array(z.string())
+    .default([])
+    .describe("Secret variables to give it, besides its own provider's."),
+  access: threadAccessSchema
+    .default("ask")
+    .describe("What it may do in a conversation or a routine."),
+  hot_reload: z
+    .boolean()
+    .default(true)
+    .describe("Reload it when its program, settings or watched files change."),
+  watch: z
+    .array(z.string())
+    .default([])
+    .describe("Files or folders to watch. A change to one reloads the agent."),
 });
 
 export const sessionsSectionSchema = z.strictObject({
-  agent_timeout_ms: duration(20 * MINUTE_MS, "One turn of a report."),
-  collaboration_timeout_ms: duration(120 * MINUTE_MS, "The working time of a report."),
-  coding_agent_timeout_ms: duration(30 * MINUTE_MS, "One turn of a coding collaboration."),
-  coding_collaboration_timeout_ms: duration(240 * MINUTE_MS, "The working time of a coding run."),
-  inactivity_timeout_ms: duration(10 * MINUTE_MS, "Silence after which a turn fails."),
-  permission_timeout_ms: duration(10 * MINUTE_MS, "After this, no answer means no."),
+  agent_timeout_ms: duration(20 * MINUTE_MS, "The time limit for one turn of a report or review."),
+  collaboration_timeout_ms: duration(
+    120 * MINUTE_MS,
+    "The time limit for a whole report or review.",
+  ),
+  coding_agent_timeout_ms: duration(
+    30 * MINUTE_MS,
+    "The time limit for one turn of a coding run, and for each of its commands.",
+  ),
+  coding_collaboration_timeout_ms: duration(
+    240 * MINUTE_MS,
+    "The time limit for a whole coding run.",
+  ),
+  inactivity_timeout_ms: duration(
+    10 * MINUTE_MS,
+    "A turn fails if the agent is silent for this long.",
+  ),
+  permission_timeout_ms: duration(
+    10 * MINUTE_MS,
+    "A permission request is refused if you do not answer within this time.",
+  ),
   idle_timeout_ms: duration(
     15 * MINUTE_MS,
     "After this, an idle agent process is closed, and a minute later its worker.",
@@ -50,7 +98,10 @@ export const sessionsSectionSchema = z.strictObject({
     .nonnegative()
     .default(8)
     .describe("How many idle sessions each agent keeps open."),
-  drain_timeout_ms: duration(60 * MINUTE_MS, "How long an old generation may finish its turns."),
+  drain_timeout_ms: duration(
+    60 * MINUTE_MS,
+    "After a reload, how long running turns have to finish.",
+  ),
 });
 
 /** A shell does not split words at the no-break spaces of text that was copied from a web page. */
@@ -68,7 +119,12 @@ export const repositorySectionSchema = z.strictObject({
     .record(checkNameSchema, shellCommand)
     .default({})
     .describe("Further commands that must pass, such as lint and types, by name."),
-  copy: z.array(z.string().min(1)).default([]).describe("Ignored files that worktrees get."),
+  copy: z
+    .array(z.string().min(1))
+    .default([])
+    .describe(
+      "Ignored files to copy from your checkout into each worktree. They are never committed.",
+    ),
   allow_ports: z
     .array(z.int().min(1).max(65535))
     .default([])
@@ -82,7 +138,11 @@ export const repositorySectionSchema = z.strictObject({
   sandbox: z
     .enum(["auto", "none"])
     .optional()
-    .meta({ default: "auto", description: "none runs agents' code unconfined." }),
+    .meta({
+      default: "auto",
+      description:
+        "With `none`, the agents' code runs without a sandbox, with your files and network.",
+    }),
 });
 export type RepositoryConfig = z.output<typeof repositorySectionSchema>;
 const webAddress = z.url({
@@ -105,16 +165,30 @@ export const mattermostSectionSchema = z.strictObject({
     .min(1)
     .optional()
     .describe("An allowed user, who gets a direct message when a run ends or needs them."),
-  default_agent: z.string().optional().describe("Defaults to the first agent."),
-  channels: z.record(z.string(), z.string()).default({}).describe("The agent of each channel."),
-  confirm_after_ms: duration(60 * MINUTE_MS, "A post found later than this runs only after a yes."),
+  default_agent: z
+    .string()
+    .optional()
+    .describe(
+      "Answers direct messages, and channels with no agent of their own. Defaults to the first agent.",
+    ),
+  channels: z
+    .record(z.string(), z.string())
+    .default({})
+    .describe("The agent for each channel, by the channel's name or id."),
+  confirm_after_ms: duration(
+    60 * MINUTE_MS,
+    "The bot asks before it acts on a post that it finds this late.",
+  ),
   heartbeat_ms: duration(MINUTE_MS / 2, "How often the connection is checked."),
-  max_retry_delay_ms: duration(MINUTE_MS / 2, "The longest wait between two attempts."),
+  max_retry_delay_ms: duration(
+    MINUTE_MS / 2,
+    "The longest wait between two attempts to connect or to post.",
+  ),
   slash_commands: z
     .strictObject({
       url: webAddress.describe("Where the Mattermost server reaches the listener."),
       host: z.string().default("127.0.0.1").describe("The address to listen on."),
-      port: z.int().min(1).max(65_535).default(8066),
+      port: z.int().min(1).max(65_535).default(8066).describe("The port to listen on."),
     })
     .optional()
     .describe("Opens a port for /bridge and /reload."),
@@ -125,21 +199,28 @@ const days = z.int().min(1).max(3650).optional();
 
 const retentionSectionSchema = z.strictObject({
   adopted_days: days.describe("Remove a finished run's worktrees this long after it was adopted."),
-  finished_days: days.describe("Remove them this long after it ended, adopted or not."),
+  finished_days: days.describe(
+    "Remove a run's worktrees this long after it ended, even if it was not adopted.",
+  ),
   cache_days: days
     .unwrap()
     .default(30)
-    .describe("Remove a repository's caches after this long unused."),
+    .describe("Remove a repository's caches when no run has used them for this long."),
 });
 
 export const configFileSchema = z.strictObject({
-  agents: z.record(agentNameSchema, agentSectionSchema).optional(),
+  agents: z
+    .record(agentNameSchema, agentSectionSchema)
+    .optional()
+    .describe(
+      "A section for each agent, by name, in order of preference. Without any, the Codex, Claude Code and Pi that are installed are used.",
+    ),
   sessions: sessionsSectionSchema.prefault({}),
   repositories: z
     .record(z.string(), repositorySectionSchema)
     .default({})
     .describe(
-      'Commands and grants for coding mode, by the folder of a repository or of a project in it. "*" holds grants for all.',
+      'A section for each repository, or project inside one, by its folder: its commands, and what they may use in the sandbox. Grants under "*" apply to all.',
     ),
   retention: retentionSectionSchema.prefault({}),
   mattermost: mattermostSectionSchema.optional(),

@@ -36,7 +36,7 @@ export const ACTIONS: Record<ActionName, Action> = {
   },
   fixFindings: {
     title: "Fix Findings…",
-    purpose: "Have findings fixed, by default those that both stand behind",
+    purpose: "Fix the findings that both agents agree on",
     statuses: ["completed"],
     isFor: (run) => traitsOf(run).isReview && run.findings?.length !== 0,
     typed: { cli: (id) => `new --from ${id}`, chat: "--from", mcp: 'start with "from"' },
@@ -53,7 +53,7 @@ export const ACTIONS: Record<ActionName, Action> = {
   },
   continue: {
     title: "Continue",
-    purpose: "Go on, and renew a budget that is spent",
+    purpose: "Resume it, with a new budget if the old one is spent",
     statuses: ["paused", "degraded"],
     spendsQuota: true,
   },
@@ -68,7 +68,7 @@ export const ACTIONS: Record<ActionName, Action> = {
       mcp: "commands",
     },
   },
-  pause: { title: "Pause", purpose: "Hold it", statuses: ["running", "waiting"] },
+  pause: { title: "Pause", purpose: "Pause it", statuses: ["running", "waiting"] },
   cancel: {
     title: "Cancel",
     purpose: "End it for good",

@@ -111,7 +111,7 @@ export function adoptionWarnings(adoption: Adoption): string[] {
     conflicts !== undefined && `${misfit}: ${conflicts.join(", ")}.`,
     ...rewriteWarnings(adoption),
     replaced.length > 0 &&
-      `Your own edits stand in the place of the earlier run's in: ${replaced.join(", ")}.`,
+      `Your own edits were kept instead of the earlier run's in: ${replaced.join(", ")}.`,
     ...caveats,
     as === "commit" &&
       baseMoved !== null &&

@@ -25,7 +25,10 @@ const NOT_APPROVED: Record<Exclude<Status, "completed">, [headline: string, reas
   running: ["Running", "the agents are still working"],
   waiting: ["Waiting for you", "the run waits for an answer"],
   paused: ["Paused", "the run is paused"],
-  degraded: ["Best effort, NOT approved", "the run degraded, and what it left is a best effort"],
+  degraded: [
+    "Best effort, NOT approved",
+    "the run stopped early, so its result is only a best effort",
+  ],
   cancelled: ["Cancelled: nothing was approved", "the run was cancelled"],
 };
 

@@ -5,8 +5,7 @@ import type { Actor, Summary } from "../protocol/collaboration";
 import type { MattermostStatus } from "../protocol/mattermost-api";
 import type { RateLimit } from "../protocol/turn";
 
-export const SCRIPTED_NOTICE =
-  "Scripted: a worker that follows a script, not a model, holds a seat.";
+export const SCRIPTED_NOTICE = "Scripted: at least one agent in this run is a script, not a model.";
 
 /** The agent's name, with its seat when one agent holds both. */
 export function actorName({ agents }: Pick<Summary, "agents">, actor: Actor): string {
@@ -60,16 +59,16 @@ function dollars(amount: number): string {
   return amount > 0 && amount < 0.01 ? "under $0.01" : `$${amount.toFixed(2)}`;
 }
 
-/** Such as "generation 2 · ready · 1 turn in flight". */
+/** Such as "generation 2 · ready · 1 turn running". */
 export function agentStanding(agent: AgentStatus): string {
   const parts = [agent.generation === 0 ? "not used yet" : `generation ${agent.generation}`];
   if (agent.generation > 0 || agent.health !== "idle") parts.push(agent.health);
-  if (agent.turnsInFlight > 0) parts.push(`${counted(agent.turnsInFlight, "turn")} in flight`);
+  if (agent.turnsInFlight > 0) parts.push(`${counted(agent.turnsInFlight, "turn")} running`);
   return parts.join(" · ");
 }
 
 export function drainingState({ turnsInFlight }: AgentStatus["draining"][number]): string {
-  return `draining, ${counted(turnsInFlight, "turn")} in flight`;
+  return `finishing ${counted(turnsInFlight, "turn")}`;
 }
 
 export function rateLimitState({ usedPercent, windowMinutes, resetsAt }: RateLimit): string {

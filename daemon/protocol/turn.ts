@@ -128,23 +128,29 @@ export const turnEventSchema = z.discriminatedUnion("type", [
   z
     .object({ type: z.literal("worker_assigned"), agent: z.string(), generation: z.int() })
     .describe("Added by the daemon; a worker does not send it."),
-  z.object({ type: z.literal("turn_started") }),
-  z.object({ type: z.literal("text"), itemId: z.string(), delta: z.string() }),
+  z.object({ type: z.literal("turn_started") }).describe("The agent has the prompt."),
+  z
+    .object({ type: z.literal("text"), itemId: z.string(), delta: z.string() })
+    .describe("A piece of the text named `itemId`."),
   z
     .object({ type: z.literal("text_discarded"), itemId: z.string() })
     .describe("That item's text came from an attempt that failed: remove it."),
   z.object({
     type: z.literal("progress"),
     kind: z.enum(["thinking", "tool", "plan", "notice"]),
-    text: z.string(),
+    text: z.string().describe("For a tool, one line about the call, and never its output."),
   }),
   z.object({ type: z.literal("activity") }).describe("The runtime is busy, with nothing to show."),
-  z.object({ type: z.literal("artifact"), path: z.string() }),
+  z
+    .object({ type: z.literal("artifact"), path: z.string() })
+    .describe("A file in the workspace, to hand to the user."),
   z
     .object({ type: z.literal("usage"), usage: tokenUsageSchema })
     .describe("The total of this turn so far."),
   z.object({ type: z.literal("rate_limits"), limits: z.array(rateLimitSchema) }),
-  z.object({ type: z.literal("session"), session: sessionInfoSchema }),
+  z
+    .object({ type: z.literal("session"), session: sessionInfoSchema })
+    .describe("Its `resume` comes back with the later turns of this session."),
   z.object({
     type: z.literal("research"),
     kind: z.enum(["search", "fetch"]),

@@ -18,12 +18,12 @@ export const TASK_OPTIONS = [
   row(
     "--goal <text>",
     "goal",
-    "what the two agents are to produce; optional for a review and for fixing its findings",
+    "the task for the two agents; optional for a review, or when fixing its findings",
   ),
   row(
     "--mode <mode>",
     "mode",
-    wording`what kind of result (default: report, or what follows from ${option("from")})`,
+    wording`the kind of result (default: report; with ${option("from")}, it depends on the earlier run)`,
     {
       choices: modeSchema.options,
     },
@@ -31,7 +31,7 @@ export const TASK_OPTIONS = [
   row(
     "--depth <depth>",
     "depth",
-    "2, 4 or about 10 turns (default: quick for a follow-up, standard with a repository, otherwise thorough)",
+    "how much work they do: quick takes 2 turns, standard 4 and thorough about 10 (default: quick for a follow-up, standard with a repository, otherwise thorough)",
     { choices: depthSchema.options },
   ),
   row(
@@ -55,11 +55,15 @@ export const SOURCE_OPTIONS = [
 ];
 
 export const FOLLOW_UP_OPTIONS = [
-  row("--from <id>", "from", "follow up a completed run; from a review, fix its findings"),
+  row(
+    "--from <id>",
+    "from",
+    "build on the result of a completed run; if that was a review, fix its findings",
+  ),
   row(
     "--finding <id>",
     "findings",
-    wording`with ${option("from")} a review: fix only these (default: those that both stand behind)`,
+    wording`fix only these findings of the review named by ${option("from")} (default: all that both agents agree on)`,
     {
       hint: "such as P1,P3",
       parse: findingIds,
@@ -68,7 +72,7 @@ export const FOLLOW_UP_OPTIONS = [
   row(
     "--update",
     "update",
-    wording`with ${option("from")} a coding run: bring its change up to date with your checkout`,
+    wording`bring the change named by ${option("from")} up to date with your checkout`,
     { label: "Bring Up to Date" },
   ),
 ];
@@ -77,29 +81,33 @@ export const WEB_OPTIONS = [
   row(
     "--web",
     "web",
-    "allow the web, although the work has a repository or is a routine with files",
+    "allow web access, which is off by default with a repository and in a routine with files",
     { label: "Web Access" },
   ),
-  row("--no-web", "web", "allow no web research"),
+  row("--no-web", "web", "turn off web access"),
 ];
 
 export const COMMAND_OPTIONS = [
-  row("--test-command <command>", "testCommand", "runs the tests, without the network"),
+  row(
+    "--test-command <command>",
+    "testCommand",
+    "the command that runs your tests; it has no network",
+  ),
   row(
     "--setup-command <command>",
     "setupCommand",
-    "installs dependencies, with the network; empty for none",
+    'the command that installs dependencies; it has the network. Give "" for none',
     { label: "Set-up Command" },
   ),
   row(
     "--build-command <command>",
     "buildCommand",
-    "builds the sources before the tests, without the network",
+    "the command that builds your project before the tests; it has no network",
   ),
   row(
     "--check <name=command>",
     "checks",
-    "another command that must pass, by name; an empty one removes that check",
+    "a further named command that must pass; leave the command empty to remove that check",
     {
       hint: 'repeatable, such as "lint=npm run lint" or "lint="',
       parse: (written) => [namedCheck(written)],
@@ -112,60 +120,82 @@ export const REPOSITORY_OPTIONS = [
   row(
     "--repository <dir>",
     "repository",
-    "the Git checkout to change, review or report on (default for a review: here)",
+    "the Git checkout to change, review or report on (default for a review: the current folder)",
   ),
   row(
     "--base <ref>",
     "base",
-    "the commit to read, or to start from (default: the checkout as it is); for a review, where the branch starts",
+    "the commit to start from (default: your checkout, with uncommitted work); in a review, the branch or commit to compare with",
   ),
   row(
     "--uncommitted",
     "uncommitted",
-    wording`review only uncommitted changes or, with ${option("base")}, those too (default: commits and those)`,
+    wording`review only uncommitted changes; with ${option("base")}, review them as well as the commits`,
   ),
   row("--no-uncommitted", "uncommitted", "review only what is committed"),
   row("--staged", "staged", "review only the staged changes"),
   row("--commit <ref>", "commit", "review this one commit"),
   row("--range <range>", "range", "review what B adds to A, given as A..B"),
-  row("--head <ref>", "head", "review another branch, with no checkout", { label: "Branch" }),
+  row("--head <ref>", "head", "review another branch without checking it out", { label: "Branch" }),
   row("--pr <number>", "prNumber", "fetch and review this pull or merge request", {
     label: "Pull Request",
     parse: wholeNumber(z.int().min(1)),
   }),
-  row("--fresh", "fresh", "in a review, read again what earlier reviews have read"),
+  row("--fresh", "fresh", "review everything, including what earlier reviews have already read"),
   ...COMMAND_OPTIONS,
 ];
 
 export const SEAT_OPTIONS = [
-  row("--initiator <agent>", "initiator.agent", "the agent that goes first"),
+  row(
+    "--initiator <agent>",
+    "initiator.agent",
+    "the agent that writes the result (default: the first in your config)",
+  ),
   row(
     "--initiator-model <model>",
     "initiator.model",
-    "its model, instead of the one it is set up with",
+    "the writing agent's model (default: its usual one)",
   ),
-  row("--initiator-effort <effort>", "initiator.effort", "its reasoning effort"),
+  row("--initiator-effort <effort>", "initiator.effort", "the writing agent's reasoning effort"),
   row(
     "--peer <agent>",
     "peer.agent",
-    "the other agent, which may be a second session of the same one",
+    "the agent that challenges it; name the same agent to use a second session of it",
   ),
-  row("--peer-model <model>", "peer.model", "its model, instead of the one it is set up with"),
-  row("--peer-effort <effort>", "peer.effort", "its reasoning effort"),
+  row(
+    "--peer-model <model>",
+    "peer.model",
+    "the challenging agent's model (default: its usual one)",
+  ),
+  row("--peer-effort <effort>", "peer.effort", "the challenging agent's reasoning effort"),
 ];
 
 export const BUDGET_OPTIONS = [
-  row("--max-turns <n>", "budget.turns", "turns of both agents", { parse: wholeNumber(turns) }),
-  row("--max-rounds <n>", "budget.rounds", "review rounds", { parse: wholeNumber(rounds) }),
-  row("--max-tokens <n>", "budget.tokens", "uncached input and output of both agents", {
-    parse: wholeNumber(tokens),
+  row("--max-turns <n>", "budget.turns", "the most turns that both agents may take together", {
+    parse: wholeNumber(turns),
   }),
+  row("--max-rounds <n>", "budget.rounds", "the most rounds of review", {
+    parse: wholeNumber(rounds),
+  }),
+  row(
+    "--max-tokens <n>",
+    "budget.tokens",
+    "the most tokens that both agents may use, not counting cached input",
+    {
+      parse: wholeNumber(tokens),
+    },
+  ),
 ];
 
-export const TIMEOUT = row("--timeout <duration>", "budget.timeMs", "working time", {
-  hint: "such as 30m or 1h30m",
-  parse: durationMs,
-});
+export const TIMEOUT = row(
+  "--timeout <duration>",
+  "budget.timeMs",
+  "the longest that the work may take",
+  {
+    hint: "such as 30m or 1h30m",
+    parse: durationMs,
+  },
+);
 
 /** Those that only a pair takes, whether it is started now or by a routine. */
 export const PAIR_OPTIONS = [
@@ -191,10 +221,19 @@ export const SCHEDULE_OPTIONS = [
   row("--every <interval>", "schedule.every", "such as 2h, 1h 30m or 1d at 9am; at least 1m"),
   row("--cron <pattern>", "schedule.cron", 'five fields within quotes, such as "0 9 * * 1-5"'),
   row("--at <time>", "schedule.at", 'once, such as "friday 5pm" or "2027-01-05 09:00"'),
-  row("--tz <zone>", "schedule.timeZone", "such as America/New_York (default: this machine's)"),
-  row("--missed <rule>", "missed", "after sleep or downtime: run-once (the default) or skip", {
-    parse: missedRule,
-  }),
+  row(
+    "--tz <zone>",
+    "schedule.timeZone",
+    "the time zone, such as America/New_York (default: this machine's)",
+  ),
+  row(
+    "--missed <rule>",
+    "missed",
+    "what to do about runs missed during sleep or downtime: run-once (the default) or skip",
+    {
+      parse: missedRule,
+    },
+  ),
 ];
 
 export const DESTINATION = row(
@@ -215,11 +254,16 @@ export const EDIT_OPTIONS = [
 
 /** Those that only a routine of one agent takes. */
 export const ONE_AGENT_OPTIONS = [
-  row("--agent <agent>", "agent", "default: the first"),
-  row("--model <model>", "model", "instead of the one it is set up with"),
-  row("--cwd <dir>", "cwd", "inside the agent's workdir or roots (default: its workdir)", {
-    label: "Folder",
-  }),
+  row("--agent <agent>", "agent", "the agent to run (default: the first in your config)"),
+  row("--model <model>", "model", "the model to use (default: the agent's usual one)"),
+  row(
+    "--cwd <dir>",
+    "cwd",
+    "the folder to work in, inside the agent's `workdir` or `roots` (default: its `workdir`)",
+    {
+      label: "Folder",
+    },
+  ),
   row(
     "--ref <ref>",
     "ref",
@@ -229,7 +273,7 @@ export const ONE_AGENT_OPTIONS = [
   row(
     "--access <level>",
     "access",
-    "read-only (the default), or write or full if the agent has it",
+    "what the agent may do: read-only (the default), write or full, if its config allows that",
     { parse: routineAccess },
   ),
   row("--quiet", "quiet", "send nothing when there is nothing to report"),
@@ -252,7 +296,7 @@ export function strayOption(
   return stray && `--${stray.flag} is for ${kind}.`;
 }
 
-export const SAVE = row("--save", "save", "also write them into the config, for later runs");
+export const SAVE = row("--save", "save", "also save these commands in the config, for later runs");
 
 /** Those of `adopt` that leave the checkout alone, and so are also offered in chat. */
 export const NEW_BRANCH_OPTIONS = [
@@ -267,7 +311,7 @@ export const NEW_BRANCH_OPTIONS = [
     label: "Commit Message",
   }),
   row("--no-verify", "hooks", "do not run your commit hooks", { label: "Skip Hooks" }),
-  row("--untested", "untested", "commit it without testing it on your present files", {
+  row("--untested", "untested", "do not run the tests again, even if your branch has changed", {
     label: "Skip Tests",
   }),
 ];
@@ -278,7 +322,9 @@ export const ADOPT_OPTIONS = [
     conflicts: ["branch"],
     collect: () => "merge",
   }),
-  row("--patch <file>", "file", "write a patch", { conflicts: ["branch", "merge", "message"] }),
+  row("--patch <file>", "file", "write the change to a patch file", {
+    conflicts: ["branch", "merge", "message"],
+  }),
   row("--apply", "as", "change your working files, with no commit", {
     conflicts: ["branch", "merge", "patch", "message"],
     collect: () => "apply",
@@ -297,7 +343,7 @@ export const ADOPT_OPTIONS = [
   row(
     "--unapproved",
     "allowUnapproved",
-    "take the change although both agents have not approved it",
+    "take the change even though it lacks the approval of both agents",
   ),
 ];
 
@@ -306,7 +352,7 @@ export const CLEAN_OPTIONS = [
   row(
     "--older-than <duration>",
     "olderThanMs",
-    "only runs that ended, or were adopted, so long ago",
+    "only runs that ended, or were adopted, at least this long ago, such as 30d",
     { parse: durationMs },
   ),
   row("--dry-run", "dryRun", "say what would happen, and remove nothing"),

@@ -3,7 +3,8 @@ import { Output } from "./output";
 
 export const EXIT = { ok: 0, failure: 1, usage: 2, findings: 3, interrupted: 130 };
 
-export const ID_HELP = "a collaboration's id, or a unique start of it";
+export const ID_HELP =
+  "a run's id, as `agent-bridge collaborations` lists it; the first few characters are enough";
 
 /** Adds a command that reports, and so takes --json. Examples leave out the program's name. */
 export function addCommand(
@@ -17,7 +18,7 @@ export function addCommand(
     .command(name)
     .description(description)
     .summary(description.split(/\.(?: |$)/, 1).join())
-    .option("--json", "print only JSON on standard output, errors included")
+    .option("--json", "print the result, or the error, as JSON")
     .addHelpText("after", `\nExamples:\n${lines.join("\n")}`);
 }
 

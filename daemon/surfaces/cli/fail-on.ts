@@ -6,7 +6,7 @@ import { type Severity, severitySchema } from "../../protocol/review";
 import { EXIT } from "./command";
 
 export function failOnOption(): Option {
-  const help = "exit 3 if both agents stand behind a finding of this severity or worse";
+  const help = "exit with code 3 if both agents agree on a finding of this severity or worse";
   return new Option("--fail-on <severity>", help).choices(severitySchema.options);
 }
 

@@ -64,9 +64,15 @@ export interface SettingOptions {
 /** The options that a thread keeps. */
 export function addSettingOptions(command: Command): Command {
   return command
-    .option("--agent <agent>", "the thread's agent; a new one is given the conversation so far")
+    .option(
+      "--agent <agent>",
+      "the agent to use; if you switch, the new agent is given the conversation so far",
+    )
     .option("--model <model>", "the thread's model, or `default` for the agent's own")
-    .option("--cwd <dir>", "the thread's directory, inside the agent's workdir or roots");
+    .option(
+      "--cwd <dir>",
+      "the folder to work in; the agent's `workdir` or `roots` in the config must contain it",
+    );
 }
 
 export function settingsFrom({ agent, model, cwd }: SettingOptions) {

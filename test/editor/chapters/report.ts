@@ -75,11 +75,11 @@ export function report(): void {
 
   it("shows who is working, and reloads a worker while it finishes its turn", async () => {
     await window.row(RUNS, /^Analysis: codex and claude are working/).waitFor();
-    await window.row("Agents", "codex, generation 1 · ready · 1 turn in flight").waitFor();
+    await window.row("Agents", "codex, generation 1 · ready · 1 turn running").waitFor();
     await window.command("Agent Bridge: Reload Worker");
     await window.pick("Reload Worker", "codex");
     await window.row("Agents", /^codex, generation 2 · ready/).waitFor();
-    const draining = window.row("Agents", "generation 1, draining, 1 turn in flight");
+    const draining = window.row("Agents", "generation 1, finishing 1 turn");
     await draining.waitFor();
     await window.screenshots("reload");
 

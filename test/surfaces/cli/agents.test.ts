@@ -15,8 +15,8 @@ it("shows an agent's generations, rate limits and problem", () => {
     problem: "A candidate failed.",
   });
   expect(lines).toEqual([
-    "codex: generation 3 · ready · 2 turns in flight",
-    "  generation 2: draining, 1 turn in flight",
+    "codex: generation 3 · ready · 2 turns running",
+    "  generation 2: finishing 1 turn",
     "  rate limit primary: 42% used, 5h window, resets 2026-03-09 14:05",
     { quote: "A candidate failed." },
   ]);

@@ -50,7 +50,7 @@ describe("commands", () => {
     server.reply(server.ada, root, "!steer be brief");
     await rig.one.waitFor("steered", { text: "be brief" });
     expect(await rig.ask("!status", root)).toMatch(
-      /running, with 1 turn waiting[^]*1 turn in flight/,
+      /running, with 1 turn waiting[^]*1 turn running/,
     );
 
     const stop = server.reply(server.ada, root, "!stop");

@@ -84,7 +84,10 @@ function pause(stored: StoredRun): void {
     throw new BridgeError("conflict", `Collaboration ${id} is degraded, so nothing is running.`);
   }
   if (cause?.code === "user") return;
-  stored.setStatus("paused", { code: "user", message: "You paused it. Continue it to go on." });
+  stored.setStatus("paused", {
+    code: "user",
+    message: "You paused this run. It stays paused until you continue it.",
+  });
 }
 
 export function resume(stored: StoredRun): void {

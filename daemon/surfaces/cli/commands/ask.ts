@@ -24,7 +24,10 @@ interface AskOptions extends JsonOption, SettingOptions {
 
 export function addAskCommand(program: Command): void {
   const budget = conversationMethods.send.params.shape.goalBudget.unwrap();
-  const access = new Option("--access <level>", "for this turn, at most the agent's own");
+  const access = new Option(
+    "--access <level>",
+    "what the agent may do in this turn; no more than its config allows",
+  );
   const command = addCommand(
     program,
     "ask",
@@ -44,7 +47,11 @@ export function addAskCommand(program: Command): void {
       argument((file) => [file]),
     )
     .addOption(access.choices(threadAccessSchema.options))
-    .option("--goal-budget <tokens>", "work on it as a goal, up to this", countWithin(budget))
+    .option(
+      "--goal-budget <tokens>",
+      "keep working until the task is done or this many tokens are spent (Codex only)",
+      countWithin(budget),
+    )
     .action(ask);
 }
 

@@ -24,7 +24,7 @@ export function addDaemonCommands(program: Command): void {
   addCommand(
     program,
     "start",
-    "Start the daemon, and resume the work that a stop paused. Other commands start it when they need it, but resume nothing.",
+    "Start the background process, and resume the work that `stop` paused. Other commands also start the daemon when they need it, but leave that work paused.",
     ["start", "start --foreground"],
   )
     .option("--foreground", "stay attached and log to standard error, until Ctrl-C")
@@ -130,7 +130,7 @@ export function addAgentCommands(program: Command): void {
   addCommand(
     program,
     "reload",
-    "Swap an agent's worker for a new one. Running turns finish on the old one, and if the new one fails to start, the old one stays.",
+    "Restart an agent with its latest settings. Running turns are not interrupted. If the new process cannot start, the old one is kept.",
     ["reload codex"],
   )
     .argument("<agent>", "a name from `agent-bridge status`")

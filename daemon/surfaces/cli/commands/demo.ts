@@ -13,7 +13,7 @@ export function addDemoCommand(program: Command): void {
   addCommand(
     program,
     "demo",
-    "Watch two scripted workers write and approve a report, or a fix to a sample repository. It needs no login and calls no model.",
+    "Watch a scripted demo of a report or a code change. It needs no login and calls no model.",
     ["demo", "demo --mode collaborative_coding"],
   )
     .addOption(new Option("--mode <mode>", "what kind of result").choices(MODES).default("report"))

@@ -35,12 +35,12 @@ export function addFindingsCommands(program: Command): void {
   addCommand(
     program,
     "dismiss",
-    "Dismiss a finding of a completed review. It then fails nothing, and later reviews leave it out.",
+    "Dismiss a finding of a completed review. It no longer fails a hook or --fail-on, and later reviews leave it out.",
     ['dismiss 3f2a P2 "The caller checks that"', "dismiss 3f2a P2 --undo"],
   )
     .argument("<id>", ID_HELP)
     .argument("<finding>", "such as P1")
-    .argument("[reason...]", "why; later reviewers are told")
+    .argument("[reason...]", "your reason, which is shown to later reviewers")
     .option("--undo", "take the dismissal back")
     .action(async (id: string, finding: string, words: string[], options: DismissOptions) => {
       const { undo } = options;

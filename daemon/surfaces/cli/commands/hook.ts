@@ -49,12 +49,12 @@ export function addHookCommands(program: Command): void {
     addCommand(
       hook,
       "run",
-      "What the hook runs. A hook of your own can call it, with Git's arguments and standard input.",
+      "Run the review from inside a Git hook. Your own hook can call this, passing on Git's arguments and standard input.",
       ['hook run pre-push "$@"'],
     ),
   )
-    .argument("[remote]", "as Git gives it to pre-push")
-    .argument("[address]", "likewise")
+    .argument("[remote]", "the remote's name, which Git passes to pre-push")
+    .argument("[address]", "the remote's URL, which Git passes to pre-push")
     .action(runHook);
 }
 

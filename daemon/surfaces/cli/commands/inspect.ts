@@ -13,7 +13,7 @@ const UNAPPROVED = {
 };
 
 export function addInspectCommands(program: Command): void {
-  addCommand(program, "collaboration", "Show one run: its seats, versions, gate and open items.", [
+  addCommand(program, "collaboration", "Show a run's agents, drafts, checks and open questions.", [
     "collaboration 3f2a",
   ])
     .argument("<id>", ID_HELP)
@@ -35,7 +35,7 @@ export function addInspectCommands(program: Command): void {
   addCommand(
     program,
     "artifact",
-    "Print the result. One that both agents did not approve starts with a line that says so.",
+    "Print the result. Unless both agents approved it, it is marked NOT APPROVED.",
     ["artifact 3f2a", "artifact 3f2a > report.md"],
   )
     .argument("<id>", ID_HELP)

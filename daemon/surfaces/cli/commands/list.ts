@@ -21,11 +21,11 @@ export function addListCommand(program: Command): void {
     "collaborations --limit 10",
     "collaborations rounding --repository . --status completed,degraded",
   ])
-    .argument("[words...]", "only runs whose goal has all of these, in any letter case")
+    .argument("[words...]", "list only runs whose goal contains all these words")
     .option("--status <status>", `any of: ${statusSchema.options.join(", ")}`, statuses)
     .option("--repository <dir>", "only runs on this checkout", absolutePath)
     .option("--limit <n>", "how many to list", countWithin(limitBounds), 50)
-    .option("--cursor <cursor>", "go on from where an earlier list ended")
+    .option("--cursor <cursor>", "show the next page, using the value printed below the last one")
     .action(list);
 }
 

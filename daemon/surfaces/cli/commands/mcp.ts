@@ -6,7 +6,7 @@ export function addMcpCommand(program: Command): void {
     .command("mcp")
     .summary("Serve the controls to an MCP client")
     .description(
-      "Serve the controls to an MCP client, on standard input and output. The client runs this command; the daemon starts at the first call.",
+      "Run the MCP server. It uses standard input and output. The client runs this command; the daemon starts at the first call.",
     )
     .addHelpText("after", "\nExamples:\n  codex mcp add agent-bridge -- agent-bridge mcp")
     .action(() => {

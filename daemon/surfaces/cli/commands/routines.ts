@@ -26,20 +26,24 @@ export function addRoutineCommands(program: Command): void {
     const listed = await callDaemon(methods.list, {});
     outputFor(options).report(listed, routineListLines(listed.routines));
   });
-  addForRoutine(group, "runs", "Show a routine and its receipts, newest first.")
+  addForRoutine(group, "runs", "Show a routine and its past runs, newest first.")
     .option("--limit <n>", "how many", countWithin(methods.runs.params.shape.limit.unwrap()), 10)
     .action(showRuns);
-  addForRoutine(group, "run", "Start a run now. The schedule does not move.")
+  addForRoutine(group, "run", "Run a routine now. Its schedule stays the same.")
     .option("--watch", "wait for it, print its answer, and exit 0 only if it succeeds")
     .action(runNow);
-  addForRoutine(group, "pause", "Start no more runs. One under way goes on.").action(
-    change("pause"),
+  addForRoutine(
+    group,
+    "pause",
+    "Pause a routine. A run that has already started continues.",
+  ).action(change("pause"));
+  addForRoutine(group, "resume", "Resume a routine at its next scheduled time.").action(
+    change("resume"),
   );
-  addForRoutine(group, "resume", "Go on from the next slot.").action(change("resume"));
   addForRoutine(
     group,
     "remove",
-    "Delete a routine and its receipts. A run under way is stopped, and results stay.",
+    "Delete a routine and its history. Any current run is stopped, and results are kept.",
   ).action(async (name: string, options: JsonOption) => {
     const removed = await callDaemon(methods.remove, { name });
     const also = removed.stoppedRun ? ", and stopped its run" : "";

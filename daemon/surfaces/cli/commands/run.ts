@@ -40,7 +40,7 @@ export function addRunCommands(program: Command): void {
   const start = addCommand(
     program,
     "new",
-    "Give two agents a goal. The run goes on in the daemon.",
+    "Give two agents a goal. They work in the background, so you can close the terminal.",
     [
       'new --goal "Compare SQLite and Postgres for our job queue" --watch',
       'new --goal "Find the weak points of this plan" --source plan.md --initiator claude --peer codex',
@@ -55,16 +55,19 @@ export function addRunCommands(program: Command): void {
   addOptions(start, [...TASK_OPTIONS, ...FOLLOW_UP_OPTIONS, ...SOURCE_OPTIONS, ...WEB_OPTIONS])
     .addOption(goalFileOption())
     .option("--watch", "follow the run, and exit 0 only if it completes")
-    .option("--idempotency-key <key>", "repeating the command with this key starts only one run");
+    .option(
+      "--idempotency-key <key>",
+      "any text; repeating the command with the same key starts no second run",
+    );
   addOptions(start, REPOSITORY_OPTIONS, "With a repository:");
   start.addOption(failOnOption()).addOption(sarifOption());
-  addOptions(start, SEAT_OPTIONS, "Seats:");
+  addOptions(start, SEAT_OPTIONS, "The two agents:");
   addOptions(start, [...BUDGET_OPTIONS, TIMEOUT], "Budget:").action(startCollaboration);
 
   addCommand(
     program,
     "watch",
-    "Follow a run from its start. It exits 0 only if the run completes. Ctrl-C leaves the run going. With --json, each line is an event, and the last is the run.",
+    "Follow a run from its start. It exits 0 only if the run completes. Ctrl-C stops the output, but not the run. With --json, each line is an event, and the last is the run.",
     ["watch 3f2a"],
   )
     .argument("<id>", ID_HELP)

@@ -20,7 +20,7 @@ export function addSetupCommands(program: Command): void {
   addCommand(
     program,
     "install",
-    "Connect Codex and Claude Code to Agent Bridge. It starts the daemon, puts a launcher in ~/.local/bin, and gives each the MCP server and a skill. It can be repeated.",
+    "Connect Codex and Claude Code to Agent Bridge. This starts the daemon, puts the command in ~/.local/bin, and gives both agents the MCP server and a skill. It is safe to run again.",
     ["install", "install --dry-run", "install --service"],
   )
     .option("--service", "also have systemd or launchd keep the daemon running")

@@ -20,7 +20,10 @@ export function addSteerCommands(program: Command): void {
   )
     .argument("<id>", ID_HELP)
     .argument("<text...>", "the guidance")
-    .option("--idempotency-key <key>", "repeating the command with this key says it only once")
+    .option(
+      "--idempotency-key <key>",
+      "any text; repeating the command with the same key sends no second message",
+    )
     .action(
       async (id: string, words: string[], options: JsonOption & { idempotencyKey?: string }) => {
         const request = {
@@ -38,7 +41,7 @@ export function addSteerCommands(program: Command): void {
   addCommand(
     program,
     "decide",
-    "Answer an agent's question, or settle a finding or disagreement. It goes on the record, and never stands in for an agent's approval.",
+    "Answer an agent's question, or settle a finding or disagreement. Your decision is recorded, and both agents must still approve the result.",
     ['decide 3f2a Q1 "Assume 50 writers."', 'decide 3f2a D1 "Keep both views in the report."'],
   )
     .argument("<id>", ID_HELP)
@@ -56,7 +59,7 @@ export function addSteerCommands(program: Command): void {
   const commands = addCommand(
     program,
     "commands",
-    "Change the commands of a coding run that waits, is paused or has degraded.",
+    "Change how a coding run is installed, built or tested. The run must be waiting, paused or degraded.",
     ['commands 3f2a --test-command "npm run test:unit" --save'],
   ).argument("<id>", ID_HELP);
   addOptions(commands, [...COMMAND_OPTIONS, SAVE]).action(

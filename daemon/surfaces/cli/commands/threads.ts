@@ -38,7 +38,7 @@ export function addThreadCommands(program: Command): void {
   addForThread(
     group,
     "steer",
-    "Add to the running turn. If it cannot take that, the text becomes the next turn.",
+    "Send more instructions to an agent while it works. If it cannot take them now, they become its next turn.",
     ' "Leave the tests alone"',
   )
     .argument("<text...>", "what to add")
@@ -46,7 +46,7 @@ export function addThreadCommands(program: Command): void {
   addForThread(group, "stop", "Stop one turn, or the running one and all that are queued.")
     .argument("[turn]", TURN_HELP)
     .action(stop);
-  addForThread(group, "retry", "Run again a turn that failed, was stopped or was cut off.")
+  addForThread(group, "retry", "Retry a turn that failed, was stopped or was cut off.")
     .argument("[turn]", `${TURN_HELP} (default: the latest such turn)`)
     .action(retry);
   addCommand(group, "answer", "Answer an agent's permission request or question.", [
@@ -58,9 +58,11 @@ export function addThreadCommands(program: Command): void {
     .action(answer);
   const setHelp = "Change a thread's agent, model or directory for the requests that follow.";
   addSettingOptions(addForThread(group, "set", setHelp, " --agent claude")).action(configure);
-  addForThread(group, "new", "Start afresh. The next turn knows nothing of earlier ones.").action(
-    newSession,
-  );
+  addForThread(
+    group,
+    "new",
+    "Give a thread a fresh session. The agent forgets the earlier turns.",
+  ).action(newSession);
   addForThread(group, "remove", "Delete an idle thread and the copies of its files.").action(
     remove,
   );

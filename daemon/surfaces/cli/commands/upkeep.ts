@@ -22,15 +22,15 @@ export function addUpkeepCommands(program: Command): void {
   const cleaning = addCommand(
     program,
     "clean",
-    "Remove the worktrees of finished runs. Each result, and any unmerged work, is kept as a ref.",
+    "Free disk space by removing the worktrees of finished runs. Their results and any unmerged work are kept in Git.",
     ["clean 3f2a", "clean --adopted", "clean --older-than 30d --dry-run"],
   ).argument("[id]", ID_HELP);
   addOptions(cleaning, CLEAN_OPTIONS)
-    .option("--force", "with an id alone: also remove files that no commit can hold")
+    .option("--force", "clean one run even if that loses files which Git cannot keep")
     .addOption(
       new Option(
         "--caches",
-        "instead, remove the downloads and installations that runs share",
+        "remove cached downloads and installed dependencies instead",
       ).conflicts(["adopted", "olderThan", "dryRun", "force"]),
     )
     .action(clean);
@@ -38,7 +38,7 @@ export function addUpkeepCommands(program: Command): void {
   addCommand(
     program,
     "backup",
-    "Write the database and the files of runs and threads to one private archive. Work goes on meanwhile.",
+    "Back up your runs, threads and routines to one file. Work continues meanwhile.",
     ["backup ~/agent-bridge-backup.tar.gz"],
   )
     .argument("<file>", "a .tar.gz that does not exist yet")
@@ -47,10 +47,10 @@ export function addUpkeepCommands(program: Command): void {
   addCommand(
     program,
     "restore",
-    "Put a backup in place, once the daemon is stopped. What it replaces is kept.",
+    "Restore a backup. Stop the daemon first. Your present data is moved aside, not deleted.",
     ["restore ~/agent-bridge-backup.tar.gz"],
   )
-    .argument("<file>", "written by backup")
+    .argument("<file>", "a file that `agent-bridge backup` wrote")
     .action(restore);
 }
 

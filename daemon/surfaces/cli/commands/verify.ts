@@ -11,11 +11,14 @@ export function addVerifyCommand(program: Command): void {
   addCommand(
     program,
     "verify",
-    "Check a result's folder against its receipt. It needs no daemon, and shows that the files are consistent, not that they are true.",
+    "Check a result's folder against its receipt. This shows that the approved files are unchanged, not that they are correct.",
     ["verify ~/.local/state/agent-bridge/artifacts/3f2a9c1b"],
   )
     .argument("<dir>", "the folder that holds final.md and receipt.json")
-    .option("--repository <dir>", "where to find the approved commit, if not where the run was")
+    .option(
+      "--repository <dir>",
+      "a clone that has the approved commit (default: the run's repository)",
+    )
     .action(async (dir: string, options: JsonOption & { repository?: string }) => {
       const { verifyFolder } = await import("../../../collaboration/modes/modes");
       const verification = await verifyFolder(resolve(dir), {

@@ -65,13 +65,16 @@ export function collabCommand(
   return {
     name: "collab",
     usage: "[OPTIONS] GOAL",
-    summary:
-      "Give two agents a goal, with attached files as sources. Options: " +
-      "`--mode coding` or `review`, `--repository`, `--web`, `--initiator`, `--peer`, " +
-      "`--max-turns`, `--timeout`, `--no-evidence` and others of `agent-bridge new`. In its thread " +
-      "a reply guides it; also `!collab pause`, `continue`, `cancel`, `decide ITEM TEXT` and `commands --test-command TEXT`. " +
-      "Once it has completed: `!collab --from TEXT` for one more thing, `--finding P1` to fix " +
-      "a review's finding, `dismiss P1 REASON`, `diff` and `adopt`. `!collab list [WORDS]` takes `--status` and `--repository`.",
+    summary: [
+      "Give two agents a goal. Attached files become their sources.",
+      "Put options before the goal. They are those of `agent-bridge new`, such as `--mode coding`, `--mode review`, `--repository`, `--depth` and `--web`.",
+      "While it runs, reply in its thread to guide it, or send `!collab status`, `!collab pause`, `!collab continue` or `!collab cancel`.",
+      "`!collab decide Q1 TEXT` answers a question, and `!collab commands --test-command TEXT` changes the test command.",
+      "`!collab diff` shows the code, and `!collab adopt` puts an approved change on a new branch. `!collab --update` brings it up to date first.",
+      "`!collab --from TEXT` asks for one more thing once the run has completed.",
+      "After a review, `!collab --finding P1` fixes a finding, and `!collab dismiss P1 REASON` dismisses it.",
+      "`!collab list [WORDS]` finds runs. It also takes `--status` and `--repository`.",
+    ].join("\n  - "),
     repeatable: true,
     takesFiles: true,
     async run(request) {

@@ -18,7 +18,7 @@ export function daemonCommands(
     {
       name: "status",
       usage: "",
-      summary: "This thread, the agents, disk use and any problems.",
+      summary: "Show this thread, the agents, disk use and any problems.",
       repeatable: true,
       async run(request) {
         const thread = parts.talk.conversation(request);
@@ -38,7 +38,7 @@ export function daemonCommands(
     {
       name: "reload",
       usage: "AGENT",
-      summary: "Swap an agent's worker. Running turns finish on the old one.",
+      summary: "Restart an agent with its latest settings, without interrupting running turns.",
       async run({ args }) {
         const names = agents.names();
         const name = agentNamed(names, required(args, `!reload ${names[0] ?? "codex"}`));

@@ -17,7 +17,7 @@ export class CommandTable {
   private readonly commands: ChatCommand[];
 
   constructor(commands: ChatCommand[]) {
-    const help = { name: "help", usage: "", summary: "This list.", run: () => this.help() };
+    const help = { name: "help", usage: "", summary: "Show this list.", run: () => this.help() };
     this.commands = [{ ...help, repeatable: true }, ...commands];
   }
 

@@ -53,13 +53,13 @@ export function threadCommands(context: Context, talk: Talk, guidance: Guidance)
     setting("agent", "[NAME]", "Show or switch this thread's agent.", (name) =>
       agentNamed(agents.names(), name),
     ),
-    setting("model", "[NAME|default]", "Show or set its model.", (model) =>
+    setting("model", "[NAME|default]", "Show or set this thread's model.", (model) =>
       model.toLowerCase() === "default" ? null : model,
     ),
     setting(
       "cwd",
       "[FOLDER]",
-      "Show or set its folder.",
+      "Show or set the folder that the agent works in.",
       (folder) => repositoryNamed(context.config, folder) ?? folder,
     ),
     {
@@ -78,7 +78,7 @@ export function threadCommands(context: Context, talk: Talk, guidance: Guidance)
     {
       name: "stop",
       usage: "",
-      summary: "Stop the running turn and drop those that wait, or pause a collaboration.",
+      summary: "Stop the agent and discard any waiting messages, or pause a collaboration.",
       async run(request) {
         if (guidance.isFollowedIn(request.place?.rootId)) return guidance.control(request, "pause");
         const queued = talk.conversation(request)?.queuedTurns ?? 0;
@@ -90,7 +90,7 @@ export function threadCommands(context: Context, talk: Talk, guidance: Guidance)
     {
       name: "steer",
       usage: "TEXT",
-      summary: "Add to the running turn, instead of waiting behind it.",
+      summary: "Give the agent more instructions while it is working.",
       takesFiles: true,
       repeatable: true,
       async run(request) {
@@ -109,7 +109,7 @@ export function threadCommands(context: Context, talk: Talk, guidance: Guidance)
     {
       name: "retry",
       usage: "",
-      summary: "Run again the turn that failed, was stopped or was cut off.",
+      summary: "Retry the turn that failed, was stopped or was cut off.",
       repeatable: true,
       async run(request) {
         await conversations.retry(existing(request));
