@@ -29,7 +29,10 @@ const options = {
 const compact = { minifyWhitespace: true, minifySyntax: true, lineLimit: 200 };
 
 const pageOptions = {
-  entryPoints: ["extension/ui/webview/page.tsx", "extension/ui/webview/page.css"],
+  entryPoints: ["page", "compose/composer"].flatMap((name) =>
+    ["tsx", "css"].map((type) => `extension/ui/webview/${name}.${type}`),
+  ),
+  entryNames: "[name]",
   outdir: "dist/webview",
   bundle: true,
   target: "chrome120",

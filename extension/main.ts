@@ -1,4 +1,6 @@
 import * as vscode from "vscode";
+import { draftsOfWorkspace } from "./composer/box/host";
+import { composerCommands } from "./composer/commands";
 import { askCommands } from "./threads/commands";
 import { registerCommands } from "./ui/commands";
 import { DaemonLink } from "./daemon/link";
@@ -14,10 +16,12 @@ export function activate(context: vscode.ExtensionContext): void {
   const link = new DaemonLink(log);
   const needs = new NeedsWatcher(link, context.globalState, log);
   const sidebar = createSidebar(link, log, context.workspaceState, needs);
+  const drafts = draftsOfWorkspace(context);
   const commands = {
     ...sidebar.commands,
+    ...composerCommands(context, drafts, { link, follow: sidebar.follow }),
     ...timelineCommands(context, link),
-    ...askCommands(context, link, needs),
+    ...askCommands(context, link, needs, drafts),
     ...setupCommands(context, link),
     ...daemonCommands(link),
     showLog: () => log.show(),

@@ -49,7 +49,7 @@ export function createSidebar(
     ...readingCommands(link, details),
     ...reviewCommands({ link, details, comparisons, codeFiles, threads }),
     ...codingCommands({ link, details, comparisons, multiDiffs }),
-    ...followUpCommands({ link, details, collaborations, problems }),
+    ...followUpCommands({ link, collaborations, problems }),
     ...viewedCommands(details, comparisons),
     ...needCommands(needs),
     ...agentCommands(link),
@@ -76,5 +76,5 @@ export function createSidebar(
     registerDocuments(link),
     provideLogs(link, details),
   ];
-  return { commands, disposables };
+  return { commands, disposables, follow: collaborations.follow.bind(collaborations) };
 }

@@ -1,11 +1,12 @@
 import { agentMethods } from "../../daemon/protocol/agents-api";
 import type { Depth } from "../../daemon/protocol/collaboration";
 import { BridgeError } from "../../daemon/protocol/errors";
+import { DEPTHS } from "../composer/form/pair";
 import type { Caller, DaemonLink } from "../daemon/link";
 import { showPicker } from "../ui/prompts";
 import { label } from "../ui/text";
 
-export async function agentNames(daemon: Caller): Promise<string[]> {
+async function agentNames(daemon: Caller): Promise<string[]> {
   const { agents } = await daemon.call(agentMethods.list, {});
   if (agents.length > 0) return agents.map((agent) => agent.name);
   throw new BridgeError(
@@ -15,7 +16,7 @@ export async function agentNames(daemon: Caller): Promise<string[]> {
 }
 
 /** Pairs of two agents first, then each with itself. */
-export function pairChoices(names: string[]) {
+function pairChoices(names: string[]) {
   const mixed = names.flatMap((first) =>
     names.filter((second) => second !== first).map((second) => pairChoice(first, second)),
   );
@@ -30,19 +31,13 @@ function pairChoice(initiator: string, peer: string) {
   };
 }
 
-const DEPTHS: { label: string; detail: string; depth?: Depth }[] = [
+const DEPTH_CHOICES: { label: string; detail: string; depth?: Depth }[] = [
   { label: "Usual", detail: "Standard on a repository, and otherwise thorough." },
-  { label: "Quick", detail: "2 turns: one writes, and the other attacks.", depth: "quick" },
-  { label: "Standard", detail: "4 turns: first, each analyses on its own.", depth: "standard" },
-  {
-    label: "Thorough",
-    detail: "9 or 10 turns: they also agree on a scope, argue, and both review.",
-    depth: "thorough",
-  },
+  ...DEPTHS.map(({ value, label, note }) => ({ label, detail: note, depth: value })),
 ];
 
 /** Beneath the choices is a row that changes a pair's depth, so the usual one costs no step. */
-export async function pickWithDepth<Choice extends { label: string }>(
+async function pickWithDepth<Choice extends { label: string }>(
   choices: Choice[],
   options: { title: string; placeHolder?: string },
 ): Promise<(Choice & { depth?: Depth }) | undefined> {
@@ -51,7 +46,9 @@ export async function pickWithDepth<Choice extends { label: string }>(
     const depthRow = { label: `Depth: ${depth ?? "usual"}…`, description: "how much a pair does" };
     const picked = await showPicker([...choices, depthRow], options);
     if (picked !== depthRow) return picked && { ...(picked as Choice), depth };
-    ({ depth } = (await showPicker(DEPTHS, { title: `${options.title}, Depth` })) ?? { depth });
+    ({ depth } = (await showPicker(DEPTH_CHOICES, { title: `${options.title}, Depth` })) ?? {
+      depth,
+    });
   }
 }
 

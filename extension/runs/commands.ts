@@ -17,18 +17,12 @@ import { onRow } from "../ui/tree";
 import { workspaceFolders } from "../ui/workspace";
 import type { Details } from "./details";
 import { openResult, openVersionDiff } from "./documents";
-import { NewRun } from "./new-run";
 import { choiceFor, onRun } from "./pick-run";
 import type { EvidenceNode, VersionNode } from "./record-rows";
 import { hasResult, runTitle } from "./rows";
-import { fileSource, selectionSources, type Source } from "./sources";
 import type { CollaborationsView } from "./view";
 
 export function startCommands(link: DaemonLink, view: CollaborationsView): Commands {
-  const newRun = new NewRun(link);
-
-  const start = async (sources?: Source[]) => view.follow(await newRun.start(sources));
-
   async function runDemo(mode: ParamsOf<typeof collaborationMethods.demo>["mode"]): Promise<void> {
     const run = await whileBusy("collaborations", async () => {
       await link.ensureRunning();
@@ -38,10 +32,6 @@ export function startCommands(link: DaemonLink, view: CollaborationsView): Comma
   }
 
   return {
-    newCollaboration: () => start(),
-    newCollaborationWithSelection: () => start(selectionSources()),
-    newCollaborationWithFiles: (clicked: vscode.Uri, selected?: vscode.Uri[]) =>
-      start((Array.isArray(selected) ? selected : [clicked]).map(fileSource)),
     runDemo: () => runDemo("report"),
     runCodingDemo: () => runDemo("collaborative_coding"),
   };

@@ -1,17 +1,16 @@
 import * as vscode from "vscode";
 import type { Thread } from "../../daemon/protocol/conversation";
 import { conversationMethods, MAX_MESSAGE_CHARS } from "../../daemon/protocol/conversation-api";
-import { BridgeError } from "../../daemon/protocol/errors";
+import { BridgeError, invalidInput } from "../../daemon/protocol/errors";
 import type { BridgeEvent } from "../../daemon/protocol/events";
 import { excerpt } from "../../daemon/present/plain-text";
+import { withMessage } from "../composer/box/outgoing";
+import type { Draft } from "../composer/drafts";
 import type { DaemonLink } from "../daemon/link";
-import { createInFolder } from "../setup/folder-access";
 import { fileWithin } from "../ui/pages/file-references";
 import type { Badge, Composer, LiveText, PageView } from "../ui/pages/messages";
 import type { Actions, Content } from "../ui/pages/page";
 import { workspaceUri } from "../ui/workspace";
-import { type Excerpt, withExcerpts } from "./excerpt";
-import type { Opening } from "./openings";
 import { cardsOf, type Links, SEND, STEER, waysOf } from "./view";
 
 const PAGE_TURNS = 50;
@@ -27,18 +26,18 @@ const STATES: Record<Thread["state"], Badge[]> = {
 
 /** One thread as a page. The thread is created with its first request. */
 export class Conversation implements Content {
-  excerpts: Excerpt[] = [];
   private shownTurns = PAGE_TURNS;
 
   constructor(
     private readonly link: DaemonLink,
     private readonly name: string,
-    private readonly opening: Opening,
+    /** Holds the attachments of its box. */
+    private readonly draft: Draft,
   ) {}
 
   async read(actions: Actions): Promise<{ tab: string; view: PageView }> {
     const thread = await this.readThread(this.shownTurns);
-    const agent = thread?.agent ?? this.opening.agent ?? "the agent";
+    const agent = thread?.agent ?? "the agent";
     const cards = thread ? cardsOf(thread, this.links(actions)) : [];
     const showEarlier = () => (this.shownTurns += PAGE_TURNS);
     const hasEarlier = thread?.more && this.shownTurns < MAX_TURNS;
@@ -73,21 +72,21 @@ export class Conversation implements Content {
   }
 
   async submit(typed: string, idempotencyKey: string, way: string): Promise<boolean> {
-    const { link, name: thread, excerpts, opening } = this;
+    const { link, name: thread, draft } = this;
     if (way !== SEND && way !== STEER) {
       await link.call(conversationMethods.answer, { inquiry: way, answer: typed });
       return true;
     }
     await link.ensureRunning();
-    const exists = (await this.readThread(0)) !== undefined;
-    const createIn = (cwd: string | undefined) =>
-      link.call(conversationMethods.configure, { thread, agent: opening.agent, cwd });
-    if (!exists && !(await createInFolder(link, opening, createIn))) return false;
-    const text = withExcerpts(typed, excerpts);
-    const request = { thread, text, idempotencyKey };
-    if (way === STEER) await link.call(conversationMethods.steer, request);
-    else await link.call(conversationMethods.send, request);
-    this.excerpts = this.excerpts.filter((each) => !excerpts.includes(each));
+    const { attachments } = draft.unsent;
+    await withMessage(typed, attachments, ({ text, attachments: files }) => {
+      const request = { thread, text, idempotencyKey };
+      if (way === SEND)
+        return link.call(conversationMethods.send, { ...request, attachments: files });
+      if (files.length === 0) return link.call(conversationMethods.steer, request);
+      throw invalidInput("A running turn takes no files. Choose Queue, or remove them.");
+    });
+    draft.detach(attachments);
     return true;
   }
 
@@ -109,14 +108,10 @@ export class Conversation implements Content {
   private composer(agent: string, thread: Thread | undefined, actions: Actions): Composer {
     const isBusy = thread !== undefined && thread.state !== "idle";
     const stop = () => this.link.call(conversationMethods.stop, { thread: this.name });
-    const remove = (unwanted: Excerpt) => () =>
-      (this.excerpts = this.excerpts.filter((each) => each !== unwanted));
     return {
       ways: waysOf(agent, thread),
       maxLength: MAX_MESSAGE_CHARS,
-      attachments: this.excerpts.map((each) =>
-        actions.add(`remove/${each.place}`, each.place, remove(each)),
-      ),
+      takesFiles: true,
       actions: isBusy ? [actions.add("stop", "Stop", stop)] : [],
     };
   }

@@ -4,6 +4,7 @@ import { describe, expect, it } from "vitest";
 import { writeFiles } from "../support/git-repository";
 import { lacks } from "../support/needs";
 import { ask } from "./chapters/ask";
+import { composing } from "./chapters/composer";
 import { list } from "./chapters/list";
 import { manual } from "./chapters/manual";
 import { needs } from "./chapters/needs";
@@ -55,6 +56,7 @@ describe.skipIf(lacks("code-server", "chromium", "bwrap"))(
       await window.view("Agents").getByText("No agent was found").waitFor();
     });
 
+    describe("the composer", composing);
     describe("asking an agent", ask);
     describe("routines", routines);
     describe("a thread's page", threadPage);

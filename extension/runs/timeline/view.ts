@@ -55,7 +55,7 @@ export function timelineView(record: RunRecord, controls: Controls): PageView {
       ...section("asked", "Waiting for you", asked),
     ],
     grows: !hasEnded,
-    composer: { ways: waysOf(run), maxLength: MAX_USER_TEXT_CHARS, attachments: [], actions: [] },
+    composer: { ways: waysOf(run), maxLength: MAX_USER_TEXT_CHARS, actions: [] },
   };
 }
 

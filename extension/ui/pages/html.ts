@@ -11,6 +11,7 @@ export function pageHtml(
   webview: vscode.Webview,
   extensionUri: vscode.Uri,
   subject: string,
+  entry: "page" | "composer" = "page",
 ): string {
   const nonce = randomBytes(16).toString("hex");
   const file = (name: string) =>
@@ -31,10 +32,10 @@ export function pageHtml(
     <meta http-equiv="Content-Security-Policy" content="${policy}">
     <meta name="viewport" content="width=device-width, initial-scale=1">
     <title>Agent Bridge</title>
-    <link rel="stylesheet" nonce="${nonce}" href="${file("page.css")}">
+    <link rel="stylesheet" nonce="${nonce}" href="${file(`${entry}.css`)}">
   </head>
   <body data-subject="${encodeURIComponent(subject)}">
-    <script defer nonce="${nonce}" src="${file("page.js")}"></script>
+    <script defer nonce="${nonce}" src="${file(`${entry}.js`)}"></script>
   </body>
 </html>`;
 }

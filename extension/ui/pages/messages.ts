@@ -80,8 +80,8 @@ export interface Composer {
   /** The likeliest first. With none, the box shows only while it holds unsent text. */
   ways: Way[];
   maxLength: number;
-  /** What will be sent along, each with the action that removes it. */
-  attachments: Action[];
+  /** Its host then serves the box's attachments. */
+  takesFiles?: boolean;
   actions: Action[];
 }
 
@@ -130,8 +130,7 @@ export type ToPage =
   | { type: "live"; live: LiveText }
   | { type: "trouble"; trouble: Trouble | null }
   | { type: "submitted"; key: string }
-  | { type: "refused"; text: string | null }
-  | { type: "focus" };
+  | { type: "refused"; text: string | null };
 
 export interface FileReference {
   path: string;

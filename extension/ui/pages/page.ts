@@ -94,10 +94,6 @@ export class Page<Shown extends Content> {
     panel.webview.html = pageHtml(panel.webview, extensionUri, subject);
   }
 
-  focusComposer(): void {
-    this.post({ type: "focus" });
-  }
-
   private get isInSight(): boolean {
     return !this.isClosed && this.panel.visible;
   }

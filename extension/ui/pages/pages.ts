@@ -12,7 +12,7 @@ export class Pages<Shown extends Content> {
     private readonly context: vscode.ExtensionContext,
     private readonly link: DaemonLink,
     private readonly viewType: string,
-    private readonly contentOf: (subject: string) => Shown,
+    private readonly contentOf: (subject: string, panel: vscode.WebviewPanel) => Shown,
   ) {
     const deserializeWebviewPanel = (panel: vscode.WebviewPanel, state?: PageState) => {
       if (state && !this.bySubject.has(state.subject)) this.adopt(panel, state.subject);
@@ -37,7 +37,10 @@ export class Pages<Shown extends Content> {
 
   private adopt(panel: vscode.WebviewPanel, subject: string): Page<Shown> {
     const { extensionUri } = this.context;
-    const page = new Page(panel, this.contentOf(subject), this.link, { extensionUri, subject });
+    const page = new Page(panel, this.contentOf(subject, panel), this.link, {
+      extensionUri,
+      subject,
+    });
     this.bySubject.set(subject, page);
     panel.onDidDispose(() => this.bySubject.delete(subject));
     return page;

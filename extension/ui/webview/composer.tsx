@@ -1,10 +1,11 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Composer, PageState, Way } from "../pages/messages";
 import { Buttons } from "./card";
+import { TaskBox } from "./compose/task-box";
 import { editor, keep, kept, useMessages } from "./editor";
 import { afterTyping, wayOf } from "./ways";
 
-const SILENT: Composer = { ways: [], maxLength: 0, attachments: [], actions: [] };
+const SILENT: Composer = { ways: [], maxLength: 0, actions: [] };
 const CANNOT_SEND = "This text was not sent, and nothing here can take it now.";
 const MUST_CHOOSE = "What this text was written for is over. Choose what to do with it.";
 
@@ -47,7 +48,6 @@ export function ComposerBox(props: { composer: Composer | null; takesFocus: bool
   }
 
   useMessages((message) => {
-    if (message.type === "focus") box.current?.focus();
     if (message.type === "submitted" || message.type === "refused") setSending(false);
     if (message.type === "submitted" && message.key === kept().draftKey) type("");
     if (message.type === "refused") setProblem(message.text);
@@ -61,56 +61,62 @@ export function ComposerBox(props: { composer: Composer | null; takesFocus: bool
   const way = wayOf(state, ways);
   const label = way?.label ?? "Unsent text";
   const hint = way && `${way.hint} Enter sends, Shift+Enter adds a line.`;
+  const tools = (
+    <>
+      <span id="hint" class={way ? "facts" : "facts unsent"} role="status">
+        {hint ?? (ways.length === 0 ? CANNOT_SEND : MUST_CHOOSE)}
+      </span>
+      <Buttons actions={composer.actions} />
+      {way ? (
+        <button
+          type="button"
+          class="primary"
+          disabled={isSending || draft.trim() === ""}
+          onClick={send}
+        >
+          {way.name}
+        </button>
+      ) : (
+        <button type="button" onClick={() => editor.postMessage({ type: "copy", text: draft })}>
+          Copy Text
+        </button>
+      )}
+    </>
+  );
   return (
     <footer>
       {ways.length > (way ? 1 : 0) && (
         <Ways ways={ways} chosen={way} choose={({ id }) => change({ way: id })} send={onKeyDown} />
       )}
-      <div class="buttons">
-        {composer.attachments.map(({ id, label }) => (
-          <button
-            key={id}
-            type="button"
-            aria-label={`Do not send ${label}`}
-            onClick={() => editor.postMessage({ type: "action", id })}
-          >
-            {label} ×
-          </button>
-        ))}
-      </div>
-      <textarea
-        key="box"
-        ref={box}
-        aria-label={label}
-        aria-describedby="hint"
-        placeholder={label}
-        value={draft}
-        onInput={(event) => type(event.currentTarget.value)}
-        onKeyDown={onKeyDown}
-      />
+      {composer.takesFiles ? (
+        <TaskBox
+          key="box"
+          area={box}
+          label={label}
+          placeholder={label}
+          text={draft}
+          describedBy="hint"
+          onText={type}
+          onSend={send}
+        >
+          {tools}
+        </TaskBox>
+      ) : (
+        <textarea
+          key="box"
+          ref={box}
+          aria-label={label}
+          aria-describedby="hint"
+          placeholder={label}
+          value={draft}
+          onInput={(event) => type(event.currentTarget.value)}
+          onKeyDown={onKeyDown}
+        />
+      )}
       <p class="problem" role="alert">
         {problem}
       </p>
-      <div class="standing">
-        <span id="hint" class={way ? "facts" : "facts unsent"} role="status">
-          {hint ?? (ways.length === 0 ? CANNOT_SEND : MUST_CHOOSE)}
-        </span>
-        <Buttons actions={composer.actions} />
-        {way ? (
-          <button
-            type="button"
-            class="primary"
-            disabled={isSending || draft.trim() === ""}
-            onClick={send}
-          >
-            {way.name}
-          </button>
-        ) : (
-          <button type="button" onClick={() => editor.postMessage({ type: "copy", text: draft })}>
-            Copy Text
-          </button>
-        )}
-      </div>
+      {!composer.takesFiles && <div class="standing">{tools}</div>}
     </footer>
   );
 }

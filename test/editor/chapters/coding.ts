@@ -8,6 +8,8 @@ import { eventually } from "../../support/daemon";
 import { startForge } from "../../support/forge";
 import { readText, writeFiles } from "../../support/git-repository";
 import type { ScriptedTurn } from "../../support/scripted-model";
+import { eventually } from "../../support/daemon";
+import { ComposerPage } from "../rig/composer";
 import { card, pageButton } from "../rig/pages";
 import { png } from "../rig/png";
 import { repo, resetRepository, scriptModel } from "../rig/real-agents";
@@ -54,10 +56,12 @@ export function coding(): void {
   });
 
   it("starts with the proposed test command, and asks in place about a failing base", async () => {
-    await window.startCollaboration("Code change", "Fix add()");
-    await window.prompt("New Collaboration: Test Command").waitFor();
-    expect(await window.input.inputValue()).toBe("node --test");
-    await window.input.press("Enter");
+    const composer = new ComposerPage(window);
+    await composer.open("New Collaboration");
+    await composer.set({ Kind: "Code change" });
+    const tests = composer.field("Tests, without the network");
+    await eventually(async () => expect(await tests.inputValue()).toBe("node --test"));
+    await composer.send("Fix add()");
 
     await window.row(RUNS, /^Q1: These fail before any change/).waitFor();
     await card(window, "Consent Q1").getByText("$ node --test").waitFor();
@@ -220,8 +224,9 @@ export function coding(): void {
     await window.clearNotifications();
     await window.page.getByRole("button", { name: "Send to Agents" }).click();
     await window.notificationButton("Not sent", "Follow Up…");
-    await window.prompt("Follow Up: Goal").waitFor();
-    await window.input.press("Escape");
+    const composer = new ComposerPage(window);
+    await composer.opened("Follow Up");
+    expect(await composer.task.inputValue()).toContain("Greet by name.");
     await window.command("View: Close All Editors");
   });
 

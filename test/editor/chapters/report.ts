@@ -6,6 +6,7 @@ import { Latch } from "../../collaboration/rig";
 import { eventually } from "../../support/daemon";
 import { FIRST_CLAIM, playCleanReport } from "../../support/report-script";
 import type { ScriptedTurn } from "../../support/scripted-model";
+import { ComposerPage } from "../rig/composer";
 import { resetRepository, scriptModel } from "../rig/real-agents";
 import { beginChapter, latestRun, RUNS, window } from "../rig/story";
 
@@ -55,7 +56,7 @@ export function report(): void {
   it("starts a report with the selection as its source", async () => {
     await window.openFile("sky.txt");
     await window.page.keyboard.press("Shift+End");
-    await window.startCollaboration("Report", GOAL);
+    await new ComposerPage(window).start("Report", GOAL);
     await window.row(RUNS, `${GOAL}, waiting for you`).waitFor();
     const source = join((await latestRun()).dir, "source", "sky.txt, line 1");
     expect(readFileSync(source, "utf8")).toBe("Seen from Earth.");

@@ -12,6 +12,7 @@ import { StandIn } from "../../support/mattermost/server";
 import { PLANTED_BUG, playReview } from "../../support/review-script";
 import { readSarif } from "../../support/sarif";
 import type { ScriptedTurn } from "../../support/scripted-model";
+import { ComposerPage } from "../rig/composer";
 import { card, pageButton } from "../rig/pages";
 import { repo, resetRepository, scriptModel } from "../rig/real-agents";
 import { beginChapter, bridge, latestRun, RUNS, window } from "../rig/story";
@@ -33,8 +34,10 @@ async function play(turn: ScriptedTurn): Promise<string> {
 
 export function repositoryWork(): void {
   let chat: StandIn;
+  let composer: ComposerPage;
 
   beforeAll(async () => {
+    composer = new ComposerPage(window);
     scriptModel(play);
     resetRepository({ "add.mjs": CORRECT_ADD });
     chat = await StandIn.start();
@@ -50,11 +53,9 @@ export function repositoryWork(): void {
     const head = repo.git("rev-parse", "HEAD");
     writeFiles(repo.root, { "add.mjs": BUGGY_ADD });
 
-    await window.command("Agent Bridge: Review My Changes");
-    await window.pick("Review: Changes", "Uncommitted changes");
-    await window.pick("Review: Agents", "Depth: usual…");
-    await window.pick("Review: Agents, Depth", "Quick");
-    await window.pick("Review: Agents", "codex + claude");
+    await composer.open("Review My Changes");
+    await composer.set({ Changes: "Uncommitted changes", Depth: "Quick" });
+    await composer.send();
     // As the timeline opens it takes the focus, which closes the list of notifications.
     await card(window, "Both agents approved the list of findings, not the code").waitFor();
     await window.expectNotification("Both agents approved the list of findings, not the code");
@@ -88,8 +89,10 @@ export function repositoryWork(): void {
     await problem.waitFor();
 
     await window.rowAction(RUNS, "Review findings", "Fix Findings…");
-    await window.answer("Fix Findings: Choose", "");
-    await window.answer("Fix Findings: Test Command", "node --test");
+    await composer.opened("Follow Up");
+    expect(await composer.page.getByRole("checkbox", { name: /^P1: add/ }).isChecked()).toBe(true);
+    await window.screenshots("composer-findings");
+    await composer.send();
     await window.row(RUNS, /^Fix the findings P1.*completed/).waitFor();
     await window.row(RUNS, "Asked to fix, 1 finding of the review").waitFor();
     const { id } = await latestRun();
@@ -190,8 +193,7 @@ export function repositoryWork(): void {
       offered = tools;
       return new Promise(() => undefined);
     });
-    await window.startCollaboration("Report on this repository", "What adds?");
-    await window.pick("New Collaboration: Web Access", "This repository only");
+    await composer.start("Repository report", "What adds?");
     await window.row(RUNS, "What adds?, running").waitFor();
     expect(await latestRun()).toMatchObject({ mode: "report", repository: repo.root });
     await eventually(() => expect(offered.join()).toContain("file_search"));
@@ -207,10 +209,7 @@ export function repositoryWork(): void {
     repo.git("stash", "-q", "--include-untracked");
     repo.commit({ "hello.txt": "Hello.\n" });
     repo.git("switch", "-q", "-");
-    await window.startCollaboration("Review", "Any typos?");
-    await window.pick("Review: Changes", "Another branch");
-    await window.answer("Review: Branch", "greeting");
-    await window.answer("Review: Base", "");
+    await composer.start("Review", "Any typos?", { Changes: "Another branch", Branch: "greeting" });
     await window.unfold(RUNS, "Change under review, 1 file");
     await window.row(RUNS, /^hello\.txt, added/).waitFor();
   });
@@ -223,19 +222,12 @@ export function repositoryWork(): void {
     const scopes: [string, string, Record<string, string>][] = [
       ["One commit", "hello.txt", { Commit: "greeting" }],
       ["A range of commits", "hello.txt", { Range: "main..greeting" }],
-      ["A pull request", "hello.txt", { "Pull Request": "7", Base: "" }],
+      ["A pull request", "hello.txt", { Number: "7" }],
       ["Staged changes", "staged.txt", {}],
     ];
     for (const [scope, path, answers] of scopes) {
       await bridge.json(["cancel", (await latestRun()).id]);
-      await window.startCollaboration("Review", scope);
-      // The last of them is beyond the part of the list that is drawn.
-      await window.prompt("Review: Changes").waitFor();
-      await window.input.fill(scope);
-      await window.pick("Review: Changes", scope);
-      for (const [what, answer] of Object.entries(answers)) {
-        await window.answer(`Review: ${what}`, answer);
-      }
+      await composer.start("Review", scope, { Changes: scope, ...answers });
       await window.row(RUNS, `${scope}, running`).waitFor();
       const { diff } = await bridge.json(["diff", (await latestRun()).id]);
       expect(diff.match(/^diff --git \S+/gm)).toEqual([`diff --git a/${path}`]);

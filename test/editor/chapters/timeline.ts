@@ -5,6 +5,7 @@ import { openStore } from "../../../daemon/store/open-store";
 import { eventually } from "../../support/daemon";
 import { HELD_REPORT, ScriptedAgent } from "../../support/scripted-worker";
 import type { EditorWindow } from "../rig";
+import { ComposerPage } from "../rig/composer";
 import { card, pageButton, pageIn, statusItem } from "../rig/pages";
 import { beginChapter, bridge, editor, RUNS, window } from "../rig/story";
 
@@ -131,7 +132,9 @@ export function timeline(): void {
 
   it("follows that run up, from its timeline", async () => {
     await pageButton(window, "Follow Up…").click();
-    await window.answer("Follow Up: Goal", "And at dusk?");
+    const composer = new ComposerPage(window);
+    await composer.opened("Follow Up");
+    await composer.send("And at dusk?");
     await page().getByRole("heading", { level: 1, name: "And at dusk?" }).waitFor();
     await card(window, /^Both agents approved/).waitFor();
     expect(await page().getByRole("heading", { level: 2 }).allTextContents()).not.toContain(

@@ -116,15 +116,6 @@ export class EditorWindow {
     await this.choice(label).click();
   }
 
-  /** New Collaboration, on Codex and Claude Code and with the sources that it proposes. */
-  async startCollaboration(kind: string, goal: string): Promise<void> {
-    await this.command("Agent Bridge: New Collaboration");
-    await this.pick("New Collaboration: Kind", kind);
-    await this.answer("New Collaboration: Goal", goal);
-    await this.pick("New Collaboration: Agents", "codex + claude");
-    await this.answer("New Collaboration: Sources", "");
-  }
-
   async openFile(name: string): Promise<void> {
     await retry(async () => {
       await this.page.keyboard.press("F1");
