@@ -31,6 +31,7 @@ export function createAreas(host: Host): Areas {
     conversations: threads.conversations,
     collaborations: collaborations.collaborations.handlers,
     runs: collaborations.collaborations,
+    sandbox: collaborations.sandbox,
     diskUse: upkeep.diskUse,
   });
   const routines = createRoutinesArea(host, {

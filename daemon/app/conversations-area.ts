@@ -1,5 +1,7 @@
 import type { Agents } from "../agents/agents";
 import { removeFolder } from "../repository/files/remove";
+import { projectRootOf } from "../repository/snapshots/own-change";
+import { lookAtCheckout } from "../repository/snapshots/thread-change";
 import { holdsWork, layOutRef, resolveRef } from "../repository/snapshots/ref-checkout";
 import { Conversations } from "../conversations/conversations";
 import { systemClock } from "../host/clock";
@@ -28,6 +30,10 @@ export function createConversationsArea(
       layOut: (checkout) => layOutRef(paths.stateDir, checkout),
       holdsWork,
       remove: removeFolder,
+    },
+    changeTracker: {
+      rootOf: projectRootOf,
+      look: (root, known) => lookAtCheckout(paths.stateDir, root, known),
     },
     history: gitHistory,
     protectedPaths: [paths.stateDir, paths.configFile, paths.envFile],

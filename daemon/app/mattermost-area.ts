@@ -33,7 +33,10 @@ export interface MattermostArea {
 /** Unless it is configured, none of the code behind the outbox is even loaded. */
 export function createMattermostArea(
   host: Host,
-  areas: Pick<Services, "agents" | "conversations" | "collaborations" | "runs" | "diskUse">,
+  areas: Pick<
+    Services,
+    "agents" | "conversations" | "collaborations" | "runs" | "sandbox" | "diskUse"
+  >,
 ): MattermostArea {
   const { store, config, paths } = host;
   const outbox = new Outbox(store, systemClock, () => mattermost !== undefined);

@@ -19,6 +19,8 @@ export interface Checkout {
   dir: string;
   /** The same for every turn, since some runtimes find a session by its directory. */
   cwd: string;
+  /** It is the thread's worktree, and stays until the user removes it. */
+  lasts?: boolean;
 }
 
 /** The Git work behind a checkout. */
@@ -27,7 +29,8 @@ export interface CheckoutMaker {
   resolve(source: string, ref: string): Promise<{ commit: string; folder: string }>;
   /** Resolves to what it lacks, in words. One that is there already is left as it is. */
   layOut(checkout: Checkout): Promise<string[]>;
-  holdsWork(checkout: Checkout): Promise<boolean>;
+  /** `savedTree` is work that has been committed elsewhere. */
+  holdsWork(checkout: Checkout, savedTree?: string): Promise<boolean>;
   remove(dir: string): Promise<void>;
 }
 
@@ -69,14 +72,14 @@ export async function closeCheckout(context: Context, turn: TurnRecord): Promise
   const { records, agents, checkoutMaker, log } = context;
   const thread = records.thread(turn.thread);
   const checkout = checkoutAt(thread, turn.cwd);
-  if (!checkout || !existsSync(checkout.dir)) return;
+  if (!checkout || checkout.lasts || !existsSync(checkout.dir)) return;
   // Its process could still write there, and would be left in a folder that is gone.
   if (thread.session) await agents.releaseSession(thread.session.agent, thread.session.key);
 
   let why = "it holds changes";
   try {
     if (!(await checkoutMaker.holdsWork(checkout))) {
-      await discard(context, checkout.dir);
+      await discardCheckout(context, checkout.dir);
       return;
     }
   } catch (err) {
@@ -101,7 +104,8 @@ export async function recoverCheckouts(context: Context): Promise<void> {
 }
 
 /** It is out of the next turn's way at once, however many dependencies were installed in it. */
-async function discard(context: Context, dir: string): Promise<void> {
+export async function discardCheckout(context: Context, dir: string): Promise<void> {
+  if (!existsSync(dir)) return;
   const discarded = path.join(context.checkoutsDir, TRASH, newId());
   await mkdir(path.dirname(discarded), { recursive: true, mode: 0o700 });
   await rename(dir, discarded);

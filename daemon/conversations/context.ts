@@ -7,6 +7,7 @@ import type { ParsedParamsOf } from "../protocol/method";
 import type { ToolResult, ToolSpec } from "../protocol/turn";
 import type { EventSink } from "../store/event-log";
 import type { Store } from "../store/store";
+import type { ChangeTracker } from "./changes";
 import type { CheckoutMaker } from "./checkouts";
 import type { Records } from "./records";
 
@@ -24,6 +25,7 @@ export interface ConversationOptions {
   /** For throwaway checkouts. Agents must be able to work in it. */
   checkoutsDir: string;
   checkoutMaker: CheckoutMaker;
+  changeTracker: ChangeTracker;
   /** Shows the Git history of a workspace, to agents that have no shell too. */
   history: { tool: ToolSpec; call(workspace: string, args: unknown): Promise<ToolResult> };
   /** The bridge's own files, which are never handed over even from inside a workspace. */

@@ -1,17 +1,26 @@
 import path from "node:path";
+import { lowerAccess } from "../host/access";
 import { KeyedQueue } from "../host/keyed-queue";
 import type { CheckoutRequest, Inquiry, Thread, ThreadTurn } from "../protocol/conversation";
 import type { conversationMethods } from "../protocol/conversation-api";
 import { BridgeError } from "../protocol/errors";
 import type { ResultOf } from "../protocol/method";
+import {
+  type ChangePlace,
+  type Committed,
+  noteCommit,
+  placeOfChange,
+  recoverChanges,
+} from "./changes";
 import { recoverCheckouts } from "./checkouts";
 import type { Context, ConversationOptions, Params } from "./context";
 import { removeFolder } from "./files";
 import { Inquiries } from "./inquiries";
 import { Intake } from "./intake";
 import { Queues } from "./queues";
-import { Records, type ThreadObserver, turnView } from "./records";
+import { Records, type ThreadObserver, type ThreadRecord, turnView } from "./records";
 import { allowedAccess, withSettings } from "./settings";
+import { enterWorktree, removeWorktree } from "./worktrees";
 
 type Methods = typeof conversationMethods;
 
@@ -38,6 +47,7 @@ export class Conversations {
 
   async start(): Promise<void> {
     await recoverCheckouts(this.context);
+    await recoverChanges(this.context);
     await this.queues.start();
   }
 
@@ -105,6 +115,51 @@ export class Conversations {
     return this.queues.amend(this.context.records.turn(turn), text);
   }
 
+  /** Those that run or wait, in all threads, oldest first. */
+  unfinished(): ThreadTurn[] {
+    const unfinished = "WHERE status IN ('queued', 'running') ORDER BY rowid";
+    return this.context.records.turns.select(unfinished).map(turnView);
+  }
+
+  /** Keeps these waiting turns from starting, until the function that it gives is called. */
+  delay(turns: ThreadTurn[]): () => void {
+    for (const { id } of turns) this.queues.delayed.add(id);
+    return () => {
+      for (const { id, thread } of turns) {
+        if (this.queues.delayed.delete(id)) this.queues.advance(thread);
+      }
+    };
+  }
+
+  placeOfChange(name: string): ChangePlace {
+    return placeOfChange(this.context, this.context.records.thread(name));
+  }
+
+  /** No turn starts while `commit` works. */
+  commitChange<Result extends Committed>(
+    name: string,
+    commit: (place: ChangePlace) => Promise<Result>,
+  ): Promise<Result> {
+    return this.whileIdle(name, async (thread) => {
+      const place = placeOfChange(this.context, thread);
+      const committed = await commit(place);
+      await noteCommit(this.context, name, place, committed);
+      return committed;
+    });
+  }
+
+  enterWorktree(name: string) {
+    return this.whileIdle(name, (thread) => enterWorktree(this.context, thread));
+  }
+
+  removeWorktree(name: string, discard: boolean): Promise<Thread> {
+    const { records } = this.context;
+    return this.whileIdle(name, async (thread) => {
+      await removeWorktree(this.context, thread, discard);
+      return records.threadView(records.thread(name));
+    });
+  }
+
   turnOfRequest(thread: string, idempotencyKey: string): ThreadTurn | undefined {
     const turn = this.context.records.turns.find({ thread, idempotencyKey });
     return turn && turnView(turn);
@@ -114,9 +169,10 @@ export class Conversations {
     return this.inquiries.answer(inquiry, answer);
   }
 
-  configure({ thread: name, ...settings }: Params<"configure">): Promise<Thread> {
+  configure({ thread: name, access, ...settings }: Params<"configure">): Promise<Thread> {
     return this.change(name, () => {
       this.intake.saveSettings(withSettings(this.context, name, settings));
+      if (access !== undefined) this.setAccess(name, access);
       this.context.records.announce(name, { type: "changed" });
     });
   }
@@ -137,14 +193,12 @@ export class Conversations {
 
   remove({ thread: name }: Params<"remove">): Promise<Record<string, never>> {
     const { store, records, agents, attachmentsDir, artifactsDir } = this.context;
-    return this.requests.run(name, async () => {
-      const thread = records.thread(name);
-      if (records.threadView(thread).state !== "idle") {
-        throw new BridgeError("conflict", `"${name}" has turns running or queued. Stop it first.`);
-      }
+    return this.whileIdle(name, async (thread) => {
+      if (thread.checkout?.lasts) await removeWorktree(this.context, thread, false);
       await store.write(() => {
         records.inquiries.delete({ thread: name });
         records.turns.delete({ thread: name });
+        records.changes.delete({ thread: name });
         records.threads.delete({ name });
         records.announce(name, { type: "removed" });
       });
@@ -170,6 +224,30 @@ export class Conversations {
 
   turn({ turn }: Params<"turn">): ThreadTurn {
     return turnView(this.context.records.turn(turn));
+  }
+
+  /** Less access reaches the turns that wait too, and takes back what was allowed for the thread. */
+  private setAccess(name: string, access: ThreadRecord["access"]): void {
+    const { records, agents } = this.context;
+    if (access !== null) allowedAccess(agents.settings(records.thread(name).agent), access);
+    records.threads.update({ name }, { access, grants: [] });
+    for (const turn of records.turns.all({ thread: name, status: "queued" })) {
+      records.turns.update(
+        { id: turn.id },
+        { access: lowerAccess(turn.access, access ?? turn.access) },
+      );
+    }
+  }
+
+  private whileIdle<Result>(name: string, work: (thread: ThreadRecord) => Promise<Result>) {
+    const { records } = this.context;
+    return this.requests.run(name, async () => {
+      const thread = records.thread(name);
+      if (records.threadView(thread).state !== "idle") {
+        throw new BridgeError("conflict", `"${name}" has turns running or queued. Stop it first.`);
+      }
+      return work(thread);
+    });
   }
 
   private change(name: string, change: () => void): Promise<Thread> {

@@ -1,6 +1,7 @@
 import path from "node:path";
 import { lowerAccess } from "../host/access";
 import { newId } from "../host/ids";
+import { noticeOfUnseen } from "../host/model-images";
 import type { CheckoutRequest } from "../protocol/conversation";
 import { MAX_QUEUED_TURNS } from "../protocol/conversation-api";
 import { BridgeError, invalidInput } from "../protocol/errors";
@@ -163,13 +164,14 @@ export class Intake {
       answer: null,
       failure: null,
       artifacts: [],
-      notices: [],
+      notices: content.attachments?.flatMap((file) => noticeOfUnseen(file) ?? []) ?? [],
       generation: null,
       usage: null,
       createdAt: this.context.clock.now(),
       startedAt: null,
       endedAt: null,
       ...content,
+      access: lowerAccess(content.access, thread.access ?? content.access),
     };
   }
 

@@ -10,6 +10,8 @@ export class Queues {
   private readonly active = new Map<string, { run: TurnRun; ended: Promise<void> }>();
   /** Queued turns that a running turn may yet take in as steering, and that must not start. */
   private readonly offered = new Set<string>();
+  /** Queued turns that wait for their sender, for a moment and not across restarts. */
+  readonly delayed = new Set<string>();
   private open = false;
 
   constructor(
@@ -58,6 +60,7 @@ export class Queues {
     if (!this.open || this.active.has(thread)) return;
     const turn = records.nextQueued(thread);
     if (!turn || this.offered.has(turn.id) || records.thread(thread).holds.length > 0) return;
+    if (this.delayed.has(turn.id)) return;
     const run = new TurnRun(this.context, this.inquiries, turn);
     const ended = run.run().then(
       () => {

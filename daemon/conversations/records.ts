@@ -1,11 +1,12 @@
 import type { Logger } from "../host/log";
-import type { Hold, Inquiry, Thread, ThreadTurn } from "../protocol/conversation";
+import type { Hold, Inquiry, Thread, ThreadAccess, ThreadTurn } from "../protocol/conversation";
 import type { ThreadEvent } from "../protocol/conversation-api";
 import { BridgeError } from "../protocol/errors";
 import type { SessionInfo } from "../protocol/turn";
 import type { EventSink } from "../store/event-log";
 import type { Store } from "../store/store";
 import { Table } from "../store/table";
+import type { ChangeRecord } from "./changes";
 import type { Checkout } from "./checkouts";
 import { titleOfThread } from "./title";
 
@@ -28,6 +29,8 @@ export interface ThreadRecord {
   /** Whether a request named `cwd`. If not, it is an agent's default. */
   cwdChosen: boolean;
   checkout: Checkout | null;
+  /** No turn gets more. Null for as much as its agent has. */
+  access: ThreadAccess | null;
   /** Rises with each "new session". A handover reaches back to the start of its chapter. */
   chapter: number;
   session: SessionRecord | null;
@@ -57,6 +60,7 @@ export class Records {
   readonly threads: Table<ThreadRecord>;
   readonly turns: Table<TurnRecord>;
   readonly inquiries: Table<Inquiry>;
+  readonly changes: Table<ChangeRecord>;
   readonly observers = new Set<ThreadObserver>();
 
   constructor(
@@ -78,6 +82,7 @@ export class Records {
       ["unfinished"],
     );
     this.inquiries = new Table(store, "thread_inquiries", ["request"]);
+    this.changes = new Table(store, "thread_changes");
   }
 
   thread(name: string): ThreadRecord {
@@ -135,6 +140,8 @@ export class Records {
       agent,
       model,
       cwd,
+      worktreeOf: record.checkout?.cwd === cwd ? record.checkout.source : null,
+      access: record.access,
       sessionId: record.session?.info?.sessionId ?? null,
       state,
       holds: running ? [] : record.holds,

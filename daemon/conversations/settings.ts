@@ -1,5 +1,6 @@
 import { mkdirSync, statSync } from "node:fs";
 import { homedir } from "node:os";
+import { repositoryNamed } from "../config/repository-names";
 import type { AgentConfig } from "../config/schema";
 import { lowerAccess } from "../host/access";
 import { messageOf } from "../host/errors";
@@ -32,6 +33,7 @@ export function withSettings(context: Context, name: string, settings: Settings)
     cwd: workdirOf(agent),
     cwdChosen: false,
     checkout: null,
+    access: null,
     chapter: 1,
     session: null,
     grants: [],
@@ -39,7 +41,8 @@ export function withSettings(context: Context, name: string, settings: Settings)
     createdAt: now,
     updatedAt: now,
   };
-  const cwd = chooseDirectory(thread, agent, settings.cwd);
+  const named = settings.cwd && repositoryNamed(context.config.current(), settings.cwd);
+  const cwd = chooseDirectory(thread, agent, named ?? settings.cwd);
   // A runtime cannot be kept from the folder that it works in.
   if (isInsideAny(cwd, context.protectedPaths)) {
     const message = `${cwd} holds Agent Bridge's own files. Name another directory.`;

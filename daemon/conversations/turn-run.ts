@@ -7,6 +7,7 @@ import { newId } from "../host/ids";
 import type { SessionSpec, TokenUsage, TurnEvent, TurnResult } from "../protocol/turn";
 import { STORE_RETRY_MS } from "../store/store";
 import { Artifacts, shareFileTool } from "./artifacts";
+import { beginChange, endChange } from "./changes";
 import { checkoutAt, closeCheckout, openCheckout } from "./checkouts";
 import type { Context } from "./context";
 import type { Inquiries } from "./inquiries";
@@ -52,11 +53,13 @@ export class TurnRun {
       records.announce(thread, { type: "turn_started", turnId: id });
       if (agents.configProblem) records.addNotice(id, agents.configProblem);
     });
+    await beginChange(this.context, this.turn);
     const result = await this.converse().catch((error: unknown): TurnResult => {
       return { status: "failed", failure: { code: "internal", message: messageOf(error) } };
     });
     this.attempt = undefined;
     await this.artifacts.settled();
+    await endChange(this.context, this.turn);
     await closeCheckout(this.context, this.turn);
     // A disk that is full for a while must not cost the answer, or leave the turn running.
     await this.writeWithRetries(

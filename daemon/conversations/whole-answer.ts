@@ -3,6 +3,7 @@ import type { TurnEvent } from "../protocol/turn";
 
 const MAX_CHARS = 1_000_000;
 const MAX_REMARK_CHARS = 200;
+const POINTS_BACK = /^$|\b(above|earlier|previous|as I (said|wrote))\b/i;
 
 /** A program gives only its last message as the answer, and that may be just "see above". */
 export class WholeAnswer {
@@ -12,13 +13,16 @@ export class WholeAnswer {
     this.streamed.add(event);
   }
 
-  /** With all that came before it, except remarks such as "Let me run the tests." */
+  /** With all that came before it, except remarks such as "Let me run the tests." that it does not need. */
   endingWith(last: string): string {
+    const needsRemarks = last.length <= MAX_REMARK_CHARS && POINTS_BACK.test(last);
     const earlier = this.streamed
       .passages()
       .slice(0, last === "" ? undefined : -1)
       .map((passage) => passage.trim())
-      .filter((passage) => passage.length > MAX_REMARK_CHARS || passage.includes("\n"))
+      .filter(
+        (passage) => needsRemarks || passage.length > MAX_REMARK_CHARS || passage.includes("\n"),
+      )
       .filter((passage) => !last.includes(passage));
     return [...earlier, last].filter(Boolean).join("\n\n");
   }

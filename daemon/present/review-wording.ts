@@ -23,6 +23,7 @@ function subjectOf({ base, commit, uncommittedOn, coverage }: SnapshotInfo): str
   const commits = `the commits since ${shortCommit(base ?? "")}`;
   const changes = coverage?.staged ? "the staged changes" : "the uncommitted changes";
   if (coverage?.name) {
+    if (uncommittedOn !== null) return coverage.name;
     const isId = commit.startsWith(coverage.name);
     return `${commits}, up to ${shortCommit(commit)}${isId ? "" : ` (${coverage.name})`}`;
   }

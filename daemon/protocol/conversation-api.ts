@@ -29,7 +29,11 @@ const message = z.string().max(MAX_MESSAGE_CHARS);
 const settings = {
   agent: z.string().trim().min(1).optional().describe("A new one is given the conversation."),
   model: z.string().trim().min(1).max(200).nullable().optional().describe("Null for its own."),
-  cwd: z.string().min(1).optional().describe("Absolute, or relative to the thread's directory."),
+  cwd: z
+    .string()
+    .min(1)
+    .optional()
+    .describe("Absolute, a repository's short name, or relative to the thread's directory."),
 };
 
 const sender = {
@@ -96,8 +100,15 @@ export const conversationMethods = {
   ),
   configure: defineMethod(
     "thread/configure",
-    "Set a thread's agent, model or directory, creating the thread if it is new.",
-    z.strictObject({ thread, ...settings }),
+    "Set a thread's agent, model, directory or access, creating the thread if it is new.",
+    z.strictObject({
+      thread,
+      ...settings,
+      access: threadAccessSchema
+        .nullable()
+        .optional()
+        .describe("At most the agent's own, which null restores."),
+    }),
     threadSchema,
   ),
   newSession: defineMethod(

@@ -103,6 +103,8 @@ export const threadSchema = z.object({
   agent: z.string(),
   model: z.string().nullable().describe("Null for the agent's own."),
   cwd: z.string(),
+  worktreeOf: z.string().nullable().describe("If cwd is a checkout of its own: of which folder."),
+  access: threadAccessSchema.nullable().describe("No turn gets more. Null for the agent's own."),
   sessionId: z.string().nullable().describe("The runtime's id of the latest session."),
   state: z
     .enum(["idle", "running", "waiting", "held"])

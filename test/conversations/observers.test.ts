@@ -48,6 +48,7 @@ async function start(...observers: ThreadObserver[]): Promise<Conversations> {
     store,
     agents,
     events: new EventLog(store),
+    changeTracker: { rootOf: () => undefined },
     config: { current: () => ({ sessions: { permission_timeout_ms: 600_000 } }) } as any,
     clock: { ...systemClock, now: () => Date.now() + sleptMs },
     log: pino({ enabled: false }),

@@ -8,6 +8,7 @@ import { StateFile } from "../git/state";
 import { UserRepository } from "../git/user-repository";
 import { fill, REPOSITORY_FOLDER } from "../git/workspace";
 import { Worktree } from "../git/worktree";
+import type { Files } from "./own-change";
 import { CommitStore } from "./store";
 
 const TREE = "files";
@@ -51,15 +52,30 @@ export async function layOutRef(stateDir: string, { dir, source, commit }: Check
   return state.current.extras.missing.map(({ message }) => message);
 }
 
+/** Its files as they are, as a commit in the store. */
+export async function filesOfCheckout(
+  store: CommitStore,
+  { dir, commit: head }: Checkout,
+): Promise<Files> {
+  const state = StateFile.read(dir);
+  if (state?.current.stage !== "ready") return { head, commit: head, leftOut: [] };
+  const repository = new PrivateRepository(join(dir, REPOSITORY_FOLDER));
+  const { commit, leftOut } = await new Worktree(TREE, repository, state).snapshot();
+  await store.repository.copyObjects(repository.objectsDir, { wanted: [commit], known: [head] });
+  return { head, commit, leftOut };
+}
+
 /** Whether it holds changed or new files that are not ignored, or a commit or stash of its own. */
-export async function holdsWork({ dir, commit }: Checkout): Promise<boolean> {
+export async function holdsWork({ dir, commit }: Checkout, savedTree?: string): Promise<boolean> {
   const state = StateFile.read(dir);
   if (state?.current.stage !== "ready") return false;
   const repository = new PrivateRepository(join(dir, REPOSITORY_FOLDER));
-  if (await repository.git.text(["rev-list", "-1", "--all", "--reflog", `^${commit}`])) return true;
+  const { git } = repository;
   try {
     const snapshot = await new Worktree(TREE, repository, state).snapshot();
-    return snapshot.commit !== commit || snapshot.leftOut.length > 0;
+    const isSaved = savedTree !== undefined && savedTree === (await git.treeOf(snapshot.commit));
+    if (snapshot.leftOut.length > 0 || (snapshot.commit !== commit && !isSaved)) return true;
+    return (await git.text(["rev-list", "-1", "--all", "--reflog", `^${snapshot.commit}`])) !== "";
   } catch (error) {
     if (error instanceof BridgeError && error.code === "too_large") return true;
     throw error;

@@ -11,6 +11,7 @@ import { reviews } from "./010-reviews";
 import { adoption } from "./011-adoption";
 import { holds } from "./012-holds";
 import { turnText } from "./013-turn-text";
+import { threadWork } from "./014-thread-work";
 
 /** A database's schema version is how many of these it has had. Add new ones at the end. */
 export const migrations: string[] = [
@@ -27,4 +28,5 @@ export const migrations: string[] = [
   adoption,
   holds,
   turnText,
+  threadWork,
 ];

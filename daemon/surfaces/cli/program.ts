@@ -17,6 +17,7 @@ import { addSteerCommands } from "./commands/steer";
 import { addUpkeepCommands } from "./commands/upkeep";
 import { addVerifyCommand } from "./commands/verify";
 import { addThreadCommands } from "./commands/threads";
+import { resolveRepositoryNames } from "./repository-names";
 
 const EXAMPLES = `
 Examples:
@@ -39,6 +40,7 @@ export function createProgram(): { program: Command; current: () => string } {
         `${command.name()} ${command.usage().replace(/^\[options\] ?/, "")}`,
     })
     .addHelpText("after", EXAMPLES)
+    .hook("preAction", (_, command) => resolveRepositoryNames(command))
     .hook("preSubcommand", (_, command) => {
       current = `agent-bridge ${command.name()}`;
     });

@@ -1,12 +1,15 @@
 import type { MattermostStatus } from "../../protocol/mattermost-api";
+import { changeCommands } from "./commands/change-commands";
 import { cleanCommand } from "./commands/clean-command";
 import { collabCommand } from "./commands/collab-command";
 import { daemonCommands } from "./commands/daemon-commands";
 import { CommandTable } from "./commands/table";
 import { threadCommands } from "./commands/thread-commands";
+import { worktreeCommand } from "./commands/worktree-command";
 import type { Context } from "./context";
 import { routingProblem } from "./inbound/addressing";
 import { Answers } from "./inbound/answers";
+import { abandonThread, unfinishedTurns } from "./inbound/corrections";
 import { Dispatcher } from "./inbound/dispatcher";
 import { Inbox } from "./inbound/inbox";
 import { Intake } from "./inbound/intake";
@@ -22,6 +25,9 @@ import { Guidance } from "./runs/guidance";
 import { Notifier } from "./runs/notifier";
 import type { ServerEvent } from "./server/wire";
 
+/** Work that waits is not held up for long by a server that cannot be reached. */
+const MAX_START_DELAY_MS = 5000;
+
 /** The parts between the server's events and the outbox, given to each other. */
 export class Chat {
   readonly sender: Sender;
@@ -34,6 +40,7 @@ export class Chat {
   private readonly answers: Answers;
   private readonly intake: Intake;
   private readonly dispatcher: Dispatcher;
+  private readonly releaseTurns: () => void;
 
   constructor(
     private readonly context: Context,
@@ -54,6 +61,8 @@ export class Chat {
     const commands = new CommandTable([
       ...daemonCommands(context, { talk, guidance, status }),
       ...threadCommands(context, talk, guidance),
+      ...changeCommands(context, { talk, follower }),
+      worktreeCommand(context, talk),
       collabCommand(context, { talk, follower, guidance }),
       cleanCommand(context),
       ...context.extraCommands,
@@ -67,6 +76,7 @@ export class Chat {
       oldPosts,
       answers,
       talk,
+      follower,
       guidance,
       commands,
     });
@@ -78,6 +88,7 @@ export class Chat {
     this.routinePosts = new RoutinePosts(context, follower);
     this.commands = commands;
     this.answers = answers;
+    this.releaseTurns = this.delayWaitingTurns();
   }
 
   /** Picks up whatever waits in the store. */
@@ -87,12 +98,15 @@ export class Chat {
     this.sender.wakeAll();
     this.follower.wakeAll();
     this.notifier.wakeAll();
+    await this.intake.recoverCorrections();
     this.dispatcher.wakeAll();
+    void this.dispatcher.idle().then(this.releaseTurns);
   }
 
   async onEvent({ event, data }: ServerEvent): Promise<void> {
     switch (event) {
       case "hello":
+        await this.intake.recoverCorrections();
         await this.intake.catchUp();
         return this.answers.recover();
       case "posted": {
@@ -105,7 +119,6 @@ export class Chat {
       case "post_edited":
         return this.intake.takeEdit(data.post);
       case "post_deleted":
-        this.abandon(data.post.id, "was deleted");
         return this.intake.takeDeletion(data.post);
       case "channel_deleted":
         for (const { rootId } of this.context.threads.inChannel(data.channel_id)) {
@@ -120,17 +133,22 @@ export class Chat {
     this.notifier.close();
   }
 
-  /** Nobody could see or stop a turn in a thread that is gone. */
   private abandon(rootId: string, reason: string): void {
-    const { threads, conversations, problems, log } = this.context;
-    const thread = threads.find(rootId)?.thread;
-    if (thread === undefined) return;
-    conversations.stop({ thread }).then(
-      ({ stopped }) => {
-        if (stopped.length > 0)
-          problems.report(`Thread ${rootId} ${reason}, so its turns were stopped.`);
-      },
-      (err: unknown) => log.debug({ err, thread }, "A thread that is gone had no conversation"),
+    abandonThread(this.context, rootId, reason).catch((err: unknown) =>
+      this.context.log.error({ err, rootId }, "Cannot stop the turns of a thread that is gone"),
     );
+  }
+
+  /** Their posts may have been edited or deleted while no daemon ran. */
+  private delayWaitingTurns(): () => void {
+    const { conversations, clock } = this.context;
+    const waiting = unfinishedTurns(this.context).filter(({ status }) => status === "queued");
+    if (waiting.length === 0) return () => undefined;
+    const release = conversations.delay(waiting);
+    const cancelTimer = clock.after(MAX_START_DELAY_MS, release);
+    return () => {
+      cancelTimer();
+      release();
+    };
   }
 }

@@ -8,6 +8,7 @@ import type { collaborationMethods } from "../../protocol/collaboration-api";
 import type { Handlers } from "../../protocol/method";
 import type { Environment, Paths } from "../../host/paths";
 import type { DiskUse } from "../../protocol/upkeep-api";
+import type { Sandbox } from "../../repository/sandbox/sandbox";
 import type { EventLog } from "../../store/event-log";
 import type { Store } from "../../store/store";
 import type { Account } from "./account";
@@ -29,7 +30,8 @@ export interface Services {
   agents: Agents;
   conversations: Conversations;
   collaborations: Handlers<typeof collaborationMethods>;
-  runs: Pick<Collaborations, "runningIds" | "idempotencyKeyOf" | "codingHandlers">;
+  runs: Pick<Collaborations, "runningIds" | "idempotencyKeyOf" | "codingHandlers" | "trials">;
+  sandbox: Sandbox;
   diskUse: () => Promise<DiskUse>;
   /** Each says whether another area posts the news of that collaboration itself. */
   reporters: ((collaboration: string) => boolean)[];

@@ -1,9 +1,6 @@
 import { statSync } from "node:fs";
+import { isImageForModel } from "../../host/model-images";
 import type { Attachment, TurnRequest } from "../../protocol/turn";
-
-const IMAGE_TYPES = ["image/png", "image/jpeg", "image/gif", "image/webp"];
-/** In base64 this makes 5 MB, the least that a provider takes. */
-const MAX_IMAGE_BYTES = 3_750_000;
 
 /** The images that a model can take as such, and the prompt with every file's path added. */
 export function composePrompt(request: TurnRequest): { text: string; images: Attachment[] } {
@@ -15,7 +12,7 @@ export function composePrompt(request: TurnRequest): { text: string; images: Att
     text: `${prompt}\n\nThe user attached these files:\n${files.join("\n")}`.trimStart(),
     images: attachments.filter(
       ({ mimeType, path }) =>
-        IMAGE_TYPES.includes(mimeType) && statSync(path).size <= MAX_IMAGE_BYTES,
+        mimeType.startsWith("image/") && isImageForModel(mimeType, statSync(path).size),
     ),
   };
 }

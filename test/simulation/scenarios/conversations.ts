@@ -43,6 +43,7 @@ export class ConversationScenario implements Scenario {
       ...services,
       agents: this.fleet.boot(services),
       attachmentsDir: "/simulated/attachments",
+      changeTracker: { rootOf: () => undefined },
       artifactsDir: "/simulated/artifacts",
       checkoutsDir: "/simulated/checkouts",
       history: gitHistory,

@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
+import { afterAll, beforeAll, beforeEach, expect, onTestFinished } from "vitest";
 import type { DaemonClient } from "../../../daemon/client/client";
 import { daemonMethods } from "../../../daemon/protocol/daemon-api";
 import type { MattermostStatus } from "../../../daemon/protocol/mattermost-api";
@@ -103,7 +103,7 @@ export class ChatRig {
     });
   }
 
-  /** Ada writes in that thread, or starts one in a direct message. Gives the bot's next text. */
+  /** Ada writes in that thread, or in the main box of her direct message. Gives the bot's next text. */
   async ask(text: string, root?: Post): Promise<string> {
     const { server } = this;
     const post = root ? server.reply(server.ada, root, text) : server.dm(server.ada, text);
@@ -129,10 +129,11 @@ export class ChatRig {
   }
 }
 
-/** One daemon for a whole file, whose tests keep to threads of their own. */
+/** One daemon for a whole file, whose tests keep to conversations of their own. */
 export function sharedChat(options?: RigOptions): ChatRig {
   const rig = new ChatRig(options);
   beforeAll(async () => void (await (await rig.prepare()).connect()));
+  beforeEach(async () => void (await rig.ask("!new")));
   afterAll(() => rig.dispose());
   return rig;
 }

@@ -100,6 +100,17 @@ export const routes: Record<string, Handler> = {
     ];
   },
 
+  "POST /posts/ids": (world, { user, body }) => {
+    if (!Array.isArray(body) || body.length === 0 || body.length > 1000) throw invalid();
+    const found: Post[] = body.flatMap((id) => world.posts.get(id) ?? []);
+    if (found.length === 0) throw new AppError(404, "app.post.get.app_error");
+    const mayRead = ({ channel_id }: Post) =>
+      world.channels.some(({ id, members }) => id === channel_id && members.includes(user.id));
+    const view = (post: Post) =>
+      post.delete_at ? { ...post, message: "", metadata: {} } : world.view(post);
+    return [200, found.filter(mayRead).sort(newestFirst).map(view)];
+  },
+
   "POST /posts": (world, { user, body, query }) => [
     201,
     world.view(world.createPost(user, body, { silent: query.get("silent") === "true" })),

@@ -128,10 +128,11 @@ export class World {
       throw new AppError(400, "api.post.patch_post.can_not_update_post_in_deleted.error");
     }
     this.checkLength(patch.message ?? "");
-    post.message = patch.message ?? post.message;
+    const { message = post.message } = patch;
+    if (message !== post.message) post.edit_at = Math.max(Date.now(), post.edit_at + 1);
+    post.message = message;
     post.props = patch.props ?? post.props;
-    post.edit_at = Date.now();
-    channel.last_post_at = Math.max(channel.last_post_at, post.edit_at);
+    channel.last_post_at = Math.max(channel.last_post_at, Date.now());
     this.saveText(post);
     this.hub.publish(channel, "post_edited", { post: JSON.stringify(post) });
     return post;

@@ -67,7 +67,7 @@ describe("commands", () => {
     expect((await rig.answerTo(reload)).message).toContain(`generation ${generation} draining`);
     rig.one.release("old");
     await rig.answerTo(running, "Finished.");
-    await rig.ask(REPORT);
+    await rig.ask(`!new ${REPORT}`);
     expect(rig.one.journal("turn").at(-1)!.generation).toBe(generation + 1);
 
     server.reply(server.ada, reload, "a remark to a colleague");
@@ -100,7 +100,7 @@ describe("a permission request", () => {
     expect(request.message).toMatch(
       /```\nmake clean\n```[^]*`\/code\/shop`[^]*by \d\d:\d\d.*\(in (10m|9m)/,
     );
-    await eventually(() => expect(server.reactions.get(request.id)).toHaveLength(3));
+    await eventually(() => expect(server.reactions.get(request.id)).toHaveLength(4));
 
     server.reactTo(server.bob, request, "white_check_mark");
     server.reply(server.bob, root, "yes");

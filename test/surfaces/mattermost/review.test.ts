@@ -42,7 +42,7 @@ test.skipIf(lacks("bwrap"))(
       /approved[^]*2 files changed, \+6 −1; the test command is `node --test`\.\n\n- `add.mjs` \+1 −1/,
     );
     expect(await rig.ask("!collab diff --path add.mjs", root)).toMatch(
-      /```\ndiff --git[^]*a \+ b;\n```$/,
+      /```diff\ndiff --git[^]*a \+ b;\n```$/,
     );
     expect(await rig.ask("!collab adopt --branch fix", root)).toContain("add --with-uncommitted");
     expect(await rig.ask("!collab adopt --branch fix --with-uncommitted", root)).toContain(

@@ -1,6 +1,7 @@
 // Which two commits a review compares.
 import { invalidInput, option, wording } from "../../../protocol/errors";
 import type { Environment } from "../../../host/paths";
+import { requireId } from "../../../repository/git/git";
 import { emptyCommit } from "../../../repository/snapshots/own-commits";
 import { fetchPullRequest } from "../../../repository/snapshots/pull-request";
 import { baseOfPush } from "../../../repository/snapshots/pushed";
@@ -12,7 +13,15 @@ import { captureUncommitted } from "../../../repository/snapshots/uncommitted";
 import type { StartRequest } from "../../engine/start/request";
 
 /** Each says what is reviewed, so at most one can be given. */
-const SUBJECTS = ["staged", "commit", "range", "head", "prNumber", "uncommitted"] as const;
+const SUBJECTS = [
+  "staged",
+  "commit",
+  "range",
+  "head",
+  "prNumber",
+  "uncommitted",
+  "change",
+] as const;
 export const TARGET_OPTIONS = [...SUBJECTS, "indexFile", "pushTo"] as const;
 
 export type TargetRequest = Pick<StartRequest, (typeof TARGET_OPTIONS)[number] | "base">;
@@ -36,6 +45,11 @@ export async function findTarget(
     return { ...start, base: await baseOf(start.commit), name };
   };
 
+  if (request.change) {
+    const { head, ...change } = request.change;
+    for (const id of [head, change.base, change.commit]) requireId(id);
+    return { ...change, uncommittedOn: head };
+  }
   if (request.commit !== undefined) return named(request.commit, (id) => parentOf(store, id));
   if (range !== undefined) {
     const [from, to] = endsOf(range);
@@ -90,7 +104,7 @@ function endsOf(range: string): [string, string] {
 
 function requireOneSubject(request: TargetRequest): void {
   const given: string[] = SUBJECTS.filter((name) => request[name]);
-  const hasOwnBase = request.commit ?? request.range ?? request.pushTo;
+  const hasOwnBase = request.commit ?? request.range ?? request.pushTo ?? request.change;
   if (hasOwnBase !== undefined && request.base !== undefined) given.push("base");
   const [one, other] = given;
   if (one !== undefined && other !== undefined) {

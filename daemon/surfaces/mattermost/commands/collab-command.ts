@@ -1,11 +1,10 @@
 import { parseParams } from "../../../client/rpc";
 import { collaborationMethods, type Control, CONTROLS } from "../../../protocol/collaboration-api";
-import { BridgeError, invalidInput } from "../../../protocol/errors";
+import { invalidInput } from "../../../protocol/errors";
 import type { Context } from "../context";
 import type { Talk } from "../inbound/talk";
 import type { Follower } from "../runs/follower";
 import type { Guidance } from "../runs/guidance";
-import { code } from "../text/format";
 import {
   collabOptions,
   followUpOptions,
@@ -15,6 +14,7 @@ import {
 } from "./collab-options";
 import { adoptRun, listRuns, showDiff } from "./collab-results";
 import type { ChatCommand, ChatRequest } from "./command";
+import { followRun, requireNoRun } from "./follow-run";
 import { readLeadingOptions, required } from "./options";
 
 /** With the words that `!stop` and `!routine` teach, which would otherwise be taken for a goal. */
@@ -34,14 +34,12 @@ export function collabCommand(
   async function start(request: ChatRequest): Promise<string | undefined> {
     const followed = follower.followedIn(request.place?.rootId);
     if (followed?.requestKey === request.key) return;
-    if (followed) {
-      const advice = "End it with `!collab cancel`, or start the new one in another thread.";
-      throw new BridgeError("conflict", `This thread already follows a collaboration. ${advice}`);
-    }
     const completedHere = follower.completedIn(request.place?.rootId);
     const specs = { ...collabOptions(context.agents), ...followUpOptions(completedHere) };
     const { options, text } = readLeadingOptions(request.args, specs);
     const from = runToFollow(options, completedHere);
+    const isAnother = request.isInMainBox === true && from === undefined;
+    if (!isAnother) requireNoRun(follower, request);
     if (from !== undefined)
       await requireAllowedRun(context, options.initiator ?? request.agent ?? "", from);
     const choices = await startChoices(context, request, options, text, from);
@@ -56,10 +54,7 @@ export function collabCommand(
       };
       return context.collaborations.start(parseParams(collaborationMethods.start, start));
     });
-    if (follower.placeOf(run.id) && context.runs.idempotencyKeyOf(run.id) !== request.key) {
-      return `This content has had that review, ${code(run.id)}, and its result is in its own thread. To have it read again, add \`--fresh\`.`;
-    }
-    await context.store.write(() => follower.follow(run, place, request.key));
+    return followRun(context, follower, run, { place, key: request.key, isAnother });
   }
 
   return {

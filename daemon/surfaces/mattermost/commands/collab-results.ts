@@ -1,13 +1,9 @@
 // The parts of !collab that start nothing: listing runs, and showing and adopting a change.
 import { didYouMean } from "../../../config/suggest";
 import { NEW_BRANCH_OPTIONS } from "../../../present/options/table";
+import type { Adoption } from "../../../protocol/coding";
 import { codingMethods } from "../../../protocol/coding-api";
-import {
-  adoptionFacts,
-  adoptionInWords,
-  adoptionWarnings,
-  readableDiff,
-} from "../../../present/coding-wording";
+import { adoptionFacts, adoptionInWords, adoptionWarnings } from "../../../present/coding-wording";
 import { statusSchema, type Summary } from "../../../protocol/collaboration";
 import { collaborationMethods } from "../../../protocol/collaboration-api";
 import { BridgeError, invalidInput } from "../../../protocol/errors";
@@ -15,16 +11,18 @@ import { excerpt } from "../../../present/plain-text";
 import { parseParams } from "../../../client/rpc";
 import { dateAndTime, statusName } from "../../../present/wording";
 import type { Context } from "../context";
+import { replyWithDiff } from "../outbound/diff-post";
 import { oneLine, runName, warning } from "../runs/wording";
-import { code, codeBlock, paragraphs, quoted } from "../text/format";
+import { code, paragraphs, quoted } from "../text/format";
 import { requireAllowedRun } from "./collab-options";
 import type { ChatRequest } from "./command";
 import { paramsIn, readOptions, specsOf } from "./options";
 import { allowedRepository } from "./repository";
 
 const SHOWN_RUNS = 10;
-const SHOWN_DIFF_CHARS = 30_000;
 const AS_A_GOAL = 'To start a run whose goal begins with that word, use `!collab --goal "TEXT"`.';
+
+export const DIFF_OPTIONS = { path: (path: string) => [path] };
 
 export async function listRuns(context: Context, request: ChatRequest): Promise<string> {
   const { options, text } = readOptions(request.args, { status: statuses, repository: String });
@@ -46,19 +44,15 @@ export async function showDiff(
   context: Context,
   request: ChatRequest,
   runHere: string | undefined,
-): Promise<string> {
-  const { options, text } = readOptions(request.args, { path: (path: string) => [path] });
+): Promise<string | undefined> {
+  const { options, text } = readOptions(request.args, DIFF_OPTIONS);
   const run = await requireAllowedRun(context, request.agent ?? "", idIn(text, runHere, "diff"));
   const found = await context.runs.codingHandlers.diff(
     parseParams(codingMethods.diff, { id: run.id, paths: options.path }),
   );
-  const diff = readableDiff(found.diff);
-  if (diff === "") return "No file differs from the base there.";
-  return paragraphs(
-    `The change of ${code(run.id)}, which is ${statusName(run)}:`,
-    codeBlock(diff.slice(0, diff.lastIndexOf("\n", SHOWN_DIFF_CHARS))),
-    diff.length > SHOWN_DIFF_CHARS && "That is only its start. Choose files with `--path`.",
-  );
+  if (found.diff === "") return "No file differs from the base there.";
+  const heading = `The change of ${code(run.id)}, which is ${statusName(run)}:`;
+  return replyWithDiff(context, request, heading, found.diff);
 }
 
 function idIn(text: string, runHere: string | undefined, verb: string): string {
@@ -89,8 +83,13 @@ export async function adoptRun(
       ...paramsIn(NEW_BRANCH_OPTIONS, options),
     }),
   );
+  return adoptionText(adoption);
+}
+
+export function adoptionText(adoption: Adoption): string {
+  const untouched = adoption.as === "commit" ? " Your checkout is untouched." : "";
   return paragraphs(
-    `${adoptionInWords({ ...adoption, branch: code(adoption.branch ?? "") })}. Your checkout is untouched.`,
+    `${adoptionInWords({ ...adoption, branch: code(adoption.branch ?? "") })}.${untouched}`,
     ...adoptionFacts(adoption).map(oneLine),
     ...adoptionWarnings(adoption).map(warning),
   );

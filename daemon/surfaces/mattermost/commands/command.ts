@@ -16,6 +16,8 @@ export interface ChatRequest {
   /** Undefined for a slash command outside a thread. */
   place: Place | undefined;
   isReply: boolean;
+  /** It was typed in the main box of a direct message. */
+  isInMainBox?: boolean;
   hasFiles: boolean;
   /** Its thread. For a slash command outside one, this posts a root. */
   openThread(): Promise<Place>;

@@ -94,3 +94,7 @@ export function required(text: string, example: string): string {
   if (text) return text;
   throw invalidInput(`That needs more words, as in \`${example}\`.`);
 }
+
+export function unquoted(written: string): string {
+  return written.replace(/^[`"“](.*)[`"”]$/, "$1");
+}

@@ -1,4 +1,4 @@
-import { basename } from "node:path";
+import { repositoryNamed } from "../../../config/repository-names";
 import { isInsideAny } from "../../../host/is-inside";
 import { realPathIfAny } from "../../../host/real-path";
 import { UserRepository } from "../../../repository/git/user-repository";
@@ -8,16 +8,9 @@ import type { Services } from "../context";
 
 export type RepositoryServices = Pick<Services, "agents" | "config" | "paths">;
 
-/** The one repository in the config whose folder has that name. */
-export function repositoryNamed(config: Services["config"], name: string): string | undefined {
-  const configured = Object.keys(config.current().repositories);
-  const [named, ...namesakes] = configured.filter((folder) => basename(folder) === name);
-  return namesakes.length === 0 ? named : undefined;
-}
-
 /**
- * The real path of a repository that may be named from chat: one in the config, where its last
- * segment is name enough, or one that lies wholly within the agent's folders.
+ * The real path of a repository that may be named from chat: one in the config, or one that lies
+ * wholly within the agent's folders.
  */
 export async function allowedRepository(
   { agents, config, paths }: RepositoryServices,
@@ -26,7 +19,8 @@ export async function allowedRepository(
 ): Promise<string> {
   const { workdir, roots } = agents.settings(agent);
   const configured = Object.keys(config.current().repositories);
-  const path = repositoryNamed(config, written) ?? resolveUserPath(written, paths.home, workdir);
+  const path =
+    repositoryNamed(config.current(), written) ?? resolveUserPath(written, paths.home, workdir);
 
   const folder = realPathIfAny(path);
   if (folder !== undefined && isInsideAny(folder, [workdir, ...roots, ...configured])) {

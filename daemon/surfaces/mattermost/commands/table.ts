@@ -40,7 +40,7 @@ export class CommandTable {
       ({ name, usage, summary }) => `- \`!${[name, usage].join(" ").trim()}\` ${summary}`,
     );
     return paragraphs(
-      "Send a direct message, or mention the bot, to start a thread with an agent. Replies in that thread need no mention.",
+      "Mention the bot to start a thread with an agent. Replies in that thread need no mention. Direct messages are one conversation until `!new`.",
       lines.join("\n"),
     );
   }

@@ -1,23 +1,37 @@
 import * as z from "zod";
+import { didYouMean } from "../../../config/suggest";
+import { lowerAccess } from "../../../host/access";
 import { wholeNumber } from "../../../present/options/parsers";
-import type { Thread } from "../../../protocol/conversation";
-import { conversationMethods } from "../../../protocol/conversation-api";
-import { BridgeError } from "../../../protocol/errors";
-import { parseParams } from "../../../client/rpc";
+import { type Thread, threadAccessSchema } from "../../../protocol/conversation";
+import { invalidInput } from "../../../protocol/errors";
 import { counted } from "../../../present/wording";
 import type { Context } from "../context";
 import type { Talk } from "../inbound/talk";
 import { originOf } from "../outbound/turn-replies";
 import type { Guidance } from "../runs/guidance";
-import { code } from "../text/format";
+import { code, paragraphs } from "../text/format";
 import type { ChatCommand, ChatRequest } from "./command";
-import { agentNamed, readLeadingOptions, required } from "./options";
-import { repositoryNamed } from "./repository";
+import { agentNamed, readLeadingOptions, required, unquoted } from "./options";
 
 const DEFAULT_GOAL_TOKENS = 200_000;
+const ANOTHER_CONVERSATION =
+  "The next post starts another conversation, with the default agent and folder. The earlier one goes on in its threads.";
 
-export function settingsLine({ agent, model, cwd }: Thread): string {
-  return `This thread talks to **${agent}**${model ? ` (${code(model)})` : ""} in ${code(cwd)}.`;
+export function settingsLine({ agent, model, cwd, worktreeOf }: Thread): string {
+  const where = worktreeOf ? `its own worktree of ${code(worktreeOf)}` : code(cwd);
+  return `This thread talks to **${agent}**${model ? ` (${code(model)})` : ""} in ${where}.`;
+}
+
+/** Null for the agent's own. */
+function levelNamed(written: string): string | null {
+  const name = written
+    .toLowerCase()
+    .replace(/\.$/, "")
+    .replace(/^read ?(only)?$/, "read-only");
+  if (name === "default") return null;
+  if (threadAccessSchema.safeParse(name).success) return name;
+  const advice = didYouMean(name, [...threadAccessSchema.options, "default"]);
+  throw invalidInput(`There is no level ${code(written)}. ${advice}`);
 }
 
 /** The commands that act on the conversation of the thread that they are sent in. */
@@ -25,26 +39,18 @@ export function threadCommands(context: Context, talk: Talk, guidance: Guidance)
   const { conversations, agents } = context;
 
   function existing(request: ChatRequest) {
-    const thread = talk.conversation(request)?.name;
-    if (thread !== undefined && request.place) {
-      return { thread, idempotencyKey: request.key, origin: originOf(request.place) };
-    }
-    const advice =
-      "No agent has worked in this thread. Send the command, with `!`, as a reply where one has.";
-    throw new BridgeError("not_found", advice);
-  }
-
-  async function configure(request: ChatRequest, settings: object): Promise<string> {
-    const agent = talk.conversation(request) ? undefined : request.agent;
-    const { thread } = await talk.join(request);
-    const changes = parseParams(conversationMethods.configure, { thread, agent, ...settings });
-    return settingsLine(await conversations.configure(changes));
+    const { key, place } = request;
+    return {
+      thread: talk.existing(request).name,
+      idempotencyKey: key,
+      origin: place && originOf(place),
+    };
   }
 
   function setting(name: string, usage: string, summary: string, read: (value: string) => unknown) {
-    const run = (request: ChatRequest) => {
-      const value = request.args.replace(/^[`"“](.*)[`"”]$/, "$1");
-      return configure(request, value ? { [name]: read(value) } : {});
+    const run = async (request: ChatRequest) => {
+      const value = unquoted(request.args);
+      return settingsLine(await talk.configure(request, value ? { [name]: read(value) } : {}));
     };
     return { name, usage, summary, run };
   }
@@ -58,19 +64,43 @@ export function threadCommands(context: Context, talk: Talk, guidance: Guidance)
     ),
     setting(
       "cwd",
-      "[FOLDER]",
+      "[FOLDER|REPOSITORY]",
       "Show or set the folder that the agent works in.",
-      (folder) => repositoryNamed(context.config, folder) ?? folder,
+      String,
     ),
+    {
+      name: "access",
+      usage: "[read-only|ask|write|full|default]",
+      summary: "Show or set what the agent may do here, up to what the config allows.",
+      async run(request) {
+        const wanted = request.args ? { access: levelNamed(unquoted(request.args)) } : {};
+        const { agent, access: own, runningTurn } = await talk.configure(request, wanted);
+        const most = agents.settings(agent).access;
+        const access = lowerAccess(own ?? most, most);
+        const running =
+          runningTurn === null ? access : conversations.turn({ turn: runningTurn }).access;
+        return paragraphs(
+          `In this thread **${agent}** has ${code(access)} access. The config allows it up to ${code(most)}.`,
+          running !== access &&
+            `The running turn keeps ${code(running)}. Reply \`!stop\` to stop it.`,
+        );
+      },
+    },
     {
       name: "new",
       usage: "[TEXT]",
-      summary: "Start a fresh session in this thread.",
+      summary:
+        "Start a fresh session in this thread. In the main box of a direct message, start another conversation.",
       takesFiles: true,
       async run(request) {
+        const { place, isInMainBox } = request;
+        if (place && isInMainBox)
+          await context.store.write(() => context.threads.startAnother(place));
         const thread = talk.conversation(request)?.name;
         if (thread !== undefined) await conversations.newSession({ thread });
-        if (!request.args && !request.hasFiles) return "The next post starts a fresh session.";
+        if (!request.args && !request.hasFiles) {
+          return isInMainBox ? ANOTHER_CONVERSATION : "The next post starts a fresh session.";
+        }
         await talk.send({ ...request, isReply: false }, request.args);
         return undefined;
       },

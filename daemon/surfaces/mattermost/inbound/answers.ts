@@ -55,9 +55,9 @@ export class Answers {
 
   /** The answer that a reply gives, if any. It never answers a request that was posted after it. */
   answerIn({ rootId, createdAt, content }: OpenItem) {
-    const seen = this.context.outbox
-      .openPrompts()
-      .filter(({ lane, postedAt }) => lane === rootId && createdAt >= (postedAt ?? Infinity));
+    const seen = this.promptsIn(rootId).filter(
+      ({ postedAt }) => createdAt >= (postedAt ?? Infinity),
+    );
     const answers = seen.flatMap((prompt) => {
       const inquiry = this.inquiryOf(prompt);
       const answer = inquiry && answerTo(inquiry, content.text);
@@ -70,7 +70,12 @@ export class Answers {
   }
 
   isAsking(rootId: string): boolean {
-    return this.context.outbox.openPrompts().some(({ lane }) => lane === rootId);
+    return this.promptsIn(rootId).length > 0;
+  }
+
+  private promptsIn(rootId: string): OutboxItem[] {
+    const { outbox, threads } = this.context;
+    return outbox.openPrompts().filter(({ lane }) => threads.shareConversation(lane, rootId));
   }
 
   private inquiryOf({ lane, asks }: OutboxItem): Inquiry | undefined {

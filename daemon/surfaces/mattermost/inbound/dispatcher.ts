@@ -4,6 +4,7 @@ import type { ChatRequest } from "../commands/command";
 import { type CommandTable, errorReply } from "../commands/table";
 import type { Context } from "../context";
 import { Lanes } from "../lanes";
+import type { Follower } from "../runs/follower";
 import type { Guidance } from "../runs/guidance";
 import { isTransient, Patience } from "../server/errors";
 import { backoffMs, pause } from "../server/waiting";
@@ -12,7 +13,7 @@ import { isAside, routedAgent } from "./addressing";
 import type { Answers } from "./answers";
 import { withAttachments } from "./attachments";
 import { applyCorrection } from "./corrections";
-import type { Inbox, OpenItem } from "./inbox";
+import { type Inbox, isInMainBox, type OpenItem } from "./inbox";
 import type { OldPosts } from "./old-posts";
 import type { People } from "./people";
 import { type Rival, TAKEN } from "./rival";
@@ -30,6 +31,7 @@ interface Parts {
   oldPosts: OldPosts;
   answers: Answers;
   talk: Talk;
+  follower: Follower;
   guidance: Guidance;
   commands: CommandTable;
 }
@@ -54,22 +56,38 @@ export class Dispatcher {
     for (const rootId of this.parts.inbox.waitingThreads()) this.wake(rootId);
   }
 
+  idle(): Promise<void> {
+    return this.lanes.idle();
+  }
+
   close(): void {
     this.lanes.close();
   }
 
   private async step(rootId: string): Promise<boolean> {
-    const { inbox, rival, oldPosts, commands } = this.parts;
+    const { inbox } = this.parts;
     const item = inbox.next(rootId);
     if (!item) return false;
+    if (!isInMainBox(item)) return this.take(item);
+    if (inbox.nextInMainBox(item.channelId)?.id !== item.id) return false;
+    await this.take(item);
+    const next = inbox.nextInMainBox(item.channelId);
+    if (next) this.wake(next.rootId);
+    return true;
+  }
+
+  private async take(item: OpenItem): Promise<boolean> {
+    const { store, threads } = this.context;
+    const { inbox, rival, oldPosts, commands } = this.parts;
+    const { rootId } = item;
     if (item.state === "started") return this.finish(item, INTERRUPTED);
     if (item.content.corrects) {
-      return this.finish(item, await applyCorrection(this.context, commands, item));
+      return this.finish(item, await applyCorrection(this.context, this.parts, item));
     }
     if (item.content.isWithdrawn || !this.isForBot(item)) return this.finish(item);
     if (await isAside(this.context, item.content)) {
       // As if it had never come, so that an edit can still address it to the bot.
-      await this.context.store.write(() => inbox.forget(item.id));
+      await store.write(() => inbox.forget(item.id));
       return true;
     }
     // The reaction on a post that was held is this daemon's own.
@@ -77,9 +95,10 @@ export class Dispatcher {
     if (!isOurs && (await rival.leaves(item, this.lanes.signal))) return this.finish(item);
 
     // A post that has the reaction is never taken in again, so it must be on disk first.
-    const saved = await this.context.store.read(() => inbox.next(rootId));
+    const saved = await store.read(() => inbox.next(rootId));
     if (saved?.id !== item.id) return true;
     void this.acknowledge(item);
+    if (isInMainBox(item)) await store.write(() => threads.joinMainBox(item, item.createdAt));
     const command = commands.read(item.content.text)?.command.name;
     if (await oldPosts.intercept(item, command)) return true;
     const reply = await this.act(item).catch(async (error: unknown) => {
@@ -125,7 +144,8 @@ export class Dispatcher {
       : undefined;
   }
 
-  private requestOf({ id, channelId, rootId, createdAt, content }: OpenItem): ChatRequest {
+  private requestOf(item: OpenItem): ChatRequest {
+    const { id, channelId, rootId, createdAt, content } = item;
     const { store } = this.context;
     const place = { channelId, rootId };
     return {
@@ -136,6 +156,7 @@ export class Dispatcher {
       agent: routedAgent(this.context, content.channel),
       place,
       isReply: id !== rootId,
+      isInMainBox: isInMainBox(item),
       hasFiles: content.fileIds.length > 0,
       openThread: () => Promise.resolve(place),
       withFiles: (use) => withAttachments(this.context, content.fileIds, use),

@@ -1,7 +1,7 @@
 import type { Store } from "../../../store/store";
 import { Table } from "../../../store/table";
 import type { ChannelNames } from "../server/wire";
-import type { Place } from "../threads";
+import { IN_SAME_CONVERSATION, type Place } from "../threads";
 
 export interface Content {
   userId: string;
@@ -16,7 +16,7 @@ export interface Content {
   /** It was deleted before it was acted on. */
   isWithdrawn?: boolean;
   /** It is no post, but what has since become of an earlier one. */
-  corrects?: { postId: string; isDeleted: boolean };
+  corrects?: { postId: string; isDeleted: boolean; wasTaken?: boolean };
 }
 
 export interface InboxItem extends Place {
@@ -30,6 +30,10 @@ export interface InboxItem extends Place {
 }
 
 export type OpenItem = InboxItem & { content: Content };
+
+export function isInMainBox({ id, rootId, content }: OpenItem): boolean {
+  return id === rootId && content.channel.type === "D";
+}
 
 /** The posts that are meant for the bot. Methods that change it need `store.write`. */
 export class Inbox {
@@ -52,8 +56,22 @@ export class Inbox {
     return (this.table.select(first, [rootId]) as OpenItem[])[0];
   }
 
+  /** Posts in one main box are roots of several threads, and yet are taken in order. */
+  nextInMainBox(channelId: string): OpenItem | undefined {
+    const first = `WHERE state IN ('new', 'started') AND channel_id = ? AND id = root_id
+      ORDER BY rowid LIMIT 1`;
+    return (this.table.select(first, [channelId]) as OpenItem[])[0];
+  }
+
+  /** In that thread's whole conversation. */
   held(rootId: string): OpenItem[] {
-    return this.table.all({ state: "held", rootId }) as OpenItem[];
+    const held = `WHERE state = 'held' AND ${IN_SAME_CONVERSATION} ORDER BY rowid`;
+    return this.table.select(held, [rootId, rootId]) as OpenItem[];
+  }
+
+  waitingPosts(): string[] {
+    const waiting = this.table.select("WHERE state IN ('new', 'held')");
+    return waiting.filter(({ content }) => !content?.corrects).map(({ id }) => id);
   }
 
   hasOpen(rootId: string): boolean {

@@ -1,8 +1,8 @@
-import { newId } from "../../../host/ids";
 import type { Context } from "../context";
 import { ignoreRefusal } from "../server/errors";
 import { type ChannelNames, placeOf, type Post } from "../server/wire";
 import { readMention } from "./addressing";
+import { unfinishedTurns } from "./corrections";
 import type { Content, Inbox } from "./inbox";
 import { isTypedByAPerson, type People } from "./people";
 import type { Rival } from "./rival";
@@ -70,11 +70,22 @@ export class Intake {
     return this.take([arrival], arrival.post.create_at, true);
   }
 
+  /** Finds the edits and deletions whose events were lost, of posts whose work is not done. */
+  async recoverCorrections(): Promise<void> {
+    const ofTurns = unfinishedTurns(this.context).flatMap(
+      ({ idempotencyKey }) => /^post:(\w{26})$/.exec(idempotencyKey ?? "")?.[1] ?? [],
+    );
+    const ids = [...ofTurns, ...this.parts.inbox.waitingPosts()];
+    for (const post of (await this.context.client.posts(ids).catch(ignoreRefusal)) ?? []) {
+      await (post.delete_at > 0 ? this.takeDeletion(post) : this.takeEdit(post));
+    }
+  }
+
   async takeEdit(post: Post): Promise<void> {
     const { client, account, settings } = this.context;
     const isByUser = this.parts.people.allowed(post.user_id) && post.user_id !== account.bot.id;
     if (!isByUser || post.edit_at === 0) return;
-    if (this.parts.inbox.find(post.id)) return this.correct(post, false);
+    if (this.isKnown(post)) return this.correct(post, false);
 
     // A mention was added. An older post may have been acted on, and forgotten since.
     const oldest = client.serverNow() - Math.min(settings().confirm_after_ms, DAY_MS);
@@ -85,32 +96,42 @@ export class Intake {
   }
 
   async takeDeletion(post: Post): Promise<void> {
-    if (this.parts.inbox.find(post.id)) await this.correct(post, true);
+    if (this.isKnown(post) || this.context.threads.find(post.id)) await this.correct(post, true);
+  }
+
+  /** The inbox forgets a post after a day, and its turn can wait for longer. */
+  private isKnown(post: Post): boolean {
+    const { conversations, threads } = this.context;
+    const thread = threads.conversationOf(placeOf(post).rootId);
+    return Boolean(
+      this.parts.inbox.find(post.id) ?? conversations.turnOfRequest(thread, `post:${post.id}`),
+    );
   }
 
   /** Goes through its thread's queue, because the post itself may be on its way to a turn. */
   private correct(post: Post, isDeleted: boolean): Promise<void> {
     const { store, account, client } = this.context;
-    const { inbox, wake } = this.parts;
-    const { text } = readMention(post.message, account.bot.username);
+    const { inbox, people, wake } = this.parts;
+    const { text, mentioned } = readMention(post.message, account.bot.username);
     const place = placeOf(post);
+    const id = isDeleted ? `${post.id}:deleted` : versionId(post);
     return store.write(() => {
+      if (inbox.find(id)) return;
       const { state, content } = inbox.find(post.id) ?? {};
       if (content && state !== "started") {
-        inbox.change(post.id, { content: { ...content, text, isWithdrawn: isDeleted } });
+        const addressed = content.addressed || mentioned;
+        inbox.change(post.id, { content: { ...content, text, addressed, isWithdrawn: isDeleted } });
       }
-      const corrects = { postId: post.id, isDeleted };
-      const channel = { id: post.channel_id, type: "", name: "", display_name: "" };
+      const wasTaken = !content && people.allowed(post.user_id) !== undefined;
       const change = {
         userId: post.user_id,
         text,
         fileIds: [],
-        channel,
-        addressed: true,
-        corrects,
+        channel: { id: post.channel_id, type: "", name: "", display_name: "" },
+        addressed: mentioned,
+        corrects: { postId: post.id, isDeleted, wasTaken },
       };
-      const createdAt = client.serverNow();
-      inbox.add({ ...place, id: newId(), createdAt, state: "new", content: change });
+      inbox.add({ ...place, id, createdAt: client.serverNow(), state: "new", content: change });
       store.afterCommit(() => wake(place.rootId));
     });
   }
@@ -143,6 +164,9 @@ export class Intake {
     const content = this.contentOf(arrival);
     if (!content) return;
     const item = { ...place, id: post.id, createdAt: post.create_at };
+    if (post.edit_at > 0 && !inbox.find(versionId(post))) {
+      inbox.add({ ...item, id: versionId(post), state: "done", content: null });
+    }
     const isAllowed = people.allowed(post.user_id) !== undefined;
     if (isAllowed && !rival.isTaken(post.metadata?.reactions ?? [])) {
       inbox.add({ ...item, state: "new", content });
@@ -185,4 +209,9 @@ export class Intake {
   private notInFuture(time: number): number {
     return Math.min(time, this.context.client.serverNow() + 2000);
   }
+}
+
+/** One edit is announced again when its post is pinned, and found again after each outage. */
+function versionId({ id, edit_at }: Post): string {
+  return `${id}:${edit_at}`;
 }

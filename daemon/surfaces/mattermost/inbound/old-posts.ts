@@ -45,7 +45,9 @@ export class OldPosts {
       if (decision) {
         this.inbox.finish(id);
         // A turn that outlived the outage may be asking too, and the word may be meant for it.
-        const asking = outbox.openPrompts().filter(({ lane }) => lane === rootId);
+        const asking = outbox
+          .openPrompts()
+          .filter(({ lane }) => threads.shareConversation(lane, rootId));
         if (asking.length > 1) outbox.queue({ key: `post:${id}:reply`, to, text: WHICH_REQUEST });
         else this.release(rootId, decision !== "no");
         return;
@@ -82,7 +84,9 @@ export class OldPosts {
       if (content.age === "old" && !runOld) this.inbox.finish(id);
       else this.inbox.change(id, { state: "new", content: { ...content, age: "cleared" } });
     }
-    store.afterCommit(() => this.wake(rootId));
+    store.afterCommit(() => {
+      for (const item of held) this.wake(item.rootId);
+    });
   }
 
   /** A restored database does not know which of the posts since its backup were handled. */

@@ -35,6 +35,22 @@ export class Talk {
     }
   }
 
+  existing(request: ChatRequest): Thread {
+    const thread = this.conversation(request);
+    if (thread) return thread;
+    const advice =
+      "No agent has worked in this thread. Send the command, with `!`, as a reply where one has.";
+    throw new BridgeError("not_found", advice);
+  }
+
+  /** Begins the conversation, if there is none. */
+  async configure(request: ChatRequest, settings: object): Promise<Thread> {
+    const agent = this.conversation(request) ? undefined : request.agent;
+    const { thread } = await this.join(request);
+    const changes = parseParams(conversationMethods.configure, { thread, agent, ...settings });
+    return this.context.conversations.configure(changes);
+  }
+
   /** Adds to the running turn, or else queues one. */
   async steer(request: ChatRequest, text: string): Promise<void> {
     const joined = await this.join(request);
@@ -47,8 +63,11 @@ export class Talk {
     const { store, threads, conversations } = this.context;
     const joined = await this.join(request);
     const hasConversation = this.conversation(request) !== undefined;
-    const quoted = request.isReply
-      ? await quotations(this.context, this.people, joined, request.sentAt, hasConversation)
+    // From the main box, a post can follow up a run that is told of under another root.
+    const ofRun = request.isInMainBox ? threads.ofLatestRun(joined.rootId) : undefined;
+    const source = request.isReply ? joined : ofRun;
+    const quoted = source
+      ? await quotations(this.context, this.people, source, request.sentAt, hasConversation)
       : "";
     if (!quoted && !text && !request.hasFiles) {
       const advice = "There is no request in this post. Reply with one, or with `!help`.";
@@ -68,6 +87,6 @@ export class Talk {
         }),
       ),
     );
-    if (request.isReply) await store.write(() => threads.markQuoted(joined.rootId, request.sentAt));
+    if (source) await store.write(() => threads.markQuoted(source.rootId, request.sentAt));
   }
 }

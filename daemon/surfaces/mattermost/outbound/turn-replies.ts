@@ -11,7 +11,7 @@ export function originOf({ channelId, rootId }: Place): string {
   return `mattermost:${channelId}:${rootId}`;
 }
 
-function placeOfOrigin(origin: string | null): Place | undefined {
+export function placeOfOrigin(origin: string | null): Place | undefined {
   const [, channelId, rootId] = /^mattermost:(\w{26}):(\w{26})$/.exec(origin ?? "") ?? [];
   return channelId && rootId ? { channelId, rootId } : undefined;
 }

@@ -1,4 +1,5 @@
 // From the words of `!routine add` and `!routine edit` to a request.
+import { repositoryNamed } from "../../../config/repository-names";
 import { realPathIfAny } from "../../../host/real-path";
 import { traitsOf } from "../../../present/modes";
 import { editOf } from "../../../present/options/routine-edit";
@@ -20,11 +21,7 @@ import type { ScheduleRequest } from "../../../protocol/routine-api";
 import { collabOptions, startChoices } from "../commands/collab-options";
 import type { ChatRequest } from "../commands/command";
 import { paramsIn, readLeadingOptions, required, specsOf, type Values } from "../commands/options";
-import {
-  allowedRepository,
-  repositoryNamed,
-  type RepositoryServices,
-} from "../commands/repository";
+import { allowedRepository, type RepositoryServices } from "../commands/repository";
 
 export const EXAMPLE = "!routine add triage weekdays at 9am Sum up the new TODOs";
 
@@ -108,7 +105,7 @@ function agentSettings({ config }: RepositoryServices, options: Options) {
   const settings = paramsIn(AGENT_TASK_OPTIONS, options);
   const { cwd } = settings;
   return typeof cwd === "string"
-    ? { ...settings, cwd: repositoryNamed(config, cwd) ?? cwd }
+    ? { ...settings, cwd: repositoryNamed(config.current(), cwd) ?? cwd }
     : settings;
 }
 

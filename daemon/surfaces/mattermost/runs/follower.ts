@@ -5,7 +5,7 @@ import type { Context } from "../context";
 import { Lanes } from "../lanes";
 import type { Sender } from "../outbound/sender";
 import { EditThrottle } from "../outbound/throttle";
-import type { Place } from "../threads";
+import { IN_SAME_CONVERSATION, type Place } from "../threads";
 import { newsOf, standingOf } from "./news";
 import { standingText } from "./wording";
 
@@ -58,15 +58,23 @@ export class Follower {
     this.context.store.afterCommit(() => this.lanes.wake(collaboration));
   }
 
-  /** The latest run that completed in this thread. */
+  /** The latest run that completed in this thread's conversation. */
   completedIn(rootId: string | undefined): string | undefined {
-    if (rootId === undefined) return undefined;
-    return this.runs.all({ rootId }).findLast(({ announced }) => announced.startsWith("completed:"))
-      ?.collaboration;
+    return this.allCompletedIn(rootId).at(-1);
+  }
+
+  allCompletedIn(rootId: string | undefined): string[] {
+    return this.runsIn(rootId)
+      .filter(({ announced }) => announced.startsWith("completed:"))
+      .map(({ collaboration }) => collaboration);
+  }
+
+  latestIn(rootId: string | undefined): string | undefined {
+    return this.runsIn(rootId).at(-1)?.collaboration;
   }
 
   followedIn(rootId: string | undefined): FollowedRun | undefined {
-    return rootId === undefined ? undefined : this.runs.find({ rootId, finished: false });
+    return this.runsIn(rootId).find(({ finished }) => !finished);
   }
 
   placeOf(collaboration: string): Place | undefined {
@@ -81,6 +89,11 @@ export class Follower {
   close(): void {
     this.lanes.close();
     for (const { throttle } of this.previews.values()) throttle.cancel();
+  }
+
+  private runsIn(rootId: string | undefined): FollowedRun[] {
+    if (rootId === undefined) return [];
+    return this.runs.select(`WHERE ${IN_SAME_CONVERSATION} ORDER BY rowid`, [rootId, rootId]);
   }
 
   private onEvent({ topic, subject, payload }: BridgeEvent): void {

@@ -94,6 +94,16 @@ export class Client extends Http {
     }
   }
 
+  /** Deleted ones too, with no text. Those that the bot may not read are left out. */
+  async posts(ids: string[]): Promise<wire.Post[]> {
+    const posts: wire.Post[] = [];
+    for (let start = 0; start < ids.length; start += PAGE_SIZE) {
+      const page = ids.slice(start, start + PAGE_SIZE);
+      posts.push(...(await this.post("/posts/ids", page, wire.listOf(wire.postSchema))));
+    }
+    return posts;
+  }
+
   /** Only a bot may post silently. Older servers ignore it. */
   createPost(post: NewPost, silent = false) {
     return this.post(`/posts${silent ? "?silent=true" : ""}`, post, wire.postSchema);

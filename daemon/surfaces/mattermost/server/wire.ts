@@ -45,6 +45,8 @@ export const postSchema = z.object({
   create_at: z.number(),
   /** Stays 0 when a post is pinned or gets a preview, which are announced as edits too. */
   edit_at: z.number().default(0),
+  /** Only a post that is asked for by its id has one. The event of its deletion comes without. */
+  delete_at: z.number().default(0),
   type: z.string(),
   message: z.string(),
   props: z.record(z.string(), z.unknown()).nullish(),

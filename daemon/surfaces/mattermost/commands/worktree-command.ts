@@ -1,0 +1,44 @@
+import { shortCommit } from "../../../present/coding-wording";
+import { invalidInput } from "../../../protocol/errors";
+import type { Context } from "../context";
+import type { Talk } from "../inbound/talk";
+import { warning } from "../runs/wording";
+import { code, paragraphs } from "../text/format";
+import type { ChatCommand } from "./command";
+import { readOptions, unquoted } from "./options";
+import { allowedRepository } from "./repository";
+import { settingsLine } from "./thread-commands";
+
+export function worktreeCommand(context: Context, talk: Talk): ChatCommand {
+  const { conversations } = context;
+  return {
+    name: "worktree",
+    usage: "[REPOSITORY]|remove [--discard]",
+    summary: "Have this thread work in a checkout of its own, or remove that.",
+    async run(request) {
+      const { options, text } = readOptions(request.args, { discard: "flag" });
+      if (/^remove\.?$/i.test(text)) {
+        const { name } = talk.existing(request);
+        const thread = await conversations.removeWorktree(name, options.discard ?? false);
+        return `The worktree is removed. ${settingsLine(thread)}`;
+      }
+      if (options.discard) throw invalidInput("`--discard` goes with `!worktree remove`.");
+      const current = talk.conversation(request)?.worktreeOf;
+      if (text && current) {
+        const advice = "Reply `!worktree remove` first, or use another thread.";
+        throw invalidInput(`This thread has a worktree of ${code(current)}. ${advice}`);
+      }
+      const { name, agent, cwd, worktreeOf } = await talk.configure(
+        request,
+        text ? { cwd: unquoted(text) } : {},
+      );
+      await allowedRepository(context, agent, worktreeOf ?? cwd);
+      const { source, commit, missing } = await conversations.enterWorktree(name);
+      return paragraphs(
+        `This thread works in its own worktree of ${code(source)}, made from commit ${shortCommit(commit)}. Your uncommitted work and installed dependencies are not in it.`,
+        ...missing.map(warning),
+        "`!diff`, `!review` and `!commit` act on what the agent changes there.",
+      );
+    },
+  };
+}
