@@ -13,9 +13,9 @@ export function runTitle({ goal, scripted }: Pick<Summary, "goal" | "scripted">)
 }
 
 /** The first line that has words, or as much of it as makes a title. */
-function shortTitle(goal: string): string {
+export function shortTitle(goal: string, maxCharacters = TITLE_CHARACTERS): string {
   const line = /^(?! *(?:```|~~~)).*[\p{L}\p{N}].*/mu.exec(goal)?.[0] ?? goal;
-  const title = excerpt(line.replace(/^\s*(#+|[-*>]) /, ""), TITLE_CHARACTERS);
+  const title = excerpt(line.replace(/^\s*(#+|[-*>]) /, ""), maxCharacters);
   if (!title.endsWith("…")) return title;
   return FIRST_SENTENCE.exec(title)?.[0] ?? title.replace(/,? \S{0,15}…$/, "…");
 }

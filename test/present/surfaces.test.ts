@@ -15,7 +15,7 @@ vi.mock("vscode", () => ({
   TreeItemCollapsibleState: {},
 }));
 
-const NOTES = ["NOT TESTED: nothing loads it.", "A test was deleted.", "follows a script"];
+const NOTES = ["NOT TESTED: nothing loads it.", "A test was deleted.", "not a model"];
 const ACCOUNT = ["It caught a regression.", "9 turns. bee used 1,200 tokens ($0.12)."];
 const CODING = "collaborative_coding";
 
@@ -94,7 +94,7 @@ function inChat(run: any): string {
 function inTimeline(run: any) {
   const offered = new Set<string>();
   const button = (name: string) => (offered.add(name), { id: name, label: "" });
-  const controls: any = { control: button, item: () => ({}) };
+  const controls: any = { control: button, item: () => ({}), followUpWithText: () => ({}) };
   const view = timelineView({ run, turns: [], messages: [] }, controls);
   if (view.composer?.ways.some(({ id }) => id === "Q1")) offered.add("answer");
   return { text: JSON.stringify(view), actions: NAMES.filter((name) => offered.has(name)) };

@@ -9,13 +9,13 @@ import { collaborationMethods } from "../../../daemon/protocol/collaboration-api
 import type { BridgeEvent } from "../../../daemon/protocol/events";
 import type { Caller, DaemonLink } from "../../daemon/link";
 import type { Commands } from "../../ui/commands";
-import { fileWithin } from "../../ui/pages/file-references";
+import { fileNamed, fileWithin } from "../../ui/pages/file-references";
 import type { Live, LiveText } from "../../ui/pages/messages";
 import type { Actions, Content } from "../../ui/pages/page";
 import { Pages } from "../../ui/pages/pages";
 import { workspaceUri } from "../../ui/workspace";
 import { openFileDiff } from "../coding/diffs";
-import { codeUri } from "../coding/files";
+import { baseUri, codeUri } from "../coding/files";
 import { titleOf } from "../next-steps";
 import { onRun } from "../pick-run";
 import { runTitle } from "../rows";
@@ -90,11 +90,8 @@ class Timeline implements Content {
       id,
     });
     const changed = code?.files ?? (snapshot?.coverage?.name ? snapshot.files : []);
-    const fits = changed.filter(({ path }) =>
-      `/${path}`.endsWith(`/${named.replace(/^\.\//, "")}`),
-    );
-    const file =
-      fits.find(({ path }) => path === named) ?? (fits.length === 1 ? fits[0] : undefined);
+    const file = fileNamed(changed, named);
+    if (file?.status === "deleted") return baseUri(id, file.path);
     if (file) return codeUri(file.path, { id, side: "integration", as: "after" });
     const folders = repository === null ? [] : [repository];
     if (repository !== null && code?.folder) folders.push(join(repository, code.folder));
@@ -133,6 +130,8 @@ function controlsOf(daemon: Caller, run: Detail, actions: Actions): Controls {
   return {
     control: (name, isPrimary) =>
       actions.add(name, titleOf(name), command(name, { run }), isPrimary),
+    followUpWithText: () =>
+      actions.add("reuse", "Use for a Follow-Up…", (goal) => command("followUp", { run, goal })()),
     version: ({ version }, label) =>
       actions.add(`v${version}`, label, command("openVersion", { id: run.id, version })),
     output: ({ id }) =>

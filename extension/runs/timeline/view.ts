@@ -1,12 +1,19 @@
 import { basename } from "node:path";
-import { excerpt } from "../../../daemon/present/plain-text";
+import { allows } from "../../../daemon/present/actions";
 import { describeRun, isOver, resultFileOf } from "../../../daemon/present/run";
 import { stepsOf } from "../../../daemon/present/steps";
-import { actorName, dateAndTime, spending, standing } from "../../../daemon/present/wording";
+import {
+  actorName,
+  dateAndTime,
+  spending,
+  statusName,
+  whoIsWorking,
+} from "../../../daemon/present/wording";
 import type { Detail, SeatInfo, Status } from "../../../daemon/protocol/collaboration";
 import { MAX_USER_TEXT_CHARS } from "../../../daemon/protocol/collaboration-api";
 import type { Action, Badge, Card, PageView, Section, Tone } from "../../ui/pages/messages";
 import { commandsFor, nextSteps, type RunCommand } from "../next-steps";
+import { shortTitle } from "../title";
 import { entriesOf, type Links, type RunRecord } from "./entries";
 import { waysOf } from "./questions";
 import { factsOf, resultCards } from "./result";
@@ -14,6 +21,7 @@ import { sectionsOf } from "./sections";
 
 export interface Controls extends Links {
   control(name: RunCommand, isPrimary?: boolean): Action;
+  followUpWithText(): Action;
 }
 
 const TITLE_CHARACTERS = 200;
@@ -32,11 +40,12 @@ export function timelineView(record: RunRecord, controls: Controls): PageView {
   const entries = entriesOf(record, controls);
   const told = entries.filter(({ waitsForUser }) => !waitsForUser);
   const asked = entries.filter(({ waitsForUser }) => waitsForUser).map(({ card }) => card);
-  const badges: Badge[] = [{ text: standing(run), tone: STATUS_TONES[run.status] }];
+  const status = [statusName(run), whoIsWorking(run)].filter(Boolean).join(" · ");
+  const badges: Badge[] = [{ text: status, tone: STATUS_TONES[run.status] }];
   if (run.scripted) badges.push({ text: "scripted, not a model", tone: "warning" });
   return {
     heading: {
-      title: excerpt(run.goal.split("\n", 1).join(""), TITLE_CHARACTERS),
+      title: shortTitle(run.goal, TITLE_CHARACTERS),
       badges,
       facts: [
         ...(run.repository ? [basename(run.repository)] : []),
@@ -55,7 +64,12 @@ export function timelineView(record: RunRecord, controls: Controls): PageView {
       ...section("asked", "Waiting for you", asked),
     ],
     grows: !hasEnded,
-    composer: { ways: waysOf(run), maxLength: MAX_USER_TEXT_CHARS, actions: [] },
+    composer: {
+      ways: waysOf(run),
+      maxLength: MAX_USER_TEXT_CHARS,
+      actions: [],
+      reuse: allows(run, "followUp") ? controls.followUpWithText() : undefined,
+    },
   };
 }
 

@@ -15,6 +15,13 @@ export async function fileWithin(folders: string[], path: string): Promise<strin
   throw new BridgeError("not_found", `There is no file "${path}" in ${places}.`);
 }
 
+/** Agents often give only the end of a path. That will do where it fits one file alone. */
+export function fileNamed<File extends { path: string }>(files: File[], named: string) {
+  const end = named.replace(/^\.\//, "");
+  const fits = files.filter(({ path }) => `/${path}`.endsWith(`/${end}`));
+  return fits.length === 1 ? fits[0] : fits.find(({ path }) => path === end);
+}
+
 async function fileIn(folder: string, path: string): Promise<string | undefined> {
   const root = await realpath(folder);
   const named = resolve(root, path);

@@ -82,6 +82,8 @@ export interface Composer {
   maxLength: number;
   /** Its host then serves the box's attachments. */
   takesFiles?: boolean;
+  /** It is given the text that can no longer be sent. */
+  reuse?: Action;
   actions: Action[];
 }
 
@@ -139,7 +141,7 @@ export interface FileReference {
 
 export type FromPage =
   | { type: "ready" }
-  | { type: "action"; id: string }
+  | { type: "action"; id: string; text?: string }
   | { type: "startDaemon" }
   | { type: "openFile"; file: FileReference }
   | { type: "copy"; text: string }

@@ -1,10 +1,10 @@
 import { setTimeout as delay } from "node:timers/promises";
 import * as vscode from "vscode";
 import { messageOf } from "../../../daemon/host/errors";
-import { asLabel } from "../../../daemon/present/options/naming";
 import type { BridgeEvent } from "../../../daemon/protocol/events";
 import type { DaemonLink, LinkState } from "../../daemon/link";
-import { label, notice } from "../text";
+import { failureInWords, offerFixes } from "../failures";
+import { label } from "../text";
 import { pageHtml, pageOptions } from "./html";
 import type { Action, FileReference, FromPage, LiveText, PageView, ToPage } from "./messages";
 import { offlineView } from "./offline";
@@ -15,16 +15,16 @@ const OUTPUT_EVERY_MS = 1000;
 
 /** The buttons of one drawing of a page, and what each of them does. */
 export class Actions {
-  private readonly handlers = new Map<string, () => unknown>();
+  private readonly handlers = new Map<string, (text?: string) => unknown>();
 
   /** The id must name the thing acted on, since a click may come from an earlier drawing. */
-  add(id: string, label: string, handler: () => unknown, isPrimary = false): Action {
+  add(id: string, label: string, handler: (text?: string) => unknown, isPrimary = false): Action {
     this.handlers.set(id, handler);
     return { id, label, isPrimary };
   }
 
-  async run(id: string): Promise<void> {
-    await this.handlers.get(id)?.();
+  async run(id: string, text?: string): Promise<void> {
+    await this.handlers.get(id)?.(text);
   }
 }
 
@@ -108,9 +108,8 @@ export class Page<Shown extends Content> {
     try {
       await this.handle(message);
     } catch (error) {
-      if (message.type === "submit")
-        this.post({ type: "refused", text: messageOf(error, asLabel) });
-      else void vscode.window.showErrorMessage(notice(messageOf(error, asLabel)));
+      if (message.type === "submit") this.post({ type: "refused", text: failureInWords(error) });
+      else void offerFixes(error, {});
     }
     this.refresh();
   }
@@ -122,7 +121,7 @@ export class Page<Shown extends Content> {
         this.showLastView();
         return;
       case "action":
-        return this.actions.run(message.id);
+        return this.actions.run(message.id, message.text);
       case "startDaemon":
         return vscode.commands.executeCommand("agentBridge.startDaemon");
       case "copy":

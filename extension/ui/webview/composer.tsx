@@ -6,15 +6,17 @@ import { editor, keep, kept, useMessages } from "./editor";
 import { afterTyping, wayOf } from "./ways";
 
 const SILENT: Composer = { ways: [], maxLength: 0, actions: [] };
-const CANNOT_SEND = "This text was not sent, and nothing here can take it now.";
+const CANNOT_SEND = "This text was not sent. It stays here until you delete it.";
 const MUST_CHOOSE = "What this text was written for is over. Choose what to do with it.";
 
 /** What was typed stays until the daemon has stored it. */
 export function ComposerBox(props: { composer: Composer | null; takesFocus: boolean }) {
   const { takesFocus } = props;
   const composer = props.composer ?? SILENT;
-  const { ways } = composer;
+  const { ways, reuse } = composer;
   const box = useRef<HTMLTextAreaElement>(null);
+  /** A refusal for want of the daemon is out of date once that is back. */
+  const hadTrouble = useRef(false);
   const [state, setState] = useState(kept);
   const [isSending, setSending] = useState(false);
   const [problem, setProblem] = useState<string | null>(null);
@@ -50,6 +52,11 @@ export function ComposerBox(props: { composer: Composer | null; takesFocus: bool
   useMessages((message) => {
     if (message.type === "submitted" || message.type === "refused") setSending(false);
     if (message.type === "submitted" && message.key === kept().draftKey) type("");
+    if (message.type === "trouble" && message.trouble) hadTrouble.current = true;
+    if (message.type === "trouble" && !message.trouble && hadTrouble.current) {
+      hadTrouble.current = false;
+      setProblem(null);
+    }
     if (message.type === "refused") setProblem(message.text);
   });
   useLayoutEffect(() => {
@@ -67,6 +74,14 @@ export function ComposerBox(props: { composer: Composer | null; takesFocus: bool
         {hint ?? (ways.length === 0 ? CANNOT_SEND : MUST_CHOOSE)}
       </span>
       <Buttons actions={composer.actions} />
+      {reuse && (
+        <button
+          type="button"
+          onClick={() => editor.postMessage({ type: "action", id: reuse.id, text: draft })}
+        >
+          {reuse.label}
+        </button>
+      )}
       {way ? (
         <button
           type="button"

@@ -28,9 +28,15 @@ const DIFF_LINES: Partial<Record<string, string>> = { "+": "added", "-": "remove
 /** A diff may be of any size, and is what the user is about to allow. */
 function diffLines(diff: string): Piece[] {
   const lines = diff.split("\n");
-  const coloured = lines.slice(0, MAX_COLOURED_LINES).map((line) => ({
+  const namesFiles = (at: number) =>
+    lines[at]?.startsWith("--- ") &&
+    lines[at + 1]?.startsWith("+++ ") &&
+    lines[at + 2]?.startsWith("@@");
+  const kindOf = (line: string, at: number) =>
+    namesFiles(at) || namesFiles(at - 1) ? "hunk" : DIFF_LINES[line.charAt(0)];
+  const coloured = lines.slice(0, MAX_COLOURED_LINES).map((line, at) => ({
     tag: "span",
-    class: `line ${DIFF_LINES[line.charAt(0)] ?? ""}`.trim(),
+    class: `line ${kindOf(line, at) ?? ""}`.trim(),
     children: [`${line}\n`],
   }));
   return [...coloured, lines.slice(MAX_COLOURED_LINES).join("\n")];

@@ -10,7 +10,7 @@ import { usePlace } from "./place";
 const STEP_MARKS: Record<Step["state"], string> = {
   done: "✓",
   current: "●",
-  halted: "‖",
+  halted: "●",
   ahead: "○",
 };
 
@@ -43,6 +43,7 @@ function App() {
 }
 
 function Header({ heading }: { heading: Heading }) {
+  const facts = heading.facts.join(" · ");
   return (
     <header>
       <div class="standing">
@@ -55,7 +56,9 @@ function Header({ heading }: { heading: Heading }) {
             <Tag key={badge.text} badge={badge} />
           ))}
         </span>
-        <span class="facts">{heading.facts.join(" · ")}</span>
+        <span class="facts" title={facts}>
+          {facts}
+        </span>
       </div>
       {heading.steps && <Steps steps={heading.steps} />}
     </header>

@@ -1,7 +1,9 @@
 import { join } from "node:path";
 import { beforeAll, expect, it } from "vitest";
+import { eventually } from "../../support/daemon";
 import { TestRepository, writeFiles } from "../../support/git-repository";
 import { HELD_REPORT, ScriptedAgent } from "../../support/scripted-worker";
+import { ComposerPage } from "../rig/composer";
 import { card, pageButton, pageIn } from "../rig/pages";
 import { beginChapter, bridge, window } from "../rig/story";
 
@@ -25,7 +27,10 @@ export function runPage(): void {
   });
 
   it("takes what is typed while Q1 waits as its answer, and keeps the whole record", async () => {
-    const question = { tool: "ask_user", args: { question: "Which planet: **Earth** or Mars?" } };
+    const question = {
+      tool: "ask_user",
+      args: { question: "Is notes.txt:1 about **Earth** or Mars?" },
+    };
     agents[0].behave({ steps: [{ say: "I cannot begin yet. " }, question] });
     const source = join(bridge.home, "notes.txt");
     const { id } = await bridge.json(["new", "--goal", GOAL, "--source", source]);
@@ -40,6 +45,10 @@ export function runPage(): void {
     await box().press("Enter");
     await card(window, "cat: Question Q1").getByText("Earth, please.").waitFor();
     await page().getByRole("listitem", { name: "Analysis: current" }).waitFor();
+
+    await card(window, "Question Q1").getByRole("link", { name: "notes.txt:1" }).press("Enter");
+    await window.expectText("Seen from Earth.");
+    await window.command("View: Close Editor");
 
     const goal = card(window, "you: Goal");
     await goal.getByRole("link", { name: "notes.txt" }).waitFor();
@@ -72,6 +81,7 @@ export function runPage(): void {
       .waitFor();
     await page().getByText("This text was not sent").waitFor();
     expect(await box().inputValue()).toBe("Mention the dusk");
+    expect(await page().getByText("The daemon is not running").count()).toBe(0);
     expect(
       await page()
         .getByRole("main")
@@ -107,6 +117,11 @@ export function runPage(): void {
     expect(await topOf("Wrote v2")).toBe(top);
     await card(window, "you: Goal").getByRole("button", { name: "Show Less" }).waitFor();
     expect(await box().inputValue()).toBe("Mention the dusk");
+
+    await pageButton(window, "Use for a Follow-Up…").click();
+    const composer = new ComposerPage(window);
+    await composer.opened("Follow Up");
+    await eventually(async () => expect(await composer.task.inputValue()).toBe("Mention the dusk"));
   });
 
   it("shows the set-up step, and a test run's output while it runs", async () => {

@@ -153,7 +153,10 @@ export function timeline(): void {
       .first()
       .waitFor();
     await window.screenshots("timeline-coding");
+    await card(window, "The change").getByRole("link").last().press("Enter");
+    await window.activeTab("base ↔ integration)").waitFor();
+    await window.page.locator(".tab", { hasText: "Scripted demo" }).click();
     await pageButton(window, "Open Changes").first().click();
-    await window.activeTab("base ↔ integration").waitFor();
+    await window.activeTab("base ↔ integration ·").waitFor();
   });
 }

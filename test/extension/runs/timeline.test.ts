@@ -11,6 +11,7 @@ const CODE = { commit: "abcdef012", runs: [], files: [], adoptions: [], consents
 const action = (name: unknown) => ({ id: String(name), label: "" });
 const controls = {
   ...{ version: action, output: action, item: action, change: action, source: action },
+  followUpWithText: () => action("reuse"),
   control: (id: string, isPrimary = false) => ({ id, label: "", isPrimary }),
   decide: (_: unknown, label: string, id: string) => ({ id, label }),
 };
