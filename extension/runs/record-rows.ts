@@ -47,7 +47,7 @@ export function questionNodes(run: Detail): TreeNode[] {
 export function gateNodes(run: Detail): TreeNode[] {
   const failing = run.gate.filter(({ passed }) => !passed);
   const total = run.gate.length;
-  const blocking = `${failing.length} of ${total} checks still ${failing.length === 1 ? "blocks" : "block"} it`;
+  const blocking = `blocked by ${failing.length} of ${total} checks`;
   return group(
     {
       id: `${run.id}/gate`,

@@ -31,7 +31,9 @@ export function baseUri(id: string, path: string): vscode.Uri {
 
 export function codeAddressOf(uri: vscode.Uri): CodeAddress & { path: string } {
   const path = uri.path.slice(1);
-  if (uri.query) return { ...(addressOf(uri) as unknown as CodeAddress), path };
+  const address = addressOf(uri);
+  // That preview adds a query of its own.
+  if (address.as) return { ...(address as unknown as CodeAddress), path };
   const [id = "", version = "", ...names] = path.split("/");
   const [side, commit] = version.split("@");
   return { id, side: side as Side, commit, as: "bytes", path: names.join("/") };
@@ -96,7 +98,7 @@ export class CodeFiles implements vscode.FileSystemProvider {
     // An image is no document, so nothing says when it is closed. One that is open is read again.
     const images = [...this.readings.keys()]
       .map((key) => vscode.Uri.parse(key))
-      .filter((uri) => !uri.query && codeAddressOf(uri).id === id);
+      .filter((uri) => codeAddressOf(uri).as === "bytes" && codeAddressOf(uri).id === id);
     for (const uri of images) this.readings.delete(uri.toString());
     const uris = [...images, ...openDocuments(CODE_SCHEME, id).map(({ uri }) => uri)];
     this.changed.fire(uris.map((uri) => ({ type: vscode.FileChangeType.Changed, uri })));

@@ -174,11 +174,11 @@ function fileNodes(comparison: Comparison, changes: Changes, viewed: ViewedFiles
       sighting,
       row: {
         id: `${run.id}/file/${side}/${file.path}`,
-        lead: note ? "Changed again" : undefined,
         label: posix.basename(file.path),
-        description: joined(folder, fileChangeInWords(file)),
+        description: joined(note && "changed again", folder, fileChangeInWords(file)),
         spoken: joined(folder, fileChangeInWords(file), note, state === "viewed" && state),
-        icon: FILE_ICONS[file.status],
+        // A word before it would leave no room for the name.
+        icon: note ? icon("history", "warning") : FILE_ICONS[file.status],
         checkbox: { isChecked: state === "viewed", label: "Viewed" },
         contextValue: `file.${state}`,
         onClick: { command: "agentBridge.openChangedFile", argument: { comparison, file } },
@@ -206,7 +206,7 @@ function commandNodes(run: Summary, { runs }: CodeDetail): TreeNode[] {
       id: `${run.id}/tests`,
       label: "Test runs",
       description: latest && `${commandTitle(run, latest)}: ${commandStanding(latest)}`,
-      icon: icon("beaker"),
+      icon: latest ? OUTCOME_ICONS[latest.outcome] : icon("beaker"),
     },
     [...nodesOf(own), ...group(agentsRow, nodesOf(agents))],
   );

@@ -39,7 +39,7 @@ export function needs(): void {
     }
     for (const name of ["till/my project", "web/my project"]) {
       const row = window.row(RUNS, `${TITLE}, degraded · ${name}`);
-      expect(await row.locator(".label-name").innerText()).toBe(`Degraded · ${name} · ${TITLE}`);
+      expect(await row.locator(".label-name").innerText()).toBe(`Degraded · ${name} · Scripted: ${TITLE}`);
     }
     await window.command("Agent Bridge: Open Timeline");
     const choices = window.page.locator(".quick-input-list .label-description");
@@ -54,11 +54,11 @@ export function needs(): void {
   it("shows what needs the user after a reload, and tells of a request in a hidden tab", async () => {
     await expectNeeds(2);
     await window
-      .row(RUNS, /^Degraded: Find/)
+      .row(RUNS, /^Degraded: Scripted/)
       .first()
       .hover();
     await window
-      .row(RUNS, /^Degraded: Find/)
+      .row(RUNS, /^Degraded: Scripted/)
       .first()
       .getByRole("button")
       .click();
