@@ -6,7 +6,7 @@ import type { Thread } from "../../daemon/protocol/conversation";
 import { conversationMethods } from "../../daemon/protocol/conversation-api";
 import type { Caller } from "../daemon/link";
 import { icon } from "../ui/rows";
-import { joined } from "../ui/text";
+import { joined, timeOf } from "../ui/text";
 import { moreNode } from "../ui/tree";
 import type { TreeNode } from "../ui/tree-model";
 
@@ -62,7 +62,7 @@ function threadNode(thread: Thread): TreeNode {
       id: `${agent}/thread/${name}`,
       lead: state === "idle" ? undefined : capitalized(state),
       label: title,
-      description: joined(held, queue, basename(cwd), dateAndTime(updatedAt)),
+      description: joined(held, queue, timeOf(updatedAt, Date.now()), basename(cwd)),
       spoken: joined(words ?? dateAndTime(updatedAt), queue),
       tooltip: [title, words, `Thread ${name}`, model, cwd],
       icon: STATES[state].icon,

@@ -8,6 +8,7 @@ import type { Outcome, Receipt, Routine } from "../../daemon/protocol/routine";
 import { firstLineOf, kindName, waitsForUser } from "../runs/comments/items";
 import { runTitle } from "../runs/title";
 import type { Button } from "../ui/prompts";
+import { joined } from "../ui/text";
 
 export interface Need {
   /** The same for as long as it is the same need, in every window. */
@@ -92,7 +93,7 @@ function degradedNeed(run: Summary): Need {
 }
 
 function withRepository({ repository }: Summary, text: string): string {
-  return repository ? `${basename(repository)} · ${text}` : text;
+  return joined(repository && basename(repository), text);
 }
 
 /** One for all that a stop has left waiting, since one command lets it all go on. */
@@ -126,8 +127,8 @@ function routineNeeds(routine: Routine): Need[] {
       key: `routine/${name}/${lastRun?.id ?? ""}/${trouble.word}`,
       kind: "look",
       word: trouble.word,
-      text: `the routine ${name}`,
-      origin: trouble.reason ?? "",
+      text: name,
+      origin: joined("routine", trouble.reason),
       button: (lastRun && receiptButton(lastRun)) ?? SHOW_ROUTINES,
     },
   ];

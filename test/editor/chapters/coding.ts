@@ -8,7 +8,6 @@ import { eventually } from "../../support/daemon";
 import { startForge } from "../../support/forge";
 import { readText, writeFiles } from "../../support/git-repository";
 import type { ScriptedTurn } from "../../support/scripted-model";
-import { eventually } from "../../support/daemon";
 import { ComposerPage } from "../rig/composer";
 import { card, pageButton } from "../rig/pages";
 import { png } from "../rig/png";

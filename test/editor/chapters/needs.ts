@@ -102,7 +102,7 @@ export function needs(): void {
     agent.behave({ steps: [{ fail: "model_error", message: "The registry is down." }] });
     await daemon.call(routineMethods.run, { name });
     await window.view("Routines").getByText(`Failed · ${name}`).waitFor();
-    await window.row(RUNS, `Failed: the routine ${name}`).click();
+    await window.row(RUNS, `Failed: ${name}, routine · `).click();
     await card(window, "Failed").waitFor();
     await window.screenshots("needs-routine");
     await window.rowAction(RUNS, "Needs you", "Dismiss");

@@ -2,10 +2,12 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { eventually } from "../../support/daemon";
+import { readText, writeFiles } from "../../support/git-repository";
 import { StandIn } from "../../support/mattermost/server";
 import { ScriptedAgent } from "../../support/scripted-worker";
+import { ComposerPage } from "../rig/composer";
 import { card, pageButton, pageIn, statusItem } from "../rig/pages";
-import { beginChapter, bridge, window } from "../rig/story";
+import { beginChapter, bridge, latestRun, window } from "../rig/story";
 
 export function setup(): void {
   let chat: StandIn;
@@ -64,6 +66,25 @@ export function setup(): void {
     // By its address, since the daemon's own next attempt may come before the click.
     await window.rowAction("Mattermost", new URL(chat.url).host, "Reconnect");
     await window.row("Mattermost", /connected as/).waitFor();
+  });
+
+  it("attaches a folder from outside the workspace", async () => {
+    writeFiles(bridge.home, { "papers/tides.md": "Twice a day.\n" });
+    await window.command("Agent Bridge: New Collaboration with Folders…");
+    await window.prompt("Attach Folders").waitFor();
+    // The dialog fills its box, and checks the answer, in its own time.
+    await eventually(async () => expect(await window.input.inputValue()).toMatch(/\/$/));
+    await window.input.fill(join(bridge.home, "papers/"));
+    await window.page.locator(".quick-input-list").getByText("shop").waitFor({ state: "detached" });
+    await window.page.locator(".quick-input-widget").getByRole("button", { name: "Attach" }).click();
+    const composer = new ComposerPage(window);
+    await composer.chip("papers").waitFor();
+    await composer.set({ Kind: "Report" });
+    await composer.send("When are the tides?");
+    const { id, dir } = await latestRun();
+    expect(readText(dir, "source/papers/tides.md")).toBe("Twice a day.\n");
+    await bridge.json(["cancel", id]);
+    await window.command("View: Close All Editors");
   });
 
   it("installs the MCP launcher only after a yes", async () => {

@@ -45,10 +45,10 @@ it("counts what a stop holds as one need, and nothing that goes on by itself or 
 });
 
 it.each([
-  [routine("failed"), ["Failed: the routine news"]],
-  [routine("timed_out"), ["Timed out: the routine news"]],
-  [routine("failed", { pausedBecause: "Three failures." }), ["Paused: the routine news"]],
-  [routine("completed", {}, "failed"), ["Not delivered: the routine news"]],
+  [routine("failed"), ["Failed: news"]],
+  [routine("timed_out"), ["Timed out: news"]],
+  [routine("failed", { pausedBecause: "Three failures." }), ["Paused: news"]],
+  [routine("completed", {}, "failed"), ["Not delivered: news"]],
   [routine("completed"), []],
   [routine("stopped"), []],
   [routine("", { lastRun: null }), []],
