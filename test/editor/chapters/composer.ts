@@ -186,7 +186,7 @@ export function composing(): void {
       const { id } = await latestRun();
       const { code } = await (await bridge.connect()).call(collaborationMethods.get, { id });
       expect(code).toMatchObject({
-        subfolder: "packages/cart",
+        folder: "packages/cart",
         testCommand: "node --test",
         base: mono.git("rev-parse", "HEAD"),
       });
