@@ -7,7 +7,7 @@ import { counted } from "./wording";
 const NAMED_FILES = 20;
 
 const REASONS: Record<Unread["reason"], string> = {
-  size: "over the size of one review, so review again for more",
+  size: "too much for one review; run it again to read these",
   generated: "lockfiles and generated files",
   binary: "binary files",
   lfs: "kept in Git LFS",

@@ -27,7 +27,9 @@ export const collaborationIdSchema = z
   .string()
   .trim()
   .min(1)
-  .describe("A collaboration's id, or a unique start of it.");
+  .describe(
+    "A collaboration's id. Its first few characters are enough, if no other id begins with them.",
+  );
 const id = collaborationIdSchema;
 const shellCommand = z.string().trim().max(10_000);
 const folder = z.string().min(1).describe("An absolute path.");
@@ -109,14 +111,24 @@ const commentAnchor = z.strictObject({
 
 /** They take only a run's id. Each surface offers all that are listed here. */
 const controlMethods = {
-  pause: defineMethod("collaboration/pause", "Hold a run until continue.", byId, summarySchema),
-  continue: defineMethod(
-    "collaboration/continue",
-    "Resume a paused run, or a degraded one with its budget renewed.",
+  pause: defineMethod(
+    "collaboration/pause",
+    "Pause a run. Use `continue` to resume it.",
     byId,
     summarySchema,
   ),
-  cancel: defineMethod("collaboration/cancel", "End a run for good.", byId, summarySchema),
+  continue: defineMethod(
+    "collaboration/continue",
+    "Resume a run that is paused or stopped without approval. In the second case it gets a new budget.",
+    byId,
+    summarySchema,
+  ),
+  cancel: defineMethod(
+    "collaboration/cancel",
+    "Cancel a run. It cannot be resumed afterwards.",
+    byId,
+    summarySchema,
+  ),
 };
 export type Control = keyof typeof controlMethods;
 export const CONTROLS = Object.keys(controlMethods) as Control[];
@@ -308,7 +320,7 @@ export const collaborationMethods = {
   ),
   dismiss: defineMethod(
     "collaboration/dismiss",
-    "Dismiss a finding of a completed review. It then fails nothing, and later reviews leave it out.",
+    "Dismiss a finding of a completed review. It no longer fails a hook, and later reviews leave it out.",
     z.strictObject({
       id,
       finding: z.string().trim().min(1).describe("Such as P1."),

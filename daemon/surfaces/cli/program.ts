@@ -31,7 +31,7 @@ Examples:
 export function createProgram(): { program: Command; current: () => string } {
   let current = "agent-bridge";
   const program = new Command("agent-bridge")
-    .description("Two agents research, challenge each other and edit until both approve.")
+    .description("Two agents work on one report, code change or review until both approve it.")
     .version(VERSION)
     .exitOverride()
     .configureOutput({ outputError: () => undefined })
@@ -47,16 +47,16 @@ export function createProgram(): { program: Command; current: () => string } {
 
   addRunCommands(program.commandsGroup("Run a collaboration:"));
   addDemoCommand(program);
-  addListCommand(program.commandsGroup("Look into one:"));
+  addListCommand(program.commandsGroup("Inspect a run:"));
   addInspectCommands(program);
   addFindingsCommands(program);
   addVerifyCommand(program);
-  addSteerCommands(program.commandsGroup("Steer one:"));
-  addCodingCommands(program.commandsGroup("Take its code:"));
+  addSteerCommands(program.commandsGroup("Steer a run:"));
+  addCodingCommands(program.commandsGroup("Take a run's code:"));
   addAskCommand(program.commandsGroup("Talk to one agent:"));
   addThreadCommands(program);
   addRoutineCommands(program.commandsGroup("On a schedule:"));
-  addUpkeepCommands(program.commandsGroup("Upkeep:"));
+  addUpkeepCommands(program.commandsGroup("Disk space and backups:"));
   addAgentCommands(program.commandsGroup("Agents:"));
   addDaemonCommands(program.commandsGroup("The daemon:"));
   addMattermostCommands(program);

@@ -35,6 +35,6 @@ test.each(START_OPTIONS)("MCP describes $param with the words of its row", ({ pa
 
 test("a meaning tells of both values of a switch, and names another option as its surface does", () => {
   expect(meaningOf("uncommitted", asLabel)).toBe(
-    'Review only uncommitted changes or, with "Base", those too (default: commits and those). If false, review only what is committed.',
+    'Review only uncommitted changes; with "Base", review them as well as the commits. If false, review only what is committed.',
   );
 });

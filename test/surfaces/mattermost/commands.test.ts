@@ -64,7 +64,7 @@ describe("commands", () => {
     const running = server.dm(server.ada, script({ hold: "old" }, { say: "Finished." }));
     const { generation } = await rig.one.holding("old");
     const reload = server.post(server.ada, server.town, "!reload one");
-    expect((await rig.answerTo(reload)).message).toContain(`generation ${generation} draining`);
+    expect((await rig.answerTo(reload)).message).toContain(`generation ${generation} finishing`);
     rig.one.release("old");
     await rig.answerTo(running, "Finished.");
     await rig.ask(`!new ${REPORT}`);
