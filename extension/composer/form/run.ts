@@ -19,9 +19,10 @@ export function askRun(form: Form, facts: Facts, kind: Kind) {
   const { changesCode, isReview } = traitsOf(kind);
   const subject = earlier ? askFollowUp(form, facts, earlier) : askSubject(form, facts, kind);
   const subjectGroup = form.groups.at(-1);
+  // Enter confirms them, so they come before what may be out of sight.
+  const commands = changesCode ? askCommands(form, facts, subject) : undefined;
   const pair = askPair(form, facts);
   const depth = askDepth(form, facts, kind);
-  const commands = changesCode ? askCommands(form, facts, subject) : undefined;
 
   const request: RunRequest = { mode: kind.mode, ...subject, ...pair, depth, ...commands?.given };
   const checked = form.isBlocked ? undefined : check(form, facts, kind, request);
