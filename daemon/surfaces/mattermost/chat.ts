@@ -25,8 +25,8 @@ import { Guidance } from "./runs/guidance";
 import { Notifier } from "./runs/notifier";
 import type { ServerEvent } from "./server/wire";
 
-/** Work that waits is not held up for long by a server that cannot be reached. */
-const MAX_START_DELAY_MS = 5000;
+/** Work that waits is not held up for long by a server that is silent. */
+const MAX_START_DELAY_MS = 30_000;
 
 /** The parts between the server's events and the outbox, given to each other. */
 export class Chat {
@@ -36,11 +36,12 @@ export class Chat {
   readonly follower: Follower;
   readonly routinePosts: RoutinePosts;
   readonly commands: CommandTable;
+  /** Lets the turns that the last daemon left waiting start. */
+  readonly releaseTurns: () => void;
   private readonly notifier: Notifier;
   private readonly answers: Answers;
   private readonly intake: Intake;
   private readonly dispatcher: Dispatcher;
-  private readonly releaseTurns: () => void;
 
   constructor(
     private readonly context: Context,
@@ -98,7 +99,7 @@ export class Chat {
     this.sender.wakeAll();
     this.follower.wakeAll();
     this.notifier.wakeAll();
-    await this.intake.recoverCorrections();
+    await this.intake.recoverCorrections("unfinished");
     this.dispatcher.wakeAll();
     void this.dispatcher.idle().then(this.releaseTurns);
   }
@@ -106,7 +107,7 @@ export class Chat {
   async onEvent({ event, data }: ServerEvent): Promise<void> {
     switch (event) {
       case "hello":
-        await this.intake.recoverCorrections();
+        await this.intake.recoverCorrections("recent");
         await this.intake.catchUp();
         return this.answers.recover();
       case "posted": {

@@ -19,6 +19,7 @@ import { SlashRunner } from "./slash/runner";
 import { JoinedThreads } from "./threads";
 
 const FIRST_ATTEMPT_MS = 20_000;
+const ATTEMPTS_BEFORE_WORK = 3;
 
 /** The daemon's one connection to Mattermost. Create it before conversations recover. */
 export class Mattermost {
@@ -106,7 +107,11 @@ export class Mattermost {
       },
       onSignedIn: () => this.chat.onSignedIn(),
       onEvent: (event) => this.chat.onEvent(event),
-      onChange: () => this.announce(),
+      onChange: () => {
+        const failures = this.connection?.standing.failedAttempts ?? 0;
+        if (failures >= ATTEMPTS_BEFORE_WORK) this.chat.releaseTurns();
+        this.announce();
+      },
     });
   }
 

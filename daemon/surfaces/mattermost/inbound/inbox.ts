@@ -69,9 +69,12 @@ export class Inbox {
     return this.table.select(held, [rootId, rootId]) as OpenItem[];
   }
 
-  waitingPosts(): string[] {
-    const waiting = this.table.select("WHERE state IN ('new', 'held')");
-    return waiting.filter(({ content }) => !content?.corrects).map(({ id }) => id);
+  /** All that wait, and so many of the latest that are done. Only a correction's id has a colon. */
+  postIds(doneLimit: number): string[] {
+    const posts = "SELECT id FROM mattermost_inbox WHERE id NOT LIKE '%:%'";
+    const waiting = this.store.all(`${posts} AND state IN ('new', 'held')`);
+    const latest = `${posts} AND +state = 'done' ORDER BY rowid DESC LIMIT ?`;
+    return [...waiting, ...this.store.all(latest, [doneLimit])].map(({ id }) => String(id));
   }
 
   hasOpen(rootId: string): boolean {

@@ -1,6 +1,6 @@
 import type { Context } from "../context";
 import { ignoreRefusal } from "../server/errors";
-import { type ChannelNames, placeOf, type Post } from "../server/wire";
+import { type ChannelNames, idSchema, placeOf, type Post } from "../server/wire";
 import { readMention } from "./addressing";
 import { unfinishedTurns } from "./corrections";
 import type { Content, Inbox } from "./inbox";
@@ -11,6 +11,7 @@ import type { Rival } from "./rival";
 const OVERLAP_MS = 5 * 60_000;
 /** Posts that are not for the bot move the stored cursor only this often. */
 const CURSOR_STEP_MS = 60_000;
+const RECHECKED_POSTS = 200;
 const DAY_MS = 24 * 3_600_000;
 
 const REFUSAL =
@@ -70,12 +71,13 @@ export class Intake {
     return this.take([arrival], arrival.post.create_at, true);
   }
 
-  /** Finds the edits and deletions whose events were lost, of posts whose work is not done. */
-  async recoverCorrections(): Promise<void> {
+  /** Finds the edits and deletions whose events were lost. A turn may have run and ended since. */
+  async recoverCorrections(which: "unfinished" | "recent"): Promise<void> {
     const ofTurns = unfinishedTurns(this.context).flatMap(
-      ({ idempotencyKey }) => /^post:(\w{26})$/.exec(idempotencyKey ?? "")?.[1] ?? [],
+      ({ idempotencyKey }) => /^post:(.+)/.exec(idempotencyKey ?? "")?.[1] ?? [],
     );
-    const ids = [...ofTurns, ...this.parts.inbox.waitingPosts()];
+    const ofInbox = this.parts.inbox.postIds(which === "recent" ? RECHECKED_POSTS : 0);
+    const ids = [...new Set([...ofTurns, ...ofInbox])].filter((id) => idSchema.safeParse(id).success);
     for (const post of (await this.context.client.posts(ids).catch(ignoreRefusal)) ?? []) {
       await (post.delete_at > 0 ? this.takeDeletion(post) : this.takeEdit(post));
     }

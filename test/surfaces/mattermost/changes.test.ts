@@ -1,0 +1,119 @@
+import { chmodSync, existsSync, mkdirSync, mkdtempSync, renameSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { type FileMap, readText, TestRepository, writeFiles } from "../../support/git-repository";
+import { sharedChat } from "../../support/mattermost/rig";
+import { lacks } from "../../support/needs";
+import { script } from "../../support/scripted-worker";
+
+const rig = sharedChat();
+const lines = (...words: string[]) => `${words.join("\n.\n.\n.\n.\n")}\n`;
+let turns = 0;
+
+function repository(files: FileMap): TestRepository {
+  const workdir = join(rig.bridge.paths.workspacesDir, "one");
+  mkdirSync(workdir, { recursive: true });
+  return new TestRepository(files, [], mkdtempSync(join(workdir, "code-")));
+}
+
+/** A turn during which these files are written where the agent works. Resolves to that folder. */
+async function agentWrites(files: FileMap): Promise<string> {
+  const hold = `turn-${++turns}`;
+  const post = rig.server.dm(rig.server.ada, script({ hold }, { say: "Done." }));
+  await rig.one.holding(hold);
+  const { cwd } = rig.one.journal("turn").at(-1)!.request.session;
+  writeFiles(cwd, files);
+  rig.one.release(hold);
+  await rig.answerTo(post, "Done.");
+  return cwd;
+}
+
+const changedLines = (text: string) => text.match(/^[-+](?![-+]).*/gm);
+
+test("a repository's short name serves in chat and in the CLI", async () => {
+  const shop = join(rig.bridge.paths.workspacesDir, "one", "shop");
+  renameSync(repository({ "a.txt": "a" }).root, shop);
+  expect(await rig.ask("!diff")).toContain("No agent has worked");
+  await rig.ask("!cwd");
+  expect(await rig.ask("!diff")).toContain("not in a Git repository");
+  expect(await rig.ask("!cwd Shop.")).toContain(`in \`${shop}\``);
+  expect(await rig.ask("!collab --mode review --repository shop")).toContain(`review in ${shop}`);
+  const { stdout } = await rig.bridge.cli(["thread", "set", "named", "--cwd", "shop"]);
+  expect(stdout).toContain(shop);
+});
+
+test("!diff and !commit take the agent's change, and none of the user's edits or secrets", async () => {
+  const repo = repository({
+    "a.txt": lines("one", "two", "three", "four"),
+    "vault.txt": "cipher",
+    ".gitattributes": "vault.txt filter=crypt\n",
+  });
+  writeFiles(repo.root, { "a.txt": lines("MINE", "two", "three", "four"), "notes.txt": "mine" });
+  await rig.ask(`!cwd ${repo.root}`);
+  const secrets = { ".env": "KEY=dummy-secret", "vault.txt": "dummy-secret" };
+  await agentWrites({ "a.txt": lines("MINE", "2", "three", "four"), ...secrets });
+  writeFiles(repo.root, { "a.txt": lines("MINE", "2", "ALSO MINE", "four") });
+  await agentWrites({ "a.txt": lines("MINE", "2", "ALSO MINE", "4"), "b.txt": "new\n" });
+  writeFiles(repo.root, { "notes.txt": "still mine" });
+
+  const diff = await rig.ask("!diff");
+  expect(changedLines(diff)).toEqual(["-two", "+2", "-four", "+4", "+new"]);
+  expect(diff).toMatch(/Not part of the change: \.env/);
+  expect(diff).not.toContain("dummy-secret");
+
+  expect(await rig.ask("!commit")).toContain("needs more words");
+  const reply = await rig.ask("!commit Use digits, without --force");
+  expect(reply).toMatch(/Merged into `main`[^]*ran no tests[^]*NOT approved[^]*No review/);
+  expect(repo.git("log", "-1", "--format=%s by %an")).toBe("Use digits, without --force by Test User");
+  expect(`${repo.git("show", "HEAD:a.txt")}\n`).toBe(lines("one", "2", "three", "4"));
+  expect(readText(repo.root, "a.txt")).toBe(lines("MINE", "2", "ALSO MINE", "4"));
+  expect(repo.git("status", "--short")).toBe(" M a.txt\n M vault.txt\n?? .env\n?? notes.txt");
+  expect(await rig.ask("!diff")).toContain("has changed no file");
+});
+
+test("what the user has taken back is no longer the thread's change, and a long diff is a file", async () => {
+  const repo = repository({ "a.txt": "a\n" });
+  await rig.ask(`!cwd ${repo.root}`);
+  await agentWrites({ "a.txt": "b\n", "long.txt": "line\n".repeat(1000) });
+  repo.git("checkout", "a.txt");
+  const post = await rig.answerTo(rig.server.dm(rig.server.ada, "!diff"));
+  expect(changedLines(rig.server.filesOf(post)["change.diff"])).toEqual(Array(1000).fill("+line"));
+});
+
+test("two threads in worktrees do not collide, and work that is not committed is kept", async () => {
+  const repo = repository({ "a.txt": "a\n" });
+  expect(await rig.ask(`!worktree ${repo.root}`)).toContain("its own worktree");
+  const first = rig.server.dm(rig.server.ada, "!status");
+  const firstFolder = await agentWrites({ "a.txt": "first\n", ".env": "KEY=dummy-secret" });
+  await rig.ask("!new");
+  await rig.ask(`!worktree ${repo.root}`);
+  const secondFolder = await agentWrites({ "a.txt": "second\n" });
+
+  expect(changedLines(await rig.ask("!diff"))).toEqual(["-a", "+second"]);
+  const firstDiff = await rig.ask("!diff", first);
+  expect(changedLines(firstDiff)).toEqual(["-a", "+first"]);
+  expect(firstDiff).toContain("looks like a secret");
+  expect(await rig.ask("!worktree remove")).toContain("not committed, so it stays");
+  expect(await rig.ask("!commit —branch second Say second")).toContain("new branch `second`");
+  expect(repo.git("show", "second:a.txt")).toBe("second");
+  expect([readText(repo.root, "a.txt"), repo.git("status", "--short")]).toEqual(["a\n", ""]);
+
+  expect(await rig.ask("!worktree remove")).toContain(`in \`${repo.root}\``);
+  expect([existsSync(firstFolder), existsSync(secondFolder)]).toEqual([true, false]);
+  await rig.ask("!worktree remove --discard", first);
+  expect(existsSync(firstFolder)).toBe(false);
+});
+
+test.skipIf(lacks("bwrap"))("!commit passes the user's hooks, unless told not to", async () => {
+  const repo = repository({ "a.txt": "a\n" });
+  writeFiles(repo.root, { ".git/hooks/pre-commit": "#!/bin/sh\necho Not tidy; exit 1\n" });
+  chmodSync(join(repo.root, ".git/hooks/pre-commit"), 0o755);
+  await rig.ask(`!worktree ${repo.root}`);
+  await agentWrites({ "a.txt": "b\n" });
+  expect(await rig.ask("!commit --merge Say b")).toMatch(/hook did not pass[^]*Not tidy/);
+  expect(await rig.ask("!commit --merge --no-verify Say b")).toContain("not run: pre-commit");
+  await agentWrites({ "a.txt": "c\n" });
+  await rig.ask("!commit --merge --no-verify Say c");
+  expect(repo.git("log", "--format=%s")).toBe("Say c\nSay b\nA change");
+  expect(readText(repo.root, "a.txt")).toBe("c\n");
+});
