@@ -1,10 +1,12 @@
 import { chmodSync, existsSync, mkdirSync, mkdtempSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { NODE_PROJECT } from "../../support/coding-script";
 import { type FileMap, readText, TestRepository, writeFiles } from "../../support/git-repository";
 import { sharedChat } from "../../support/mattermost/rig";
 import { lacks } from "../../support/needs";
 import { script } from "../../support/scripted-worker";
+import { seatModule } from "./seat-module";
 
 const rig = sharedChat();
 const lines = (...words: string[]) => `${words.join("\n.\n.\n.\n.\n")}\n`;
@@ -116,4 +118,20 @@ test.skipIf(lacks("bwrap"))("!commit passes the user's hooks, unless told not to
   await rig.ask("!commit --merge --no-verify Say c");
   expect(repo.git("log", "--format=%s")).toBe("Say c\nSay b\nA change");
   expect(readText(repo.root, "a.txt")).toBe("c\n");
+});
+
+test.skipIf(lacks("bwrap"))("a review counts only for what it read, and its finding can be fixed", async () => {
+  const repo = repository({ ...NODE_PROJECT.files, "add.mjs": "" });
+  await rig.ask(`!worktree ${repo.root}`);
+  expect(await rig.ask("!review")).toContain("has changed no file");
+  const cwd = await agentWrites(NODE_PROJECT.files);
+  const module = seatModule(rig.bridge.home);
+  for (const agent of [rig.one, rig.two]) agent.behave({ module });
+
+  expect(await rig.ask("!review --depth quick")).toContain("P1 · add() subtracts");
+  expect(await rig.ask("!commit Add add()")).toContain("read this change. 1 finding: 1 high");
+  writeFiles(cwd, { "more.txt": "more" });
+  expect(await rig.ask("!commit Add more")).toContain("No review in this thread");
+  expect(await rig.ask('!collab --finding P1 --test-command "node --test"')).toContain("approved");
+  expect(await rig.ask("!diff --path add.mjs")).toMatch(/The change of[^]*a \+ b/);
 });

@@ -130,3 +130,28 @@ test("a request to edit shows its diff, and a yes for the turn ends with it", as
   expect(rig.server.filesOf(request)).toEqual({ "request.diff": long });
   await rig.ask("no", request);
 });
+
+test("a run that is started in the main box is told of an edit, and stopped from there", async () => {
+  rig.one.behave({ steps: [{ hold: "seat" }] });
+  rig.two.behave({ steps: [{ hold: "seat" }] });
+  const root = say("!collab Why does our --web flag fail in production?");
+  await eventually(() => expect(rig.prompts().at(-1)).toContain("our --web flag fail"));
+  edit(root, "!collab Why does our --web flag fail in staging?");
+  await rig.answerTo(root, "before your edit");
+  expect(await rig.ask("I meant staging")).toBe("Passed on to both agents.");
+  expect(await rig.ask("!stop")).toMatch(/paused/i);
+  say("!collab cancel");
+  await eventually(() => expect(rig.said(root).at(-1)!.message).toMatch(/cancelled/i));
+  for (const agent of [rig.one, rig.two]) agent.behave({});
+});
+
+test("a short report arrives too, if the last message only points to it", async () => {
+  const text = (itemId: string, delta: string) => ({
+    emit: { type: "text" as const, itemId, delta },
+  });
+  const report = text("report", "The bug is in line 7.");
+  expect(await rig.ask(script(report, { say: "See above." }))).toBe(
+    "The bug is in line 7.\n\nSee above.",
+  );
+  expect(await rig.ask(script(text("remark", "Let me look."), { say: "Fixed." }))).toBe("Fixed.");
+});

@@ -61,7 +61,7 @@ test("after kill -9 a posted answer is not repeated, and a cut-off turn is said 
   // The answer is posted, but the daemon can never learn of it.
   server.fault = (route, body) =>
     body?.message === "Done." ? "cut" : route === "GET /posts/:id/thread" && 502;
-  const answered = server.dm(server.ada, script({ say: "Done." }));
+  const answered = server.post(server.ada, server.town, `@bridge ${script({ say: "Done." })}`);
   await rig.answerTo(answered);
   await rig.bridge.kill();
 
