@@ -32,7 +32,9 @@ export class Asker {
     this.awaited.set(answer, arrival);
 
     const start = performance.now();
-    const post = root ? server.reply(server.ada, root, question) : server.dm(server.ada, question);
+    const post = root
+      ? server.reply(server.ada, root, question)
+      : server.post(server.ada, server.town, `@bridge ${question}`);
     const tookMs = (await arrival.promise) - start;
     this.awaited.delete(answer);
     return { post, answer, tookMs };

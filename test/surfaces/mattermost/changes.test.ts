@@ -66,7 +66,9 @@ test("!diff and !commit take the agent's change, and none of the user's edits or
   expect(await rig.ask("!commit")).toContain("needs more words");
   const reply = await rig.ask("!commit Use digits, without --force");
   expect(reply).toMatch(/Merged into `main`[^]*ran no tests[^]*NOT approved[^]*No review/);
-  expect(repo.git("log", "-1", "--format=%s by %an")).toBe("Use digits, without --force by Test User");
+  expect(repo.git("log", "-1", "--format=%s by %an")).toBe(
+    "Use digits, without --force by Test User",
+  );
   expect(`${repo.git("show", "HEAD:a.txt")}\n`).toBe(lines("one", "2", "three", "4"));
   expect(readText(repo.root, "a.txt")).toBe(lines("MINE", "2", "ALSO MINE", "4"));
   expect(repo.git("status", "--short")).toBe(" M a.txt\n M vault.txt\n?? .env\n?? notes.txt");
@@ -120,18 +122,23 @@ test.skipIf(lacks("bwrap"))("!commit passes the user's hooks, unless told not to
   expect(readText(repo.root, "a.txt")).toBe("c\n");
 });
 
-test.skipIf(lacks("bwrap"))("a review counts only for what it read, and its finding can be fixed", async () => {
-  const repo = repository({ ...NODE_PROJECT.files, "add.mjs": "" });
-  await rig.ask(`!worktree ${repo.root}`);
-  expect(await rig.ask("!review")).toContain("has changed no file");
-  const cwd = await agentWrites(NODE_PROJECT.files);
-  const module = seatModule(rig.bridge.home);
-  for (const agent of [rig.one, rig.two]) agent.behave({ module });
+test.skipIf(lacks("bwrap"))(
+  "a review counts only for what it read, and its finding can be fixed",
+  async () => {
+    const repo = repository({ ...NODE_PROJECT.files, "add.mjs": "" });
+    await rig.ask(`!worktree ${repo.root}`);
+    expect(await rig.ask("!review")).toContain("has changed no file");
+    const cwd = await agentWrites(NODE_PROJECT.files);
+    const module = seatModule(rig.bridge.home);
+    for (const agent of [rig.one, rig.two]) agent.behave({ module });
 
-  expect(await rig.ask("!review --depth quick")).toContain("P1 · add() subtracts");
-  expect(await rig.ask("!commit Add add()")).toContain("read this change. 1 finding: 1 high");
-  writeFiles(cwd, { "more.txt": "more" });
-  expect(await rig.ask("!commit Add more")).toContain("No review in this thread");
-  expect(await rig.ask('!collab --finding P1 --test-command "node --test"')).toContain("approved");
-  expect(await rig.ask("!diff --path add.mjs")).toMatch(/The change of[^]*a \+ b/);
-});
+    expect(await rig.ask("!review --depth quick")).toContain("P1 · add() subtracts");
+    expect(await rig.ask("!commit Add add()")).toContain("read this change. 1 finding: 1 high");
+    writeFiles(cwd, { "more.txt": "more" });
+    expect(await rig.ask("!commit Add more")).toContain("No review in this thread");
+    expect(await rig.ask('!collab --finding P1 --test-command "node --test"')).toContain(
+      "approved",
+    );
+    expect(await rig.ask("!diff --path add.mjs")).toMatch(/The change of[^]*a \+ b/);
+  },
+);

@@ -24,7 +24,12 @@ const FIXES = {
 
 test.skipIf(lacks("codex", "claude")).for([
   { agent: "claude", place: "!cwd", commit: "!commit Make add() add", branch: "main" },
-  { agent: "codex", place: "!worktree", commit: "!commit --branch fix Make add() add", branch: "fix" },
+  {
+    agent: "codex",
+    place: "!worktree",
+    commit: "!commit --branch fix Make add() add",
+    branch: "fix",
+  },
 ] as const)(
   "$agent's fix after $place is seen as a diff, approved, reviewed by the pair and committed",
   async ({ agent, place, commit, branch }) => {
@@ -72,7 +77,9 @@ test.skipIf(lacks("codex", "claude")).for([
     }
 
     expect(await rig.ask(commit)).toMatch(/ran no tests[^]*read this change\. No findings/);
-    expect(repo.git("show", "--name-only", "--format=%s", branch)).toBe("Make add() add\n\nadd.mjs");
+    expect(repo.git("show", "--name-only", "--format=%s", branch)).toBe(
+      "Make add() add\n\nadd.mjs",
+    );
     expect(repo.git("show", `${branch}:add.mjs`)).toBe(FIX);
     expect(repo.git("status", "--short")).toBe(" M notes.txt");
   },

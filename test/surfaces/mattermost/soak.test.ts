@@ -78,7 +78,8 @@ test(
     async function checked(posts: Post[]) {
       const thread = `mattermost-${posts[0].id}`;
       const { turns } = await rig.client.call(conversationMethods.get, { thread, limit: 1000 });
-      const textOf = ({ id }: Post) => turns.find((turn) => turn.idempotencyKey === `post:${id}`)?.text;
+      const textOf = ({ id }: Post) =>
+        turns.find((turn) => turn.idempotencyKey === `post:${id}`)?.text;
       const ran = posts.filter((post) => !post.delete_at || textOf(post) !== undefined);
       const latest = (post: Post) => post.message.replace("@bridge ", "");
       const outdated = ran.filter((post) => post.edit_at && textOf(post) !== latest(post));

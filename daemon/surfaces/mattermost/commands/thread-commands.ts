@@ -120,7 +120,7 @@ export function threadCommands(context: Context, talk: Talk, guidance: Guidance)
     {
       name: "steer",
       usage: "TEXT",
-      summary: "Give the agent more instructions while it is working.",
+      summary: "Give the agent more instructions while it works.",
       takesFiles: true,
       repeatable: true,
       async run(request) {

@@ -77,7 +77,9 @@ export class Intake {
       ({ idempotencyKey }) => /^post:(.+)/.exec(idempotencyKey ?? "")?.[1] ?? [],
     );
     const ofInbox = this.parts.inbox.postIds(which === "recent" ? RECHECKED_POSTS : 0);
-    const ids = [...new Set([...ofTurns, ...ofInbox])].filter((id) => idSchema.safeParse(id).success);
+    const ids = [...new Set([...ofTurns, ...ofInbox])].filter(
+      (id) => idSchema.safeParse(id).success,
+    );
     for (const post of (await this.context.client.posts(ids).catch(ignoreRefusal)) ?? []) {
       await (post.delete_at > 0 ? this.takeDeletion(post) : this.takeEdit(post));
     }
