@@ -10,6 +10,11 @@ const GROUP = "_threads";
 /** `missing` is what the worktree lacks, in words. One that the thread has left is taken up again. */
 export async function enterWorktree(context: Context, thread: ThreadRecord) {
   const { store, records, checkoutMaker } = context;
+  const { source = thread.cwd, cwd } = thread.checkout ?? {};
+  if (thread.cwd !== source && thread.cwd !== cwd) {
+    const advice = "Remove that first, or use another thread.";
+    throw new BridgeError("conflict", `This thread has a worktree of ${source}. ${advice}`);
+  }
   const planned =
     thread.checkout ?? (await planCheckout(context, thread, { ref: "HEAD", group: GROUP }));
   const checkout = { ...planned, lasts: true };

@@ -97,6 +97,7 @@ test("two threads in worktrees do not collide, and work that is not committed is
   const firstDiff = await rig.ask("!diff", first);
   expect(changedLines(firstDiff)).toEqual(["-a", "+first"]);
   expect(firstDiff).toContain("looks like a secret");
+  expect(await rig.ask("!routine add todos --every 1d Count the TODOs")).toContain(repo.root);
   expect(await rig.ask("!worktree remove")).toContain("not committed, so it stays");
   expect(await rig.ask("!commit —branch second Say second")).toContain("new branch `second`");
   expect(repo.git("show", "second:a.txt")).toBe("second");

@@ -110,6 +110,8 @@ function agentSettings({ config }: RepositoryServices, options: Options) {
 }
 
 /** Undefined for the agent's own workdir, which another agent may not be allowed in. */
-function chosenFolder({ agents }: RepositoryServices, { agent, cwd }: Thread): string | undefined {
+function chosenFolder({ agents }: RepositoryServices, thread: Thread): string | undefined {
+  const { agent } = thread;
+  const cwd = thread.worktreeOf ?? thread.cwd;
   return cwd === realPathIfAny(agents.settings(agent).workdir) ? undefined : cwd;
 }
