@@ -9,6 +9,7 @@ import type {
   TurnResult,
 } from "../protocol/turn";
 import type { Login, RuntimeInfo } from "../protocol/worker";
+import type { Answer, Question, QuestionParams } from "./consult";
 
 /** The two scripted workers of the demo. They can always be used, and are not listed. */
 export const DEMO_AGENTS = ["demo-a", "demo-b"] as const;
@@ -55,6 +56,14 @@ export interface Agents {
   executeTurn(order: TurnOrder, hooks: TurnHooks): RunningTurn;
   /** Closes the session's process, if it has one. It can still be resumed. Never rejects. */
   releaseSession(agent: string, key: string): Promise<void>;
+  /** The same, but it resolves only once no worker can write to it, even if one has to be ended. */
+  giveUpSession(agent: string, key: string): Promise<void>;
+  /** Calls one of a worker's optional methods. Throws a BridgeError if it has none, or refuses. */
+  consult<Name extends Question>(
+    agent: string,
+    name: Name,
+    params: QuestionParams<Name>,
+  ): Promise<Answer<Name>>;
   reload(agent: string): Promise<AgentStatus>;
   status(): AgentStatus[];
   dispose(): Promise<void>;

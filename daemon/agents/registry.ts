@@ -14,6 +14,7 @@ import {
   type TurnHooks,
   type TurnOrder,
 } from "./agents";
+import { consult, type Question, type QuestionParams } from "./consult";
 import type { RegistryContext } from "./context";
 import { AgentFailure, DAEMON_STOPPING } from "./failures";
 import { isDemo } from "./launch";
@@ -84,6 +85,15 @@ export class Registry implements Agents {
 
   async releaseSession(name: string, key: string): Promise<void> {
     await this.agents.get(name)?.sessions.close(key);
+  }
+
+  async giveUpSession(name: string, key: string): Promise<void> {
+    await this.agents.get(name)?.sessions.close(key, { atAnyCost: true });
+  }
+
+  async consult<Name extends Question>(name: string, question: Name, params: QuestionParams<Name>) {
+    const agent = this.agent(name);
+    return orUnavailable(async () => consult(name, await agent.ready(), question, params));
   }
 
   async reload(name: string): Promise<AgentStatus> {

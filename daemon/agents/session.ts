@@ -43,6 +43,11 @@ export class Session {
     return this.enqueue(async () => {
       const generation = await this.acquire(turn);
       if (!generation || turn.hasEnded) return;
+      if (turn.order.command !== undefined && !generation.info?.capabilities.commands) {
+        const message = `${turn.order.agent} offers no commands of its own.`;
+        turn.end({ status: "failed", failure: { code: "unsupported", message } });
+        return;
+      }
       const answered = turn.runOn(generation, inactivityMs);
       await turn.result;
       const { session } = turn.order;
@@ -51,9 +56,10 @@ export class Session {
     });
   }
 
-  close(): Promise<void> {
+  close(atAnyCost: boolean): Promise<void> {
     return this.enqueue(async () => {
-      await this.release();
+      if ((await this.release()) || !atAnyCost || !this.holder) return;
+      await this.endHolder(this.holder, "would not release a session that a terminal needed");
     });
   }
 

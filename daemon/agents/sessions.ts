@@ -38,11 +38,11 @@ export class Sessions {
       });
   }
 
-  async close(key: string): Promise<void> {
+  async close(key: string, { atAnyCost = false } = {}): Promise<void> {
     const session = this.byKey.get(key);
     if (!session) return;
     this.cool(session);
-    await session.close();
+    await session.close(atAnyCost);
   }
 
   /** Resolves once no session needs that generation. Idle ones leave at once, all together. */

@@ -7,6 +7,7 @@ import { Conversations } from "../conversations/conversations";
 import { systemClock } from "../host/clock";
 import type { ThreadTurn } from "../protocol/conversation";
 import { conversationMethods } from "../protocol/conversation-api";
+import { sessionMethods } from "../protocol/session-api";
 import { serve } from "../client/rpc";
 import type { Area, Host } from "./area";
 import { gitHistory } from "./git-history";
@@ -45,7 +46,7 @@ export function createConversationsArea(
   return {
     conversations,
     recover: () => conversations.start(),
-    serve: (connection) =>
+    serve(connection) {
       serve(connection, conversationMethods, {
         send: (request) => conversations.send(request).then(onceOnDisk),
         async check(request) {
@@ -64,7 +65,18 @@ export function createConversationsArea(
         get: (request) => store.read(() => conversations.get(request)),
         live: (request) => conversations.live(request),
         turn: (request) => store.read(() => conversations.turn(request)),
-      }),
+      });
+      const { terminals, ownSessions } = conversations;
+      serve(connection, sessionMethods, {
+        openTerminal: (request) => terminals.open(request),
+        terminalStarted: (request) => terminals.started(request),
+        terminalEnded: (request) => terminals.ended(request),
+        closeTerminal: (request) => terminals.close(request),
+        list: (request) => ownSessions.list(request),
+        copy: (request) => ownSessions.copy(request),
+        commands: (request) => conversations.commands(request),
+      });
+    },
     resume: () => conversations.resume(),
     drain: () => conversations.drain(),
     stop: ({ deliberate }) =>

@@ -135,14 +135,11 @@ export const repositorySectionSchema = z.strictObject({
     .describe("Variables for commands: NAME passes on the daemon's, NAME=value sets it."),
   read_only: z.array(z.string().min(1)).default([]).describe("More paths that commands may read."),
   // Left unset here, so that a section which is silent keeps what "*" or the repository says.
-  sandbox: z
-    .enum(["auto", "none"])
-    .optional()
-    .meta({
-      default: "auto",
-      description:
-        "With `none`, the agents' code runs without a sandbox, with your files and network.",
-    }),
+  sandbox: z.enum(["auto", "none"]).optional().meta({
+    default: "auto",
+    description:
+      "With `none`, the agents' code runs without a sandbox, with your files and network.",
+  }),
 });
 export type RepositoryConfig = z.output<typeof repositorySectionSchema>;
 const webAddress = z.url({
@@ -159,6 +156,14 @@ export const mattermostSectionSchema = z.strictObject({
     .array(z.string())
     .default([])
     .describe("User names or ids. Each of them can run code on this machine."),
+  owner: z
+    .string()
+    .trim()
+    .min(1)
+    .optional()
+    .describe(
+      "The allowed user who may list and copy this machine's sessions. Defaults to the only one.",
+    ),
   notify: z
     .string()
     .trim()

@@ -4,6 +4,7 @@ import type { Clock } from "../host/clock";
 import type { Logger } from "../host/log";
 import type { conversationMethods } from "../protocol/conversation-api";
 import type { ParsedParamsOf } from "../protocol/method";
+import type { sessionMethods } from "../protocol/session-api";
 import type { ToolResult, ToolSpec } from "../protocol/turn";
 import type { EventSink } from "../store/event-log";
 import type { Store } from "../store/store";
@@ -38,4 +39,8 @@ export interface Context extends ConversationOptions {
 
 export type Params<Name extends keyof typeof conversationMethods> = ParsedParamsOf<
   (typeof conversationMethods)[Name]
+>;
+
+export type SessionParams<Name extends keyof typeof sessionMethods> = ParsedParamsOf<
+  (typeof sessionMethods)[Name]
 >;

@@ -13,19 +13,24 @@ import {
   recoverChanges,
 } from "./changes";
 import { recoverCheckouts } from "./checkouts";
-import type { Context, ConversationOptions, Params } from "./context";
+import type { Context, ConversationOptions, Params, SessionParams } from "./context";
 import { removeFolder } from "./files";
 import { Inquiries } from "./inquiries";
 import { Intake } from "./intake";
+import { OwnSessions } from "./own-sessions";
 import { Queues } from "./queues";
 import { Records, type ThreadObserver, type ThreadRecord, turnView } from "./records";
+import { specOf } from "./said-elsewhere";
 import { allowedAccess, withSettings } from "./settings";
+import { Terminals } from "./terminals";
 import { enterWorktree, removeWorktree } from "./worktrees";
 
 type Methods = typeof conversationMethods;
 
 /** Threads in which a user talks to one agent. It knows no surface. */
 export class Conversations {
+  readonly terminals: Terminals;
+  readonly ownSessions: OwnSessions;
   private readonly context: Context;
   private readonly inquiries: Inquiries;
   private readonly queues: Queues;
@@ -38,6 +43,8 @@ export class Conversations {
     this.inquiries = new Inquiries(this.context);
     this.queues = new Queues(this.context, this.inquiries);
     this.intake = new Intake(this.context, this.queues);
+    this.terminals = new Terminals(this.context, this.queues, this.requests);
+    this.ownSessions = new OwnSessions(this.context, this.intake, this.requests);
   }
 
   /** Add observers before `start`, which ends the turns that a crash cut off. */
@@ -49,13 +56,16 @@ export class Conversations {
     await recoverCheckouts(this.context);
     await recoverChanges(this.context);
     await this.queues.start();
+    this.terminals.watch();
   }
 
   drain(): Promise<void> {
+    this.terminals.stopWatching();
     return this.queues.drain();
   }
 
   close(): Promise<void> {
+    this.terminals.stopWatching();
     return this.queues.close();
   }
 
@@ -209,6 +219,14 @@ export class Conversations {
     });
   }
 
+  async commands({ thread: name }: SessionParams<"commands">) {
+    const { records, agents } = this.context;
+    const thread = records.thread(name);
+    const spec = specOf(this.context, thread);
+    const { commands } = await agents.consult(thread.agent, "listCommands", spec);
+    return { commands };
+  }
+
   live({ thread }: Params<"live">): ResultOf<Methods["live"]> {
     return { turns: this.queues.live(thread) };
   }
@@ -245,6 +263,9 @@ export class Conversations {
       const thread = records.thread(name);
       if (records.threadView(thread).state !== "idle") {
         throw new BridgeError("conflict", `"${name}" has turns running or queued. Stop it first.`);
+      }
+      if (this.terminals.has(name)) {
+        throw new BridgeError("conflict", `"${name}" is open in a terminal. Close that first.`);
       }
       return work(thread);
     });

@@ -26,7 +26,8 @@ export class Intake {
   async send(request: Params<"send">, wanted?: CheckoutRequest): Promise<TurnRecord> {
     const repeated = this.repeated(request);
     if (repeated) return (await this.onceSaved(repeated)) ?? this.send(request, wanted);
-    if (request.text.trim() === "" && request.attachments.length === 0) {
+    const { command } = request;
+    if (command === undefined && request.text.trim() === "" && request.attachments.length === 0) {
       throw invalidInput("The request is empty. Give it text or a file.");
     }
     let thread = withSettings(this.context, request.thread, request);
@@ -36,13 +37,24 @@ export class Intake {
     }
     const access = allowedAccess(this.context.agents.settings(thread.agent), request.access);
     if (request.goalBudget !== undefined) await this.checkGoals(thread.agent);
+    if (command !== undefined) this.checkCommand(request);
 
     const folder = path.join(this.context.attachmentsDir, thread.id, newId());
     try {
       const attachments = await copyAttachments(folder, request.attachments);
-      const { text, goalBudget = null, timeoutMs = null } = request;
+      const text = command === undefined ? request.text : `/${command} ${request.text}`.trim();
+      const { goalBudget = null, timeoutMs = null } = request;
       const { unattended = false, web = !unattended } = request;
-      const content = { text, attachments, access, goalBudget, timeoutMs, unattended, web };
+      const content = {
+        text,
+        command,
+        attachments,
+        access,
+        goalBudget,
+        timeoutMs,
+        unattended,
+        web,
+      };
       return await this.queue(thread, this.newTurn(thread, request, content));
     } catch (error) {
       await removeFolder(folder);
@@ -80,7 +92,7 @@ export class Intake {
     const original = this.retryable(records.thread(request.thread), request.turn);
     // The thread's settings of today: a switch of agent or model is a usual answer to a failure.
     const thread = withSettings(this.context, request.thread, {});
-    const { attachments, goalBudget, timeoutMs } = original;
+    const { attachments, goalBudget, timeoutMs, command } = original;
     if (goalBudget !== null) await this.checkGoals(thread.agent);
     const steering = records.turns.all({
       thread: thread.name,
@@ -91,7 +103,10 @@ export class Intake {
     const access = lowerAccess(original.access, agents.settings(thread.agent).access);
     const content = { text, access, attachments, goalBudget, timeoutMs, retries: original.id };
     const { unattended, web } = original;
-    return this.queue(thread, this.newTurn(thread, request, { ...content, unattended, web }));
+    return this.queue(
+      thread,
+      this.newTurn(thread, request, { ...content, command, unattended, web }),
+    );
   }
 
   /** Only inside `store.write`. A running turn owns the session and grants, so they stay. */
@@ -120,6 +135,15 @@ export class Intake {
       `${agent} cannot pursue a goal across turns. Send it as an ordinary request, ` +
         "or to an agent that can, such as Codex.",
     );
+  }
+
+  /** Which commands there are is checked as the turn starts, under the access that it then has. */
+  private checkCommand(request: Params<"send">): void {
+    if (request.attachments.length > 0 || request.goalBudget !== undefined) {
+      throw invalidInput("An agent's own command takes neither files nor a goal.");
+    }
+    // Throws if there is no such thread.
+    this.context.records.thread(request.thread);
   }
 
   private retryable(thread: ThreadRecord, turnId?: string): TurnRecord {

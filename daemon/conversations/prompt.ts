@@ -20,6 +20,7 @@ export function earlierTurns(records: Records, turn: TurnRecord): TurnRecord[] {
 
 /** `handedOver` is empty unless the session has yet to hear of those turns. */
 export function promptFor(turn: TurnRecord, handedOver: TurnRecord[]): string {
+  if (turn.command !== undefined) return turn.text.slice(`/${turn.command}`.length).trim();
   const parts = [
     handedOver.length > 0 ? handover(handedOver) : "",
     turn.retries === null ? "" : RETRY_NOTE,

@@ -79,7 +79,7 @@ export class Records {
       store,
       "thread_turns",
       ["unattended", "web", "attachments", "failure", "artifacts", "notices", "usage"],
-      ["unfinished"],
+      ["command", "elsewhere", "unfinished"],
     );
     this.inquiries = new Table(store, "thread_inquiries", ["request"]);
     this.changes = new Table(store, "thread_changes");

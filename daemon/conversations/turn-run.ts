@@ -154,6 +154,7 @@ export class TurnRun {
         agent: turn.agent,
         turnId: turn.id,
         prompt: promptFor(turn, session.needsHandover ? earlierTurns(records, turn) : []),
+        command: turn.command,
         attachments: turn.attachments.map(({ path, name, mimeType }) => ({ path, name, mimeType })),
         goal: turn.goalBudget === null ? undefined : { tokenBudget: turn.goalBudget },
         timeoutMs: turn.timeoutMs ?? undefined,
@@ -231,7 +232,8 @@ export class TurnRun {
     this.inquiries.withdraw(turn);
     records.threads.update({ name: turn.thread }, { updatedAt: ending.endedAt });
     if (result.status === "completed") {
-      this.changeSession({ needsHandover: false });
+      // A command is not given the earlier turns.
+      if (turn.command === undefined) this.changeSession({ needsHandover: false });
       const answer = this.answer.endingWith(result.text);
       records.endTurn(turn, { ...ending, status: "completed", answer });
     } else if (interruption === "stopped") {

@@ -31,3 +31,9 @@ export function limitInWords(
     ? `${agent} has reached its usage limit. The work is held until ${until}, and then goes on by itself.`
     : `${agent} has reached a usage limit, with no time for its end. The work is held, and is tried again at ${until} and then at least hourly.`;
 }
+
+export function isInTerminal({ holds }: Pick<Thread, "holds">): boolean {
+  return holds.some(({ reason }) => reason === "terminal");
+}
+
+export const SAID_ELSEWHERE = { terminal: "said in a terminal", copy: "from the copied session" };

@@ -15,13 +15,14 @@ export const MAX_FILES_PER_TURN = 20;
 export const MAX_FILE_BYTES = 100 * 2 ** 20;
 export const MAX_QUEUED_TURNS = 1000;
 
-const thread = z
+export const threadNameSchema = z
   .string()
   .trim()
   .normalize()
   .min(1)
   .max(200)
   .regex(/^\P{Cc}*$/u, "A thread's name cannot hold control characters.");
+const thread = threadNameSchema;
 const id = z.string().trim().min(1);
 const message = z.string().max(MAX_MESSAGE_CHARS);
 
@@ -61,6 +62,16 @@ export const conversationMethods = {
       access: threadAccessSchema.optional().describe("For this turn; at most the agent's own."),
       unattended: z.boolean().optional().describe("Whatever would need a yes is refused at once."),
       web: z.boolean().optional().describe("By default, only a turn that is attended has the web."),
+      command: z
+        .string()
+        .max(200)
+        .regex(
+          /^\/?[\p{L}\p{N}][\p{L}\p{N}_:.-]*$/u,
+          "A command's name is one word, such as compact.",
+        )
+        .overwrite((name) => name.replace(/^\//, ""))
+        .optional()
+        .describe("Runs this one of thread/commands, with the text after it."),
       goalBudget: z.int().positive().optional().describe("Makes it a goal, with this many tokens."),
       timeoutMs: z.int().positive().optional(),
       ...settings,
@@ -174,6 +185,12 @@ const turnId = z.string();
 export const threadEventSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("changed") }).describe("Its settings, its session or its hold."),
   z.object({ type: z.literal("removed") }),
+  z.object({
+    type: z.literal("terminal_closed"),
+    loan: z.string(),
+    turns: z.array(turnId).describe("What was said there, now among the thread's turns."),
+    problem: z.string().optional().describe("Why that could not be read."),
+  }),
   z.object({ type: z.literal("turn_queued"), turnId }),
   z.object({ type: z.literal("turn_started"), turnId }),
   z.object({ type: z.literal("turn_ended"), turnId, status: threadTurnStatusSchema }),

@@ -53,6 +53,11 @@ export const threadTurnSchema = z.object({
     .string()
     .optional()
     .describe("If it did not complete: what it had written by then."),
+  command: z.string().optional().describe("The agent's own command, with which its text begins."),
+  elsewhere: z
+    .enum(["terminal", "copy"])
+    .optional()
+    .describe("It was said in a terminal, or in the session that the thread has a copy of."),
 });
 export type ThreadTurn = z.infer<typeof threadTurnSchema>;
 
@@ -127,3 +132,7 @@ export interface CheckoutRequest {
 
 /** How a turn's notice begins if its checkout was not removed. */
 export const KEPT_CHECKOUT_NOTICE = "The throwaway checkout was kept";
+
+/** A turn has this notice for as long as it is true. */
+export const IN_TERMINAL_NOTICE =
+  "This thread's session is open in a terminal, so this request waits until that program ends.";

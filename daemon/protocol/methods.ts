@@ -7,6 +7,7 @@ import { mattermostMethods } from "./mattermost-api";
 import type { Method } from "./method";
 import { opinionMethods } from "./opinion-api";
 import { routineMethods } from "./routine-api";
+import { sessionMethods } from "./session-api";
 import { setupMethods } from "./setup-api";
 import { upkeepMethods } from "./upkeep-api";
 
@@ -16,6 +17,7 @@ export const methodTables: Record<string, Record<string, Method>> = {
   Coding: codingMethods,
   "Second opinions": opinionMethods,
   Conversations: conversationMethods,
+  "The agents' own sessions": sessionMethods,
   Routines: routineMethods,
   Agents: agentMethods,
   Mattermost: mattermostMethods,

@@ -12,6 +12,7 @@ import { adoption } from "./011-adoption";
 import { holds } from "./012-holds";
 import { turnText } from "./013-turn-text";
 import { threadWork } from "./014-thread-work";
+import { terminals } from "./015-terminals";
 
 /** A database's schema version is how many of these it has had. Add new ones at the end. */
 export const migrations: string[] = [
@@ -29,4 +30,5 @@ export const migrations: string[] = [
   holds,
   turnText,
   threadWork,
+  terminals,
 ];

@@ -3,6 +3,7 @@ import { changeCommands } from "./commands/change-commands";
 import { cleanCommand } from "./commands/clean-command";
 import { collabCommand } from "./commands/collab-command";
 import { daemonCommands } from "./commands/daemon-commands";
+import { sessionCommands } from "./commands/session-commands";
 import { CommandTable } from "./commands/table";
 import { threadCommands } from "./commands/thread-commands";
 import { worktreeCommand } from "./commands/worktree-command";
@@ -18,6 +19,7 @@ import { People } from "./inbound/people";
 import { Rival } from "./inbound/rival";
 import { Talk } from "./inbound/talk";
 import { Sender } from "./outbound/sender";
+import { postTerminalNews } from "./outbound/terminal-posts";
 import { TurnReplies } from "./outbound/turn-replies";
 import { RoutinePosts } from "./routines/posts";
 import { Follower } from "./runs/follower";
@@ -50,6 +52,7 @@ export class Chat {
     const wake = (rootId: string) => this.dispatcher.wake(rootId);
     const sender = new Sender(context, (rootId) => this.abandon(rootId, "can take no more posts"));
     new TurnReplies(context, sender).listen();
+    postTerminalNews(context);
 
     const inbox = new Inbox(context.store);
     const people = new People(context);
@@ -64,6 +67,7 @@ export class Chat {
       ...threadCommands(context, talk, guidance),
       ...changeCommands(context, { talk, follower }),
       worktreeCommand(context, talk),
+      ...sessionCommands(context, talk, people),
       collabCommand(context, { talk, follower, guidance }),
       cleanCommand(context),
       ...context.extraCommands,

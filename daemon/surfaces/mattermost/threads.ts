@@ -39,6 +39,10 @@ export class JoinedThreads {
     return this.table.all({ channelId });
   }
 
+  latestOf(thread: string): JoinedThread | undefined {
+    return this.table.all({ thread }).at(-1);
+  }
+
   conversationOf(rootId: string): string {
     return this.find(rootId)?.thread ?? ownConversation(rootId);
   }
@@ -93,6 +97,6 @@ export class JoinedThreads {
   }
 }
 
-function ownConversation(rootId: string): string {
+export function ownConversation(rootId: string): string {
   return `mattermost-${rootId}`;
 }

@@ -19,7 +19,7 @@ export async function runCommand(
   turn.emit({ type: "turn_started" });
   const work = pi.command("compact", { customInstructions: prompt || undefined });
   await superviseTurn(work, turn.signal, {
-    interrupt: async () => void (await pi.command("abort")),
+    interrupt: () => pi.command("abort").then(() => undefined),
     stop: () => pi.stop(),
     heartbeat: () => undefined,
   });

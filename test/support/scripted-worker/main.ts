@@ -7,6 +7,7 @@ import { Control } from "./control";
 import { Sessions } from "./sessions";
 import { type Report, stepsIn } from "./script";
 import { takeSteps } from "./steps";
+import { storedSessions } from "./stored";
 
 const CAPABILITIES = {
   tools: true,
@@ -100,6 +101,9 @@ runWorker((settings, children) => {
       while (busyKeys.has(key)) await delay(10);
       sessions.release(key);
     },
+
+    stored: storedSessions(control, sessions),
+    listCommands: async () => [{ name: "compact", description: "Make it shorter" }],
 
     drain: async () => control.record("drained"),
   };

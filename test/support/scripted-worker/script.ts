@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import type { StoredSession } from "../../../daemon/protocol/stored-session";
 import type { Failure, PermissionRequest, TurnEvent } from "../../../daemon/protocol/turn";
 import type { Capabilities } from "../../../daemon/protocol/worker";
 
@@ -49,6 +50,10 @@ export interface Behaviour {
   start?: "crash" | { fail: Failure["code"] } | { hold: string };
   loggedOut?: boolean;
   capabilities?: Partial<Capabilities>;
+  /** What it lists as the user's own. */
+  ownSessions?: StoredSession[];
+  /** Reading a stored session fails. */
+  unreadable?: boolean;
   /** A session's release waits for `release(name)`. */
   holdRelease?: string;
   /** For prompts that hold no script. By default they are echoed. */

@@ -12,6 +12,7 @@ import {
   threadListLines,
   turnLines,
 } from "../render/thread";
+import { addSessionCommands } from "./sessions";
 
 const NAME_HELP = "a name from `agent-bridge threads`";
 const TURN_HELP = "a turn's id from `agent-bridge thread show`";
@@ -66,6 +67,7 @@ export function addThreadCommands(program: Command): void {
   addForThread(group, "remove", "Delete an idle thread and the copies of its files.").action(
     remove,
   );
+  addSessionCommands(program, (...command) => addForThread(group, ...command));
 }
 
 function addForThread(group: Command, name: string, description: string, exampleEnd = ""): Command {

@@ -1,5 +1,5 @@
 import type { Inquiry, Thread, ThreadTurn } from "../../../protocol/conversation";
-import { holdsInBrief } from "../../../present/holds";
+import { holdsInBrief, isInTerminal, SAID_ELSEWHERE } from "../../../present/holds";
 import { counted, dateAndTime } from "../../../present/wording";
 import type { Line } from "../output";
 import { table } from "./table";
@@ -11,7 +11,8 @@ const STATES: Record<Exclude<Thread["state"], "held">, string> = {
 };
 
 function stateOf({ state, holds, queuedTurns }: Thread): string {
-  const words = state === "held" ? holdsInBrief({ holds }, "`agent-bridge start`") : STATES[state];
+  const isHeld = state === "held" || (state === "idle" && isInTerminal({ holds }));
+  const words = isHeld ? holdsInBrief({ holds }, "`agent-bridge start`") : STATES[state];
   return queuedTurns > 0 ? `${words}, ${queuedTurns} queued` : words;
 }
 
@@ -34,6 +35,7 @@ export function threadLines(thread: Thread): Line[] {
 
 export function turnLines(turn: ThreadTurn): Line[] {
   const facts = [turn.status.replace("_", " "), dateAndTime(turn.createdAt)];
+  if (turn.elsewhere) facts.push(SAID_ELSEWHERE[turn.elsewhere]);
   if (turn.generation !== null) facts.push(`generation ${turn.generation}`);
   if (turn.usage) facts.push(counted(turn.usage.inputTokens + turn.usage.outputTokens, "token"));
   return [

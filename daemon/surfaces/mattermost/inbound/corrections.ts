@@ -45,7 +45,11 @@ export async function applyCorrection(
   if (edited === turn.text) return undefined;
 
   const isPlain =
-    !call && text !== "" && turn.goalBudget === null && !(await isAside(context, content));
+    !call &&
+    text !== "" &&
+    turn.goalBudget === null &&
+    turn.command === undefined &&
+    !(await isAside(context, content));
   if (await conversations.amend(turn.id, isPlain ? edited : null)) {
     return isPlain ? undefined : "The post that you edited will not run. Send it again.";
   }
