@@ -11,6 +11,7 @@ const options = {
   entryPoints: {
     extension: "extension/main.ts",
     daemon: "daemon/main.ts",
+    thread: "daemon/thread-main.ts",
     cli: "daemon/surfaces/cli/main.ts",
     mcp: "daemon/surfaces/mcp/main.ts",
     "document-reader": "daemon/collaboration/engine/source/reader-main.ts",

@@ -18,11 +18,13 @@ export class Preview {
 
   /** Each is one message of the agent's, such as what it wrote between two tool calls. */
   passages(): string[] {
+    this.dropOldest();
     return [...this.items.values()];
   }
 
   view(): LiveTurn {
-    const text = (this.isCut ? "…" : "") + this.passages().join("\n\n");
+    const whole = this.passages().join("\n\n");
+    const text = this.isCut ? `…${whole}` : whole;
     return { id: this.turnId, text, progress: this.progress, actions: this.actions };
   }
 
@@ -32,7 +34,8 @@ export class Preview {
         this.items.set(event.itemId, (this.items.get(event.itemId) ?? "") + event.delta);
         this.chars += event.delta.length;
         this.progress = null;
-        this.dropOldest();
+        // Cutting copies the text, so it is not done for each piece.
+        if (this.chars > 2 * this.maxChars) this.dropOldest();
         return;
       case "text_discarded":
         this.chars -= this.items.get(event.itemId)?.length ?? 0;

@@ -40,6 +40,14 @@ export class Table<Item extends object> {
     return this.select(`${where.sql} ORDER BY rowid`, where.values);
   }
 
+  /** As `all`, for a table with large columns that are not needed. */
+  pick<Field extends Fields<Item>[number]>(fields: Field[], match: Partial<Item>) {
+    const columns = fields.map((field) => `"${toSnakeCase(field)}"`).join(", ");
+    const where = this.where(match);
+    const sql = `SELECT ${columns} FROM ${this.name} ${where.sql} ORDER BY rowid`;
+    return this.store.all(sql, where.values).map((row): Pick<Item, Field> => this.decode(row));
+  }
+
   find(match: Partial<Item>): Item | undefined {
     const where = this.where(match);
     return this.select(`${where.sql} LIMIT 1`, where.values)[0];

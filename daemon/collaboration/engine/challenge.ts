@@ -42,7 +42,7 @@ export function challengeInWords(stored: StoredRun): string {
 /** A follow-up's first version is the earlier result, and the bridge writes some drafts itself. */
 function hasEditedText(stored: StoredRun, author: Seat): boolean {
   return stored
-    .all("versions", { author })
+    .versions({ author })
     .some(({ version, reason }) => version > 1 && reason !== COMPLETED_BY_BRIDGE);
 }
 

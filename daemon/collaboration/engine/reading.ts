@@ -3,6 +3,7 @@ import { messageSchema } from "../../protocol/collaboration";
 import type { collaborationMethods as methods } from "../../protocol/collaboration-api";
 import { BridgeError } from "../../protocol/errors";
 import type { ResultOf } from "../../protocol/method";
+import { diffBetween } from "./draft/differences";
 import { bestEffortOf } from "./receipt/best-effort";
 import type { StoredRun } from "./state/stored-run";
 import { findById } from "./state/ledger";
@@ -33,9 +34,10 @@ export function draftOf(
 ): ResultOf<typeof methods.draft> {
   const latest = stored.run.draftVersion;
   if (latest === 0) throw noDraft(stored);
-  const [draft] = stored.all("versions", { version: version ?? latest });
+  const draft = stored.draftAt(version ?? latest);
   if (!draft) throw new BridgeError("not_found", `The draft has versions 1 to ${latest}.`);
-  return draft;
+  const base = stored.draftAt(draft.baseVersion) ?? { version: 0, content: "" };
+  return { ...draft, diff: diffBetween(base, draft) };
 }
 
 export function artifactOf(stored: StoredRun, dir: string): ResultOf<typeof methods.artifact> {

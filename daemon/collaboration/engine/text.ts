@@ -1,4 +1,5 @@
 import { fenceFor } from "../../present/plain-text";
+import { isQuickToScan, onLongTexts } from "./long-text";
 
 /** A letter or digit, except of a script whose lines may break anywhere. */
 const OF_A_WORD = String.raw`(?![\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=Hang}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}])[\p{L}\p{N}]`;
@@ -9,9 +10,11 @@ export function squeezed(text: string): string {
   return text.normalize("NFC").replace(/\s+/g, " ").replace(NEEDLESS_SPACE, "");
 }
 
-export function containsQuote(text: string, quote: string): boolean {
-  return squeezed(text).includes(squeezed(quote));
-}
+export const containsQuote = onLongTexts(
+  "containsQuote",
+  (text: string, quote: string) => squeezed(text).includes(squeezed(quote)),
+  isQuickToScan,
+);
 
 /** For rendered text, in which markup may have taken the place of a space. */
 export function withoutSpaces(text: string): string {

@@ -3,7 +3,6 @@ import {
   seatInfoSchema,
   type Summary,
   verdictSchema,
-  versionInfoSchema,
 } from "../../protocol/collaboration";
 import { snapshotSchema } from "../../protocol/review";
 import { evaluateGate } from "./gate/gate";
@@ -58,7 +57,7 @@ export function detailOf(stored: StoredRun, dir: string, worktreesDir: string): 
     scope: state.run.scope,
     synthesizer: state.run.synthesizer,
     gate: evaluateGate(state),
-    versions: stored.all("versions").map((version) => versionInfoSchema.parse(version)),
+    versions: stored.versions(),
     evidence: state.evidence,
     ledger: state.ledger,
     decisions: state.decisions,

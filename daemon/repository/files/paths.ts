@@ -38,6 +38,12 @@ export function foldersAbove(path: string): string[] {
   return names.slice(1).map((_, index) => names.slice(0, index + 1).join("/"));
 }
 
+/** Every folder that holds one of them, at any depth. */
+export function foldersHolding(paths: string[]): Set<string> {
+  const parents = new Set(paths.map((path) => path.slice(0, path.lastIndexOf("/") + 1)));
+  return new Set([...parents].flatMap(foldersAbove));
+}
+
 export function isWithin(path: string, folder: string): boolean {
   return folder === "" || path === folder || path.startsWith(`${folder}/`);
 }

@@ -4,7 +4,7 @@ import { bounded } from "./bounded";
 import { invalidInput } from "../../protocol/errors";
 import { confinedPath, isWithin } from "./paths";
 import { isBinary, splitLines } from "./text";
-import { readIfPlain, walk } from "./walk";
+import { readIfPlain, walk, type WalkFilter } from "./walk";
 
 const MAX_PATTERN_CHARS = 1000;
 const MAX_SEARCHED_BYTES = 2 * 1024 * 1024;
@@ -35,6 +35,11 @@ export interface Match {
   text: string;
 }
 
+interface TextFile {
+  path: string;
+  text: string;
+}
+
 export interface Page<Item> {
   items: Item[];
   /** Null on the last page. */
@@ -61,24 +66,16 @@ export async function searchFiles(root: string, request: SearchRequest): Promise
   const { offset = 0, limit = 100, timeoutMs = SEARCH_TIME_MS } = request;
   const pattern = compile(request);
   const deadline = performance.now() + timeoutMs;
-  const matches: Match[] = [];
+  let matches: Match[] = [];
   const enough = () => matches.length > offset + limit;
   let stoppedAt: string | null = null;
   let skipped = 0;
 
   // Starting the watchdog costs more than searching a small file, so files share one.
-  let batch: { path: string; text: string }[] = [];
+  let batch: TextFile[] = [];
   let batchChars = 0;
-  const searchBatch = () => {
-    bounded("The regular expression", BATCH_TIMEOUT_MS, () => {
-      for (const { path, text } of batch) {
-        for (const [index, line] of splitLines(text).entries()) {
-          const at = line.search(pattern);
-          if (at >= 0) matches.push({ path, line: index + 1, text: excerpt(line, at) });
-          if (enough()) return;
-        }
-      }
-    });
+  const searchBatch = async () => {
+    matches = matches.concat(await matchesIn(batch, pattern, offset + limit + 1 - matches.length));
     batch = [];
     batchChars = 0;
   };
@@ -91,24 +88,40 @@ export async function searchFiles(root: string, request: SearchRequest): Promise
     if (!bytes || isBinary(bytes)) continue;
     batch.push({ path, text: bytes.toString() });
     batchChars += bytes.length;
-    if (batchChars > BATCH_CHARS) searchBatch();
+    if (batchChars > BATCH_CHARS) await searchBatch();
   }
-  searchBatch();
+  await searchBatch();
   return { ...pageOf(matches, offset, limit), stoppedAt, skipped };
 }
+
+const matchesIn = bounded(
+  { pattern: "The regular expression", ms: () => BATCH_TIMEOUT_MS },
+  (files: TextFile[], pattern: RegExp, wanted: number) => {
+    const matches: Match[] = [];
+    for (const { path, text } of files) {
+      for (const [index, line] of splitLines(text).entries()) {
+        if (matches.length >= wanted) return matches;
+        const at = line.search(pattern);
+        if (at >= 0) matches.push({ path, line: index + 1, text: excerpt(line, at) });
+      }
+    }
+    return matches;
+  },
+);
 
 function selectedFiles(root: string, { glob = "", includeIgnored = false }: Selection) {
   const wanted = confinedPath(root, glob);
   const anyDepth = !wanted.includes("/");
-  const matchesGlob = picomatch(anyDepth ? `**/${wanted || "*"}` : wanted, { dot: true });
+  const pattern = picomatch.makeRe(anyDepth ? `**/${wanted || "*"}` : wanted, { dot: true });
   const { base, negated } = picomatch.scan(wanted, { unescape: true });
   const start = anyDepth || negated ? "" : base;
 
-  return walk(root, (path, { isFolder, ignored }) => {
+  const keep: WalkFilter = (path, { isFolder, ignored, matchesGlob }) => {
     if (ignored && !includeIgnored) return false;
     if (isFolder) return isWithin(path, start) || isWithin(start, path);
-    return isWithin(path, wanted) || matchesGlob(path);
-  });
+    return isWithin(path, wanted) || matchesGlob;
+  };
+  return walk(root, keep, pattern);
 }
 
 function compile({ pattern, ignoreCase }: SearchRequest): RegExp {

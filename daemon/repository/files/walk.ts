@@ -4,11 +4,11 @@ import { errnoOf } from "../../host/errors";
 import { BridgeError } from "../../protocol/errors";
 import { bounded } from "./bounded";
 import { explained, Folder } from "./folder";
-import { IgnoreRules } from "./ignore-rules";
+import { type IgnoreFile, IgnoreRules } from "./ignore-rules";
 import { isGitName, MAX_DEPTH } from "./paths";
 
 const MAX_IGNORE_FILE_BYTES = 1024 * 1024;
-const FOLDER_TIMEOUT_MS = 10_000;
+const MATCHING_MS = { folder: 2000, entry: 2 };
 const BUSY_LIMIT_MS = 20;
 /** A virtualenv or a build cache (Cargo's target/) says what it is, whatever its name. */
 const GENERATED_FOLDER_MARKERS = ["pyvenv.cfg", "CACHEDIR.TAG"];
@@ -20,26 +20,44 @@ export interface WalkEntry {
   folder: Folder;
 }
 
-export type WalkFilter = (path: string, facts: { isFolder: boolean; ignored: boolean }) => boolean;
+interface Facts {
+  isFolder: boolean;
+  ignored: boolean;
+  /** True only of a file. */
+  matchesGlob: boolean;
+}
+
+export type WalkFilter = (path: string, facts: Facts) => boolean;
+
+/** What the folders above have decided. */
+interface Above {
+  depth: number;
+  ignored: boolean;
+  ignoreFiles: IgnoreFile[];
+}
 
 /** Everything but folders, in name order. It follows no link and never enters a `.git`. */
-export async function* walk(root: string, keep: WalkFilter): AsyncGenerator<WalkEntry> {
-  const rules = new IgnoreRules();
+export async function* walk(
+  root: string,
+  keep: WalkFilter,
+  glob?: RegExp,
+): AsyncGenerator<WalkEntry> {
   let busySince = performance.now();
 
-  async function* visit(folder: Folder, depth: number, inIgnored: boolean): typeof entries {
+  async function* visit(folder: Folder, above: Above): typeof entries {
     try {
-      if (depth > MAX_DEPTH) {
+      if (above.depth > MAX_DEPTH) {
         throw new BridgeError("too_large", `"${folder.path}" is nested too deeply. Remove it.`);
       }
-      for (const { entry, ignored } of select(folder, rules, inIgnored, keep)) {
+      const { kept, ignoreFiles } = await select(folder, above, keep, glob);
+      for (const { entry, ignored } of kept) {
         if (performance.now() - busySince > BUSY_LIMIT_MS) {
           await yieldToOthers();
           busySince = performance.now();
         }
         if (entry.isDirectory()) {
           const child = openIfStillThere(folder, entry.name);
-          if (child) yield* visit(child, depth + 1, ignored);
+          if (child) yield* visit(child, { depth: above.depth + 1, ignored, ignoreFiles });
         } else {
           yield { path: folder.pathOf(entry.name), name: entry.name, folder };
         }
@@ -49,7 +67,8 @@ export async function* walk(root: string, keep: WalkFilter): AsyncGenerator<Walk
     }
   }
 
-  const entries: AsyncGenerator<WalkEntry> = visit(Folder.openRoot(root), 0, false);
+  const top = { depth: 0, ignored: false, ignoreFiles: [] };
+  const entries: AsyncGenerator<WalkEntry> = visit(Folder.openRoot(root), top);
   yield* entries;
 }
 
@@ -63,22 +82,48 @@ export function readIfPlain(folder: Folder, name: string, maxBytes: number): Buf
   }
 }
 
-function select(folder: Folder, rules: IgnoreRules, inIgnored: boolean, keep: WalkFilter) {
-  const entries = folder.entries().filter(({ name }) => !isGitName(name));
+async function select(folder: Folder, above: Above, keep: WalkFilter, glob?: RegExp) {
+  const entries = folder
+    .entries()
+    .filter(({ name }) => !isGitName(name))
+    .sort(byName);
   const has = (name: string) => entries.some((entry) => entry.name === name);
-  const allIgnored = inIgnored || (folder.path !== "" && GENERATED_FOLDER_MARKERS.some(has));
+  const allIgnored = above.ignored || (folder.path !== "" && GENERATED_FOLDER_MARKERS.some(has));
   const ownRules = has(".gitignore") && readIfPlain(folder, ".gitignore", MAX_IGNORE_FILE_BYTES);
+  const ignoreFiles = [...above.ignoreFiles];
+  if (ownRules) ignoreFiles.push({ folder: folder.path, text: ownRules.toString() });
 
-  return bounded("The glob, or a line in a .gitignore,", FOLDER_TIMEOUT_MS, () => {
-    if (ownRules) rules.add(folder.path, ownRules.toString());
-    return entries.sort(byName).flatMap((entry) => {
-      const path = folder.pathOf(entry.name);
-      const isFolder = entry.isDirectory();
-      const ignored = allIgnored || rules.ignores(path, isFolder);
-      return keep(path, { isFolder, ignored }) ? [{ entry, ignored }] : [];
-    });
+  const subjects = entries.map((entry) => ({
+    path: folder.pathOf(entry.name),
+    isFolder: entry.isDirectory(),
+  }));
+  const judged = await judge(subjects, allIgnored ? "all" : ignoreFiles, glob);
+  const kept = entries.flatMap((entry, index) => {
+    const facts = judged[index];
+    return facts && keep(facts.path, facts) ? [{ entry, ignored: facts.ignored }] : [];
   });
+  return { kept, ignoreFiles };
 }
+
+const judge = bounded(
+  {
+    pattern: "The glob, or a line in a .gitignore,",
+    ms: (subjects) => MATCHING_MS.folder + subjects.length * MATCHING_MS.entry,
+  },
+  (
+    subjects: { path: string; isFolder: boolean }[],
+    ignore: IgnoreFile[] | "all",
+    glob?: RegExp,
+  ) => {
+    const rules = ignore === "all" ? undefined : new IgnoreRules(ignore);
+    return subjects.map(({ path, isFolder }) => ({
+      path,
+      isFolder,
+      ignored: rules?.ignores(path, isFolder) ?? true,
+      matchesGlob: !isFolder && glob?.test(path) === true,
+    }));
+  },
+);
 
 function openIfStillThere(parent: Folder, name: string): Folder | undefined {
   try {

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join, posix } from "node:path";
+import { mapInSlices } from "../../host/slices";
 import { MODE, type CommitReader } from "./commit-reader";
 import { type Git, isolatedGit } from "./git";
 import type { UserRepository } from "./user-repository";
@@ -85,7 +86,7 @@ export async function treatments(git: Git, paths: string[], endings = NO_CONVERS
   const names = ["filter", "text", "eol", "linguist-generated"];
   const input = paths.map((path) => `${path}\0`).join("");
   const fields = await git.fields(["check-attr", "-z", "--stdin", ...names], { input });
-  for (const [index, path] of paths.entries()) {
+  await mapInSlices(paths, (path, index) => {
     // Each answer is three fields: the path, the attribute and its value.
     const [filter = "", text = "", eol = "", generated = ""] = names.map(
       (_, position) => fields[(index * names.length + position) * 3 + 2],
@@ -96,7 +97,7 @@ export async function treatments(git: Git, paths: string[], endings = NO_CONVERS
       ...lineEndingsOf(text, eol, endings),
       ...(generated !== "unspecified" && { generated: ["set", "true"].includes(generated) }),
     });
-  }
+  });
   return found;
 }
 

@@ -1,4 +1,5 @@
 import { isUtf8 } from "node:buffer";
+import { mapInSlices } from "../../host/slices";
 import { BridgeError } from "../../protocol/errors";
 import { isWithin } from "../files/paths";
 import { isBinary } from "../files/text";
@@ -51,7 +52,7 @@ export class CommitReader {
   async entries(commit: string): Promise<readonly TreeEntry[]> {
     const entries =
       this.listings.get(commit) ??
-      parseListing(await this.git.bytes(["ls-tree", "-rlz", requireId(commit)]));
+      (await parseListing(await this.git.bytes(["ls-tree", "-rlz", requireId(commit)])));
     this.listings.delete(commit);
     this.listings.set(commit, entries);
     for (const old of [...this.listings.keys()].slice(0, -REMEMBERED_LISTINGS))
@@ -159,10 +160,10 @@ export class CommitReader {
   }
 }
 
-function parseListing(listing: Buffer): TreeEntry[] {
+function parseListing(listing: Buffer): Promise<TreeEntry[]> {
   // Latin-1 keeps every byte as it is.
   const lines = listing.toString("latin1").split("\0").slice(0, -1);
-  return lines.map((line) => parseEntry(Buffer.from(line, "latin1")));
+  return mapInSlices(lines, (line) => parseEntry(Buffer.from(line, "latin1")));
 }
 
 function parseEntry(bytes: Buffer): TreeEntry {

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { foldersAbove } from "../files/paths";
+import { foldersHolding } from "../files/paths";
 import { walk } from "../files/walk";
 import { toCommit } from "./attributes";
 import { MODE, type TreeEntry } from "./commit-reader";
@@ -70,7 +70,8 @@ export class LiveTree {
 
   /** The topmost files and folders that hold nothing of `commit`. */
   async untracked(commit: string): Promise<string[]> {
-    const tracked = new Set(pathsOf(await this.entries(commit)).flatMap(withFoldersAbove));
+    const paths = pathsOf(await this.entries(commit));
+    const tracked = new Set([...paths, ...foldersHolding(paths)]);
     const found: string[] = [];
     const files = walk(this.root, (path, { isFolder }) => {
       if (isFolder && !tracked.has(path)) found.push(path);
@@ -97,13 +98,10 @@ export class LiveTree {
     const sources = [{ path: "", commit }, ...this.state.current.extras.submodules];
     const lists = sources.map(async (source) => {
       const entries = await this.repository.commits.entries(source.commit);
+      if (source.path === "") return entries;
       return entries.map((entry) => ({ ...entry, path: posix.join(source.path, entry.path) }));
     });
     const omitted = new Set(this.state.current.extras.omitted);
     return (await Promise.all(lists)).flat().filter(({ path }) => !omitted.has(path));
   }
-}
-
-function withFoldersAbove(path: string): string[] {
-  return [...foldersAbove(path), path];
 }

@@ -5,7 +5,7 @@ import { errnoOf } from "../../host/errors";
 import { BridgeError } from "../../protocol/errors";
 import { MAX_FILE_BYTES } from "../files/files";
 import { IgnoreRules } from "../files/ignore-rules";
-import { foldersAbove, hasLossyName, NOT_UTF8 } from "../files/paths";
+import { foldersAbove, foldersHolding, hasLossyName, NOT_UTF8 } from "../files/paths";
 import { readIfPlain, walk, type WalkEntry } from "../files/walk";
 import { toCommit, type Treatment } from "./attributes";
 import { MODE, type TreeEntry } from "./commit-reader";
@@ -73,7 +73,7 @@ export class Scanner {
     // A name that is not UTF-8 cannot be found again on disk, so such a file stays as it is.
     const files = baseline.entries.filter((entry) => !isSubmodule(entry) && entry.hasUtf8Name);
     const unseen = new Map(files.map((entry) => [entry.path, entry]));
-    const trackedFolders = new Set(pathsOf(baseline.entries).flatMap(foldersAbove));
+    const trackedFolders = foldersHolding(pathsOf(baseline.entries));
     const isKeptOut = keptOutBy(baseline);
     const scan: Omit<Scan, "edits"> = { leftOut: [], ignored: [] };
 

@@ -1,5 +1,6 @@
 // A result for each test, from JUnit XML and TAP, and from the JSON of two runners that have neither.
 import * as z from "zod";
+import { inThreadIfLong } from "../../host/threads";
 import { readIfPlain, walk } from "../files/walk";
 
 const MAX_REPORT_BYTES = 50 * 1024 * 1024;
@@ -31,10 +32,10 @@ export async function readResults(evidence: Evidence): Promise<TestResult[]> {
 }
 
 async function collect({ output, reportsDir, root, startedAt }: Evidence) {
-  const results = [...(await fromTap(output)), ...fromGoEvents(output)];
+  let results = await inOutput(output);
   for await (const { folder, name } of walk(reportsDir, () => true)) {
     const text = readIfPlain(folder, name, MAX_REPORT_BYTES)?.toString() ?? "";
-    results.push(...(name.endsWith(".json") ? fromJest(text) : await fromJUnit(text)));
+    results = results.concat(await inReport(text, name));
   }
   if (results.length > 0) return results;
 
@@ -43,12 +44,20 @@ async function collect({ output, reportsDir, root, startedAt }: Evidence) {
   );
   for await (const { folder, name } of reports) {
     if ((folder.stat(name)?.mtimeMs ?? 0) < startedAt) continue;
-    results.push(
-      ...(await fromJUnit(readIfPlain(folder, name, MAX_REPORT_BYTES)?.toString() ?? "")),
-    );
+    const text = readIfPlain(folder, name, MAX_REPORT_BYTES)?.toString() ?? "";
+    results = results.concat(await inReport(text, name));
   }
   return results;
 }
+
+const inOutput = inThreadIfLong("resultsInOutput", async (output: string) => [
+  ...(await fromTap(output)),
+  ...fromGoEvents(output),
+]);
+
+const inReport = inThreadIfLong("resultsInReport", (text: string, name: string) =>
+  name.endsWith(".json") ? fromJest(text) : fromJUnit(text),
+);
 
 export async function fromJUnit(xml: string): Promise<TestResult[]> {
   const { XMLParser } = await import("fast-xml-parser");

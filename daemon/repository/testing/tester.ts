@@ -18,12 +18,11 @@ import type { Ending, Finished, Shell } from "../environment/shell";
 import { readOptional } from "../git/user-repository";
 import type { Worktree } from "../git/worktree";
 import type { CommandResult } from "../sandbox/sandbox";
-import { countFailures, countTests } from "./count";
-import { mayHaveStoppedEarly } from "./early-stop";
+import { factsOfOutput } from "./output-facts";
 import { editsWithoutLinters, withoutLinters } from "./linters";
 import { withReporting } from "./reporting";
 import { type Attempt, reproduce, type Steps } from "./reproduce";
-import { hasGoEvents, readable, readResults } from "./results";
+import { readResults } from "./results";
 import { findStanding, type Probe } from "./standing";
 import { type Declared, declaredBy, goesByExitCodes, type Suite, tallyOf } from "./tally";
 
@@ -233,26 +232,10 @@ export class Tester {
       // The one package that has tests may be in the part of the output that was left out.
       const whole = result.omittedBytes > 0 ? await readFile(logFile, "utf8") : result.output;
       const results = await readResults({ ...evidence, output: whole });
-      // Go's events name every test, so where they name none, none ran.
-      const uncounted = hasGoEvents(whole) ? 0 : null;
-      const ran =
-        results.length > 0
-          ? results.filter(({ status }) => status !== "skipped").length
-          : (countTests({ exitCode: result.exitCode, output: whole }) ?? uncounted);
-      const plain = readable(whole);
-      const stoppedEarly = mayHaveStoppedEarly(reporting.steps, whole, results);
       const { durationMs, exitCode } = result;
-      const unnamedFailures = results.length > 0 ? 0 : countFailures(whole);
+      const { plain, ...facts } = await factsOfOutput(whole, exitCode, reporting.steps, results);
       const isOfPrograms = reporting.steps.some((step) => RUNS_WHOLE_PROGRAMS.test(step));
-      const suite = {
-        ran,
-        results,
-        isOfPrograms,
-        unnamedFailures,
-        stoppedEarly,
-        durationMs,
-        exitCode,
-      };
+      const suite = { ...facts, results, isOfPrograms, durationMs, exitCode };
       if (purpose !== "probe") await this.store(commit, suite);
       const output = plain === whole ? result.output : plain.slice(-result.output.length);
       return { ...verdictOn(result, suite, order), output };

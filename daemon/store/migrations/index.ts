@@ -13,6 +13,7 @@ import { holds } from "./012-holds";
 import { turnText } from "./013-turn-text";
 import { threadWork } from "./014-thread-work";
 import { terminals } from "./015-terminals";
+import { draftDeltas } from "./016-draft-deltas";
 
 /** A database's schema version is how many of these it has had. Add new ones at the end. */
 export const migrations: string[] = [
@@ -31,4 +32,5 @@ export const migrations: string[] = [
   turnText,
   threadWork,
   terminals,
+  draftDeltas,
 ];

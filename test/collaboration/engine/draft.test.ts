@@ -3,7 +3,7 @@ import { applyPatch } from "diff";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { applyEdits } from "../../../daemon/collaboration/engine/draft/patch";
-import { diffBetween } from "../../../daemon/collaboration/engine/draft/versions";
+import { diffBetween } from "../../../daemon/collaboration/engine/draft/differences";
 import { FIRST_CLAIM, reportText } from "../../support/report-script";
 import { except, prose } from "../fake-agents";
 import { Latch, startRun } from "../rig";

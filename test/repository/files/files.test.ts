@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import { join } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { Files } from "../../../daemon/repository/files/files";
 import { readText, writeFiles, type FileMap } from "../../support/git-repository";
@@ -45,7 +46,6 @@ test("searches text in pages, and is bounded in time", async () => {
   expect(rest.items).toEqual([{ path: "c.min.js", line: 1, text: `…${"a".repeat(100)}two…` }]);
   expect((await files.search({ pattern: "two", timeoutMs: 0 })).stoppedAt).toBe("a.txt");
   await expect(files.search({ pattern: "(" })).rejects.toThrow("Put \\ before");
-  await expect(files.search({ pattern: "(a+)+$" })).rejects.toThrow("takes too long");
 });
 
 test("reads ranges and pages, and knows binary and huge files", () => {
@@ -106,4 +106,22 @@ test("writes, moves and deletes, keeping modes and line endings", () => {
   expect(() => files.delete(".")).toThrow("the worktree itself");
   files.delete("dos");
   expect(fs.readdirSync(root)).toEqual(["other", "tools"]);
+});
+
+test.each([
+  ["pattern", { pattern: String.raw`(\w+\s*)+\(` }],
+  ["glob", { pattern: "x", glob: `${"*a".repeat(12)}*b` }],
+])("a %s that never ends is refused, and holds up no other call", async (_, request) => {
+  const { files } = tree({ ["a".repeat(100)]: "word ".repeat(30) });
+  const other = tree({ "b.txt": "x" }).files;
+  let isRefused = false;
+  const slow = expect(files.search(request).finally(() => (isRefused = true))).rejects;
+  const refusal = slow.toThrow("takes too long");
+
+  for (let call = 0; call < 5; call += 1) {
+    await setImmediate();
+    expect((await other.search({ pattern: "x" })).items).toHaveLength(1);
+  }
+  expect(isRefused).toBe(false);
+  await refusal;
 });

@@ -19,41 +19,46 @@ interface Element {
   attributes: Record<string, string>;
 }
 
-/** How to read a page. `open` runs from the outermost element to the innermost. */
+/** How to read a page. */
 interface Reading {
-  counts(open: Element[]): boolean;
+  /** Whether an element leaves out its own text or, if a child is given, all that is in that. */
+  leavesOut(element: Element, child?: Element): boolean;
   /** What stands for the start and the end of a link. */
   linkMarks: [string, string];
 }
 
 /** Only what every reader is shown without a click. */
 export const SHOWN: Reading = {
-  counts: (open) => !open.some((element, depth) => hides(element, open[depth + 1])),
+  leavesOut: hides,
   linkMarks: ["", ""],
 };
 
 /** All prose that some reader may come upon: viewers differ in what they hide. */
 export const PROSE: Reading = {
-  counts: (open) => !open.some(({ name }) => name === "code"),
+  leavesOut: ({ name }) => name === "code",
   linkMarks: ["[", "]"],
 };
 
-function hides({ name, attributes }: Element, child: Element | undefined): boolean {
+function hides({ name, attributes }: Element, child?: Element): boolean {
   if (name === "details" && !("open" in attributes) && child?.name !== "summary") return true;
   return HIDING_ELEMENTS.includes(name) || HIDING_ATTRIBUTES.some((key) => key in attributes);
 }
 
 /** The text of each token once it is rendered. An HTML element may stay open across many. */
 export function renderedTexts(tokens: Token[], reading: Reading): string[] {
-  const open: Element[] = [];
+  const open: (Element & { isLeftOut: boolean })[] = [];
+  const isLeftOutHere = (child?: Element) => {
+    const parent = open.at(-1);
+    return parent !== undefined && (parent.isLeftOut || reading.leavesOut(parent, child));
+  };
   let text = "";
   const add = (piece: string) => {
-    if (reading.counts(open)) text += piece;
+    if (!isLeftOutHere()) text += piece;
   };
   const [linkStart, linkEnd] = reading.linkMarks;
   const page = new Parser({
     onopentag(name, attributes) {
-      open.push({ name, attributes });
+      open.push({ name, attributes, isLeftOut: isLeftOutHere({ name, attributes }) });
       if (name === "a") add(linkStart);
     },
     ontext: add,

@@ -1,31 +1,13 @@
-import { createTwoFilesPatch } from "diff";
 import { sha256 } from "../../../host/sha256";
 import type { Seat } from "../../../protocol/collaboration";
 import { Refusal } from "../refusal";
-import type { DraftVersion } from "../state/records";
 import type { StoredRun } from "../state/stored-run";
 import { quoted } from "../text";
+import { deltaFrom } from "./differences";
 import { findSection, sectionsOf } from "./outline";
 
 export const MAX_DRAFT_CHARS = 400_000;
 const MAX_DRAFT_LINES = 10_000;
-/** Finding a smallest diff is quadratic in the lines changed; past this it is not worth it. */
-const MAX_DIFF_EDITS = 2000;
-
-type Side = Pick<DraftVersion, "version" | "content">;
-
-export function diffBetween(before: Side, after: Side): string {
-  const patch = createTwoFilesPatch(
-    `draft.md v${before.version}`,
-    `draft.md v${after.version}`,
-    before.content,
-    after.content,
-    undefined,
-    undefined,
-    { maxEditLength: MAX_DIFF_EDITS },
-  );
-  return patch ?? `More than ${MAX_DIFF_EDITS} lines changed: compare the two versions whole.\n`;
-}
 
 export function saveVersion(
   stored: StoredRun,
@@ -42,13 +24,16 @@ export function saveVersion(
   respectLeases(stored, author, current.content, content);
 
   const version = current.version + 1;
+  if (current.version > 0) {
+    const shortened = { content: "", delta: deltaFrom(content, current.content) };
+    stored.change("versions", { version: current.version }, shortened);
+  }
   stored.add("versions", {
     version,
     baseVersion: current.version,
     author,
     reason,
     content,
-    diff: diffBetween(current, { version, content }),
     sha256: sha256(content),
     createdAt: stored.now(),
   });

@@ -1,3 +1,4 @@
+import { NO_LIVE_TURN } from "../../../agents/turn";
 import { messageOf } from "../../../host/errors";
 import { BridgeError } from "../../../protocol/errors";
 import type { ToolResult } from "../../../protocol/turn";
@@ -14,6 +15,9 @@ const SUBMITS = ["analysis_submit", "draft_submit", "review_submit"];
 export class TurnTools {
   private readonly turn: TurnInHand;
   private readonly inFlight = new Set<Promise<unknown>>();
+  /** A change that waits for work on a long text must not be overtaken by the next call. */
+  private recording: Promise<unknown> | undefined;
+  private isClosed = false;
 
   constructor(
     private readonly active: ActiveRun,
@@ -23,6 +27,8 @@ export class TurnTools {
   }
 
   async call(name: string, args: unknown): Promise<ToolResult> {
+    while (this.recording) await this.recording;
+    if (this.isClosed) return NO_LIVE_TURN;
     // A second verdict ends the first even if it is refused: the seat has had second thoughts.
     const withdraws = SUBMITS.includes(name) && this.caller.review !== null;
     if (withdraws) this.caller.review = null;
@@ -42,6 +48,8 @@ export class TurnTools {
 
   /** Resolves once nothing that this turn began can still change a file. */
   async close(): Promise<void> {
+    while (this.recording) await this.recording;
+    this.isClosed = true;
     await Promise.allSettled([this.turn.jobs.close(), ...this.inFlight]);
   }
 
@@ -54,10 +62,9 @@ export class TurnTools {
   }
 
   private record(tool: Tool, input: unknown): Promise<string> {
-    const { active, caller, turn } = this;
+    const { turn } = this;
     if (SUBMITS.includes(tool.name)) turn.jobs.requireAllRecorded();
-    const store = (found?: unknown) =>
-      active.change((stored) => runTool(stored, caller, tool, { input, found }));
+    const store = (found?: unknown) => this.store(tool, { input, found });
     const look = tool.lookFirst?.(input, turn);
     if (!look) return store();
     return turn.jobs.run({
@@ -65,6 +72,25 @@ export class TurnTools {
       records: true,
       work: (signal) => look.work(signal).then(store),
     });
+  }
+
+  private store(tool: Tool, given: { input: unknown; found: unknown }): Promise<string> {
+    const { active, caller } = this;
+    const result = active.change((stored) => {
+      const { savedVersions, review } = caller;
+      try {
+        return runTool(stored, caller, tool, given);
+      } catch (error) {
+        // Undone with the transaction, which may be run again.
+        Object.assign(caller, { savedVersions, review });
+        throw error;
+      }
+    });
+    const recording = Promise.allSettled([this.recording, result]).then(() => {
+      if (this.recording === recording) this.recording = undefined;
+    });
+    this.recording = recording;
+    return result;
   }
 
   private async browse(tool: BrowseTool, input: Record<string, unknown>): Promise<string> {

@@ -63,7 +63,7 @@ function checkedAnchor(
     if (stored.run.repository !== null) return { version, line, quote: quote ?? "", file };
     throw new BridgeError("invalid_input", "This run has no code. Comment on a line of its draft.");
   }
-  const [draft] = stored.all("versions", { version });
+  const draft = stored.draftAt(version);
   const lines = draft?.content.split("\n") ?? [];
   const words = lines[line - 1];
   if (words === undefined) {

@@ -1,6 +1,6 @@
 import type { Seat } from "../../../protocol/collaboration";
 import { citationsIn } from "../draft/outline";
-import { diffBetween } from "../draft/versions";
+import { diffBetween } from "../draft/differences";
 import { partOf } from "../flow/steps";
 import { shortId } from "../gate/candidate";
 import { describeSnapshot } from "../snapshot/describe";
@@ -119,7 +119,7 @@ function changeSinceLastReview(stored: StoredRun, reviewer: Seat): string[] {
   const lastVerdict = verdicts.findLast(
     ({ round, seat }) => round === run.spent.rounds && seat === reviewer,
   );
-  const [reviewed] = lastVerdict ? stored.all("versions", { version: lastVerdict.version }) : [];
+  const reviewed = lastVerdict && stored.draftAt(lastVerdict.version);
   if (!draft || !reviewed) return [];
   if (reviewed.content === draft.content) return ["The draft is the same as in the last review."];
 
@@ -134,7 +134,7 @@ function peersEdits(stored: StoredRun, seat: Seat): string[] {
   const { draft, run } = state;
   const isNews = !state.seats[seat].seen.includes(draftNews(state, seat)?.key ?? "");
   if (!draft || draft.author === seat || !isNews || run.phase === "review") return [];
-  const own = stored.all("versions", { author: seat }).at(-1);
+  const own = stored.draftAt(stored.versions({ author: seat }).at(-1)?.version ?? 0);
   return own ? [`What your peer changed in the draft:\n${fenced(diffBetween(own, draft))}`] : [];
 }
 

@@ -1,4 +1,5 @@
 import { existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
+import { open } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { codeRecordSchema } from "../../../protocol/coding";
@@ -26,7 +27,14 @@ export function exportFolder(stored: StoredRun, dir: string): void {
     mkdirSync(join(dir, folder), { recursive: true });
   }
   for (const name of RESULT_FILES) if (!files.has(name)) rmSync(join(dir, name), { force: true });
-  for (const [name, content] of files) writeIfChanged(join(dir, name), content);
+  const changed = [...files].filter(([name, content]) => !holds(join(dir, name), content));
+  // A turn may add a hundred files, and all other work would wait for the disk after each.
+  const fsync = status !== "running";
+  for (const [name, content] of changed) {
+    mkdirSync(dirname(join(dir, name)), { recursive: true });
+    writeFileAtomic.sync(join(dir, name), content, { fsync });
+  }
+  if (!fsync) void flushInBackground(changed.map(([name]) => join(dir, name)));
 }
 
 /** A quick test, for the many finished runs at start-up, that the last export got to its end. */
@@ -64,8 +72,17 @@ function recordFiles(stored: StoredRun): Map<string, string> {
   ]);
 }
 
-function writeIfChanged(path: string, content: string): void {
-  if (existsSync(path) && readFileSync(path).equals(Buffer.from(content))) return;
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileAtomic.sync(path, content);
+function holds(path: string, content: string): boolean {
+  return existsSync(path) && readFileSync(path).equals(Buffer.from(content));
+}
+
+async function flushInBackground(paths: string[]): Promise<void> {
+  for (const path of paths) {
+    try {
+      const file = await open(path, "r+");
+      await file.sync().finally(() => file.close());
+    } catch {
+      // The database holds all of it, and the next export writes whatever is missing.
+    }
+  }
 }

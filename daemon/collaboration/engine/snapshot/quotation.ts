@@ -1,6 +1,7 @@
 import { BridgeError } from "../../../protocol/errors";
 import type { Files } from "../../../repository/files/files";
 import { splitLines } from "../../../repository/files/text";
+import { isQuickToScan, onLongTexts } from "../long-text";
 import { Refusal } from "../refusal";
 import type { SnapshotRecord } from "../state/repository-records";
 import { quoted, squeezed } from "../text";
@@ -55,7 +56,13 @@ function nameInDiff(name: string): string {
 }
 
 export function startLines(lines: string[], quote: string): number[] {
-  const parts = squeezedLines(lines);
+  return [...startLinesIn(lines.join("\n"), quote)];
+}
+
+const startLinesIn = onLongTexts("startLines", findStartLines, isQuickToScan);
+
+function findStartLines(file: string, quote: string): number[] {
+  const parts = squeezedLines(file.split("\n"));
   const text = parts.join("");
   const wanted = squeezed(quote);
   const starts: number[] = [];

@@ -17,6 +17,7 @@ import type {
   VersionInfo,
 } from "../../../protocol/collaboration";
 import type { Failure, SessionInfo, TokenUsage } from "../../../protocol/turn";
+import type { Delta } from "../draft/differences";
 import type { ModeDefinition } from "../mode";
 import type { Code, CodeRecord, CommandRunRecord, SnapshotRecord } from "./repository-records";
 
@@ -175,7 +176,12 @@ export interface MessageRecord extends Message {
 
 export interface DraftVersion extends VersionInfo {
   content: string;
-  diff: string;
+}
+
+/** Only the latest version need be whole. Read the others with `StoredRun.draftAt`. */
+export interface VersionRecord extends DraftVersion {
+  /** If present, it makes the content from that of the next version, and `content` is empty. */
+  delta?: Delta;
 }
 
 export interface Lease {
@@ -204,7 +210,7 @@ export interface Rows {
   seats: SeatRecord;
   turns: TurnRecord;
   messages: MessageRecord;
-  versions: DraftVersion;
+  versions: VersionRecord;
   evidence: Evidence;
   ledger: LedgerItem;
   decisions: Decision;

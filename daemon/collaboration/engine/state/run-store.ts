@@ -1,6 +1,8 @@
 import { BridgeError } from "../../../protocol/errors";
 import type { Store } from "../../../store/store";
 import type { Context } from "../context";
+import { evaluateGate } from "../gate/gate";
+import { patiently } from "../long-text";
 import { StoredRun } from "./stored-run";
 import { conditionsOf, type Filter } from "./filter";
 import type { Run, State } from "./records";
@@ -24,10 +26,17 @@ export class RunStore {
     return new StoredRun(id, this.tables, this.context.clock, this.context.modes);
   }
 
+  /** `change` runs at once. It is undone and run again if it needs a long text worked on. */
   change<Result>(id: string, change: (stored: StoredRun) => Result): Promise<Result> {
+    return patiently(() => this.attempt(id, change));
+  }
+
+  private attempt<Result>(id: string, change: (stored: StoredRun) => Result): Promise<Result> {
     return this.store.write(() => {
       const stored = this.read(id);
       const result = change(stored);
+      // The export reads the draft too, and cannot wait for a thread. A control must not wait.
+      if (stored.events.some(({ type }) => type === "turn_ended")) evaluateGate(stored.state);
       if (stored.events.some(({ type }) => type === "status" || type === "turn_ended")) {
         this.store.afterCommit(() => this.onCheckpoint(this.read(id)));
       }
@@ -47,7 +56,7 @@ export class RunStore {
 
   /** What `view` gives of the run whose id starts with `prefix`. */
   view<View>(prefix: string, view: (stored: StoredRun) => View): Promise<View> {
-    return this.store.read(() => view(this.read(this.resolve(prefix))));
+    return patiently(() => this.store.read(() => view(this.read(this.resolve(prefix)))));
   }
 
   /** The full id of the one collaboration that starts with `prefix`. */

@@ -1,9 +1,16 @@
 import type { Clock } from "../../../host/clock";
 import { excerpt } from "../../../present/plain-text";
-import type { Actor, Cause, Status } from "../../../protocol/collaboration";
+import {
+  type Actor,
+  type Cause,
+  type Status,
+  type VersionInfo,
+  versionInfoSchema,
+} from "../../../protocol/collaboration";
 import type { CollaborationEvent } from "../../../protocol/collaboration-api";
+import { applyDelta, type Delta } from "../draft/differences";
 import type { ModeDefinition, Modes } from "../mode";
-import type { Rows, Run, SeatRecord, State } from "./records";
+import type { DraftVersion, Rows, Run, SeatRecord, State } from "./records";
 import type { Owned, Tables } from "./tables";
 
 type ActivityKind = Extract<CollaborationEvent, { type: "activity" }>["kind"];
@@ -41,7 +48,7 @@ export class StoredRun {
       mode: this.modes[run.mode],
       run,
       seats: this.seats(),
-      draft: this.all("versions", { version: run.draftVersion })[0] ?? null,
+      draft: this.draftAt(run.draftVersion) ?? null,
       messages: this.all("messages"),
       evidence: this.all("evidence"),
       ledger: this.all("ledger"),
@@ -56,6 +63,28 @@ export class StoredRun {
   seats(): State["seats"] {
     const entries = this.all("seats").map((row): [string, SeatRecord] => [row.seat, row]);
     return Object.fromEntries(entries) as State["seats"];
+  }
+
+  /** Oldest first, and without their texts. */
+  versions(match: Partial<VersionInfo> = {}): VersionInfo[] {
+    return this.tables.rows.versions.pick(versionInfoSchema.keyof().options, this.own(match));
+  }
+
+  draftAt(version: number): DraftVersion | undefined {
+    const [record] = this.all("versions", { version });
+    if (!record) return undefined;
+
+    const deltas: Delta[] = [];
+    let whole = record;
+    while (whole.delta) {
+      deltas.push(whole.delta);
+      const [next] = this.all("versions", { version: whole.version + 1 });
+      if (!next)
+        throw new Error(`Version ${whole.version + 1} of the draft is not in the database.`);
+      whole = next;
+    }
+    const { delta, ...draft } = record;
+    return { ...draft, content: deltas.reduceRight(applyDelta, whole.content) };
   }
 
   all<Name extends keyof Rows>(name: Name, match: Partial<Rows[Name]> = {}): Rows[Name][] {

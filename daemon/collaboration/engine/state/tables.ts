@@ -42,7 +42,7 @@ export function openTables(store: Store): Tables {
       ]),
       turns: new Table(store, "collaboration_turns", ["usage", "failure"], ["prose"]),
       messages: new Table(store, "messages", ["pending"]),
-      versions: new Table(store, "draft_versions"),
+      versions: new Table(store, "draft_versions", ["delta"], ["delta"]),
       evidence: new Table(
         store,
         "evidence",

@@ -58,7 +58,7 @@ export const draftRead = defineTool({
   run(input, stored) {
     const latest = stored.run.draftVersion;
     if (latest === 0) return "There is no draft yet.";
-    const [draft] = stored.all("versions", { version: input.version ?? latest });
+    const draft = stored.draftAt(input.version ?? latest);
     if (!draft) throw new Refusal(`The versions are 1 to ${latest}.`);
     return showVersion(draft, input.offset);
   },

@@ -87,7 +87,7 @@ export function runTool(
   tool: Tool,
   { input, found }: { input: unknown; found: unknown },
 ): string {
-  if (found !== undefined) requireTurnGoesOn(stored, caller);
+  requireTurnGoesOn(stored, caller);
   if (!tool.oncePerStep) return tool.run(input, stored, caller, found);
 
   const hash = hashOf([caller.seat, tool.name, input, tool.occasion?.(input, stored)]);

@@ -35,8 +35,9 @@ export function evidenceListChecks({ synthesizer: seat }: Candidate, content: st
 }
 
 function withoutLists(content: string): string {
+  const listKey = titleKey(TITLE);
   return sectionsOf(content)
-    .filter(({ title }) => titleKey(title) === titleKey(TITLE))
+    .filter(({ key }) => key === listKey)
     .reduce((text, { source }) => text.replace(source, ""), content);
 }
 

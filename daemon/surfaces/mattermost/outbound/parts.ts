@@ -5,7 +5,7 @@ import type { Context } from "../context";
 import type { OutboxItem, OutgoingFile, Part } from "../outbox";
 import { Patience, TOO_LARGE } from "../server/errors";
 import { code } from "../text/format";
-import { renderPosts } from "../text/split";
+import { renderLongPosts, renderPosts } from "../text/split";
 
 const MAX_POSTS_OF_TEXT = 4;
 const OPENING_CHARS = 2000;
@@ -28,7 +28,8 @@ export class Preparation {
     const { text, files } = this.item;
     const { postChars } = this.context.account.limits;
     const fileIds: string[] = [];
-    let messages = renderPosts(text, postChars).filter((message) => message.trim() !== "");
+    const posts = await renderLongPosts(text, postChars);
+    let messages = posts.filter((message) => message.trim() !== "");
 
     if (messages.length > MAX_POSTS_OF_TEXT) {
       const id = await this.upload("text", { name: "message.md", content: text }, channelId);

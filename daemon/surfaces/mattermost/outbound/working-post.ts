@@ -6,7 +6,8 @@ import { splitMarkdown } from "../text/split";
 import { EditThrottle } from "./throttle";
 
 const SHOWN_CHARS = 2500;
-const KEPT_CHARS = 200_000;
+/** All of it is parsed for each edit, to find whether the end is within a code block. */
+const KEPT_CHARS = 30_000;
 
 export function workingLine(agent: string): string {
   return `:hourglass_flowing_sand: **${agent}** is working…`;

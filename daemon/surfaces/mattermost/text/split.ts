@@ -1,3 +1,4 @@
+import { inThreadIfLong } from "../../../host/threads";
 import { plainText } from "../../../present/plain-text";
 import { defuse } from "./defuse";
 import { type Fence, structureOf } from "./structure";
@@ -82,6 +83,8 @@ function endWithinLine(line: string, limit: number): number {
 export function renderPosts(text: string, limit: number): string[] {
   return fitted(plainText(text), limit, limit);
 }
+
+export const renderLongPosts = inThreadIfLong("renderPosts", renderPosts);
 
 /** Defusing adds characters, so a part that has outgrown the limit is cut again. */
 function fitted(text: string, cutAt: number, limit: number): string[] {
