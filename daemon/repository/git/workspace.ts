@@ -117,6 +117,14 @@ export class Workspace {
     return workspace;
   }
 
+  /** For a folder that may have been moved, and that is not open. */
+  static async relink(dir: string, stateDir: string): Promise<void> {
+    const state = StateFile.read(await realpath(dir));
+    if (state?.current.stage !== "ready") return;
+    const { trees } = new Workspace(state, { stateDir, isPrivate: true });
+    for (const name of TREE_NAMES) await trees[name].relink();
+  }
+
   get base(): string {
     return this.state.current.base;
   }

@@ -1,7 +1,9 @@
+import { existsSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import pLimit from "p-limit";
 import { Files } from "../files/files";
+import { withParent } from "../files/folder";
 import { removeFolder } from "../files/remove";
 import { applyVersions, type Target } from "./apply";
 import { MODE, type FileChange } from "./commit-reader";
@@ -75,6 +77,15 @@ export class Worktree {
     await this.pointAt(commit);
   }
 
+  /** Does nothing unless the workspace's folder has been moved. */
+  async relink(): Promise<void> {
+    if (!existsSync(this.root) || !existsSync(this.adminDir)) return;
+    if ((await readOptional(join(this.adminDir, "gitdir"))) === this.pointerToTree) return;
+    // What was installed may name the old place, so it is put in again before the next command.
+    this.state.update({ furnished: { ...this.state.current.furnished, [this.name]: undefined } });
+    await this.link();
+  }
+
   async remove(): Promise<void> {
     await removeFolder(this.root);
     await removeFolder(this.cachesDir);
@@ -145,10 +156,21 @@ export class Worktree {
   private async register(): Promise<void> {
     await mkdir(this.root);
     await mkdir(this.adminDir, { recursive: true });
-    await writeFile(join(this.root, ".git"), `gitdir: ${this.adminDir}\n`);
-    await writeFile(join(this.adminDir, "gitdir"), `${join(this.root, ".git")}\n`);
+    await this.link();
     await writeFile(join(this.adminDir, "commondir"), "../..\n");
     await writeFile(join(this.adminDir, "HEAD"), `ref: refs/heads/${this.branch}\n`);
+  }
+
+  /** Git's two pointers, between the tree and its repository. The second says that both are right. */
+  private async link(): Promise<void> {
+    withParent(this.root, ".git", { create: false }, (folder, name) =>
+      folder.replace(name, `gitdir: ${this.adminDir}\n`, 0o666),
+    );
+    await writeFile(join(this.adminDir, "gitdir"), this.pointerToTree);
+  }
+
+  private get pointerToTree(): string {
+    return `${join(this.root, ".git")}\n`;
   }
 
   /** Over whatever is there. */
