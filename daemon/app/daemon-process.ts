@@ -5,12 +5,12 @@ import { applyEnvFile, isEnvFileShared } from "../config/env-file";
 import type { ConfigSource } from "../config/schema";
 import { type LogFile, openLog } from "../host/log-file";
 import { secretValues } from "../host/secrets";
-import { acquireLock, hasLostLock, lockHolder } from "../client/daemon-lock";
+import { acquireLock, hasLostLock, lockHolder, releaseLock } from "../client/daemon-lock";
 import { BridgeError } from "../protocol/errors";
 import { offerToLauncher } from "../client/kept-program";
 import type { Paths } from "../host/paths";
 import { pruneProgramCopies } from "../client/program-copy";
-import { RESTART_EXIT_CODE, spawnDaemon, type StartMode } from "../client/spawn-daemon";
+import { RESTART_EXIT_CODE, spawnDaemon, type StartMode, tellHost } from "../client/spawn-daemon";
 import {
   markStoppedDeliberately,
   prepareStateFolder,
@@ -19,6 +19,7 @@ import {
 } from "../host/state-folder";
 import { EventLog } from "../store/event-log";
 import { openStore } from "../store/open-store";
+import { adaptToMove } from "../upkeep/moved-state";
 import { createAreas, stopAreas } from "./areas";
 import { Daemon } from "./daemon";
 
@@ -44,7 +45,8 @@ export class DaemonProcess {
   private daemon: Daemon | undefined;
   private starting: Promise<void> | undefined;
   private ready = false;
-  private exiting: Promise<never> | undefined;
+  private exiting: Promise<void> | undefined;
+  private lockCheck: NodeJS.Timeout | undefined;
 
   constructor(private readonly launch: Launch) {}
 
@@ -56,7 +58,9 @@ export class DaemonProcess {
 
   /** Stops whatever has been started, and ends the process. The first call decides how. */
   exit(code: number, deliberate = this.ready && wasStoppedDeliberately(this.launch.paths)) {
-    this.exiting ??= this.shutDown(deliberate).then(() => process.exit(code));
+    this.exiting ??= this.shutDown(deliberate).then((isClean) => {
+      if (code !== RESTART_EXIT_CODE || !isClean || !this.leaveToHost()) process.exit(code);
+    });
     return this.exiting;
   }
 
@@ -81,7 +85,7 @@ export class DaemonProcess {
     }
 
     // With no orderly stop, since whatever is at these paths now may be another daemon's.
-    setInterval(() => hasLostLock(paths, holder) && process.exit(1), LOCK_CHECK_MS).unref();
+    this.lockCheck = setInterval(() => hasLostLock(paths, holder) && process.exit(1), LOCK_CHECK_MS).unref();
 
     const fromFile = applyEnvFile(paths, process.env);
     this.log = this.openLog(Object.values(fromFile));
@@ -91,6 +95,10 @@ export class DaemonProcess {
 
     const store = await openStore(paths.database);
     if (store.engine === "node:sqlite") writePrivateFile(paths.nodeFile, process.execPath);
+
+    await adaptToMove(paths, store).catch((err: unknown) => {
+      log.warn({ err }, "Could not adapt to the new place of the state folder");
+    });
 
     const events = new EventLog(store);
     const env = process.env;
@@ -157,7 +165,15 @@ export class DaemonProcess {
     return this.exit(0);
   }
 
-  private async shutDown(deliberate: boolean): Promise<void> {
+  /** A command that has loaded the daemon goes on, and starts the successor. */
+  private leaveToHost(): boolean {
+    clearInterval(this.lockCheck);
+    releaseLock(this.launch.paths);
+    return tellHost("handOver");
+  }
+
+  /** False if something may still be at work. */
+  private async shutDown(deliberate: boolean): Promise<boolean> {
     const stopped = Promise.allSettled([this.starting]).then(() =>
       this.daemon?.stop({ deliberate }),
     );
@@ -166,9 +182,12 @@ export class DaemonProcess {
     });
     try {
       await Promise.race([stopped, tooSlow]);
+      return true;
     } catch (error) {
       this.logError(error, "The daemon did not stop cleanly");
+      return false;
+    } finally {
+      await this.log?.close();
     }
-    await this.log?.close();
   }
 }

@@ -3,7 +3,7 @@ import { parseArgs } from "node:util";
 import { DaemonProcess } from "./daemon-process";
 import { errorCodeOf, messageOf } from "../host/errors";
 import { resolvePaths } from "../host/paths";
-import { startModeSchema, type StartReport } from "../client/spawn-daemon";
+import { startModeSchema, type StartReport, tellHost } from "../client/spawn-daemon";
 
 const programDir = dirname(__dirname);
 const options = parseArgs({
@@ -47,7 +47,8 @@ daemon.start().then(
 /** Tells the starter, if it is still there. */
 function report(message: StartReport): Promise<void> {
   return new Promise((resolve) => {
-    if (process.send) process.send(message, undefined, undefined, () => resolve());
+    if (tellHost("report", message)) resolve();
+    else if (process.send) process.send(message, undefined, undefined, () => resolve());
     else process.stderr.write(message.error ? `${message.error.message}\n` : "", () => resolve());
   });
 }

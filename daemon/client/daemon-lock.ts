@@ -36,6 +36,11 @@ export function acquireLock(paths: Paths): { acquired: boolean; holder: ProcessR
   }
 }
 
+/** For a holder whose process goes on after its daemon has stopped. */
+export function releaseLock(paths: Paths): void {
+  writeFileSync(join(paths.lockDir, String(highestNumber(paths))), "");
+}
+
 /** True if the folder was deleted or replaced under its holder, so that another could start. */
 export function hasLostLock(paths: Paths, holder: ProcessRecord): boolean {
   const record = recordOf(paths, highestNumber(paths));

@@ -14,7 +14,7 @@ import { BridgeError } from "../protocol/errors";
 import { connectToDaemon, type DaemonClient } from "./client";
 import { lockHolder } from "./daemon-lock";
 import { offerToLauncher } from "./kept-program";
-import { RESTART_EXIT_CODE, spawnDaemon, type StartMode } from "./spawn-daemon";
+import { spawnDaemon, type StartMode } from "./spawn-daemon";
 
 export { wasStoppedDeliberately };
 
@@ -49,31 +49,6 @@ export async function ensureDaemon(
     "daemon_unavailable",
     `The daemon was not ready after ${START_TIMEOUT_MS / 1000} s. See \`agent-bridge logs\`, or end it with \`agent-bridge stop\`.`,
   );
-}
-
-/**
- * Runs a daemon that logs to this process's standard error and ends with it. Resolves once the
- * daemon is ready; `exited` gives its exit code or, after restarts, that of the last one.
- */
-export async function startInForeground(
-  paths: Paths,
-  env: Environment = process.env,
-): Promise<{ exited: Promise<number> }> {
-  const daemon = await spawnDaemon(paths, env, "foreground");
-  const forward = () => daemon.process.kill("SIGTERM");
-  process.on("SIGINT", forward).on("SIGTERM", forward);
-  const exited = new Promise<number>((resolve) =>
-    daemon.process.once("close", (code) => {
-      process.off("SIGINT", forward).off("SIGTERM", forward);
-      resolve(code ?? 1);
-    }),
-  );
-  await daemon.ready;
-  const carryOn = async (code: number) => {
-    if (code !== RESTART_EXIT_CODE) return code;
-    return wasStoppedDeliberately(paths) ? 0 : (await startInForeground(paths, env)).exited;
-  };
-  return { exited: exited.then(carryOn) };
 }
 
 /**

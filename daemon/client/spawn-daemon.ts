@@ -1,4 +1,5 @@
 import { type ChildProcess, spawn } from "node:child_process";
+import type { EventEmitter } from "node:events";
 import { closeSync, existsSync, openSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { join } from "node:path";
@@ -21,6 +22,14 @@ export type StartReport = z.infer<typeof startReportSchema>;
 /** How a foreground daemon tells its starter to start the next. */
 export const RESTART_EXIT_CODE = 75;
 
+/** Events of `process`, in place of that message and that code, for a starter that has loaded the daemon. */
+export const hostEvents = { report: "agent-bridge:report", handOver: "agent-bridge:hand-over" };
+
+/** False if the daemon has a process of its own. */
+export function tellHost(event: keyof typeof hostEvents, message?: StartReport): boolean {
+  return (process as EventEmitter).emit(hostEvents[event], message);
+}
+
 /**
  * A `supervised` start is one that the user did not ask for, so it yields to a deliberate stop.
  * A `successor` does too, and first waits for the daemon that started it to exit.
@@ -34,26 +43,27 @@ export interface SpawnedDaemon {
   ready: Promise<void>;
 }
 
-export async function spawnDaemon(
-  paths: Paths,
-  env: Environment,
-  mode: StartMode,
-): Promise<SpawnedDaemon> {
+export interface DaemonCommand {
+  node: string;
+  /** Node's own. */
+  options: string[];
+  script: string;
+  args: string[];
+  cwd: string;
+  env: Environment;
+}
+
+/** Makes the copy of the program that the command runs. */
+export async function daemonCommand(paths: Paths, env: Environment, mode: StartMode): Promise<DaemonCommand> {
   prepareStateFolder(paths);
   const installation = chooseInstallation(paths, env);
   const copy = await copyProgram(paths.versionsDir, installation);
-  const node = (await nodeApartFromEditor(paths, env)) ?? chooseNode(paths);
-
-  const args = [SMALL_HEAP, "--disable-warning=ExperimentalWarning"];
-  args.push(join(copy, "dist", "daemon.js"), "--installation", installation, "--mode", mode);
-  const stderrFile = join(paths.logsDir, "stderr.txt");
-  const stderr = mode === "foreground" ? "inherit" : openSync(stderrFile, "a", 0o600);
-  const earlierOutput = readIfPresent(stderrFile)?.length;
-  const child = spawn(node, args, {
+  return {
+    node: (await nodeApartFromEditor(paths, env)) ?? chooseNode(paths),
+    options: [SMALL_HEAP, "--disable-warning=ExperimentalWarning"],
+    script: join(copy, "dist", "daemon.js"),
+    args: ["--installation", installation, "--mode", mode],
     cwd: paths.stateDir,
-    detached: mode !== "foreground",
-    windowsHide: true,
-    stdio: ["ignore", "ignore", stderr, "ipc"],
     env: {
       ...withoutNpmAdditions(env),
       ELECTRON_RUN_AS_NODE: "1",
@@ -62,6 +72,23 @@ export async function spawnDaemon(
       AGENT_BRIDGE_STATE: paths.stateDir,
       AGENT_BRIDGE_CONFIG: paths.configFile,
     },
+  };
+}
+
+export async function spawnDaemon(
+  paths: Paths,
+  env: Environment,
+  mode: StartMode,
+): Promise<SpawnedDaemon> {
+  const { node, options, script, args, ...place } = await daemonCommand(paths, env, mode);
+  const stderrFile = join(paths.logsDir, "stderr.txt");
+  const stderr = mode === "foreground" ? "inherit" : openSync(stderrFile, "a", 0o600);
+  const earlierOutput = readIfPresent(stderrFile)?.length;
+  const child = spawn(node, [...options, script, ...args], {
+    ...place,
+    detached: mode !== "foreground",
+    windowsHide: true,
+    stdio: ["ignore", "ignore", stderr, "ipc"],
   });
   if (stderr !== "inherit") closeSync(stderr);
 

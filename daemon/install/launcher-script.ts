@@ -20,7 +20,7 @@ const NODES_IN_HOME = [
 ];
 const SYSTEM_NODES = ["/opt/homebrew/bin/node", "/usr/local/bin/node", "/usr/bin/node"];
 
-/** It runs no other program than Node, so it works with any PATH. */
+/** It works with any PATH. */
 export function launcherScript(home: string, bridge: Variables, agents: Variables): string {
   const inHome = NODES_IN_HOME.map((pattern) => `"$home"/${pattern}`);
   const candidates = ['"$(command -v node)"', ...inHome, ...SYSTEM_NODES];
@@ -57,6 +57,12 @@ find_node() {
 }
 
 find_node
+if [ "$*" = run-service ]; then
+  # This shell becomes the daemon, or waits for its turn, so that the service is one process.
+  step=$("$node" "$root/dist/cli.js" run-service --as-shell) || exit
+  eval "$step"
+  exec /bin/sh "$0" run-service
+fi
 exec "$node" "$root/dist/cli.js" "$@"
 `);
 }

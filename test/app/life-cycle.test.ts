@@ -117,7 +117,7 @@ test("it runs from a copy that outlives the installation, and prunes only old co
   expect(readdirSync(versionsDir)).toHaveLength(3);
 });
 
-test("in the foreground it logs to standard error, and does not outlive its starter", async () => {
+test("in the foreground it logs to standard error, and is the very process of its command", async () => {
   const bridge = testBridge();
   const starter = bridge.cli(["start", "--foreground"]);
   let stderr = "";
@@ -125,7 +125,10 @@ test("in the foreground it logs to standard error, and does not outlive its star
   await eventually(() => expect(stderr).toContain("Daemon ready"));
   const { pid } = readyDaemon(bridge.paths)!;
 
-  starter.kill("SIGKILL");
-  await eventually(() => expect(isAlive(pid)).toBe(false));
+  expect(pid).toBe(starter.pid);
+  expect((await bridge.cli(["start", "--foreground", "--json"])).stdout).toContain('"conflict"');
+
+  starter.kill("SIGTERM");
+  expect((await starter).exitCode).toBe(0);
   expect(stopsLogged(bridge)).toEqual([false]);
 });

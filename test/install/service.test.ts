@@ -90,6 +90,7 @@ test("its command stands by for another daemon and after a stop, and else takes 
   await first.says(`a daemon (pid ${ready()}) is already running`);
   await bridge.kill();
   await first.says("Daemon ready");
+  expect(ready()).toBe(first.child.pid);
   await launchJson(["stop"]);
   expect((await first.child).exitCode).toBe(0);
 

@@ -55,7 +55,7 @@ ExecStart=${words.join(" ")}
 ${settings.join("\n")}
 # After \`agent-bridge stop\`, the command only waits.
 Restart=always
-RestartSec=10
+RestartSec=2
 # The daemon ends its agents itself, in order.
 KillMode=mixed
 TimeoutStopSec=30

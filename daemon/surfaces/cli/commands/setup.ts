@@ -60,9 +60,12 @@ export function addSetupCommands(program: Command): void {
   program
     .command("run-service", { hidden: true })
     .description("What the service runs: the daemon, unless one runs or you have stopped it.")
-    .action(async () => {
-      const { runService } = await import("../../../install/service/run-service");
-      process.exitCode = await runService(resolvePaths(), (text) => outputFor({}).warn([text]));
+    .option("--as-shell", "only print the next step, for the launcher to take")
+    .action(async ({ asShell }: { asShell?: boolean }) => {
+      const { runService, serviceStep } = await import("../../../install/service/run-service");
+      const say = (text: string) => outputFor({}).warn([text]);
+      if (asShell) process.stdout.write(await serviceStep(resolvePaths(), say));
+      else process.exitCode = await runService(resolvePaths(), say);
     });
 }
 
