@@ -85,7 +85,10 @@ export class DaemonProcess {
     }
 
     // With no orderly stop, since whatever is at these paths now may be another daemon's.
-    this.lockCheck = setInterval(() => hasLostLock(paths, holder) && process.exit(1), LOCK_CHECK_MS).unref();
+    this.lockCheck = setInterval(
+      () => hasLostLock(paths, holder) && process.exit(1),
+      LOCK_CHECK_MS,
+    ).unref();
 
     const fromFile = applyEnvFile(paths, process.env);
     this.log = this.openLog(Object.values(fromFile));

@@ -54,7 +54,11 @@ export interface DaemonCommand {
 }
 
 /** Makes the copy of the program that the command runs. */
-export async function daemonCommand(paths: Paths, env: Environment, mode: StartMode): Promise<DaemonCommand> {
+export async function daemonCommand(
+  paths: Paths,
+  env: Environment,
+  mode: StartMode,
+): Promise<DaemonCommand> {
   prepareStateFolder(paths);
   const installation = chooseInstallation(paths, env);
   const copy = await copyProgram(paths.versionsDir, installation);

@@ -5,7 +5,7 @@ import { AGENTS, type Floor } from "./support/floor";
 import { ENGINE, measure, measureOnEachEngine, report, sized } from "./support/run";
 import { calm, cpuMs, processesIn, rest } from "./support/usage";
 
-const NEW_THREADS = sized({ full: 7, small: 3, smoke: 1 });
+const NEW_THREADS = sized({ full: 5, small: 3, smoke: 1 });
 const FOLLOW_UPS = sized({ full: 31, small: 15, smoke: 1 });
 
 async function askFloor(floor: Floor): Promise<void> {
@@ -65,7 +65,22 @@ for (const { name, agent, startFloor } of AGENTS) {
     const { post: root, tookMs: firstUseMs } = await asker.ask();
     const [bridged, cold] = await interleaved(NEW_THREADS, [newThread, coldFloor]);
     add("First use", [firstUseMs], cold);
-    add("New thread", bridged, cold);
+    add("New thread, after a pause (a spare is ready)", bridged, cold);
+
+    // Neither side rests, so a spare has no time to start.
+    const inARow = async (one: () => Promise<number>) => {
+      await rest(bridge);
+      await one();
+      const samples: number[] = [];
+      while (samples.length < NEW_THREADS) samples.push(await one());
+      return samples;
+    };
+    const hurried = await inARow(async () => (await asker.ask()).tookMs);
+    const hurriedFloor = await inARow(async () => {
+      await floor?.stop();
+      return timed(async () => askFloor((floor = await startFloor(bridge))));
+    });
+    add("New threads, back to back", hurried, hurriedFloor);
 
     const [bridgeHalves, floorHalves] = [new Halves(), new Halves()];
     const followUp = async () => {

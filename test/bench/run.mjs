@@ -1,6 +1,6 @@
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import * as os from "node:os";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { Argument, Command, Option } from "commander";
 import { execa } from "execa";
 
@@ -12,9 +12,13 @@ const VITEST = [
   "test/bench/vitest.config.mjs",
 ];
 
-const available = readdirSync(import.meta.dirname)
+/** What users wait for comes first. */
+const LEADING = ["depth", "start", "load"];
+
+const found = readdirSync(import.meta.dirname)
   .filter((name) => name.endsWith(SUFFIX))
   .map((name) => name.slice(0, -SUFFIX.length));
+const available = [...new Set([...LEADING, ...found])];
 
 const command = new Command("npm run bench --")
   .addArgument(new Argument("[measurements...]", "by default, all").choices(available))
@@ -50,6 +54,8 @@ function markdownTable(rows) {
 
 function printTables(resultsFile) {
   const results = readFileSync(resultsFile, "utf8").split("\n").filter(Boolean).map(JSON.parse);
+  const placeOf = ({ file }) => available.indexOf(basename(file, SUFFIX));
+  results.sort((one, other) => placeOf(one) - placeOf(other));
   for (const title of new Set(results.map(({ table }) => table))) {
     const rows = results.filter(({ table }) => table === title).map(({ row }) => row);
     console.log(`### ${title}\n\n${markdownTable(rows)}\n`);

@@ -21,10 +21,16 @@ export async function serviceStep(paths: Paths, say: Say): Promise<string> {
     return `while ${wait.lasts}; do PATH=$PATH:/usr/bin:/bin sleep ${POLL_SECONDS} || exit; done`;
   }
 
-  const { node, options, script, args, cwd, env } = await daemonCommand(paths, process.env, "foreground");
+  const { node, options, script, args, cwd, env } = await daemonCommand(
+    paths,
+    process.env,
+    "foreground",
+  );
   const changes = Object.keys({ ...process.env, ...env })
     .filter((name) => /^[a-z_]\w*$/i.test(name) && env[name] !== process.env[name])
-    .map((name) => (env[name] === undefined ? `unset ${name}` : `export ${name}=${shellWord(env[name])}`));
+    .map((name) =>
+      env[name] === undefined ? `unset ${name}` : `export ${name}=${shellWord(env[name])}`,
+    );
   const command = [node, ...options, script, ...args].map(shellWord).join(" ");
   return [...changes, `cd ${shellWord(cwd)} || exit`, `exec ${command}`].join("\n");
 }
@@ -46,7 +52,8 @@ function reasonToWait(paths: Paths): { reason: string; lasts: string } | undefin
   const pid = lockHolder(paths)?.pid;
   if (pid !== undefined) {
     // A signal would also reach a process that has ended and was not yet reaped.
-    const lasts = process.platform === "linux" ? `[ -e /proc/${pid}/cwd ]` : `kill -0 ${pid} 2>/dev/null`;
+    const lasts =
+      process.platform === "linux" ? `[ -e /proc/${pid}/cwd ]` : `kill -0 ${pid} 2>/dev/null`;
     return { reason: `Standing by: a daemon (pid ${pid}) is already running.`, lasts };
   }
   if (!wasStoppedDeliberately(paths)) return undefined;

@@ -10,12 +10,16 @@ import { agentFolders } from "../record";
 import type { Done, Setup } from "../setup";
 import { serviceManager } from "./manager";
 
+/** Through the shell, because systemd refuses a program whose path has a quote in it. */
+export function serviceCommand(launcher: string): string[] {
+  return ["/bin/sh", launcher, "run-service"];
+}
+
 export async function installService(setup: Setup): Promise<Done> {
   const { paths, env, kept, record } = setup;
   const manager = serviceManager(paths.home, env, record.serviceFile);
   const variables = { PATH: lastingPath(env), ...record.folders, ...agentFolders(env) };
-  // Through the shell, because systemd refuses a program whose path has a quote in it.
-  const text = manager.definition(["/bin/sh", kept.launcher, "run-service"], variables);
+  const text = manager.definition(serviceCommand(kept.launcher), variables);
 
   await keepNetworkVariables(setup);
   setup.remember({ serviceFile: manager.file });

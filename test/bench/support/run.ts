@@ -1,6 +1,6 @@
 import { appendFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
-import { test } from "vitest";
+import { expect, test } from "vitest";
 
 type Size = "full" | "small" | "smoke";
 
@@ -21,5 +21,6 @@ export const measure = test.skipIf(run.isRepeat);
 export const measureOnEachEngine = test;
 
 export function report(table: string, row: Record<string, string | number>): void {
-  appendFileSync(run.resultsFile, `${JSON.stringify({ table, row })}\n`);
+  const file = expect.getState().testPath;
+  appendFileSync(run.resultsFile, `${JSON.stringify({ file, table, row })}\n`);
 }

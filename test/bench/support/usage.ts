@@ -49,6 +49,12 @@ export function cpuMs(...pids: number[]): number {
   return sum(threads.map((thread) => parseInt(readProc(`${thread}/schedstat`)) / 1e6 || 0));
 }
 
+/** Also of its threads that have ended, in steps of 10 ms. */
+export function totalCpuMs(pid: number): number {
+  const [user, system] = readProc(`${pid}/stat`).split(") ")[1].split(" ").slice(11, 13);
+  return (Number(user) + Number(system)) * 10;
+}
+
 /** The daemon and its workers, and apart from them the agents' own programs. */
 export function processesIn(bridge: TestBridge) {
   const daemon = bridge.daemonPid()!;
