@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import { draftsOfWorkspace } from "./composer/box/host";
 import { composerCommands } from "./composer/commands";
 import { askCommands } from "./threads/commands";
+import { ownProgramCommands } from "./threads/own-program";
 import { registerCommands } from "./ui/commands";
 import { DaemonLink } from "./daemon/link";
 import { NeedsWatcher } from "./needs/watcher";
@@ -22,6 +23,7 @@ export function activate(context: vscode.ExtensionContext): void {
     ...composerCommands(context, drafts, { link, follow: sidebar.follow }),
     ...timelineCommands(context, link),
     ...askCommands(context, link, needs, drafts),
+    ...ownProgramCommands(context, link),
     ...setupCommands(context, link),
     ...daemonCommands(link),
     showLog: () => log.show(),

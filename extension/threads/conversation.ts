@@ -3,26 +3,33 @@ import type { Thread } from "../../daemon/protocol/conversation";
 import { conversationMethods, MAX_MESSAGE_CHARS } from "../../daemon/protocol/conversation-api";
 import { BridgeError, invalidInput } from "../../daemon/protocol/errors";
 import type { BridgeEvent } from "../../daemon/protocol/events";
+import { holdsInBrief, isInTerminal } from "../../daemon/present/holds";
 import { excerpt } from "../../daemon/present/plain-text";
+import { sessionMethods } from "../../daemon/protocol/session-api";
 import { withMessage } from "../composer/box/outgoing";
 import type { Draft } from "../composer/drafts";
 import type { DaemonLink } from "../daemon/link";
 import { fileWithin } from "../ui/pages/file-references";
-import type { Badge, Composer, LiveText, PageView } from "../ui/pages/messages";
+import type { Action, Badge, Composer, LiveText, PageView } from "../ui/pages/messages";
 import type { Actions, Content } from "../ui/pages/page";
 import { workspaceUri } from "../ui/workspace";
+import { commandIn } from "./own-program";
 import { cardsOf, type Links, SEND, STEER, waysOf } from "./view";
 
 const PAGE_TURNS = 50;
 const MAX_TURNS = 1000;
 const TAB_CHARACTERS = 36;
 
-const STATES: Record<Thread["state"], Badge[]> = {
+const STATES: Record<Exclude<Thread["state"], "held">, Badge[]> = {
   idle: [],
   running: [{ text: "working" }],
   waiting: [{ text: "waiting for you", tone: "warning" }],
-  held: [{ text: "held since the daemon was stopped", tone: "warning" }],
 };
+
+function badgesOf(thread: Thread): Badge[] {
+  if (thread.state !== "held" && !isInTerminal(thread)) return STATES[thread.state];
+  return [{ text: holdsInBrief(thread, "Start Daemon"), tone: "warning" }];
+}
 
 /** One thread as a page. The thread is created with its first request. */
 export class Conversation implements Content {
@@ -47,11 +54,14 @@ export class Conversation implements Content {
       view: {
         heading: {
           title: title ?? `Ask ${agent}`,
-          badges: thread ? STATES[thread.state] : [],
+          badges: thread ? badgesOf(thread) : [],
           facts: thread
             ? [`${agent} works in ${thread.cwd}`, `thread ${thread.name}`]
             : ["A new thread"],
-          actions: hasEarlier ? [actions.add("earlier", "Show Earlier Turns", showEarlier)] : [],
+          actions: [
+            ...(hasEarlier ? [actions.add("earlier", "Show Earlier Turns", showEarlier)] : []),
+            ...(thread?.sessionId ? this.programActions(thread, actions) : []),
+          ],
         },
         sections: [
           { key: "turns", title: "", rows: cards.map((wide) => ({ key: wide.key, wide })) },
@@ -78,6 +88,11 @@ export class Conversation implements Content {
       return true;
     }
     await link.ensureRunning();
+    const command = await commandIn(link, thread, typed);
+    if (command) {
+      await link.call(conversationMethods.send, { thread, ...command, idempotencyKey });
+      return true;
+    }
     const { attachments } = draft.unsent;
     await withMessage(typed, attachments, ({ text, attachments: files }) => {
       const request = { thread, text, idempotencyKey };
@@ -103,6 +118,17 @@ export class Conversation implements Content {
       if (error instanceof BridgeError && error.code === "not_found") return undefined;
       throw error;
     }
+  }
+
+  private programActions(thread: Thread, actions: Actions): Action[] {
+    const button = (name: string, label: string) =>
+      actions.add(name, label, () =>
+        vscode.commands.executeCommand(`agentBridge.${name}`, this.name),
+      );
+    const close = () => this.link.call(sessionMethods.closeTerminal, { thread: this.name });
+    return isInTerminal(thread)
+      ? [actions.add("closeTerminal", "End Its Terminal", close)]
+      : [button("openInTerminal", "Open in Terminal"), button("runAgentCommand", "Commands…")];
   }
 
   private composer(agent: string, thread: Thread | undefined, actions: Actions): Composer {

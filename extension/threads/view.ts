@@ -1,3 +1,4 @@
+import { SAID_ELSEWHERE } from "../../daemon/present/holds";
 import { hasEnded } from "../../daemon/present/states";
 import { dateAndTime } from "../../daemon/present/wording";
 import type {
@@ -101,6 +102,7 @@ function requestCard(turn: ThreadTurn, links: Links): Card {
     title: status === "merged" ? "Steering" : "",
     text,
     folds: true,
+    badge: turn.elsewhere && { text: SAID_ELSEWHERE[turn.elsewhere], tone: "muted" },
     list: attachments.map((file) => ({ action: links.file(file), detail: "attached" })),
     time: timeOf(createdAt, Date.now()),
   };

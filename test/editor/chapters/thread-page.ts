@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, it } from "vitest";
 import { conversationMethods } from "../../../daemon/protocol/conversation-api";
@@ -35,6 +36,8 @@ const DIFF = `--- a/cart.js
 -export const total = (items) => items.reduce((a, b) => a + b);
 +export const total = (items) => items.reduce((a, b) => a + b, 0);`;
 
+const capabilities = { terminal: true, copies: true, commands: true };
+
 export function threadPage(): void {
   let agent: ScriptedAgent;
 
@@ -52,7 +55,10 @@ export function threadPage(): void {
 
   beforeAll(async () => {
     writeFiles(bridge.home, { "shop/cart.js": "// one\n// two\n// three\n", "private.txt": "" });
-    agent = new ScriptedAgent(join(bridge.home, "reader"), { steps: [{ say: ANSWER }] });
+    agent = new ScriptedAgent(join(bridge.home, "reader"), {
+      steps: [{ say: ANSWER }],
+      capabilities,
+    });
     const workdir = join(bridge.home, "shop");
     await beginChapter(["Agents"], { agents: { ant: agent.section({ workdir }) } });
     const daemon = await bridge.connect();
@@ -157,5 +163,24 @@ export function threadPage(): void {
     agent.behave({ steps: [{ say: `${"> [*".repeat(30_000)} **the end**` }] });
     await send("Even more?");
     await card(window, /^ant$/).getByText("the end").waitFor();
+  });
+
+  it("goes on from a copy of a session, runs a command, and lends it to a terminal", async () => {
+    const own = { id: "0-aaa111", title: "From the desk", cwd: join(bridge.home, "shop") };
+    agent.behave({ capabilities, ownSessions: [{ ...own, updatedAt: Date.now() }] });
+    await window.command("View: Close All Editors");
+    await window.command("Agent Bridge: Go On from a Session");
+    await window.pick("Go On from a Session", /From the desk/);
+    await send("/compact keep dates");
+    await card(window, /^ant$/).getByText("keep dates").waitFor();
+    expect(agent.journal("turn").at(-1)!.request.command).toBe("compact");
+
+    await pageButton(window, "Open in Terminal").click();
+    const notes = join(agent.dir, `said-${agent.journal("turn").at(-1)!.sessionId}.env`);
+    await eventually(() => expect(existsSync(notes)).toBe(true));
+    await window.page.locator(".xterm").click();
+    await window.page.keyboard.type("Typed there\n");
+    await page().getByText("said in a terminal").waitFor();
+    await page().getByText("Typed there").waitFor();
   });
 }
