@@ -15,7 +15,7 @@ vi.mock("vscode", () => ({
   TreeItemCollapsibleState: {},
 }));
 
-const NOTES = ["NOT TESTED: nothing loads it.", "A test was deleted.", "not a model"];
+const NOTES = ["NOT TESTED: nothing loads it.", "A test was deleted.", "is a script"];
 const ACCOUNT = ["It caught a regression.", "9 turns. bee used 1,200 tokens ($0.12)."];
 const CODING = "collaborative_coding";
 
