@@ -11,6 +11,9 @@ const MAX_FILES_GLANCED_AT = 1000;
 /** What Claude Code itself writes in the user's name. */
 const NOT_TYPED = /^(<(local-command|bash-std|task-notification|system-reminder)|\[Request interr)/;
 
+/** Commands that are no part of the conversation. A copy is begun with the last. */
+const SAYS_NOTHING = ["/exit", "/usage", "/cost"];
+
 const textsSchema = z.union([
   z.string().transform((text) => [text]),
   z
@@ -68,7 +71,7 @@ function asTyped(text: string): string {
   if (!/^<(command-|bash-input)/.test(text)) return text;
   const inTag = (tag: string) => new RegExp(`<${tag}>([^]*?)</${tag}>`).exec(text)?.[1] ?? "";
   const name = inTag("command-name");
-  if (name === "/exit") return "";
+  if (SAYS_NOTHING.includes(name)) return "";
   return name ? `${name} ${inTag("command-args")}`.trim() : `!${inTag("bash-input")}`;
 }
 

@@ -10,7 +10,7 @@ import { type AppServer, CLIENT_NAME } from "./app-server";
 import { meansSessionLost, resumeOf, sessionLost } from "./resume";
 import { Thread } from "./thread";
 import { threadSettings } from "./thread-settings";
-import type { Reply } from "./wire";
+import type { Reply, UserConfig } from "./wire";
 
 const THREADS_PER_PAGE = 100;
 const MAX_THREAD_PAGES = 10;
@@ -38,9 +38,11 @@ export function codexSessions(
     async terminal(session) {
       const { command, args, dataDir, provider } = settings;
       const { model = settings.model } = session;
+      const { config } = await (await running()).request("config/read", {});
       const help = await children.run(command, [...args, "resume", "--help"], { cwd: dataDir });
       return terminalCommand(settings, "CODEX_HOME", [
         ...["resume", threadIdOf(session), `--cd=${session.cwd}`],
+        ...permissionArgs(config, session),
         // A shared server would keep the session after the terminal closed.
         ...(help.stdout.includes("--no-daemon") ? ["--no-daemon"] : []),
         ...(model ? [`--model=${model}`] : []),
@@ -48,6 +50,16 @@ export function codexSessions(
       ]);
     },
   };
+}
+
+/** The session names the bridge's own profile, which Codex cannot load, and may say never to ask. */
+function permissionArgs(user: UserConfig, { access }: SessionSpec): string[] {
+  const asking = `--ask-for-approval=${user.approval_policy === "never" ? "never" : "on-request"}`;
+  if (user.default_permissions && !user.sandbox_mode) {
+    return [asking, "-c", `default_permissions=${JSON.stringify(user.default_permissions)}`];
+  }
+  const likeThread = access === "write" || access === "full" ? "workspace-write" : "read-only";
+  return [asking, `--sandbox=${user.sandbox_mode ?? likeThread}`];
 }
 
 function threadIdOf(session: Pick<SessionSpec, "resume">): string {

@@ -133,6 +133,9 @@ export type ServerRequest = z.infer<typeof serverRequestSchema>;
 
 export const userConfigSchema = z.object({
   model: z.string().nullish(),
+  approval_policy: z.unknown().optional(),
+  sandbox_mode: z.string().nullish(),
+  default_permissions: z.string().nullish(),
   model_reasoning_effort: z.string().nullish(),
   model_provider: z.string().nullish(),
   model_providers: z.record(z.string(), z.object({ env_key: z.string().nullish() })).nullish(),
