@@ -6,7 +6,7 @@ import { shellWord } from "../../../host/shell-word";
 import { wasStoppedDeliberately } from "../../../host/state-folder";
 import { excerpt } from "../../../present/plain-text";
 import { hasEnded } from "../../../present/states";
-import type { ThreadTurn } from "../../../protocol/conversation";
+import { IN_TERMINAL_NOTICE, type ThreadTurn } from "../../../protocol/conversation";
 import { conversationMethods } from "../../../protocol/conversation-api";
 import { BridgeError } from "../../../protocol/errors";
 import type { TurnEvent } from "../../../protocol/turn";
@@ -96,7 +96,7 @@ async function untilEnded(
       output.warn(turn.notices.slice(shown.notices));
       shown.notices = turn.notices.length;
       if (hasEnded(turn.status)) return turn;
-      if (turn.status === "queued" && !shown.queued) {
+      if (turn.status === "queued" && !shown.queued && !turn.notices.includes(IN_TERMINAL_NOTICE)) {
         output.warn(["Waiting for the thread's earlier turns."]);
         shown.queued = true;
       }
