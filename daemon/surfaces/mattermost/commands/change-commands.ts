@@ -162,7 +162,7 @@ async function reviewOf({ collaborations }: Context, runs: string[], change: Thr
   const trees = await treesOf([change.base, change.commit]);
   for (const id of runs.toReversed()) {
     const { snapshot, findings } = await collaborations.get({ id });
-    if (!findings || !snapshot?.base || snapshot.repository !== change.store.user.root) continue;
+    if (!snapshot?.base || snapshot.repository !== change.store.user.root) continue;
     if ((await treesOf([snapshot.base, snapshot.commit])) !== trees) continue;
     const unread = unreadInWords(snapshot).map(oneLine);
     return [`Review ${code(id)} read this change. ${findingsInBrief(findings)}`, ...unread].join(
