@@ -42,7 +42,11 @@ export function startCommands(link: DaemonLink, view: CollaborationsView): Comma
         canSelectFolders: true,
       });
       if (!folders) return;
-      await vscode.commands.executeCommand("agentBridge.newCollaborationWithFiles", folders[0], folders);
+      await vscode.commands.executeCommand(
+        "agentBridge.newCollaborationWithFiles",
+        folders[0],
+        folders,
+      );
     },
     runDemo: () => runDemo("report"),
     runCodingDemo: () => runDemo("collaborative_coding"),

@@ -46,7 +46,7 @@ export class Comparisons extends RunCache<Changes> {
     const unseen: UnseenFile[] = [];
     for (const file of this.viewed.unseen(id, to, files)) {
       // A commit of unfinished work goes with its worktree. The whole change then has to do.
-      const isLost = file.seenAt !== undefined && !(await this.canRead(id, file.seenAt, file.path));
+      const isLost = file.seenAt !== undefined && !(await this.hasOlderHalf(id, file.seenAt, file));
       unseen.push(...(isLost ? files.filter(({ path }) => path === file.path) : [file]));
     }
     return unseen;
@@ -57,9 +57,9 @@ export class Comparisons extends RunCache<Changes> {
     return this.remember(id, `${from} ${to}`, read);
   }
 
-  private canRead(id: string, commit: string, path: string): Promise<boolean> {
+  private hasOlderHalf(id: string, commit: string, { path, status }: UnseenFile): Promise<boolean> {
     return this.link.call(codingMethods.file, { id, commit, path }).then(
-      () => true,
+      ({ base64 }) => base64 !== null || status === "added",
       () => false,
     );
   }

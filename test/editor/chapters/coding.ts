@@ -9,7 +9,7 @@ import { startForge } from "../../support/forge";
 import { readText, writeFiles } from "../../support/git-repository";
 import type { ScriptedTurn } from "../../support/scripted-model";
 import { ComposerPage } from "../rig/composer";
-import { card, pageButton } from "../rig/pages";
+import { card, pageButton, statusItem } from "../rig/pages";
 import { png } from "../rig/png";
 import { repo, resetRepository, scriptModel } from "../rig/real-agents";
 import { beginChapter, bridge, latestRun, RUNS, window } from "../rig/story";
@@ -63,6 +63,8 @@ export function coding(): void {
     await composer.send("Fix add()");
 
     await window.row(RUNS, /^Q1: These fail before any change/).waitFor();
+    await window.row(RUNS, /^Consent: These fail.*my project · Fix add/).waitFor();
+    await statusItem(window, "Agent Bridge: 1 needs you").waitFor();
     await card(window, "Consent Q1").getByText("$ node --test").waitFor();
     await window.screenshots("consent");
     expect(prompts).toEqual([]);
@@ -154,13 +156,18 @@ export function coding(): void {
   });
 
   it("goes through the files from the keyboard, and leaves the viewed ones out", async () => {
-    const { keyboard } = window.page;
-    await window.row(RUNS, /^data\.bin/).click();
-    await window.activeTab("data.bin").waitFor();
-    await keyboard.press("Tab");
-    await keyboard.press("Space");
-    await window.row(RUNS, /^codex, 6 files changed · 1 viewed/).waitFor();
-    await window.row(RUNS, /^new\.txt/).click();
+    const press = async (...keys: string[]) => {
+      for (const key of keys) await window.page.keyboard.press(key);
+    };
+    async function focusTree() {
+      await window.command("Agent Bridge: Focus on Collaborations View");
+      await window.view(RUNS).locator(".monaco-list:focus").waitFor();
+    }
+    await focusTree();
+    await press("ArrowUp", "ArrowUp", "ArrowUp", "Tab", "Space");
+    await window.row(RUNS, /^data\.bin.* · viewed/).waitFor();
+    await focusTree();
+    await press("ArrowDown", "Enter");
     await window.activeTab("new.txt").waitFor();
     await window.command("Agent Bridge: Mark File as Viewed and Open Next");
     await window.activeTab("old.txt").waitFor();
@@ -211,21 +218,24 @@ export function coding(): void {
     expect(repo.git("branch", "--list", "agent-bridge/*")).toBe("");
   });
 
-  it("offers a follow-up for a comment that comes after the run has completed", async () => {
-    await window.unfold(RUNS, /^codex, 6 files/);
-    await window.row(RUNS, /^new\.txt/).click();
-    await window.page.locator(".editor.modified .view-line", { hasText: "hello" }).click();
-    await window.command("Comments: Add Comment on Current Selection");
-    await window.typeInThread("Start discussion", "Greet by name.");
-    await window.fold(RUNS, /^codex, 6 files/);
+  it("offers a follow-up for a reply that was being written as the run completed", async () => {
+    await window.row(RUNS, /^C1: Is this right/).click();
+    await window.activeTab("add.mjs").waitFor();
+    await window.typeInThread("C1 comment", "Greet by name.");
     afterCommand.open();
     await window.row(RUNS, "Fix add(), completed").waitFor();
+    await window.row(RUNS, /^C1: Is this right.*answered/).waitFor();
     await window.clearNotifications();
-    await window.page.getByRole("button", { name: "Send to Agents" }).click();
+    await window
+      .thread("Greet by name.")
+      .getByRole("button", { name: /^Reply/ })
+      .click();
     await window.notificationButton("Not sent", "Follow Up…");
     const composer = new ComposerPage(window);
     await composer.opened("Follow Up");
-    expect(await composer.task.inputValue()).toContain("Greet by name.");
+    expect(await composer.task.inputValue()).toMatch(
+      /^In add.mjs, line 1: Greet by name.\n\n> export/,
+    );
     await window.command("View: Close All Editors");
   });
 
@@ -244,6 +254,7 @@ export function coding(): void {
     await window.row(RUNS, /^Commit \w+, passed/).click();
     await window.expectText("adds two");
     await window.screenshots("coding-tests");
+    await window.fold(RUNS, /^Test runs/);
   });
 
   it("saves the change over a patch file that exists, after a yes", async () => {

@@ -32,7 +32,7 @@ export function list(): void {
     expect((await row.innerText()).replaceAll("\u2060", "")).toContain("$(check)");
     await window.unfold(RUNS, /Out of turns.*, degraded/);
     const { cause } = await latestRun();
-    await window.row(RUNS, cause.message.slice(0, 20)).waitFor();
+    await window.row(RUNS, new RegExp(`^${cause.message.slice(0, 20)}`)).waitFor();
     await window.row(RUNS, "best-effort.md, not approved").click();
     await window.activeTab("best-effort (not approved).md").waitFor();
     await window.screenshots("degraded");
@@ -50,7 +50,7 @@ export function list(): void {
     const older = window.row(RUNS, "Show older collaborations");
     await window.scrollTo(RUNS, older);
     await older.click();
-    await window.scrollTo(RUNS, window.row(RUNS, /Out of turns/));
+    await window.scrollTo(RUNS, window.row(RUNS, /Out of turns.*, degraded/));
     expect(await older.count()).toBe(0);
   });
 

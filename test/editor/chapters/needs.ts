@@ -39,7 +39,9 @@ export function needs(): void {
     }
     for (const name of ["till/my project", "web/my project"]) {
       const row = window.row(RUNS, `${TITLE}, degraded · ${name}`);
-      expect(await row.locator(".label-name").innerText()).toBe(`Degraded · ${name} · Scripted: ${TITLE}`);
+      expect(await row.locator(".label-name").innerText()).toBe(
+        `Degraded · ${name} · Scripted: ${TITLE}`,
+      );
     }
     await window.command("Agent Bridge: Open Timeline");
     const choices = window.page.locator(".quick-input-list .label-description");

@@ -76,7 +76,10 @@ export function setup(): void {
     await eventually(async () => expect(await window.input.inputValue()).toMatch(/\/$/));
     await window.input.fill(join(bridge.home, "papers/"));
     await window.page.locator(".quick-input-list").getByText("shop").waitFor({ state: "detached" });
-    await window.page.locator(".quick-input-widget").getByRole("button", { name: "Attach" }).click();
+    await window.page
+      .locator(".quick-input-widget")
+      .getByRole("button", { name: "Attach" })
+      .click();
     const composer = new ComposerPage(window);
     await composer.chip("papers").waitFor();
     await composer.set({ Kind: "Report" });
