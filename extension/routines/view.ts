@@ -131,6 +131,8 @@ function receiptRow({ name, schedule }: Routine, receipt: Receipt): RowSpec {
 
 function receiptIcon({ outcome, delivery }: Receipt): vscode.ThemeIcon {
   if (outcome === "running") return icon("loading~spin");
+  if (isOpen(outcome))
+    return outcome === "waiting" ? icon("question", "warning") : icon("debug-pause");
   if (outcome === "skipped") return icon("debug-step-over");
   return isSuccess(outcome) && delivery.state !== "failed"
     ? icon("pass", "good")
