@@ -18,6 +18,11 @@ import { groupViews, noticeView, subtitleOf } from "./view";
 
 const MEMORY_KEY = "composerValues";
 const CONNECTING: Notice = { text: "Connecting to the daemon…", tone: "plain", fixes: [] };
+const UNSAVED: Notice = {
+  text: "Your changes are not saved yet.",
+  tone: "plain",
+  fixes: [{ label: "Discard Changes", errand: { do: "discard" } }],
+};
 
 export interface Services extends Outlets {
   memory: vscode.Memento;
@@ -160,6 +165,7 @@ export class Composer {
     const notices = [
       ...new Map([...latest, ...foreseen].map((each) => [each.text, each])).values(),
     ];
+    if (this.purpose.edited && this.draft.hasChanges) notices.push(UNSAVED);
     const all = [...notices, ...groups.flatMap((group) => group.notices)];
     this.shownFixes = all.flatMap(({ fixes }) => fixes);
     this.post({
@@ -254,6 +260,11 @@ export class Composer {
       }
       case "detach":
         draft.detach(draft.unsent.attachments.filter(({ id }) => id === errand.id));
+        return;
+      case "discard":
+        draft.detach(draft.unsent.attachments);
+        draft.change({ text: "", values: {} });
+        this.panel.dispose();
         return;
       case "attachText":
         draft.attachCopy("text.md", draft.unsent.text);

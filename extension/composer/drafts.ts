@@ -35,7 +35,7 @@ export class Drafts {
 
 export class Draft {
   /** The key stays the same until anything changes, so that a repeated send takes effect once. */
-  unsent: Unsent & { key: string };
+  unsent: Unsent & { key: string; isUntouched?: boolean };
   readonly listeners = new Set<() => void>();
 
   constructor(private readonly file: string) {
@@ -51,15 +51,17 @@ export class Draft {
     return text === "" && Object.keys(values).length === 0 && attachments.length === 0;
   }
 
-  /** Fills it with what is stored elsewhere, unless the user has changed it. */
-  startFrom(stored: Unsent): void {
-    if (existsSync(this.file)) return;
-    this.unsent = { ...stored, key: randomUUID() };
-    for (const listener of this.listeners) listener();
+  get hasChanges(): boolean {
+    return !this.isEmpty && !this.unsent.isUntouched;
   }
 
-  change(part: Partial<Unsent>): void {
-    this.unsent = { ...this.unsent, ...part, key: randomUUID() };
+  /** Fills it with what is stored elsewhere, unless the user has changed it. */
+  startFrom(stored: Unsent): void {
+    if (!this.hasChanges) this.change(stored, { isUntouched: true });
+  }
+
+  change(part: Partial<Unsent>, { isUntouched = false } = {}): void {
+    this.unsent = { ...this.unsent, ...part, isUntouched, key: randomUUID() };
     for (const listener of this.listeners) listener();
     if (this.isEmpty) {
       rmSync(this.file, { force: true });

@@ -116,7 +116,9 @@ export class Rig {
 
   /** Calls a method on the run that was started last. */
   async call(name: keyof typeof collaborationMethods, params: object = {}): Promise<any> {
-    const withId = ["start", "demo", "list"].includes(name) ? params : { id: this.id, ...params };
+    const withId = ["start", "check", "demo", "list"].includes(name)
+      ? params
+      : { id: this.id, ...params };
     return (this.service.handlers[name] as any)(parseParams(collaborationMethods[name], withId));
   }
 

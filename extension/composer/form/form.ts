@@ -8,7 +8,10 @@ export type Errand =
   | { do: "command"; command: string }
   | { do: "allowFolder"; agent: string; folder: string }
   | { do: "detach"; id: string }
-  | { do: "checkAgain" | "attachText" | "try" | "stopTrying" | "saveCommands" | "openLog" };
+  | {
+      do:
+        "checkAgain" | "discard" | "attachText" | "try" | "stopTrying" | "saveCommands" | "openLog";
+    };
 
 /** A button. It may set values, take others back, lead to a field, or run an errand. */
 export interface Fix {

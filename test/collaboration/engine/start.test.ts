@@ -31,6 +31,17 @@ describe("starting", () => {
     expect((await rig.call("list")).collaborations).toEqual([]);
   });
 
+  test("checks a request as a start would, and stores no run", async () => {
+    const rig = await openRig();
+    expect(await rig.call("check", { goal: "Why?", budget: { turns: 3 } })).toMatchObject({
+      agents: { initiator: "one", peer: "two" },
+      budget: { turns: 3, rounds: 5 },
+    });
+    rig.agents.loggedOut = ["two"];
+    await expect(rig.call("check", { goal: "Why?" })).rejects.toThrow("two is logged out");
+    expect((await rig.call("list")).collaborations).toEqual([]);
+  });
+
   test("seats whichever agent is named, with its model, and one agent twice", async () => {
     const rig = await openRig();
     const named = await rig.start({ initiator: { agent: "two", model: "big", effort: "high" } });

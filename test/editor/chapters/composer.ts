@@ -155,7 +155,8 @@ export function composing(): void {
 
   it("in a sub-folder of a monorepo, tries that package's commands and starts there", async () => {
     const { files } = NODE_PROJECT;
-    const mono = repositoryIn(join(bridge.home, "mono"), {
+    // Inside the folder that is trusted.
+    const mono = repositoryIn(join(shop, "mono"), {
       "packages/cart/package.json": JSON.stringify({ scripts: { test: "node --test" } }),
       "packages/cart/add.mjs": files["add.mjs"],
       "packages/cart/zero.test.mjs": files["zero.test.mjs"],
@@ -193,6 +194,7 @@ export function composing(): void {
       await bridge.json(["cancel", id]);
     } finally {
       await inner.page.close();
+      rmSync(join(shop, "mono"), { recursive: true });
     }
   });
 }

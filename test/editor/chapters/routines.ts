@@ -48,6 +48,7 @@ export function routines(): void {
     expect(await composer.task.inputValue()).toBe("What is new?");
     await composer.set({ Schedule: "weekdays at 9am" });
     await composer.page.getByText(/Friday.*Next:/).waitFor();
+    await composer.button("Discard Changes").waitFor();
     await composer.send("What is new?\n\nBe brief.");
     expect((await bridge.json(["routine", "list"])).routines).toMatchObject([
       {

@@ -31,10 +31,13 @@ it("keeps a draft and its pasted files until they are sent, and nothing after", 
 });
 
 it("starts from what is stored elsewhere only while the user has changed nothing", () => {
-  const draft = new Drafts(scratchFolder()).of("editRoutine/news");
+  const dir = scratchFolder();
+  const draft = new Drafts(dir).of("editRoutine/news");
   const startFrom = (text: string) => draft.startFrom({ text, values: {}, attachments: [] });
   startFrom("first");
   startFrom("second");
+  const reloaded = new Drafts(dir).of("editRoutine/news");
+  expect([reloaded.unsent.text, reloaded.hasChanges]).toEqual(["second", false]);
   draft.change({ text: `${draft.unsent.text}!` });
   startFrom("third");
   expect(draft.unsent.text).toBe("second!");
