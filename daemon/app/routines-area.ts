@@ -2,8 +2,11 @@ import type { Agents } from "../agents/agents";
 import { systemClock as clock } from "../host/clock";
 import { routineMethods } from "../protocol/routine-api";
 import { serve } from "../client/rpc";
+import { UserRepository } from "../repository/git/user-repository";
+import { forkPoint } from "../repository/snapshots/trunk";
 import { agentRunner, findThread, type Threads } from "../routines/agent-runner";
 import { collaborationRunner, type Pairs } from "../routines/collaboration-runner";
+import type { OpenHistory } from "../routines/review-mark";
 import { Routines } from "../routines/routines";
 import { routineCommand } from "../surfaces/mattermost/routines/command";
 import { JoinedThreads } from "../surfaces/mattermost/threads";
@@ -17,13 +20,31 @@ interface Parts {
   mattermost: MattermostArea;
 }
 
+const openHistory: OpenHistory = async (repository) => {
+  const user = await UserRepository.open(repository);
+  const { git } = user;
+  return {
+    resolve: (ref) => git.resolveCommit(ref),
+    forkPoint: (head) => forkPoint(user, head),
+    mergeBase: (one, other) => git.ask(["merge-base", one, other]),
+    lastBefore: (head, epochMs) =>
+      git.ask([
+        "rev-list",
+        "-1",
+        "--first-parent",
+        `--before=${new Date(epochMs).toISOString()}`,
+        head,
+      ]),
+  };
+};
+
 export function createRoutinesArea(
   { store, events, log, config, paths }: Host,
   { agents, threads, pairs, mattermost }: Parts,
 ): Area {
   const runners = {
     agent: agentRunner(threads, agents),
-    collaboration: collaborationRunner(pairs, agents),
+    collaboration: collaborationRunner(pairs, agents, openHistory),
   };
   const routines = new Routines({
     store,

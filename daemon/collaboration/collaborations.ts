@@ -7,6 +7,7 @@ import {
   type Summary,
 } from "../protocol/collaboration";
 import { type collaborationMethods, type Control, CONTROLS } from "../protocol/collaboration-api";
+import { BridgeError } from "../protocol/errors";
 import type { Handlers } from "../protocol/method";
 import { STORE_RETRY_MS } from "../store/store";
 import { createDemoRun } from "./demo";
@@ -123,9 +124,14 @@ export class Collaborations {
     }
   }
 
-  /** The agents that `start` would seat. Throws what it would, and starts nothing. */
+  /** The agents that `start` would seat. Throws what it would, except that there is nothing to do yet. */
   async check(request: StartRequest): Promise<Summary["agents"]> {
-    return (await this.starter.check(request)).agents;
+    try {
+      return (await this.starter.check(request)).agents;
+    } catch (error) {
+      if (!(error instanceof BridgeError) || error.code !== "nothing_to_review") throw error;
+      return this.starter.pairOf(request);
+    }
   }
 
   runningIds(): string[] {

@@ -275,6 +275,7 @@ export class Conversations {
     const { store, records } = this.context;
     return this.requests.run(name, async () => {
       await store.write(change);
+      this.queues.advance(name);
       return records.threadView(records.thread(name));
     });
   }

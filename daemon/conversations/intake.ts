@@ -8,6 +8,7 @@ import { BridgeError, invalidInput } from "../protocol/errors";
 import { planCheckout } from "./checkouts";
 import type { Context, Params } from "./context";
 import { copyAttachments, removeFolder } from "./files";
+import { passOnHeldWork, withSteering } from "./limits";
 import type { Queues } from "./queues";
 import type { ThreadRecord, TurnRecord } from "./records";
 import { allowedAccess, withSettings } from "./settings";
@@ -89,17 +90,14 @@ export class Intake {
     const { records, agents } = this.context;
     const repeated = this.repeated(request);
     if (repeated) return (await this.onceSaved(repeated)) ?? this.retry(request);
+    const held = await this.queues.tryNow(request.thread, request.turn);
+    if (held) return held;
     const original = this.retryable(records.thread(request.thread), request.turn);
     // The thread's settings of today: a switch of agent or model is a usual answer to a failure.
     const thread = withSettings(this.context, request.thread, {});
     const { attachments, goalBudget, timeoutMs, command } = original;
     if (goalBudget !== null) await this.checkGoals(thread.agent);
-    const steering = records.turns.all({
-      thread: thread.name,
-      status: "merged",
-      steers: original.id,
-    });
-    const text = [original, ...steering].map((turn) => turn.text).join("\n\n");
+    const { text } = withSteering(records, original);
     const access = lowerAccess(original.access, agents.settings(thread.agent).access);
     const content = { text, access, attachments, goalBudget, timeoutMs, retries: original.id };
     const { unattended, web } = original;
@@ -115,6 +113,7 @@ export class Intake {
     const { name, agent, model, cwd, cwdChosen, updatedAt } = thread;
     if (!records.threads.find({ name })) records.threads.insert(thread);
     records.threads.update({ name }, { agent, model, cwd, cwdChosen, updatedAt });
+    if (!this.queues.running(name)) passOnHeldWork(records, thread);
   }
 
   private repeated({ thread, idempotencyKey }: Sender): TurnRecord | undefined {

@@ -23,7 +23,7 @@ export function promptFor(turn: TurnRecord, handedOver: TurnRecord[]): string {
   if (turn.command !== undefined) return turn.text.slice(`/${turn.command}`.length).trim();
   const parts = [
     handedOver.length > 0 ? handover(handedOver) : "",
-    turn.retries === null ? "" : RETRY_NOTE,
+    turn.retries === null && turn.failure === null ? "" : RETRY_NOTE,
     turn.text.trim() === "" ? "(The user sent the attached files with no text.)" : turn.text,
   ];
   return parts.filter(Boolean).join("\n\n");

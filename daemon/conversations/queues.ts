@@ -1,9 +1,13 @@
+import { limitOf } from "../present/holds";
 import type { LiveTurn } from "../protocol/turn";
 import { STORE_RETRY_MS } from "../store/store";
 import type { Context } from "./context";
 import type { Inquiries } from "./inquiries";
 import type { TurnRecord } from "./records";
 import { CUT_OFF_NOTICE, TurnRun } from "./turn-run";
+
+/** Timers stand still in sleep and ignore a change of the clock, so none is trusted for longer. */
+const LONGEST_WAIT_MS = 30_000;
 
 /** Runs each thread's stored turns one after another, and all threads side by side. */
 export class Queues {
@@ -12,6 +16,7 @@ export class Queues {
   private readonly offered = new Set<string>();
   /** Queued turns that wait for their sender, for a moment and not across restarts. */
   readonly delayed = new Set<string>();
+  private readonly limitTimers = new Map<string, () => void>();
   private open = false;
 
   constructor(
@@ -36,6 +41,7 @@ export class Queues {
   /** Lets the running turns end, and leaves the queued ones stored. */
   async drain(): Promise<void> {
     this.open = false;
+    for (const cancel of this.limitTimers.values()) cancel();
     await Promise.all([...this.active.values()].map(({ ended }) => ended));
   }
 
@@ -57,10 +63,12 @@ export class Queues {
   /** Starts the thread's next turn, unless something stands in its way. */
   advance(thread: string): void {
     const { records, log, clock } = this.context;
+    this.limitTimers.get(thread)?.();
+    this.limitTimers.delete(thread);
     if (!this.open || this.active.has(thread)) return;
     const turn = records.nextQueued(thread);
-    if (!turn || this.offered.has(turn.id) || records.thread(thread).holds.length > 0) return;
-    if (this.delayed.has(turn.id)) return;
+    if (!turn || this.offered.has(turn.id) || this.delayed.has(turn.id)) return;
+    if (this.isHeld(thread)) return;
     const run = new TurnRun(this.context, this.inquiries, turn);
     const ended = run.run().then(
       () => {
@@ -75,6 +83,29 @@ export class Queues {
       },
     );
     this.active.set(thread, { run, ended });
+  }
+
+  /** A limit that is due stays stored while its turn is tried, so that the next wait is longer. */
+  private isHeld(thread: string): boolean {
+    const { records, clock } = this.context;
+    const { holds } = records.thread(thread);
+    if (holds.some(({ reason }) => reason !== "usage_limit")) return true;
+    const leftMs = (limitOf({ holds })?.until ?? 0) - clock.now();
+    if (leftMs <= 0) return false;
+    const cancel = clock.after(Math.min(leftMs, LONGEST_WAIT_MS), () => this.advance(thread));
+    this.limitTimers.set(thread, cancel);
+    return true;
+  }
+
+  /** Ends the wait for a usage limit. Undefined if there is none. */
+  async tryNow(thread: string, turnId?: string): Promise<TurnRecord | undefined> {
+    const { store, records } = this.context;
+    const limit = limitOf(records.thread(thread));
+    if (!limit || limit.turn !== (turnId ?? limit.turn)) return undefined;
+    const turn = records.turn(limit.turn);
+    await store.write(() => records.release(thread, "usage_limit"));
+    this.advance(thread);
+    return turn;
   }
 
   /** Offers a queued turn's words to the turn that it steers, once `stored` has put it on disk. */
@@ -97,17 +128,20 @@ export class Queues {
   }
 
   /** Gives a waiting turn other words or, for null, removes it. False if it no longer waits. */
-  amend({ id, thread }: TurnRecord, text: string | null): Promise<boolean> {
+  async amend(turn: TurnRecord, text: string | null): Promise<boolean> {
     const { store, records } = this.context;
-    return store.write(() => {
+    const { id, thread } = turn;
+    const isAmended = await store.write(() => {
       const isTaken = this.running(thread)?.id === id || this.offered.has(id);
       if (isTaken || records.turns.find({ id })?.status !== "queued") return false;
       // Not marked as stopped, since a retry would then run what was taken back.
-      if (text === null) records.turns.delete({ id });
+      if (text === null) records.deleteTurn(turn);
       else records.turns.update({ id }, { text });
       records.announce(thread, { type: "changed" });
       return true;
     });
+    this.advance(thread);
+    return isAmended;
   }
 
   /** Resolves to the ids of the turns that it stopped. */

@@ -1,4 +1,5 @@
 import type { Logger } from "../host/log";
+import { limitOf } from "../present/holds";
 import type { Hold, Inquiry, Thread, ThreadAccess, ThreadTurn } from "../protocol/conversation";
 import type { ThreadEvent } from "../protocol/conversation-api";
 import { BridgeError } from "../protocol/errors";
@@ -103,9 +104,10 @@ export class Records {
     );
   }
 
-  /** Steering that its turn could not take goes before the rest of the queue. */
+  /** A turn that was held goes first, and then steering that its turn could not take. */
   nextQueued(thread: string): TurnRecord | undefined {
-    const first = "WHERE thread = ? AND status = 'queued' ORDER BY steers IS NULL, number LIMIT 1";
+    const first = `WHERE thread = ? AND status = 'queued'
+      ORDER BY started_at IS NULL, steers IS NULL, number LIMIT 1`;
     return this.turns.select(first, [thread])[0];
   }
 
@@ -144,7 +146,7 @@ export class Records {
       access: record.access,
       sessionId: record.session?.info?.sessionId ?? null,
       state,
-      holds: running ? [] : record.holds,
+      holds: record.holds.filter(({ reason }) => !running || reason !== "usage_limit"),
       runningTurn: running ? String(running.id) : null,
       queuedTurns,
       inquiries,
@@ -156,13 +158,22 @@ export class Records {
   /** Only inside `store.write`, like all below. */
   addNotice(turnId: string, text: string): void {
     const { thread, notices } = this.turn(turnId);
+    // A turn that was held comes by the same things again.
+    if (notices.includes(text)) return;
     this.turns.update({ id: turnId }, { notices: [...notices, text] });
     this.announce(thread, { type: "notice", turnId, text });
   }
 
   endTurn(turn: TurnRecord, ending: Pick<TurnRecord, "status" | "endedAt"> & Partial<TurnRecord>) {
-    this.turns.update({ id: turn.id }, ending);
+    this.turns.update({ id: turn.id }, { failure: null, ...ending });
+    this.releaseLimitOf(turn);
     this.announce(turn.thread, { type: "turn_ended", turnId: turn.id, status: ending.status });
+  }
+
+  deleteTurn(turn: TurnRecord): void {
+    this.releaseLimitOf(turn);
+    this.inquiries.delete({ turnId: turn.id });
+    this.turns.delete({ id: turn.id });
   }
 
   changeThread(name: string, changes: Partial<ThreadRecord>): void {
@@ -181,6 +192,11 @@ export class Records {
     const { holds } = this.thread(name);
     const others = holds.filter((hold) => hold.reason !== reason);
     if (others.length < holds.length) this.changeThread(name, { holds: others });
+  }
+
+  /** A usage limit holds a queue only for as long as the turn that met it is there. */
+  private releaseLimitOf({ id, thread }: TurnRecord): void {
+    if (limitOf(this.thread(thread))?.turn === id) this.release(thread, "usage_limit");
   }
 
   announce(thread: string, payload: ThreadEvent): void {

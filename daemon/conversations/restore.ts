@@ -36,7 +36,8 @@ const NOTICE =
 /** Only inside `store.write`, on a restored copy. The user can retry those that never ran. */
 export function cutOffQueuedTurns(store: Store, now: number): void {
   store.run(
-    "UPDATE thread_turns SET status = 'cut_off', ended_at = ?, notices = ? WHERE status = 'queued'",
+    "UPDATE thread_turns SET status = 'cut_off', failure = NULL, ended_at = ?, notices = ? WHERE status = 'queued'",
     [now, JSON.stringify([NOTICE])],
   );
+  store.run("UPDATE threads SET holds = '[]'");
 }

@@ -4,6 +4,7 @@ import { Preview } from "../agents/preview";
 import { lowerAccess, mayAsk } from "../host/access";
 import { isDiskFull, messageOf } from "../host/errors";
 import { newId } from "../host/ids";
+import { addUsage } from "../host/usage";
 import type { SessionSpec, TokenUsage, TurnEvent, TurnResult } from "../protocol/turn";
 import { STORE_RETRY_MS } from "../store/store";
 import { Artifacts, shareFileTool } from "./artifacts";
@@ -11,6 +12,7 @@ import { beginChange, endChange } from "./changes";
 import { checkoutAt, closeCheckout, openCheckout } from "./checkouts";
 import type { Context } from "./context";
 import type { Inquiries } from "./inquiries";
+import { holdAtLimit, withSteering } from "./limits";
 import { earlierTurns, promptFor } from "./prompt";
 import type { SessionRecord, TurnRecord } from "./records";
 import { allowedDirectory } from "./settings";
@@ -30,13 +32,15 @@ export class TurnRun {
   private attempt: RunningTurn | undefined;
   private interruption: "stopped" | "cut_off" | undefined;
   private daemonIsStopping = false;
-  private usage: TokenUsage | null = null;
+  /** With that of earlier attempts, if it was held. */
+  private usage: TokenUsage | null;
 
   constructor(
     private readonly context: Context,
     private readonly inquiries: Inquiries,
     readonly turn: TurnRecord,
   ) {
+    this.usage = turn.usage;
     this.preview = new Preview(turn.id);
     this.artifacts = new Artifacts(context, turn);
   }
@@ -49,7 +53,7 @@ export class TurnRun {
     agents.catchUpWithConfig?.();
     // On disk before the agent hears of it: after a crash it is known to have been cut off.
     await store.write(() => {
-      records.turns.update({ id }, { status: "running", startedAt: clock.now() });
+      records.turns.update({ id }, { status: "running", startedAt: clock.now(), failure: null });
       records.announce(thread, { type: "turn_started", turnId: id });
       if (agents.configProblem) records.addNotice(id, agents.configProblem);
     });
@@ -153,8 +157,11 @@ export class TurnRun {
       {
         agent: turn.agent,
         turnId: turn.id,
-        prompt: promptFor(turn, session.needsHandover ? earlierTurns(records, turn) : []),
         command: turn.command,
+        prompt: promptFor(
+          withSteering(records, turn),
+          session.needsHandover ? earlierTurns(records, turn) : [],
+        ),
         attachments: turn.attachments.map(({ path, name, mimeType }) => ({ path, name, mimeType })),
         goal: turn.goalBudget === null ? undefined : { tokenBudget: turn.goalBudget },
         timeoutMs: turn.timeoutMs ?? undefined,
@@ -204,7 +211,7 @@ export class TurnRun {
         break;
       }
       case "usage":
-        this.usage = event.usage;
+        this.usage = this.turn.usage ? addUsage(this.turn.usage, event.usage) : event.usage;
         break;
     }
     this.preview.add(event);
@@ -238,6 +245,9 @@ export class TurnRun {
       records.endTurn(turn, { ...ending, status: "completed", answer });
     } else if (interruption === "stopped") {
       records.endTurn(turn, { ...ending, status: "stopped" });
+    } else if (result.status === "failed" && result.failure.code === "usage_limit") {
+      records.turns.update({ id: turn.id }, { usage: ending.usage });
+      holdAtLimit(this.context, turn, result.failure);
     } else if (result.status === "failed" && !interruption) {
       records.endTurn(turn, { ...ending, status: "failed", failure: result.failure });
     } else {

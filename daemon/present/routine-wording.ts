@@ -1,12 +1,14 @@
 // How every surface puts routines into words.
 import type { Outcome, Receipt, Routine, Skip, Task } from "../protocol/routine";
 import type { PlannedRoutine } from "../protocol/routine-api";
+import { traitsOf } from "./modes";
 import { counted, duration } from "./wording";
 
 const OUTCOMES: Record<Outcome, string> = {
   running: "running",
   waiting: "waiting for you",
   paused: "paused",
+  held: "held at a usage limit",
   completed: "completed",
   quiet: "nothing to report",
   approved: "approved by both",
@@ -21,10 +23,12 @@ const OUTCOMES: Record<Outcome, string> = {
 const SKIP_REASONS: Record<Skip["reason"], string> = {
   missed: "the machine slept or the daemon was not running",
   overlap: "the run before had not ended",
+  nothing_new: "there was nothing new to review",
 };
 
 /** Such as "Mon 28 Dec 2026, 09:00 EST". */
-export function slotInWords(epochMs: number, timeZone: string): string {
+export function slotInWords(epochMs: number, zone: string): string {
+  const timeZone = isKnownZone(zone) ? zone : "UTC";
   const date = new Date(epochMs);
   const day = { weekday: "short", day: "numeric", month: "short", year: "numeric" } as const;
   const hour = { hour: "2-digit", minute: "2-digit", hourCycle: "h23" } as const;
@@ -32,6 +36,15 @@ export function slotInWords(epochMs: number, timeZone: string): string {
     date.toLocaleDateString("en-GB", { ...day, timeZone }).replace(",", ""),
     date.toLocaleTimeString("en-US", { ...hour, timeZone, timeZoneName: "short" }),
   ].join(", ");
+}
+
+/** An earlier release stored offsets, which only some versions of Node take. */
+export function isKnownZone(timeZone: string): boolean {
+  try {
+    return Boolean(new Intl.DateTimeFormat("en", { timeZone }));
+  } catch {
+    return false;
+  }
 }
 
 export function upcomingInWords(plan: Pick<PlannedRoutine, "upcoming" | "schedule">, now: number) {
@@ -82,15 +95,17 @@ export function missedRuleInWords({ missed }: Routine): string {
   return missed === "skip" ? "A missed run is skipped." : "A missed run is made up for, once.";
 }
 
-export function outcomeInWords(outcome: Outcome): string {
-  return OUTCOMES[outcome];
+export function outcomeInWords(outcome: Outcome, task?: Task): string {
+  // What both approve in a review is its list of findings, however grave they are.
+  const isReview = task?.kind === "collaboration" && traitsOf(task).isReview;
+  return outcome === "approved" && isReview ? "reviewed" : OUTCOMES[outcome];
 }
 
 /** Such as "completed · catch-up · 42s · generation 2 · delivered". */
-export function receiptInWords(receipt: Receipt, timeZone: string): string {
+export function receiptInWords(receipt: Receipt, timeZone: string, task?: Task): string {
   const { outcome, trigger, skipped, startedAt, endedAt, generation, delivery } = receipt;
   if (skipped) return skipInWords(skipped, timeZone);
-  const parts = [OUTCOMES[outcome]];
+  const parts = [outcomeInWords(outcome, task)];
   if (trigger !== "schedule") parts.push(trigger === "manual" ? "run by hand" : "catch-up");
   if (receipt.commit !== null) parts.push(commitInWords(receipt.commit));
   if (startedAt !== null && endedAt !== null)

@@ -18,7 +18,7 @@ export function hasEnded(status: ThreadTurnStatus): boolean {
 }
 
 export function isOpen(outcome: Outcome): boolean {
-  return outcome === "running" || outcome === "waiting" || outcome === "paused";
+  return ["running", "waiting", "paused", "held"].includes(outcome);
 }
 
 export function isSuccess(outcome: Outcome): boolean {

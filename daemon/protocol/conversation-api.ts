@@ -1,6 +1,7 @@
 import * as z from "zod";
 import {
   inquirySchema,
+  limitHoldSchema,
   threadAccessSchema,
   threadFileSchema,
   threadSchema,
@@ -99,7 +100,7 @@ export const conversationMethods = {
   ),
   retry: defineMethod(
     "thread/retry",
-    "Queue again a turn that failed, was stopped or was cut off: by default the latest.",
+    "Queue again a turn that failed, was stopped or was cut off: by default the latest. At a usage limit, try now.",
     z.strictObject({ thread, turn: id.optional(), ...sender }),
     threadTurnSchema,
   ),
@@ -193,6 +194,9 @@ export const threadEventSchema = z.discriminatedUnion("type", [
   }),
   z.object({ type: z.literal("turn_queued"), turnId }),
   z.object({ type: z.literal("turn_started"), turnId }),
+  z
+    .object({ type: z.literal("turn_held"), turnId, hold: limitHoldSchema })
+    .describe("It met a usage limit, and starts again later."),
   z.object({ type: z.literal("turn_ended"), turnId, status: threadTurnStatusSchema }),
   z.object({ type: z.literal("notice"), turnId, text: z.string() }),
   z.object({ type: z.literal("artifact"), turnId, file: threadFileSchema }),

@@ -41,7 +41,7 @@ export const threadTurnSchema = z.object({
   steers: z.string().nullable().describe("The turn that this was meant to steer."),
   retries: z.string().nullable().describe("The turn that this tries again."),
   answer: z.string().nullable(),
-  failure: failureSchema.nullable(),
+  failure: failureSchema.nullable().describe("Of a queued turn: the usage limit that it met."),
   artifacts: z.array(threadFileSchema),
   notices: z.array(z.string()).describe("What the bridge itself has to tell the user."),
   generation: z.int().nullable(),
@@ -82,8 +82,9 @@ export const inquirySchema = z
   .describe("A permission request or a question, put to the user.");
 export type Inquiry = z.infer<typeof inquirySchema>;
 
-const limitHoldSchema = z.object({
+export const limitHoldSchema = z.object({
   reason: z.literal("usage_limit"),
+  turn: z.string().describe("The one that met it, and is first in the queue again."),
   agent: z.string(),
   model: z.string().nullable(),
   since: z.number().describe("When the limit was first met, in epoch milliseconds."),

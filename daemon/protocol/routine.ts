@@ -3,6 +3,8 @@ import { collaborationMethods, HOOK_PARAMS, MAX_USER_TEXT_CHARS } from "./collab
 
 export const MAX_ROUTINES = 100;
 export const SHORTEST_INTERVAL_MS = 60_000;
+/** Begins the idempotency key of a collaboration that a routine starts. */
+export const ROUTINE_KEY_PREFIX = "routine:";
 export const LONGEST_RUN_MS = 24 * 3_600_000;
 
 const time = z.number().describe("Epoch milliseconds.");
@@ -64,6 +66,7 @@ export const outcomeSchema = z
     "running",
     "waiting",
     "paused",
+    "held",
     "completed",
     "quiet",
     "approved",
@@ -74,7 +77,9 @@ export const outcomeSchema = z
     "interrupted",
     "skipped",
   ])
-  .describe("waiting (for the user), paused, approved and degraded are a collaboration's.");
+  .describe(
+    "waiting (for the user), paused, approved and degraded are a collaboration's. held: it goes on by itself after a usage limit.",
+  );
 export type Outcome = z.infer<typeof outcomeSchema>;
 
 export const deliverySchema = z.object({
@@ -88,7 +93,7 @@ export type Delivery = z.infer<typeof deliverySchema>;
 
 export const skipSchema = z
   .object({
-    reason: z.enum(["missed", "overlap"]),
+    reason: z.enum(["missed", "overlap", "nothing_new"]),
     lastSlot: time,
     count: z.int().nullable().describe("Null: more than 100, which were not counted."),
   })

@@ -8,6 +8,7 @@ import {
 import type { conversationMethods } from "../protocol/conversation-api";
 import { BridgeError } from "../protocol/errors";
 import type { ParsedParamsOf } from "../protocol/method";
+import { limitInWords, limitOf } from "../present/holds";
 import { excerpt } from "../present/plain-text";
 import type { Receipt, Task } from "../protocol/routine";
 import { slotInWords } from "../present/routine-wording";
@@ -56,7 +57,7 @@ export function agentRunner(threads: Threads, agents: Pick<Agents, "check">): Ru
       return { ...task, agent, cwd };
     },
 
-    async start(task, receipt, timeZone) {
+    async start(task, receipt, { schedule: { timeZone } }) {
       const { agent, model, cwd, ref, access, web, timeoutMs } = task;
       const request = {
         thread: `routine-${receipt.routine}-${receipt.id}`,
@@ -73,8 +74,13 @@ export function agentRunner(threads: Threads, agents: Pick<Agents, "check">): Ru
       return { thread: turn.thread, turn: turn.id, commit };
     },
 
-    look(task, receipt) {
+    look(task, receipt, { schedule }) {
       const turn = threads.turn({ turn: receipt.turn ?? "" });
+      const limit = limitOf(threads.get({ thread: turn.thread, limit: 0 }));
+      if (limit?.turn === turn.id) {
+        const summary = limitInWords(limit, slotInWords(limit.until, schedule.timeZone));
+        return { outcome: "held", summary, result: { turn, limit } };
+      }
       return {
         ...withKeptCheckout(outcomeOf(task, turn), turn),
         generation: turn.generation,

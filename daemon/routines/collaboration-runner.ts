@@ -4,8 +4,15 @@ import type { Status, Summary } from "../protocol/collaboration";
 import type { collaborationMethods } from "../protocol/collaboration-api";
 import { invalidInput, option, wording } from "../protocol/errors";
 import type { Handlers, ParsedParamsOf } from "../protocol/method";
-import type { Outcome, Task } from "../protocol/routine";
+import { type Outcome, ROUTINE_KEY_PREFIX, type Task } from "../protocol/routine";
 import type { Runner } from "./context";
+import {
+  firstMark,
+  isNothingToReview,
+  markAfter,
+  type OpenHistory,
+  sinceMark,
+} from "./review-mark";
 
 const OUTCOMES: Record<Status, Outcome> = {
   running: "running",
@@ -23,13 +30,14 @@ type StartParams = ParsedParamsOf<Methods["start"]>;
 export interface Pairs {
   /** The agents that would take the seats. Throws a BridgeError if it could not start now. */
   check(request: StartParams): Promise<Summary["agents"]>;
-  handlers: Pick<Handlers<Methods>, "start" | "summary" | "artifact" | "cancel">;
+  handlers: Pick<Handlers<Methods>, "start" | "get" | "artifact" | "cancel">;
 }
 
 /** Each run is an ordinary collaboration, with its own budget, gate and recovery. */
 export function collaborationRunner(
   pairs: Pairs,
   agents: Pick<Agents, "status" | "check">,
+  openHistory: OpenHistory,
 ): Runner<Extract<Task, { kind: "collaboration" }>> {
   const { handlers } = pairs;
 
@@ -52,25 +60,39 @@ export function collaborationRunner(
       return { ...request, kind, initiator, peer: { ...request.peer, agent: pair.peer } };
     },
 
-    async start({ kind, ...request }, receipt) {
+    firstMark: (task, now) => firstMark(openHistory, task, now),
+
+    async start(task, receipt, { reviewed }) {
+      const { kind, ...request } = task;
       const pair = [request.initiator, request.peer].flatMap(({ agent }) => agent ?? []);
       await requireConfinedWithFiles(request, pair);
       // Unattended, the user's files and the web go together only if the user chose that.
       const web = request.web ?? (request.sources.length > 0 ? false : undefined);
-      const run = await handlers.start({
-        ...request,
-        web,
-        idempotencyKey: `routine:${receipt.id}`,
-      });
+      const idempotencyKey = ROUTINE_KEY_PREFIX + receipt.id;
+      let run;
+      try {
+        run = await handlers.start({
+          ...request,
+          ...(await sinceMark(openHistory, task, reviewed)),
+          web,
+          idempotencyKey,
+        });
+      } catch (error) {
+        if (isNothingToReview(error)) return undefined;
+        throw error;
+      }
+      // The same content gives the same review, which has been reported.
+      if (run.id === reviewed?.run) return undefined;
       const initiator = agents.status().find(({ name }) => name === run.agents.initiator);
       return { collaboration: run.id, generation: initiator?.generation ?? null };
     },
 
     async look(_task, receipt) {
-      const run = await handlers.summary({ id: receipt.collaboration ?? "" });
+      const run = await handlers.get({ id: receipt.collaboration ?? "" });
       const artifact = resultFileOf(run) ? await handlers.artifact({ id: run.id }) : null;
       return {
-        outcome: OUTCOMES[run.status],
+        outcome: run.resumeAt === null ? OUTCOMES[run.status] : "held",
+        reviewed: run.status === "completed" ? markAfter(run) : undefined,
         summary: run.status === "running" ? null : summaryOf(run),
         // A degraded run may have been continued between the two reads.
         result: { collaboration: run, artifact: artifact?.status === run.status ? artifact : null },

@@ -1,16 +1,17 @@
 import type { Clock } from "../host/clock";
 import type { Logger } from "../host/log";
-import type { Summary } from "../protocol/collaboration";
-import type { ThreadTurn } from "../protocol/conversation";
+import type { Detail } from "../protocol/collaboration";
+import type { LimitHold, ThreadTurn } from "../protocol/conversation";
 import type { Outcome, Receipt, Routine, Task } from "../protocol/routine";
 import type { EventSink } from "../store/event-log";
 import type { Store } from "../store/store";
-import type { Records } from "./records";
+import type { Records, RoutineRecord } from "./records";
+import type { ReviewMark } from "./review-mark";
 
 /** What a run produced, in full. */
 export type Result =
-  | { turn: ThreadTurn }
-  | { collaboration: Summary; artifact: { path: string; content: string } | null };
+  | { turn: ThreadTurn; limit?: LimitHold }
+  | { collaboration: Detail; artifact: { path: string; content: string } | null };
 
 /** Where a run's work stands. */
 export interface Standing {
@@ -18,6 +19,8 @@ export interface Standing {
   summary: string | null;
   generation?: number | null;
   result?: Result;
+  /** Set by a review that has completed. */
+  reviewed?: ReviewMark;
 }
 
 /** What ties a receipt to its work. */
@@ -29,9 +32,11 @@ export type Work = Partial<
 export interface Runner<Kind extends Task = Task> {
   /** The task with its open choices made. Throws a BridgeError if it could not run today. */
   check(task: Kind): Promise<Kind>;
-  /** Called again for the same receipt, it gives the same work and starts nothing. */
-  start(task: Kind, receipt: Receipt, timeZone: string): Promise<Work>;
-  look(task: Kind, receipt: Receipt): Promise<Standing> | Standing;
+  /** Where its first review starts, if it is one that follows a branch. */
+  firstMark?(task: Kind, now: number): Promise<ReviewMark | null>;
+  /** Called again for the same receipt, it gives the same work. Undefined if there is none to do. */
+  start(task: Kind, receipt: Receipt, routine: RoutineRecord): Promise<Work | undefined>;
+  look(task: Kind, receipt: Receipt, routine: RoutineRecord): Promise<Standing> | Standing;
   stop(work: Work): Promise<unknown>;
   /** Deletes what only this receipt needed. */
   discard?(receipt: Receipt): Promise<void>;

@@ -1,6 +1,9 @@
 import { messageOf } from "../host/errors";
 import type { Skip } from "../protocol/routine";
+import type { Context } from "./context";
+import { recordStanding } from "./endings";
 import type { Records, RoutineRecord } from "./records";
+import { wallTime } from "./schedule/zone";
 import { lastSlot, slotAfter, type Span, spanOf } from "./slots";
 
 /** A lid that was closed for a minute, or a restart, does not make a run a missed one. */
@@ -10,9 +13,10 @@ export const GRACE_MS = 5 * 60_000;
  * Accounts for every slot of a routine that has come due, and opens a run for at most one. Only
  * inside `store.write`: the next slot moves with the receipt, so no crash can run a slot twice.
  */
-export function takeDueSlots(records: Records, routine: RoutineRecord, now: number): void {
+export function takeDueSlots(context: Context, routine: RoutineRecord, now: number): void {
+  const { records } = context;
   const { name, schedule, nextRunAt: first } = routine;
-  if (first === null || pauseIfUnreadable(records, routine, first)) return;
+  if (first === null || pauseIfUnreadable(context, routine, first)) return;
   const slot = lastSlot(schedule, first, now);
   const isLate = now - slot > GRACE_MS;
   const skipUpTo = (until: number, reason: Skip["reason"]) =>
@@ -33,13 +37,19 @@ export function takeDueSlots(records: Records, routine: RoutineRecord, now: numb
 }
 
 /** As with a time zone that this Node does not know. The other routines have to go on. */
-function pauseIfUnreadable(records: Records, { name, schedule }: RoutineRecord, slot: number) {
+function pauseIfUnreadable(context: Context, { name, schedule }: RoutineRecord, slot: number) {
+  const { records } = context;
   try {
+    wallTime(slot, schedule.timeZone);
     slotAfter(schedule, slot);
     return false;
   } catch (error) {
     const pausedBecause = `Its schedule cannot be read (${messageOf(error)}). Edit it to give it another time zone or schedule, and resume it.`;
     records.changeRoutine(name, { status: "paused", nextRunAt: null, pausedBecause });
+    if (records.openRuns(name).length === 0) {
+      const { id } = records.addReceipt({ routine: name, slot, trigger: "schedule", outcome: "running" });
+      recordStanding(context, id, { outcome: "failed", summary: "It did not start." });
+    }
     return true;
   }
 }

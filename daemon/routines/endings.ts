@@ -9,22 +9,27 @@ export const FAILURES_BEFORE_PAUSE = 3;
 
 /** A run that was stopped or interrupted says nothing about its routine, and is not counted. */
 const FAILURES: Outcome[] = ["failed", "timed_out", "degraded"];
-const UNREPORTED: Outcome[] = ["running", "paused", "quiet"];
+const UNREPORTED: Outcome[] = ["running", "paused", "quiet", "skipped"];
 
 export function recordStanding(context: Context, id: string, standing: Standing): void {
   const { records, clock } = context;
   const before = records.receipts.find({ id });
   if (!before) return;
-  const { outcome, summary, generation = before.generation, result } = standing;
+  const { outcome, summary, generation = before.generation, result, reviewed } = standing;
   const endedAt = isOpen(outcome) ? null : clock.now();
   const receipt = { ...before, outcome, summary, generation, endedAt };
+  if (outcome === "skipped")
+    receipt.skipped = { reason: "nothing_new", lastSlot: before.slot, count: 1 };
+  if (reviewed) records.routines.update({ name: receipt.routine }, { reviewed });
 
   if (isSuccess(outcome)) {
     records.routines.update({ name: receipt.routine }, { failedRuns: 0 });
   } else if (FAILURES.includes(outcome)) {
     countFailure(records, receipt.routine, "failedRuns", summary);
   }
-  if (outcome === before.outcome || UNREPORTED.includes(outcome))
+  // Each try at a usage limit ends in the same news.
+  const isTold = outcome === "held" && before.deliveryKey?.includes(":held:");
+  if (outcome === before.outcome || isTold || UNREPORTED.includes(outcome))
     records.changeReceipt(id, receipt);
   else report(context, receipt, result);
 }
@@ -37,7 +42,7 @@ function report({ records, courier }: Context, receipt: ReceiptRecord, result?: 
     return;
   }
   // A collaboration that waits for the user reports again when it ends.
-  const key = `routine:${task.kind}:${receipt.id}:${newId()}`;
+  const key = `routine:${task.kind}:${receipt.id}:${receipt.outcome}:${newId()}`;
   const delivery = { state: "pending", ...nothingYet } as const;
   records.changeReceipt(receipt.id, { ...receipt, delivery, deliveryKey: key });
   const routine = records.view(records.routine(receipt.routine));

@@ -6,6 +6,7 @@ import type { RoutineEvent } from "../protocol/routine-api";
 import type { EventSink } from "../store/event-log";
 import type { Store } from "../store/store";
 import { Table } from "../store/table";
+import type { ReviewMark } from "./review-mark";
 import { scheduleInWords } from "./slots";
 
 /** Kept twice over, so that a week of quiet runs does not push out the one that said something. */
@@ -17,6 +18,7 @@ export interface RoutineRecord extends Omit<Routine, "scheduleInWords" | "lastRu
   /** In a row, like the next. */
   failedRuns: number;
   failedDeliveries: number;
+  reviewed: ReviewMark | null;
 }
 
 export interface ReceiptRecord extends Receipt {
@@ -37,7 +39,7 @@ export class Records {
     private readonly store: Store,
     private readonly events: EventSink,
   ) {
-    this.routines = new Table(store, "routines", ["schedule", "task"]);
+    this.routines = new Table(store, "routines", ["schedule", "task", "reviewed"]);
     this.receipts = new Table(store, "routine_receipts", ["skipped", "delivery"]);
   }
 
@@ -55,7 +57,7 @@ export class Records {
     throw new BridgeError("not_found", `There is no routine named "${name}". ${advice}`);
   }
 
-  view({ lastSlot, failedRuns, failedDeliveries, ...routine }: RoutineRecord): Routine {
+  view({ lastSlot, failedRuns, failedDeliveries, reviewed, ...routine }: RoutineRecord): Routine {
     const latest = "WHERE routine = ? AND outcome != 'skipped' ORDER BY rowid DESC LIMIT 1";
     const [lastRun] = this.receipts.select(latest, [routine.name]);
     return {

@@ -1,12 +1,20 @@
+import { isDeepStrictEqual } from "node:util";
 import { BridgeError } from "../protocol/errors";
 import type { BridgeEvent } from "../protocol/events";
 import type { Handlers, ParsedParamsOf } from "../protocol/method";
-import { type Delivery, MAX_ROUTINES, type Receipt, type Schedule } from "../protocol/routine";
+import {
+  type Delivery,
+  MAX_ROUTINES,
+  type Receipt,
+  type Schedule,
+  type Task,
+} from "../protocol/routine";
 import type { PlannedRoutine, routineMethods } from "../protocol/routine-api";
-import { outcomeInWords } from "../present/routine-wording";
+import { isKnownZone, outcomeInWords } from "../present/routine-wording";
 import type { Context, RoutineOptions } from "./context";
 import { recordDelivery } from "./endings";
 import { receiptView, Records, type RoutineRecord } from "./records";
+import { followedBranch } from "./review-mark";
 import { hasStarted, Runs } from "./runs";
 import { readChange, readSchedule } from "./schedule/read";
 import { Scheduler } from "./scheduler";
@@ -102,6 +110,7 @@ export class Routines {
     const schedule = await readSchedule(request.schedule, now);
     if (destination !== null) await courier.check(destination);
     const task = await runners[request.task.kind].check(request.task);
+    const reviewed = await this.firstMark(task);
     const routine = await store.write(() => {
       this.requireRoomFor(name);
       records.routines.insert({
@@ -116,6 +125,7 @@ export class Routines {
         destination,
         failedRuns: 0,
         failedDeliveries: 0,
+        reviewed,
         createdAt: now,
       });
       records.announce(name, { type: "changed" });
@@ -133,6 +143,8 @@ export class Routines {
       request.schedule && (await readChange(old.schedule, request.schedule, clock.now()));
     if (destination && destination !== old.destination) await courier.check(destination);
     const task = request.task && (await runners[request.task.kind].check(request.task));
+    const isElsewhere = task && !isDeepStrictEqual(followedBranch(task), followedBranch(old.task));
+    const mark = isElsewhere && { reviewed: await this.firstMark(task) };
     const edited = await store.write(() => {
       const routine = records.routine(name);
       if (task && task.kind !== routine.task.kind && records.openRuns(name).length > 0) {
@@ -145,6 +157,7 @@ export class Routines {
       records.changeRoutine(name, {
         ...(schedule && rescheduled(routine, schedule, clock.now())),
         ...(task && { task, failedRuns: 0 }),
+        ...mark,
         ...(missed && { missed }),
         ...(destination !== undefined && { destination, failedDeliveries: 0 }),
       });
@@ -152,6 +165,11 @@ export class Routines {
     });
     this.scheduler.plan();
     return edited;
+  }
+
+  private async firstMark(task: Task) {
+    const { runners, clock } = this.context;
+    return (await runners[task.kind].firstMark?.(task, clock.now())) ?? null;
   }
 
   private requireRoomFor(name: string): void {
@@ -230,7 +248,9 @@ export class Routines {
   private planned(name: string): PlannedRoutine {
     const { records } = this.context;
     const routine = records.view(records.routine(name));
-    return { ...routine, upcoming: slotsFrom(routine.schedule, routine.nextRunAt, SHOWN_SLOTS) };
+    const { schedule, nextRunAt } = routine;
+    const count = isKnownZone(schedule.timeZone) ? SHOWN_SLOTS : 1;
+    return { ...routine, upcoming: slotsFrom(schedule, nextRunAt, count) };
   }
 
   /** What a client has been told must still be true after a crash. */

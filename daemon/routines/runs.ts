@@ -63,10 +63,11 @@ export class Runs {
     const runner = runners[routine.task.kind];
     let work;
     try {
-      work = await runner.start(routine.task, receipt, routine.schedule.timeZone);
+      work = await runner.start(routine.task, receipt, routine);
     } catch (error) {
       return { outcome: "failed", summary: messageOf(error) };
     }
+    if (!work) return { outcome: "skipped", summary: null };
     const started = await store.write(() => records.changeReceipt(receipt.id, work));
     if (started) return this.look(routine, started);
     // The routine was removed while its work was being started.
@@ -74,9 +75,10 @@ export class Runs {
     return undefined;
   }
 
-  private async look({ task }: RoutineRecord, receipt: Receipt): Promise<Standing> {
+  private async look(routine: RoutineRecord, receipt: Receipt): Promise<Standing> {
+    const { task } = routine;
     try {
-      return await this.context.runners[task.kind].look(task, receipt);
+      return await this.context.runners[task.kind].look(task, receipt, routine);
     } catch (error) {
       if (!(error instanceof BridgeError) || error.code !== "not_found") throw error;
       return { outcome: "stopped", summary: "Its work was deleted before the outcome was read." };
@@ -97,5 +99,6 @@ function workThatMoved({ topic, subject, payload }: BridgeEvent): Work | undefin
   if (topic === "collaboration" && payload.type === "status") return { collaboration: subject };
   if (topic !== "thread") return undefined;
   const isAssigned = payload.type === "stream" && payload.event.type === "worker_assigned";
-  return isAssigned || payload.type === "turn_ended" ? { thread: subject } : undefined;
+  const hasHalted = payload.type === "turn_ended" || payload.type === "turn_held";
+  return isAssigned || hasHalted ? { thread: subject } : undefined;
 }

@@ -41,7 +41,7 @@ export class Scheduler {
       const now = clock.now();
       if (records.due(now).length > 0) {
         await store.write(() => {
-          for (const routine of records.due(now)) takeDueSlots(records, routine, now);
+          for (const routine of records.due(now)) takeDueSlots(this.context, routine, now);
         });
       }
       if (this.isClosed) return;

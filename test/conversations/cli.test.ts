@@ -55,7 +55,7 @@ describe("ask", () => {
   });
 
   it("fails with the cause and a way to retry, which then prints the answer", async () => {
-    rig.two.behave({ steps: [{ fail: "usage_limit", message: "Out of quota." }] });
+    rig.two.behave({ steps: [{ fail: "model_error", message: "Out of quota." }] });
     const failed = await bridge.cli(["ask", "--agent", "two", "--thread", "my work", "Hello"]);
     expect([failed.exitCode, failed.stdout]).toEqual([1, ""]);
     expect(failed.stderr).toMatch(/Out of quota.\n.*agent-bridge thread retry 'my work' \w+$/);

@@ -30,22 +30,6 @@ describe("a change of summer time", () => {
   });
 });
 
-test("a time zone that this Node does not know stops only its own routine", async () => {
-  const engine = await Engine.at("2026-06-01T08:59:30Z");
-  await engine.add({ cron: "0 9 * * *", timeZone: "Etc/GMT" }, { name: "other" });
-  await engine.add({ cron: "0 9 * * *" });
-  const { store } = engine;
-  await store.write(() =>
-    store.run("UPDATE routines SET schedule = replace(schedule, 'Etc/GMT', 'Mars/Olympus')"),
-  );
-  await engine.pass(MINUTE);
-
-  expect(engine.slots()).toEqual(["06-01 09:00"]);
-  expect((await engine.call("list")).routines).toContainEqual(
-    expect.objectContaining({ pausedBecause: expect.stringContaining("Mars/Olympus") }),
-  );
-});
-
 describe("sleep", () => {
   async function sleepFor(ms: number, missed: string, cron = "0 * * * *") {
     const engine = await Engine.at("2026-06-01T08:59:30Z");

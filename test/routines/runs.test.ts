@@ -1,5 +1,6 @@
 import { expect, test, vi } from "vitest";
 import { deferred } from "../../daemon/host/deferred";
+import { isKnownZone } from "../../daemon/present/routine-wording";
 import { MAX_ROUTINES } from "../../daemon/protocol/routine";
 import { KEPT_RECEIPTS } from "../../daemon/routines/records";
 import { Engine, MINUTE } from "./engine";
@@ -146,4 +147,35 @@ test("names are unique whatever their case, and routines are limited in number",
   await expect(engine.call("get", { name: "jop" })).rejects.toThrow('Did you mean "job"?');
   await Promise.all(Array.from({ length: MAX_ROUTINES - 1 }, (_, index) => add(`größe-${index}`)));
   await expect(add("more")).rejects.toMatchObject({ code: "too_large" });
+});
+
+test.each([{ cron: "1 * * * *" }, { everyMs: MINUTE }, { at: "2026-06-01 09:01" }])(
+  "a stored zone that this Node refuses stops only that routine, which says so: %o",
+  async (timing) => {
+    const engine = await eachMinute();
+    await engine.add(timing, { name: "odd", destination: "dev" });
+    const zone = isKnownZone("+02:00") ? "Mars/Olympus" : "+02:00";
+    const sql = "UPDATE routines SET schedule = replace(schedule, 'UTC', ?) WHERE name = 'odd'";
+    await engine.store.write(() => engine.store.run(sql, [zone]));
+    await engine.call("get", { name: "odd" });
+    await engine.pass(2 * MINUTE);
+    expect(engine.started.map(({ routine }) => routine)).toEqual(["job", "job"]);
+    expect(engine.reports.filter(({ routine }) => routine.name === "odd")).toMatchObject([
+      { routine: { status: "paused", pausedBecause: expect.stringContaining(zone) } },
+    ]);
+    expect((await engine.call("list")).routines).toHaveLength(2);
+
+    await engine.call("edit", { name: "odd", schedule: { when: "hourly", timeZone: "Berlin" } });
+    expect(await engine.call("resume", { name: "odd" })).toMatchObject({ status: "active" });
+  },
+);
+
+test("an edit starts a finished routine again, and keeps its receipts", async () => {
+  const engine = await Engine.at("2026-06-01T09:00Z");
+  await engine.add({ when: "in 1 minute" });
+  await engine.pass(MINUTE);
+  await engine.call("edit", { schedule: { when: "today 09:05" } });
+  await engine.pass(4 * MINUTE);
+  expect(engine.slots()).toEqual(["06-01 09:01", "06-01 09:05"]);
+  expect(await engine.receipts()).toHaveLength(2);
 });

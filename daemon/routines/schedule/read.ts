@@ -1,5 +1,5 @@
 import { messageOf } from "../../host/errors";
-import { slotInWords } from "../../present/routine-wording";
+import { isKnownZone, slotInWords } from "../../present/routine-wording";
 import { invalidInput } from "../../protocol/errors";
 import { type Schedule, SHORTEST_INTERVAL_MS } from "../../protocol/routine";
 import type { ScheduleRequest } from "../../protocol/routine-api";
@@ -42,7 +42,7 @@ export async function readChange(old: Schedule, request: ScheduleRequest, now: n
     return readSchedule({ ...timing, timeZone: given }, now);
   }
   const timeZone = readTimeZone(given);
-  const moved = (time: number) =>
+  const moved = (time: number) => !isKnownZone(old.timeZone) ? time :
     instantOf(new Date(wallTime(time, old.timeZone)).toISOString().slice(0, 19), timeZone) ?? time;
   if (old.kind === "once") return onceAt(moved(old.at), timeZone, now);
   if (old.kind === "every" || !old.stride) return { ...old, timeZone };

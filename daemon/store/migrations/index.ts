@@ -14,6 +14,7 @@ import { turnText } from "./013-turn-text";
 import { threadWork } from "./014-thread-work";
 import { terminals } from "./015-terminals";
 import { draftDeltas } from "./016-draft-deltas";
+import { reviewMarks } from "./017-review-marks";
 
 /** A database's schema version is how many of these it has had. Add new ones at the end. */
 export const migrations: string[] = [
@@ -33,4 +34,5 @@ export const migrations: string[] = [
   threadWork,
   terminals,
   draftDeltas,
+  reviewMarks,
 ];

@@ -75,7 +75,7 @@ export class ConversationScenario implements Scenario {
 
   check(isNewlySaved: boolean): void {
     if (!isNewlySaved) return;
-    const rows = this.disk.query("SELECT text, status, answer FROM thread_turns");
+    const rows = this.disk.query("SELECT text, status, answer, failure FROM thread_turns");
     const byText = new Map(rows.map((row) => [row.text, row]));
     this.world.check(byText.size === rows.length, "A repeated request is stored twice.");
     for (const request of this.requests.values()) {
@@ -87,6 +87,7 @@ export class ConversationScenario implements Scenario {
 
   settle(): string | undefined {
     this.fleet.reloadFailed();
+    this.retryWhatAWrongClockHolds();
     const open = [...this.requests.values()].filter(({ ended }) => !ended);
     for (const request of open.filter(({ turnId }) => !turnId)) this.send(request);
     if (open.length > 0) return open[0].text;
@@ -101,7 +102,16 @@ export class ConversationScenario implements Scenario {
     }
   }
 
-  private checkStored(request: Request, { status, answer }): void {
+  /** No limit here lasts that long, and every shorter wait has to end by itself. */
+  private retryWhatAWrongClockHolds(): void {
+    const { wallTime } = this.world;
+    for (const { name, holds } of this.disk.query("SELECT name, holds FROM threads")) {
+      const [hold] = JSON.parse(holds as string);
+      if (hold?.until > wallTime + 120_000) this.call("retry", { thread: name });
+    }
+  }
+
+  private checkStored(request: Request, { status, answer, failure }): void {
     const { world } = this;
     const { text, heard, ended } = request;
     if (ended) return world.check(status === ended, `${text} was ${ended}, and is now ${status}.`);
@@ -114,6 +124,8 @@ export class ConversationScenario implements Scenario {
     } else if (status === "merged") {
       const wasTaken = this.fleet.heard.some(({ steering }) => steering.includes(text));
       world.check(wasTaken && !heard, `${text} counts as steering, which it was not.`);
+    } else if (status === "failed") {
+      world.check(!failure.includes("usage_limit"), `${text} failed at a usage limit.`);
     } else if (status === "stopped") {
       world.check(this.stoppedThreads.has(request.thread), `Nobody stopped ${text}.`);
     }
@@ -121,8 +133,18 @@ export class ConversationScenario implements Scenario {
 
   private hear(turn: HeardTurn): string {
     const { world } = this;
-    const request = this.requests.get(turn.prompt.split("\n").at(-1));
-    world.check(!request.heard, `${request.text} was run twice.`);
+    const [text, ...steering] = turn.prompt.split("\n").filter((line) => this.requests.has(line));
+    const request = this.requests.get(text);
+    // Only a usage limit, by the worker's own record, lets a request be heard again.
+    const earlier = request.heard?.ending;
+    const wasHeld = earlier?.status === "failed" && earlier.failure.code === "usage_limit";
+    world.check(!request.heard || wasHeld, `${request.text} was run twice.`);
+    if (wasHeld) world.count("turns run again after a limit");
+    const taken = this.fleet.heard.flatMap((each) => each.steering);
+    world.check(
+      steering.every((words) => taken.includes(words)),
+      `${text} has foreign steering.`,
+    );
     request.heard = turn;
     // Steering that the running turn did not take is meant to go first.
     for (const { method, text, heard, after } of this.requests.values()) {

@@ -1,13 +1,12 @@
 import type { Cause, Status } from "../../../protocol/collaboration";
+import { ROUTINE_KEY_PREFIX } from "../../../protocol/routine";
+import { afterLimit } from "../../../host/limit-wait";
 import { counted, dateAndTime } from "../../../present/wording";
 import { label } from "../gate/dialogue-checks";
 import { openItems } from "../state/ledger";
 import type { Part, Setback, State } from "../state/records";
 import { spentBudgetCause } from "./budget";
 import { stallCause } from "./progress";
-
-/** A reset time that has already passed must not turn into a tight loop of turns. */
-const SHORTEST_LIMIT_PAUSE_MS = 60_000;
 
 const FUTILE_TO_RETRY: Setback["code"][] = [
   "usage_limit",
@@ -37,13 +36,18 @@ export function findHalt(state: State, now: number): Halt | null {
   return halts.find((halt) => halt?.status === "degraded") ?? halts.find(Boolean) ?? null;
 }
 
+/** Nobody is there to continue it. */
+export function isRoutine({ idempotencyKey }: State["run"]): boolean {
+  return idempotencyKey?.startsWith(ROUTINE_KEY_PREFIX) ?? false;
+}
+
 function haltOfPart({ run, seats }: State, part: Part, now: number): Halt | null {
   const last = part.setbacks.at(-1);
   if (part.done || !last) return null;
   const who = `${seats[part.seat].agent} (${part.seat})`;
 
-  if (last.code === "usage_limit" && last.resetsAt !== undefined) {
-    const resumeAt = Math.max(last.resetsAt, now + SHORTEST_LIMIT_PAUSE_MS);
+  if (last.code === "usage_limit" && (last.resetsAt !== undefined || isRoutine(run))) {
+    const resumeAt = afterLimit(last.resetsAt, isRoutine(run) ? run.createdAt : now, now).until;
     const message = `${who} has reached its usage limit. The run goes on by itself at ${dateAndTime(resumeAt)}.`;
     return { status: "paused", cause: { code: last.code, message }, resumeAt };
   }

@@ -12,6 +12,7 @@ import type { Caller } from "../tools/tool";
 import { budgetedTokens } from "./budget";
 import type { PlannedTurn } from "./plan";
 import { partOf, updatePart } from "./steps";
+import { isRoutine } from "./halts";
 
 export function closeTurn(stored: StoredRun, turnId: string, result: TurnResult): void {
   const [turn] = stored.all("turns", { id: turnId });
@@ -62,6 +63,11 @@ function addSetback(stored: StoredRun, seat: Seat, setback: Setback): void {
 }
 
 function noteFailure(stored: StoredRun, seat: Seat, failure: Failure): void {
+  // A routine may try for days, which must not use up its turns.
+  if (failure.code === "usage_limit" && isRoutine(stored.run)) {
+    const { budget } = stored.run;
+    stored.update({ budget: { ...budget, turns: budget.turns + 1 } });
+  }
   const hadSession = stored.state.seats[seat].resume !== null;
   if (hadSession && ["session_lost", "context_full"].includes(failure.code)) {
     stored.change("seats", { seat }, { resume: null, sessionId: null, seen: [] });

@@ -50,6 +50,10 @@ export class Starter {
     };
   }
 
+  async pairOf(request: StartRequest) {
+    return (await this.plan(request)).pair;
+  }
+
   private async create(request: StartRequest): Promise<string> {
     return createRun(this.context, this.runStore, await this.plan(request));
   }

@@ -4,6 +4,7 @@ import { RestartBudget } from "../../../client/restart-budget";
 import { resolvePaths } from "../../../host/paths";
 import { shellWord } from "../../../host/shell-word";
 import { wasStoppedDeliberately } from "../../../host/state-folder";
+import { limitOf } from "../../../present/holds";
 import { excerpt } from "../../../present/plain-text";
 import { hasEnded } from "../../../present/states";
 import { IN_TERMINAL_NOTICE, type ThreadTurn } from "../../../protocol/conversation";
@@ -12,6 +13,7 @@ import { BridgeError } from "../../../protocol/errors";
 import type { TurnEvent } from "../../../protocol/turn";
 import { EXIT } from "../command";
 import type { Output } from "../output";
+import { limitLines } from "../render/thread";
 import { Prompter } from "./prompter";
 
 const MAX_PROGRESS_CHARACTERS = 200;
@@ -53,7 +55,7 @@ export async function followTurn(
     output.warn([`Thread ${turn.thread}: ${turn.agent} in ${turn.cwd}`]);
     const paths = resolvePaths();
     const restarts = new RestartBudget();
-    const shown = { notices: 0, queued: false };
+    const shown = { notices: 0, queued: false, limit: 0 };
     for (;;) {
       try {
         printOutcome(await untilEnded(await connected, output, turn, shown), output);
@@ -80,7 +82,7 @@ async function untilEnded(
   client: DaemonClient,
   output: Output,
   { id, thread }: ThreadTurn,
-  shown: { notices: number; queued: boolean },
+  shown: { notices: number; queued: boolean; limit: number },
 ) {
   const prompter = new Prompter(client, output);
   let lookAgain = (): void => undefined;
@@ -96,11 +98,17 @@ async function untilEnded(
       output.warn(turn.notices.slice(shown.notices));
       shown.notices = turn.notices.length;
       if (hasEnded(turn.status)) return turn;
-      if (turn.status === "queued" && !shown.queued && !turn.notices.includes(IN_TERMINAL_NOTICE)) {
+      const isHeld = turn.failure !== null || turn.notices.includes(IN_TERMINAL_NOTICE);
+      if (turn.status === "queued" && !isHeld && !shown.queued) {
         output.warn(["Waiting for the thread's earlier turns."]);
         shown.queued = true;
       }
-      const { inquiries } = await client.call(conversationMethods.get, { thread, limit: 0 });
+      const { inquiries, holds } = await client.call(conversationMethods.get, { thread, limit: 0 });
+      const limit = limitOf({ holds });
+      if (limit && limit.since !== shown.limit) {
+        output.warn([...limitLines(thread, limit), "Ctrl-C drops this request."]);
+        shown.limit = limit.since;
+      }
       prompter.update(inquiries.filter(({ turnId }) => turnId === id));
       await changed;
     }

@@ -67,7 +67,11 @@ export function addRoutineEditCommand(group: Command): void {
   );
   addOptions(command, EDIT_OPTIONS, "Only when editing:");
   command.action(async (name: string, words: string[], given: AddOptions) => {
-    const options = { ...given, goal: await goalOf(given) };
+    // Commander gives an option such as --no-evidence a default, which is no change.
+    const typed = Object.entries(given).filter(
+      ([key]) => command.getOptionValueSource(key) === "cli",
+    );
+    const options = { ...(Object.fromEntries(typed) as AddOptions), goal: await goalOf(given) };
     const { schedule, rules, prompt } = timingOf(words, options);
     const { task } = await callDaemon(routineMethods.get, { name });
     refuseStrayOption(command, task.kind === "collaboration");

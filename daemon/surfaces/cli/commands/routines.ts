@@ -71,13 +71,13 @@ function showRuns(name: string, options: JsonOption & { limit: number }): Promis
   return withDaemon(async (daemon) => {
     const routine = await daemon.call(methods.get, { name });
     const page = await daemon.call(methods.runs, { name, limit: options.limit });
-    const { task, schedule } = routine;
+    const { task } = routine;
     outputFor(options).report(page, [
       ...routineLines(routine),
       task.kind === "agent" ? "Prompt:" : "Goal:",
       { quote: task.kind === "agent" ? task.prompt : (task.goal ?? "none") },
       "",
-      ...page.receipts.flatMap((receipt) => receiptLines(receipt, schedule.timeZone)),
+      ...page.receipts.flatMap((receipt) => receiptLines(receipt, routine)),
       ...(page.receipts.length === 0 ? ["No runs yet."] : []),
       ...(page.more ? ["There are earlier ones: raise --limit."] : []),
     ]);
@@ -87,17 +87,17 @@ function showRuns(name: string, options: JsonOption & { limit: number }): Promis
 function runNow(name: string, options: JsonOption & { watch?: boolean }): Promise<void> {
   const output = outputFor(options);
   return withDaemon(async (daemon) => {
-    const { timeZone } = (await daemon.call(methods.get, { name })).schedule;
+    const routine = await daemon.call(methods.get, { name });
     const begun = await daemon.call(methods.run, { name });
     const receipt = options.watch ? await untilSettled(daemon, begun) : begun;
-    const isUnderWay = receipt.outcome === "running";
-    if (!isUnderWay && !isSuccess(receipt.outcome)) process.exitCode = EXIT.failure;
+    const isFine = ["running", "skipped"].includes(receipt.outcome);
+    if (!isFine && !isSuccess(receipt.outcome)) process.exitCode = EXIT.failure;
     if (!options.watch || receipt.outcome !== "completed" || receipt.turn === null) {
-      output.report(receipt, receiptLines(receipt, timeZone));
+      output.report(receipt, receiptLines(receipt, routine));
       return;
     }
     const turn = await daemon.call(conversationMethods.turn, { turn: receipt.turn });
-    output.warn(receiptLines({ ...receipt, summary: null }, timeZone));
+    output.warn(receiptLines({ ...receipt, summary: null }, routine));
     output.report(receipt, []);
     output.document(`${turn.answer?.trimEnd() ?? ""}\n`);
     output.warn([...turn.notices, ...turn.artifacts.map((file) => `File: ${file.path}`)]);

@@ -13,6 +13,7 @@ import {
 import { shellWord } from "../../../host/shell-word";
 import type { Line } from "../output";
 import { table } from "./table";
+import { howToPassOn } from "./thread";
 
 export function routineListLines(routines: Routine[]): Line[] {
   if (routines.length === 0) {
@@ -21,7 +22,7 @@ export function routineListLines(routines: Routine[]): Line[] {
   const rows = routines.map((routine) => [
     routine.name,
     routineStanding(routine),
-    routine.lastRun ? outcomeInWords(routine.lastRun.outcome) : "none yet",
+    routine.lastRun ? outcomeInWords(routine.lastRun.outcome, routine.task) : "none yet",
     routine.scheduleInWords,
   ]);
   return table([["NAME", "STATE", "LAST RUN", "SCHEDULE"], ...rows]);
@@ -43,13 +44,14 @@ export function routineLines(routine: PlannedRoutine): Line[] {
   ];
 }
 
-export function receiptLines(receipt: Receipt, timeZone: string): Line[] {
+export function receiptLines(receipt: Receipt, { schedule: { timeZone }, task }: Routine): Line[] {
   const { slot, summary, delivery, thread, collaboration } = receipt;
   return [
-    `${slotInWords(slot, timeZone)}  ${receiptInWords(receipt, timeZone)}`,
+    `${slotInWords(slot, timeZone)}  ${receiptInWords(receipt, timeZone, task)}`,
     ...(summary ? [{ quote: summary }] : []),
     ...(delivery.problem === null ? [] : [`  Delivery: ${delivery.problem}`]),
     ...(thread === null ? [] : [`  agent-bridge thread show ${shellWord(thread)}`]),
+    ...(thread !== null && receipt.outcome === "held" ? [`  ${howToPassOn(thread, "NAME")}`] : []),
     ...(collaboration === null ? [] : [`  agent-bridge collaboration ${collaboration}`]),
   ];
 }

@@ -1,5 +1,6 @@
-import type { Inquiry, Thread, ThreadTurn } from "../../../protocol/conversation";
-import { holdsInBrief, isInTerminal, SAID_ELSEWHERE } from "../../../present/holds";
+import { shellWord } from "../../../host/shell-word";
+import type { Inquiry, LimitHold, Thread, ThreadTurn } from "../../../protocol/conversation";
+import { holdsInBrief, isInTerminal, limitInWords, SAID_ELSEWHERE } from "../../../present/holds";
 import { counted, dateAndTime } from "../../../present/wording";
 import type { Line } from "../output";
 import { table } from "./table";
@@ -31,6 +32,17 @@ export function threadListLines(threads: Thread[]): Line[] {
 export function threadLines(thread: Thread): Line[] {
   const agent = thread.model === null ? thread.agent : `${thread.agent} (${thread.model})`;
   return [`Thread ${thread.name}: ${stateOf(thread)}`, `${agent} in ${thread.cwd}`];
+}
+
+export function limitLines(thread: string, limit: LimitHold): Line[] {
+  return [
+    limitInWords(limit, dateAndTime(limit.until)),
+    ...(limit.otherAgent === null ? [] : [howToPassOn(thread, limit.otherAgent)]),
+  ];
+}
+
+export function howToPassOn(thread: string, agent: string): string {
+  return `To have another agent take over: agent-bridge thread set ${shellWord(thread)} --agent ${agent}`;
 }
 
 export function turnLines(turn: ThreadTurn): Line[] {

@@ -1,7 +1,13 @@
 import { relative } from "node:path";
 import { readableDiff } from "../../../present/coding-wording";
 import type { Decision } from "../../../present/yes-or-no";
-import type { Inquiry, InquiryOutcome, ThreadTurn } from "../../../protocol/conversation";
+import type {
+  Inquiry,
+  InquiryOutcome,
+  LimitHold,
+  ThreadTurn,
+} from "../../../protocol/conversation";
+import { limitInWords } from "../../../present/holds";
 import { excerpt } from "../../../present/plain-text";
 import type { Failure, PermissionRequest } from "../../../protocol/turn";
 import { looksSecret } from "../../../repository/snapshots/secrets";
@@ -23,7 +29,6 @@ const RETRY = "Reply `!retry` to run it again.";
 
 const NEXT_STEP: Partial<Record<Failure["code"], string>> = {
   context_full: "Reply `!new` to start a fresh session.",
-  usage_limit: "Reply `!retry` later, or first switch with `!agent NAME`.",
   logged_out: "Once that is fixed on the daemon's machine, reply `!retry`.",
   not_installed: "Once that is fixed on the daemon's machine, reply `!retry`.",
 };
@@ -49,14 +54,28 @@ export function endingText(turn: ThreadTurn): string {
     const what = turn.status === "stopped" ? "was stopped" : "was cut off";
     return paragraphs(`:octagonal_sign: **${turn.agent}** ${what}.`, ...notices, RETRY);
   }
-  const { code: cause, message, resetsAt } = turn.failure;
+  const { code: cause, message } = turn.failure;
   return paragraphs(
     `:warning: **${turn.agent}** could not finish.`,
     quoted(message),
-    resetsAt !== undefined && `The limit resets at ${dateAndTime(resetsAt)}, the daemon's time.`,
     ...notices,
     NEXT_STEP[cause] ?? RETRY,
   );
+}
+
+export function heldText({ failure }: ThreadTurn, hold: LimitHold, now: number): string {
+  const wait = duration(Math.ceil((hold.until - now) / 60_000) * 60_000);
+  const until = `${dateAndTime(hold.until)}, the daemon's time (in ${wait})`;
+  return paragraphs(
+    `:hourglass: ${limitInWords(hold, until)} Later posts wait their turn.`,
+    limitChoices(hold.otherAgent),
+    failure !== null && quoted(failure.message),
+  );
+}
+
+export function limitChoices(otherAgent: string | null): string {
+  const other = otherAgent === null ? "" : `${code(`!agent ${otherAgent}`)} to have it take over, `;
+  return `Reply ${other}\`!retry\` to try now, or \`!stop\` to drop it.`;
 }
 
 /** What remains of the working post. */

@@ -59,13 +59,13 @@ export function routineCommand({
     resume: async (name, { channel }) =>
       routineText(await routines.resume({ name }), channel.id, clock.now()),
     async run(name) {
-      const { timeZone } = (await routines.get({ name })).schedule;
-      return `${code(name)} · ${receiptText(await routines.run({ name }), timeZone)}`;
+      const routine = await routines.get({ name });
+      return `${code(name)} · ${receiptText(await routines.run({ name }), routine)}`;
     },
     async runs(name, { channel }) {
       const routine = await routines.get({ name });
       const { receipts } = await routines.runs({ name, limit: SHOWN_RECEIPTS });
-      const lines = receipts.map((each) => `- ${receiptText(each, routine.schedule.timeZone)}`);
+      const lines = receipts.map((each) => `- ${receiptText(each, routine)}`);
       const history = lines.length > 0 ? ["Latest runs:", ...lines].join("\n") : "No runs yet.";
       return paragraphs(routineText(routine, channel.id, clock.now()), history);
     },

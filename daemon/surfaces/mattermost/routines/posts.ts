@@ -5,7 +5,7 @@ import type { Receipt } from "../../../protocol/routine";
 import type { Courier, Report } from "../../../routines/context";
 import type { Context } from "../context";
 import { resolveDestination } from "../outbound/destinations";
-import { endingText } from "../outbound/turn-wording";
+import { endingText, limitChoices } from "../outbound/turn-wording";
 import type { OutgoingMessage } from "../outbox";
 import type { Follower } from "../runs/follower";
 import { standingOf } from "../runs/news";
@@ -62,7 +62,8 @@ export class RoutinePosts implements Courier {
 
   private async handToFollower({ id, outcome, collaboration, delivery }: Receipt) {
     const { store, threads, collaborations } = this.context;
-    if (collaboration === null || !["waiting", "degraded", "approved"].includes(outcome)) return;
+    if (collaboration === null || !["waiting", "held", "degraded", "approved"].includes(outcome))
+      return;
     const place = delivery.postId === null ? undefined : threads.find(delivery.postId);
     if (!place || this.follower.placeOf(collaboration)) return;
     const run = await collaborations.summary({ id: collaboration });
@@ -86,14 +87,22 @@ function reportMessage(report: Report): Message {
     slotInWords(receipt.slot, routine.schedule.timeZone),
     ...(receipt.trigger === "catch_up" ? ["made up for late"] : []),
     ...(receipt.commit === null ? [] : [commitInWords(receipt.commit)]),
-    outcomeInWords(receipt.outcome),
+    outcomeInWords(receipt.outcome, routine.task),
   ];
   const holdsBack = receipt.outcome === "waiting" && "No further run starts until this one ends.";
   return { text: paragraphs(heading.join(" · "), selfPauseText(routine), holdsBack, text), files };
 }
 
+function choicesAtLimit({ routine }: Receipt, result: Report["result"]): string {
+  if (result && "turn" in result) return limitChoices(result.limit?.otherAgent ?? null);
+  const edit = code(`!routine edit ${routine} --initiator AGENT --peer AGENT`);
+  return `To use another agent, reply \`!collab cancel\`, then ${edit} and ${code(`!routine run ${routine}`)}.`;
+}
+
 function contentOf({ receipt, result }: Report): Message {
   const summary = quoted(receipt.summary ?? "");
+  if (receipt.outcome === "held")
+    return { text: paragraphs(summary, choicesAtLimit(receipt, result)) };
   if (!result) return { text: summary };
   if ("collaboration" in result) {
     return result.artifact ? resultOf(result.collaboration, result.artifact) : { text: summary };

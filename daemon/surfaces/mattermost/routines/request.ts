@@ -1,5 +1,4 @@
 // From the words of `!routine add` and `!routine edit` to a request.
-import { repositoryNamed } from "../../../config/repository-names";
 import { realPathIfAny } from "../../../host/real-path";
 import { traitsOf } from "../../../present/modes";
 import { editOf } from "../../../present/options/routine-edit";
@@ -47,7 +46,7 @@ export async function readRoutine(
     return { ...timing, task: { kind: "collaboration", ...choices } };
   }
   const model = (options.agent ?? agent) === agent ? (thread?.model ?? undefined) : undefined;
-  const settings = { agent, model, cwd: folder, ...agentSettings(services, options) };
+  const settings = { agent, model, cwd: folder, ...paramsIn(AGENT_TASK_OPTIONS, options) };
   return { ...timing, task: { kind: "agent", prompt: required(text, EXAMPLE), ...settings } };
 }
 
@@ -56,7 +55,7 @@ export async function readEdit(services: RepositoryServices, request: ChatReques
   refuseStrayOption(options, task.kind === "collaboration");
   const given = { schedule, ...rules, ...paramsIn(EDIT_OPTIONS, options) };
   if (task.kind === "agent") {
-    return editOf(task, given, { ...agentSettings(services, options), prompt: text || undefined });
+    return editOf(task, given, { ...paramsIn(AGENT_TASK_OPTIONS, options), prompt: text || undefined });
   }
   const owner = options.initiator ?? task.initiator.agent ?? "";
   // Editing is no way around the rule on repositories, which holds for the one that it has too.
@@ -101,17 +100,9 @@ function refuseStrayOption(options: Options, isPair: boolean): void {
   if (stray) throw invalidInput(stray);
 }
 
-function agentSettings({ config }: RepositoryServices, options: Options) {
-  const settings = paramsIn(AGENT_TASK_OPTIONS, options);
-  const { cwd } = settings;
-  return typeof cwd === "string"
-    ? { ...settings, cwd: repositoryNamed(config.current(), cwd) ?? cwd }
-    : settings;
-}
-
 /** Undefined for the agent's own workdir, which another agent may not be allowed in. */
 function chosenFolder({ agents }: RepositoryServices, thread: Thread): string | undefined {
-  const { agent } = thread;
+  // A thread's own worktree may be gone by the next run.
   const cwd = thread.worktreeOf ?? thread.cwd;
-  return cwd === realPathIfAny(agents.settings(agent).workdir) ? undefined : cwd;
+  return cwd === realPathIfAny(agents.settings(thread.agent).workdir) ? undefined : cwd;
 }

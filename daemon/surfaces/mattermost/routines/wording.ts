@@ -44,16 +44,18 @@ export function routineText(routine: PlannedRoutine, channelId: string, now: num
 
 export function routineListText(routines: Routine[]): string {
   const lines = routines.map((routine) => {
-    const last = routine.lastRun ? ` · last run: ${outcomeInWords(routine.lastRun.outcome)}` : "";
+    const last = routine.lastRun
+      ? ` · last run: ${outcomeInWords(routine.lastRun.outcome, routine.task)}`
+      : "";
     return `- ${code(routine.name)}: ${routine.scheduleInWords} · ${routineStanding(routine)}${last}`;
   });
   return lines.join("\n") || "No routines yet. `!routine help` says how to add one.";
 }
 
-export function receiptText(receipt: Receipt, timeZone: string): string {
+export function receiptText(receipt: Receipt, { schedule: { timeZone }, task }: Routine): string {
   const details = [receipt.summary, receipt.delivery.problem].flatMap((detail) =>
     detail ? [code(excerpt(detail, 300))] : [],
   );
-  const facts = `${slotInWords(receipt.slot, timeZone)}: ${receiptInWords(receipt, timeZone)}`;
+  const facts = `${slotInWords(receipt.slot, timeZone)}: ${receiptInWords(receipt, timeZone, task)}`;
   return [facts, ...details].join(" · ");
 }

@@ -116,7 +116,11 @@ export class Follower {
 
     if (announced !== followed.announced || run.status === "waiting") {
       const announcements = followed.announcements + Number(announced !== followed.announced);
-      const messages = await newsOf(this.context, run, `collaboration:${id}:${announcements}`);
+      // A routine tells of a usage limit itself, and only once.
+      const isTold =
+        run.resumeAt !== null && this.context.reporters.some((reportsOn) => reportsOn(id));
+      const key = `collaboration:${id}:${announcements}`;
+      const messages = isTold ? [] : await newsOf(this.context, run, key);
       const to = { channelId: followed.channelId, rootId: followed.rootId };
       await store.write(() => {
         for (const message of messages) outbox.queue({ ...message, to });

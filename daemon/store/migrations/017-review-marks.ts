@@ -1,0 +1,3 @@
+export const reviewMarks = `
+ALTER TABLE routines ADD COLUMN reviewed TEXT;
+`;
