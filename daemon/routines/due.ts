@@ -47,7 +47,12 @@ function pauseIfUnreadable(context: Context, { name, schedule }: RoutineRecord, 
     const pausedBecause = `Its schedule cannot be read (${messageOf(error)}). Edit it to give it another time zone or schedule, and resume it.`;
     records.changeRoutine(name, { status: "paused", nextRunAt: null, pausedBecause });
     if (records.openRuns(name).length === 0) {
-      const { id } = records.addReceipt({ routine: name, slot, trigger: "schedule", outcome: "running" });
+      const { id } = records.addReceipt({
+        routine: name,
+        slot,
+        trigger: "schedule",
+        outcome: "running",
+      });
       recordStanding(context, id, { outcome: "failed", summary: "It did not start." });
     }
     return true;

@@ -42,8 +42,11 @@ export async function readChange(old: Schedule, request: ScheduleRequest, now: n
     return readSchedule({ ...timing, timeZone: given }, now);
   }
   const timeZone = readTimeZone(given);
-  const moved = (time: number) => !isKnownZone(old.timeZone) ? time :
-    instantOf(new Date(wallTime(time, old.timeZone)).toISOString().slice(0, 19), timeZone) ?? time;
+  const moved = (time: number) =>
+    !isKnownZone(old.timeZone)
+      ? time
+      : (instantOf(new Date(wallTime(time, old.timeZone)).toISOString().slice(0, 19), timeZone) ??
+        time);
   if (old.kind === "once") return onceAt(moved(old.at), timeZone, now);
   if (old.kind === "every" || !old.stride) return { ...old, timeZone };
   return { ...old, timeZone, stride: { ...old.stride, from: moved(old.stride.from) } };

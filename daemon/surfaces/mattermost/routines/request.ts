@@ -55,7 +55,10 @@ export async function readEdit(services: RepositoryServices, request: ChatReques
   refuseStrayOption(options, task.kind === "collaboration");
   const given = { schedule, ...rules, ...paramsIn(EDIT_OPTIONS, options) };
   if (task.kind === "agent") {
-    return editOf(task, given, { ...paramsIn(AGENT_TASK_OPTIONS, options), prompt: text || undefined });
+    return editOf(task, given, {
+      ...paramsIn(AGENT_TASK_OPTIONS, options),
+      prompt: text || undefined,
+    });
   }
   const owner = options.initiator ?? task.initiator.agent ?? "";
   // Editing is no way around the rule on repositories, which holds for the one that it has too.
