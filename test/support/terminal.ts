@@ -19,7 +19,11 @@ export function inTerminal(bridge: TestBridge, command: string[], cwd = bridge.h
   const packed = (text: string) => stripVTControlCharacters(text).replace(/\s+/g, "");
   const terminal = {
     exited: child.then(({ exitCode }) => exitCode),
-    shows: (text: string) => eventually(() => expect(packed(written)).toContain(packed(text))),
+    async shows(text: string) {
+      const isShown = () => packed(written).includes(packed(text));
+      await eventually(() => expect(isShown() || child.stdout.readableEnded, written).toBe(true));
+      expect(packed(written)).toContain(packed(text));
+    },
     press: (keys: string) => void child.stdin.write(keys),
     /** For a full-screen program, which would take Enter right behind the text as part of a paste. */
     async enter(text: string) {
