@@ -64,7 +64,7 @@ export function showRoutines(link: DaemonLink): vscode.Disposable {
 function routineRow(routine: Routine): RowSpec {
   const { name, status, task, lastRun, destination } = routine;
   const standing = status === "held" ? "held until Start Daemon" : routineStanding(routine);
-  const last = lastRun && `last run: ${outcomeInWords(lastRun.outcome)}`;
+  const last = lastRun && `last run: ${outcomeInWords(lastRun.outcome, task)}`;
   return {
     id: name,
     lead: leadOf(routine),
@@ -111,10 +111,10 @@ function scheduleRow(routine: Routine): RowSpec {
   };
 }
 
-function receiptRow({ name, schedule }: Routine, receipt: Receipt): RowSpec {
+function receiptRow({ name, schedule, task }: Routine, receipt: Receipt): RowSpec {
   const { id, slot, summary, delivery, outcome } = receipt;
   const label = slotInWords(slot, schedule.timeZone);
-  const description = receiptInWords(receipt, schedule.timeZone);
+  const description = receiptInWords(receipt, schedule.timeZone, task);
   const [, command, argument] = receiptButton(receipt) ?? [];
   const isPlain = isSuccess(outcome) && delivery.state !== "failed";
   const trouble = isSuccess(outcome) ? "not delivered" : outcome.replace("_", " ");
