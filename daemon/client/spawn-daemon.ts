@@ -1,5 +1,5 @@
 import { type ChildProcess, spawn } from "node:child_process";
-import type { EventEmitter } from "node:events";
+import { EventEmitter } from "node:events";
 import { closeSync, existsSync, openSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { join } from "node:path";
@@ -27,7 +27,7 @@ export const hostEvents = { report: "agent-bridge:report", handOver: "agent-brid
 
 /** False if the daemon has a process of its own. */
 export function tellHost(event: keyof typeof hostEvents, message?: StartReport): boolean {
-  return (process as EventEmitter).emit(hostEvents[event], message);
+  return EventEmitter.prototype.emit.call(process, hostEvents[event], message);
 }
 
 /**

@@ -1,5 +1,6 @@
 import { SHORT_CHARS } from "../../../host/threads";
 import { onLongTexts } from "../long-text";
+import { withoutSpaces } from "../text";
 import { createParser } from "./parser";
 import { PROSE, renderedTexts, SHOWN } from "./rendering";
 
@@ -34,6 +35,11 @@ export interface Section {
 /** What a reader sees: no markup, and nothing that HTML or a link's definition hides. */
 export const visibleText = onMarkdown("visibleText", (markdown: string) =>
   renderedTexts(asViewersDo.parse(markdown, {}), SHOWN).join("").trim(),
+);
+
+/** The same, for finding words in it. */
+export const visibleWithoutSpaces = onMarkdown("visibleWithoutSpaces", (markdown) =>
+  withoutSpaces(visibleText(markdown)),
 );
 
 export const sectionsOf = onMarkdown("sectionsOf", (markdown: string): readonly Section[] => {

@@ -1,5 +1,11 @@
 import type { Evidence, GateCheck, Seat } from "../../../protocol/collaboration";
-import { citationsIn, findSection, sectionsOf, visibleText } from "../draft/outline";
+import {
+  citationsIn,
+  findSection,
+  sectionsOf,
+  visibleText,
+  visibleWithoutSpaces,
+} from "../draft/outline";
 import type { Candidate } from "../gate/candidate";
 import { check, type Todo } from "../gate/check";
 import { isShort, otherSeat } from "../state/records";
@@ -34,7 +40,7 @@ function citationTodos({ evidence, synthesizer: seat }: Candidate, content: stri
   }
   // A link's target is not among the visible words, but a reader can follow it.
   const written = content.replace(/<!--[^]*?(-->|$)/g, "");
-  const readable = withoutSpaces(visibleText(content));
+  const readable = visibleWithoutSpaces(content);
   const names = (source: string) =>
     written.includes(source) || readable.includes(withoutSpaces(source));
   return cited.flatMap((id) => {
@@ -67,7 +73,7 @@ function citedEvidenceTodos(piece: Evidence, author: Seat, isSourceNamed: boolea
 }
 
 function caveatTodos({ ledger, synthesizer: seat }: Candidate, content: string): Todo[] {
-  const readable = withoutSpaces(visibleText(content));
+  const readable = visibleWithoutSpaces(content);
   return ledger.flatMap((item) => {
     const isUncertain = item.kind === "uncertainty" && item.status === "open";
     if (!isUncertain && item.status !== "dissent") return [];
