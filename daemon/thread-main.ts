@@ -3,6 +3,7 @@ import "./collaboration/engine/draft/differences";
 import "./collaboration/engine/draft/outline";
 import "./collaboration/engine/snapshot/quotation";
 import "./collaboration/engine/text";
+import "./collaboration/engine/writing/checks";
 import "./repository/files/search";
 import "./repository/testing/output-facts";
 import "./repository/testing/results";

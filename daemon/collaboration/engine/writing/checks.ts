@@ -8,6 +8,7 @@ import {
 } from "../draft/outline";
 import type { Candidate } from "../gate/candidate";
 import { check, type Todo } from "../gate/check";
+import { onLongTexts } from "../long-text";
 import { isShort, otherSeat } from "../state/records";
 import { quoted, withoutSpaces } from "../text";
 
@@ -38,18 +39,24 @@ function citationTodos({ evidence, synthesizer: seat }: Candidate, content: stri
   if (cited.length === 0) {
     return [{ seat, text: "Cite evidence in the draft, as [E1]. Record it with evidence_add." }];
   }
-  // A link's target is not among the visible words, but a reader can follow it.
-  const written = content.replace(/<!--[^]*?(-->|$)/g, "");
-  const readable = visibleWithoutSpaces(content);
-  const names = (source: string) =>
-    written.includes(source) || readable.includes(withoutSpaces(source));
+  const sources = evidence.filter(({ id }) => cited.includes(id)).map(({ source }) => source);
+  const named = sourcesNamedIn(content, ...sources);
   return cited.flatMap((id) => {
     const piece = evidence.find((candidate) => candidate.id === id);
-    if (piece) return citedEvidenceTodos(piece, seat, names(piece.source));
+    if (piece) return citedEvidenceTodos(piece, seat, named.includes(piece.source));
     const text = `The draft cites [${id}], which does not exist. Correct it, or put it in backticks if it is no citation.`;
     return [{ seat, text }];
   });
 }
+
+const sourcesNamedIn = onLongTexts("sourcesNamedIn", (content: string, ...sources: string[]) => {
+  // A link's target is not among the visible words, but a reader can follow it.
+  const written = content.replace(/<!--[^]*?(-->|$)/g, "");
+  const readable = visibleWithoutSpaces(content);
+  return sources.filter(
+    (source) => written.includes(source) || readable.includes(withoutSpaces(source)),
+  );
+});
 
 function citedEvidenceTodos(piece: Evidence, author: Seat, isSourceNamed: boolean): Todo[] {
   const { id, source } = piece;
