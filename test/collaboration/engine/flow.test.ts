@@ -212,6 +212,6 @@ describe("a model that misbehaves", () => {
     const late = await rig.agents
       .turn("peer exchange 1")
       .call("peer_send", { kind: "note", text: "Late" });
-    expect(late).toMatch(/This turn is over/);
+    expect(late).toMatch(/This turn has ended/);
   });
 });
