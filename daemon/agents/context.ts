@@ -14,7 +14,7 @@ export interface RegistryContext {
   /** Which of those variables came from the .env. */
   envFileNames?: string[];
   /** What the programs on this environment's PATH need to read. */
-  toolPaths?(env: Environment): string[];
+  toolPaths?(env: Environment): Promise<string[]>;
   clock: Clock;
   log: Logger;
   events: Pick<EventSink, "broadcast">;

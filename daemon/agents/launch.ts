@@ -47,6 +47,7 @@ export async function launch(
   const { env: inherited, inheritedSecrets } = await withoutOthersSecrets(config, offered, context);
   const PATH = await withNode(offered.PATH, paths);
   const trust = await trustVariables(inherited, dataDir);
+  const toolPaths = (await context.toolPaths?.(offered)) ?? [];
   const installed = bundleIn(bundles.installed, config);
   const useInstalled = installed && !ownBundle && existsSync(installed);
   const bundle = useInstalled ? installed : bundleIn(bundles.own, config);
@@ -73,7 +74,7 @@ export async function launch(
     provider,
     dataDir,
     protectedPaths: [paths.stateDir, paths.configFile, paths.envFile],
-    toolPaths: [...(context.toolPaths?.(offered) ?? []), ...Object.values(trust)],
+    toolPaths: [...toolPaths, ...Object.values(trust)],
     inheritedSecrets,
   };
   try {

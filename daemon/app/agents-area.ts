@@ -23,7 +23,8 @@ export function createAgentsArea(host: Host): AgentsArea {
     own: join(host.programDir, "dist", "workers"),
     installed: join(host.installationDir, "dist", "workers"),
   };
-  const toolPaths = (env: Environment) => findToolchains({ home: host.paths.home, env }).readable;
+  const toolPaths = async (env: Environment) =>
+    (await findToolchains({ home: host.paths.home, env })).readable;
   const agents = new Registry({
     ...host,
     toolPaths,

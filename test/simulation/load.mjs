@@ -56,6 +56,7 @@ export async function loadSimulation(bug) {
     packages: "external",
     platform: "node",
     format: "esm",
+    define: { __dirname: JSON.stringify(daemonDir) },
     logLevel: "error",
     plugins: [simulatedHost, filesOfPackages, ...(bug ? [plant(bug)] : [])],
   });

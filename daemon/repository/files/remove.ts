@@ -1,8 +1,10 @@
-import { rm } from "node:fs/promises";
+import { lstat, rm } from "node:fs/promises";
 import { execa } from "execa";
 
 /** Removes a folder in which no command runs any more, even if one left read-only folders in it. */
 export async function removeFolder(path: string): Promise<void> {
+  // Node would start on all the files of a large tree at once, and hold up all other work.
+  if (await isFolder(path)) await execa("rm", ["-rf", "--", path], { reject: false });
   try {
     await rm(path, { recursive: true, force: true });
   } catch {
@@ -11,8 +13,7 @@ export async function removeFolder(path: string): Promise<void> {
   }
 }
 
-/** In another process, so that the daemon's own files do not queue behind it. It never rejects. */
-export async function removeInBackground(path: string): Promise<void> {
-  await execa("rm", ["-rf", path], { reject: false });
-  await removeFolder(path).catch(() => undefined);
+async function isFolder(path: string): Promise<boolean> {
+  const stats = await lstat(path).catch(() => undefined);
+  return stats?.isDirectory() === true;
 }

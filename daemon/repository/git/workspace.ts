@@ -2,7 +2,7 @@ import { mkdir, readdir, realpath, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { messageOf } from "../../host/errors";
 import { BridgeError, invalidInput } from "../../protocol/errors";
-import { removeFolder, removeInBackground } from "../files/remove";
+import { removeFolder } from "../files/remove";
 import { CommitStore, keptRef } from "../snapshots/store";
 import type { CommitReader } from "./commit-reader";
 import { findExtras, type Missing } from "./extras";
@@ -154,7 +154,7 @@ export class Workspace {
   async discardInBackground({ root }: Worktree): Promise<void> {
     const aside = `${root}.discarded`;
     await rename(root, aside);
-    this.removals = Promise.all([this.removals, removeInBackground(aside)]);
+    this.removals = Promise.all([this.removals, removeFolder(aside).catch(() => undefined)]);
   }
 
   /** Fetches a commit of an earlier workspace on the same base. */

@@ -139,7 +139,10 @@ export class Sandbox {
     const root = await realpath(request.root);
     const { home: usersHome, env: usersEnv } = this.host;
     const PATH = request.searchPath ?? usersEnv.PATH;
-    const tools = findToolchains({ home: usersHome, env: { ...usersEnv, PATH } }, request.programs);
+    const tools = await findToolchains(
+      { home: usersHome, env: { ...usersEnv, PATH } },
+      request.programs,
+    );
     const granted = [...(request.readable ?? []), ...(grants.read_only ?? [])];
     // The tree stands in for the user's checkout, also where the PATH leads into that.
     const toolchains = tools.readable.filter((path) => !seenAt || !isWithin(path, seenAt));

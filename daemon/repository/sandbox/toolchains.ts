@@ -1,4 +1,5 @@
-import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, statSync } from "node:fs";
+import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
+import { lstat, readdir, readlink, realpath } from "node:fs/promises";
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import type { Environment } from "../../host/paths";
 import { isWithin } from "../files/paths";
@@ -54,6 +55,8 @@ const TOOLS = `node pnpm yarn bun deno python python3 uv poetry ruby java mvn gr
 const CERTIFICATES = ["ssl/cacert.pem", "ssl/cert.pem"];
 const GO_PARTS = ["pkg", "src", "go.env", "VERSION"];
 const JAVA_PARTS = ["boot", "conf"];
+/** As many as Linux follows. */
+const MAX_LINK_HOPS = 40;
 const SYSTEM_FOLDER = /^\/(usr|bin|sbin|lib\w*|etc|nix)(\/|$)/;
 /** Beside the programs of an installation, and may hold a registry's token. */
 const SETTINGS = ["etc/npmrc", "pip.conf", ".condarc", "conf/settings.xml"];
@@ -73,10 +76,13 @@ export interface Host {
  * The programs on the PATH, and what they need, without what is kept beside them.
  * `named` are further programs, by their whole paths.
  */
-export function findToolchains({ home, env }: Host, named: string[] = []): Toolchains {
+export async function findToolchains(
+  { home, env }: Host,
+  named: string[] = [],
+): Promise<Toolchains> {
   const searchPath = (env.PATH ?? "").split(delimiter).filter(isAbsolute);
   const folders = [...new Set([...searchPath, ...named.map((program) => dirname(program))])];
-  const elsewhere = folders.flatMap(linkedPrograms);
+  const elsewhere = (await Promise.all(folders.map(linkedPrograms))).flat();
   const programFolders = [...new Set([...folders, ...elsewhere.map((path) => dirname(path))])];
   const prefixes = ["/usr", "/usr/local", ...programFolders.map((folder) => dirname(folder))];
   const found: Toolchains = {
@@ -100,21 +106,23 @@ export function findToolchains({ home, env }: Host, named: string[] = []): Toolc
 }
 
 /** Where the links in a folder of programs lead, as conda's `go` and a virtualenv's `python` do. */
-function linkedPrograms(folder: string): string[] {
+async function linkedPrograms(folder: string): Promise<string[]> {
   if (!existsSync(folder) || !(isProgramFolder(folder) || isToolFolder(folder))) return [];
-  const entries = readdirSync(folder, { withFileTypes: true });
-  return entries
-    .filter((entry) => entry.isSymbolicLink())
-    .flatMap(({ name }) => wayOf(join(folder, name)))
+  const entries = await readdir(folder, { withFileTypes: true });
+  const links = entries.filter((entry) => entry.isSymbolicLink());
+  const ways = await Promise.all(links.map(({ name }) => wayOf(join(folder, name))));
+  return ways
+    .flat()
     .filter((target) => !SYSTEM_FOLDER.test(target) && dirname(target) !== folder)
     .filter(isProgram);
 }
 
 /** Each path that a link leads through, since every one of them has to exist in the sandbox. */
-function wayOf(link: string): string[] {
-  if (!existsSync(link) || !lstatSync(link).isSymbolicLink()) return [];
-  const target = resolve(realpathSync.native(dirname(link)), readlinkSync(link));
-  return [target, ...wayOf(target)];
+async function wayOf(link: string, hopsLeft = MAX_LINK_HOPS): Promise<string[]> {
+  const stats = await lstat(link).catch(() => undefined);
+  if (!stats?.isSymbolicLink() || hopsLeft === 0) return [];
+  const target = resolve(await realpath(dirname(link)), await readlink(link));
+  return [target, ...(await wayOf(target, hopsLeft - 1))];
 }
 
 /** What a folder of programs needs. Any other folder on the PATH may hold anything. */

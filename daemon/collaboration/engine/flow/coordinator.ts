@@ -1,3 +1,4 @@
+import { setImmediate as yieldToOthers } from "node:timers/promises";
 import { errorCodeOf, messageOf } from "../../../host/errors";
 import { isOver } from "../../../present/run";
 import type { LiveTurn } from "../../../protocol/turn";
@@ -124,6 +125,8 @@ export class Coordinator {
       stored.update({ spent: { ...spent, timeMs: spent.timeMs + elapsedMs } });
     });
     for (const ending of endings) if (ending.status === "rejected") throw ending.reason;
+    // The ending and its export have just held the event loop, and so will the next plan.
+    await yieldToOthers();
     return true;
   }
 
