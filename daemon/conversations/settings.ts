@@ -112,7 +112,8 @@ export function allowedDirectory(agent: AgentConfig, directory: string): string 
     "unauthorized",
     `${agent.name} may not work in ${real}. Name a directory inside ` +
       `${[agent.workdir, ...agent.roots].join(" or ")}, or add this one to ` +
-      `agents.${agent.name}.roots in the configuration and run \`agent-bridge reload ${agent.name}\`.`,
+      `agents.${agent.name}.roots in the configuration and run \`agent-bridge reload ${agent.name}\`. ` +
+      "Only the agents that are listed there are used, so list your others too.",
   );
 }
 

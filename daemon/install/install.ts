@@ -110,9 +110,9 @@ async function register(setup: Setup, client: Client): Promise<Done> {
     case "absent":
       setup.makeFolder(client.folder);
       await setup.change(() => client.register());
-      return { outcome: "added", detail: `Each new chat in ${title} has the server.` };
+      return { outcome: "added", detail: `Each new chat in ${title} can use Agent Bridge.` };
     case "ours":
-      return { outcome: "unchanged", detail: `Each new chat in ${title} has the server.` };
+      return { outcome: "unchanged", detail: `Each new chat in ${title} can use Agent Bridge.` };
     case "disabled":
       return { outcome: "kept", detail: `You have switched the server off in ${title}.` };
     default:

@@ -44,6 +44,10 @@ fi
 export ELECTRON_RUN_AS_NODE=1
 
 find_node() {
+  # An install moves Agent Bridge to the Node on the PATH, unless that one's storage is the slow kind.
+  if [ "$1" = install ] && node=$(command -v node); then
+    "$node" -e 'require("node:sqlite")' </dev/null >/dev/null 2>&1 && return
+  fi
   if [ -r "$kept/runtimes" ]; then
     while IFS= read -r node; do
       [ -x "$node" ] && return
@@ -56,7 +60,7 @@ find_node() {
   exit 127
 }
 
-find_node
+find_node "$1"
 if [ "$*" = run-service ]; then
   # This shell becomes the daemon, or waits for its turn, so that the service is one process.
   step=$("$node" "$root/dist/cli.js" run-service --as-shell) || exit

@@ -23,7 +23,9 @@ export function statusName({ status }: Summary): string {
 }
 
 export function whoIsWorking(run: Summary): string | undefined {
-  if (run.working.length === 0) return undefined;
+  // The turns that a pause or a cancel interrupts stay in the list until they have ended.
+  const isInterrupted = run.status === "paused" || run.status === "cancelled";
+  if (isInterrupted || run.working.length === 0) return undefined;
   const names = run.working.map((seat) => actorName(run, seat)).join(" and ");
   return `${names} ${run.working.length === 1 ? "is" : "are"} working`;
 }

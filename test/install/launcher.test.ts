@@ -75,6 +75,20 @@ test("it finds a Node after its own has gone, and so does a daemon that ran on t
   expect(fs.readFileSync(kept.runtimes, "utf8")).toBe(`${process.execPath}\n`);
 });
 
+test("an install moves to the Node on the PATH only if that has node:sqlite", async () => {
+  const { home, installation, launch } = newUser();
+  await installation("1.0.0").json(["install"]);
+  const usesNodeOnPath = async (command: string, hasSqlite: boolean) => {
+    const probe = `[ "$1" = -e ] && exit ${hasSqlite ? 0 : 1}`;
+    writeFile(join(home, "new", "node"), `#!/bin/sh\n${probe}\necho on the PATH\n`, 0o755);
+    const { stdout } = await launch([command, "--help"], { PATH: join(home, "new") });
+    return stdout === "on the PATH";
+  };
+  expect(await usesNodeOnPath("install", true)).toBe(true);
+  expect(await usesNodeOnPath("install", false)).toBe(false);
+  expect(await usesNodeOnPath("start", true)).toBe(false);
+});
+
 test("of versions offered at once the newest stays, and unused copies are pruned", async () => {
   const home = scratchFolder();
   const { folder, current } = keptPaths(home);

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test, vi } from "vitest";
 import { NO_USAGE } from "../../daemon/collaboration/engine/flow/budget";
+import { standing } from "../../daemon/present/wording";
 import { summaryOf as routineSummary } from "../../daemon/routines/collaboration-runner";
 import { nextStepLines } from "../../daemon/surfaces/cli/render/next-step";
 import { resultOf } from "../../daemon/surfaces/mattermost/runs/result";
@@ -147,4 +148,12 @@ test.each([
     expect(/both (agents )?approved/i.test(text)).toBe(status === "completed");
     expect(text.includes("not the code")).toBe(mode === "review" && status === "completed");
   }
+});
+
+test.each([
+  ["running", "running · review · bee is working"],
+  ["paused", "paused · review"],
+  ["cancelled", "cancelled · review"],
+])("says who is working only if that work goes on: %s", (status, words) => {
+  expect(standing({ ...runIn("report", status), working: ["peer"] })).toBe(words);
 });

@@ -12,7 +12,7 @@ import { check, failed, ok, RESTART, warning } from "./check";
 
 const OLDEST_NODE = "20.19.0";
 const SLOW_SQL_JS_MB = 20;
-const NEWER_NODE = `Install Node 22, and with it run \`agent-bridge install\`, ${RESTART}.`;
+const NEWER_NODE = `Put Node 22.13 or later first on your PATH, run \`agent-bridge install\`, ${RESTART}.`;
 
 export function checkNode(): Promise<Check> {
   return check("node", NEWER_NODE, () => {

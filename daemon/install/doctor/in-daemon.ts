@@ -61,7 +61,7 @@ export function noAgent({ configFile, envFile }: Paths, env: Environment): Promi
   const fix = `Install Codex, Claude Code or Pi. If you have one, give its command in ${configFile}, or add its folder to PATH in ${envFile}.`;
   return Promise.resolve({
     name: "agents",
-    ...failed(`None is on the PATH: ${env.PATH ?? ""}`, fix),
+    ...failed(`No agent is on the PATH: ${env.PATH ?? ""}`, fix),
   });
 }
 

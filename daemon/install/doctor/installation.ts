@@ -12,7 +12,7 @@ import { serviceManager } from "../service/manager";
 import { SKILL } from "../skill";
 import { check, failed, type Finding, ok, skipped, warning } from "./check";
 
-const INSTALL = "Run `agent-bridge install`.";
+const INSTALL = "Run `agent-bridge install`, or Agent Bridge: Install MCP in the editor.";
 const REINSTALL = "Run `install` again, from the extension or the package that you have.";
 
 /** What `install` sets up. */
@@ -51,7 +51,8 @@ async function registration(client: Client): Promise<Finding> {
   if (!client.program) return skipped(`${title} was not found.`);
   const state = await client.registration();
   const replace = `Run \`${name} ${client.removal.join(" ")}\`, then \`agent-bridge install\`.`;
-  if (state === "absent") return warning(`${title} does not have the server.`, INSTALL);
+  if (state === "absent")
+    return warning(`A chat in ${title} cannot use Agent Bridge yet.`, INSTALL);
   if (state === "disabled") return warning(`The server is switched off in ${title}.`, replace);
   if (state === "theirs") return warning(`${title} has another server by this name.`, replace);
   if (state === "ours" && !existsSync(keptPaths(client.home).launcher)) {

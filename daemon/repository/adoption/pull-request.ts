@@ -97,7 +97,7 @@ export async function openPullRequest(
   // An empty lease creates the branch and never moves one, such as a "develop" that only the remote has.
   const ifNew = `--force-with-lease=${ref}:`;
   const pushed = await asUser.git(["push", ...only, ifNew, "--", remote, `${ref}:${ref}`]);
-  const again = "Mend that, and adopt it again in the same way.";
+  const again = "Fix that, and adopt it again in the same way.";
   if (!pushed.ok) {
     const reason = pushed.problem.includes("(stale info)")
       ? `${remote} has another branch of that name. Choose another name.`

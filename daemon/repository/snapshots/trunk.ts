@@ -41,8 +41,11 @@ export async function forkPoint(user: UserRepository, head: string, base?: strin
     const fork = tip && (await git.ask(["merge-base", tip, head]));
     if (fork) return fork;
   }
-  const what = base === undefined ? "No default branch" : `No commit "${base}"`;
-  const problem = `${what} shares history with ${head.slice(0, 10)} in ${root}.`;
+  const isUnknown = base !== undefined && !(await git.resolveCommit(base));
+  const what = base === undefined ? "No default branch shares" : `"${base}" shares no`;
+  const problem = isUnknown
+    ? `There is no branch or commit "${base}" in ${root}.`
+    : `${what} history with ${head.slice(0, 10)} in ${root}.`;
   throw invalidInput(
     (await isShallow(user))
       ? `${problem} ${FETCH_HISTORY}`

@@ -14,6 +14,9 @@ import { terminalPath } from "./options";
 import type { Output } from "./output";
 import { watch } from "./watch/watch";
 
+export const ALREADY_REVIEWED =
+  "This change was reviewed before, so no agent was called. Here is that review:";
+
 export type ReviewRequest = ParamsOf<typeof collaborationMethods.start>;
 
 export interface ReviewOptions {
@@ -62,7 +65,7 @@ async function review(request: ReviewRequest, failOn: Severity | undefined, outp
   try {
     const start = { ...request, searchPath: terminalPath() };
     const run = await callDaemon(collaborationMethods.start, start);
-    if (run.status === "completed") output.print(["The same content has had this review:"]);
+    if (run.status === "completed") output.print([ALREADY_REVIEWED]);
     output.report(await watch(run, output, { failOn, isUnattended: true }), []);
     return await callDaemon(collaborationMethods.get, { id: run.id });
   } catch (error) {

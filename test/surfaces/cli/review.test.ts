@@ -35,6 +35,8 @@ it("reviews from the command line and over MCP, and a hook never waits for an an
   expect((await bridge.cli(["watch", id])).stdout).toMatch(
     /It covers the unc[^]*P1 add.mjs:1 high/,
   );
+  const again = await bridge.cli(["new", "--mode", "review"], { cwd });
+  expect(again.stdout).toContain("reviewed before, so no agent was called");
   expect((await bridge.cli(["collaborations"])).stdout).toContain("Review in my project");
   const fix = await bridge.cli(["new", "--from", id, "--finding", "P1,P2"]);
   expect(fix.stderr).toContain('no finding "P2"');

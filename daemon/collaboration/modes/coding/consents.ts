@@ -98,7 +98,7 @@ export function askAboutDoubt(stored: StoredRun): void {
   const hasAnswered = step.parts.some(({ seat, done }) => seat === synthesizer && done);
   if (!isDrafting(phase) || !hasAnswered || step.number === code.returnedInStep) return;
   const question =
-    "The tests were not shown to see all of this change, and the author has had a turn to mend that. Go on with it untested (yes), or send it back again (no)?";
+    "The tests were not shown to see all of this change, and the author has had a turn to fix that. Go on with it untested (yes), or send it back again (no)?";
   ask(
     stored,
     "unseen",

@@ -24,7 +24,7 @@ import { goalFileOption, goalOf, type GoalOptions } from "../goal";
 import { addOptions, givenParams, terminalPath } from "../options";
 import { headingLines } from "../render/collaboration";
 import { nextStepLines } from "../render/next-step";
-import { reviewAndWait, type ReviewOptions } from "../review";
+import { ALREADY_REVIEWED, reviewAndWait, type ReviewOptions } from "../review";
 import { watch } from "../watch/watch";
 
 export interface NewOptions extends JsonOption, GoalOptions, ReviewOptions {
@@ -96,6 +96,7 @@ async function startCollaboration(given: NewOptions, command: Command): Promise<
     ...startRequest(options),
     searchPath: terminalPath(),
   });
+  if (isReview && run.status === "completed") output.print([ALREADY_REVIEWED]);
   if (options.watch) output.report(await watch(run, output), []);
   else output.report(run, [...headingLines(run), `Folder: ${run.dir}`, ...nextStepLines(run)]);
 }

@@ -70,7 +70,7 @@ function section(title: string, lines: Line[]): Line[] {
 
 function seatLines(run: Detail, seat: SeatInfo): Line[] {
   const notes = [`${seat.runtime} ${seat.runtimeVersion}`];
-  if (seat.seat === run.synthesizer) notes.push("synthesizer");
+  if (seat.seat === run.synthesizer) notes.push("author");
   if (seat.scripted) notes.push("scripted");
   if (!seat.confined) notes.push("not confined");
   if (!seat.webSearch) notes.push("no web search");

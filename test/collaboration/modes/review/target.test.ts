@@ -67,7 +67,7 @@ test("covers what is asked for, whatever the trunk is called, and leaves the rep
   }
   expect(folderState(repo.root)).toEqual(before);
 
-  await expect(cover({ base: "nowhere" })).rejects.toThrow(/No commit "nowhere"/);
+  await expect(cover({ base: "nowhere" })).rejects.toThrow(/no branch or commit "nowhere"/);
   await expect(cover({ head: "--all" })).rejects.toThrow(/names no commit/);
   await expect(cover({ range: "other" })).rejects.toThrow(/not a range/);
   await expect(cover({ staged: true, commit: "HEAD" })).rejects.toThrow(/not both/);
