@@ -2,7 +2,7 @@ import path from "node:path";
 import { lowerAccess } from "../host/access";
 import { newId } from "../host/ids";
 import { noticeOfUnseen } from "../host/model-images";
-import type { CheckoutRequest } from "../protocol/conversation";
+import type { CheckoutRequest, ThreadFile } from "../protocol/conversation";
 import { MAX_QUEUED_TURNS } from "../protocol/conversation-api";
 import { BridgeError, invalidInput } from "../protocol/errors";
 import { planCheckout } from "./checkouts";
@@ -166,6 +166,8 @@ export class Intake {
     sender: Sender,
     content: Pick<TurnRecord, "text" | "access"> & Partial<TurnRecord>,
   ): TurnRecord {
+    const noticeOf = (file: ThreadFile) =>
+      noticeOfUnseen(file, this.context.agents.settings(thread.agent).runtime) ?? [];
     return {
       id: newId(),
       thread: thread.name,
@@ -187,7 +189,7 @@ export class Intake {
       answer: null,
       failure: null,
       artifacts: [],
-      notices: content.attachments?.flatMap((file) => noticeOfUnseen(file) ?? []) ?? [],
+      notices: content.attachments?.flatMap(noticeOf) ?? [],
       generation: null,
       usage: null,
       createdAt: this.context.clock.now(),

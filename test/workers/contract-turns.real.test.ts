@@ -187,6 +187,20 @@ describeRuntimes("turns", [], (runtime) => {
     ]);
   });
 
+  if (["codex", "claude"].includes(runtime.worker)) {
+    it("shows a phone's screenshot", async () => {
+      const png = Buffer.concat([onePixelPng, Buffer.alloc(4_000_000)]);
+      const attachments = [
+        { path: bench.file("in/s.png", png), name: "s.png", mimeType: "image/png" },
+      ];
+      await bench.attempt(bench.session(), [], { attachments });
+      expect(bench.lastRequest.images).toHaveLength(1);
+      // Anthropic refuses more than 5 MB, so Claude Code must have shrunk it.
+      const sent = JSON.stringify(bench.lastRequest.body).length;
+      expect(sent).toBeLessThan(runtime.worker === "claude" ? 5_000_000 : 20_000_000);
+    });
+  }
+
   itWith("images")("shows the model an image, and lets it read another file", async () => {
     const attachments = [
       { path: bench.file("in/dot.png", onePixelPng), name: "dot.png", mimeType: "image/png" },

@@ -14,7 +14,7 @@ export async function promptFor(
   session: AcpSession,
   narrator: Narrator,
 ): Promise<ContentBlock[]> {
-  const { text, images } = composePrompt(request);
+  const { text, images } = composePrompt(request, "acp");
   const { instructions } = request.session;
   // An agent takes a prompt that begins like this for one of its commands.
   const plain = /^\s*[/$]/.test(text) ? `The user writes:\n${text}` : text;

@@ -84,7 +84,7 @@ export class ClaudeTurn implements ProcessListener {
   }
 
   private async content(): Promise<object[]> {
-    const { text, images } = composePrompt(this.request);
+    const { text, images } = composePrompt(this.request, "claude");
     const pictures = images.map(async ({ path, mimeType }) => ({
       type: "image",
       source: { type: "base64", media_type: mimeType, data: await readFile(path, "base64") },

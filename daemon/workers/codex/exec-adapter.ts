@@ -58,7 +58,7 @@ export class ExecAdapter implements Adapter {
       turn.emit({ type: "progress", kind: "notice", text });
     }
 
-    const { text, images } = composePrompt(request);
+    const { text, images } = composePrompt(request, "codex");
     const threadId = resumeOf(session)?.threadId;
     const schemaFile = join(this.settings.dataDir, `schema-${randomUUID()}.json`);
     const args = [

@@ -46,7 +46,7 @@ export class CodexTurn implements ThreadListener {
   }
 
   async run(): Promise<TurnResult> {
-    const { text, images } = composePrompt(this.request);
+    const { text, images } = composePrompt(this.request, "codex");
     if (text.length > MAX_PROMPT_CHARS && Array.from(text).length > MAX_PROMPT_CHARS) {
       const message = `Codex takes at most ${MAX_PROMPT_CHARS} characters. Attach the text as a file.`;
       return { status: "failed", failure: { code: "context_full", message } };

@@ -31,7 +31,7 @@ export class PiTurn implements ProcessListener {
   }
 
   async run(): Promise<TurnResult> {
-    const { text, images } = composePrompt(this.request);
+    const { text, images } = composePrompt(this.request, "pi");
     const pictures = await Promise.all(
       images.map(async ({ path, mimeType }) => ({
         type: "image",
