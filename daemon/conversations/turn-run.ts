@@ -28,7 +28,7 @@ const INTERRUPTED_NOTICE =
 export class TurnRun {
   readonly preview: Preview;
   private readonly artifacts: Artifacts;
-  private readonly answer = new WholeAnswer();
+  private readonly answer: WholeAnswer;
   private attempt: RunningTurn | undefined;
   private interruption: "stopped" | "cut_off" | undefined;
   private daemonIsStopping = false;
@@ -42,6 +42,7 @@ export class TurnRun {
   ) {
     this.usage = turn.usage;
     this.preview = new Preview(turn.id);
+    this.answer = new WholeAnswer(turn.unattended);
     this.artifacts = new Artifacts(context, turn);
   }
 

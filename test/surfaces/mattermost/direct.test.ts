@@ -154,4 +154,6 @@ test("a short report arrives too, if the last message only points to it", async 
     "The bug is in line 7.\n\nSee above.",
   );
   expect(await rig.ask(script(text("remark", "Let me look."), { say: "Fixed." }))).toBe("Fixed.");
+  const warning = text("warning", "I had to delete your migration.");
+  expect(await rig.ask(script(warning, { say: "Fixed." }))).toContain("your migration");
 });
