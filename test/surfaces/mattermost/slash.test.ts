@@ -57,6 +57,20 @@ test("a command that needs a thread opens one, and one in a thread acts on it", 
   await rig.answerTo(root, "was stopped");
 });
 
+test("in the main box of a direct message, a command reaches its conversation", async () => {
+  const { server } = rig;
+  const root = server.dm(server.ada, script({ hold: "direct" }));
+  const direct = server.channels.find(({ id }) => id === root.channel_id)!;
+  await rig.one.holding("direct");
+  await server.slash(server.ada, direct, "/bridge stop");
+  await rig.answerTo(root, "was stopped");
+  await server.slash(server.ada, direct, "/bridge agent two");
+  expect(await rig.ask("!agent")).toContain("**two**");
+  await server.slash(server.ada, direct, "/bridge new");
+  expect(await rig.ask("!agent")).toContain("**one**");
+  expect(await rig.ask("!agent", root)).toContain("**two**");
+});
+
 test("someone who is not allowed, a wrong token and a wrong request do nothing", async () => {
   const { server } = rig;
   const started = rig.one.journal("started").length;

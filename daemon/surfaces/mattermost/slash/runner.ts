@@ -51,7 +51,7 @@ export class SlashRunner {
   }
 
   private async execute(invocation: Invocation, key: string, username: string) {
-    const { client } = this.context;
+    const { client, store, threads } = this.context;
     const { trigger, channel_id: channelId, root_id: rootId } = invocation;
     const words = invocation.text.trim().replace(/^!/, "");
     const text = trigger === "bridge" ? `!${words || "help"}` : `!${trigger} ${words}`;
@@ -61,18 +61,25 @@ export class SlashRunner {
     // A slash command also works where the bot is no member, and cannot see the channel.
     const unseen = { id: channelId, type: "", name: "", display_name: "" };
     const channel = (await client.channel(channelId).catch(ignoreRefusal)) ?? unseen;
-    const place = rootId ? { channelId, rootId } : undefined;
     const heading = `**${username}** ran ${code(excerpt(`/${trigger} ${words}`, 1000))}`;
+    const openRoot = () => this.postRoot(`${key}:root`, channelId, heading);
+    const sentAt = client.serverNow();
+    const isInMainBox = !rootId && channel.type === "D";
+    // It leaves no post of its own, so one is made to hold its place in that box's conversation.
+    const root = isInMainBox ? await openRoot() : undefined;
+    if (root) await store.write(() => threads.joinMainBox(root, sentAt));
+    const place = rootId ? { channelId, rootId } : root;
     const request: ChatRequest = {
       key,
       args: call.args,
-      sentAt: client.serverNow(),
+      sentAt,
       channel,
       agent: routedAgent(this.context, channel),
       place,
-      isReply: place !== undefined,
+      isReply: rootId !== "",
+      isInMainBox,
       hasFiles: false,
-      openThread: async () => place ?? this.postRoot(`${key}:root`, channelId, heading),
+      openThread: async () => place ?? openRoot(),
       withFiles: (use) => use([]),
       commit: () => Promise.resolve(),
     };
