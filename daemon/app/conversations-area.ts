@@ -1,6 +1,7 @@
 import type { Agents } from "../agents/agents";
 import { removeFolder } from "../repository/files/remove";
 import { projectRootOf } from "../repository/snapshots/own-change";
+import { isPrivateFile } from "../repository/snapshots/private-files";
 import { lookAtCheckout } from "../repository/snapshots/thread-change";
 import { holdsWork, layOutRef, resolveRef } from "../repository/snapshots/ref-checkout";
 import { Conversations } from "../conversations/conversations";
@@ -35,6 +36,7 @@ export function createConversationsArea(
     changeTracker: {
       rootOf: projectRootOf,
       look: (root, known) => lookAtCheckout(paths.stateDir, root, known),
+      isPrivate: (file) => isPrivateFile(paths.stateDir, file),
     },
     history: gitHistory,
     protectedPaths: [paths.stateDir, paths.configFile, paths.envFile],

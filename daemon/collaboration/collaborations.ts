@@ -47,7 +47,7 @@ export class Collaborations {
   readonly trials: Trials;
   readonly codingHandlers: ReturnType<typeof createCodingHandlers>;
   readonly handlers: Handlers<typeof collaborationMethods> = {
-    start: async (request) => this.begin(await this.starter.start(request)),
+    start: (request) => this.start(request),
     check: (request) => this.starter.check(request),
     demo: async (options) => this.begin(await createDemoRun(this.context, this.runStore, options)),
     list: async (request) => {
@@ -122,6 +122,10 @@ export class Collaborations {
     ]) {
       this.coordinator.wake(id);
     }
+  }
+
+  async start(request: StartRequest): Promise<Summary> {
+    return this.begin(await this.starter.start(request));
   }
 
   /** The agents that `start` would seat. Throws what it would, except that there is nothing to do yet. */

@@ -36,10 +36,14 @@ export interface ChangeTracker {
   rootOf(folder: string): string | undefined;
   /** The files as they are `now`, and the same without the work that is known. */
   look(root: string, known?: ChangeRecord): Promise<{ now: string; base: string }>;
+  /** Whether its text must not leave this machine, as that of an encrypted file must not. */
+  isPrivate(file: string): Promise<boolean>;
 }
 
 export interface Committed {
+  /** The files with the part of the work that was committed, and with all of it. */
   commit: string;
+  whole: string;
   tree: string;
   isOnCurrentBranch: boolean;
 }
@@ -78,9 +82,9 @@ export function noteCommit(
   context: Context,
   thread: string,
   { root, worktree }: ChangePlace,
-  { commit, tree, isOnCurrentBranch }: Committed,
+  { commit, whole, tree, isOnCurrentBranch }: Committed,
 ): Promise<void> {
-  const anew = { base: commit, result: worktree ? null : commit, problem: null };
+  const anew = { base: commit, result: worktree ? null : whole, problem: null };
   return save(context, { thread, root }, { savedTree: tree, ...(isOnCurrentBranch && anew) });
 }
 

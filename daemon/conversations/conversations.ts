@@ -158,8 +158,11 @@ export class Conversations {
     });
   }
 
-  enterWorktree(name: string) {
-    return this.whileIdle(name, (thread) => enterWorktree(this.context, thread));
+  /** A thread that is refused stays where it was, and so never comes to work in `source` itself. */
+  enterWorktree(name: string, source?: string) {
+    return this.whileIdle(name, () =>
+      enterWorktree(this.context, withSettings(this.context, name, { cwd: source })),
+    );
   }
 
   removeWorktree(name: string, discard: boolean): Promise<Thread> {

@@ -5,6 +5,7 @@ import type { AgentQuestion, PermissionRequest } from "../protocol/turn";
 import { decisionIn } from "../present/yes-or-no";
 import type { Context } from "./context";
 import type { TurnRecord } from "./records";
+import { quotesPrivateFile } from "./secret-diff";
 
 const TOO_LATE: Record<InquiryOutcome, string> = {
   once: "was already allowed",
@@ -25,10 +26,14 @@ export class Inquiries {
   constructor(private readonly context: Context) {}
 
   async requestPermission(turn: TurnRecord, request: PermissionRequest): Promise<boolean> {
-    const { grants } = this.context.records.thread(turn.thread);
-    const granted = [...grants, ...(this.turnGrants.get(turn.id) ?? [])];
-    if (granted.includes(grantFor(turn, request))) return true;
-    const { outcome } = await this.open(turn, { ...request, kind: "permission" });
+    const { context } = this;
+    if (this.isGranted(turn, request)) return true;
+    const isDiffSecret =
+      request.diff === undefined ? undefined : await quotesPrivateFile(context, turn, request);
+    // Meanwhile the turn may have ended, or a yes to another request may have covered this one.
+    if (context.records.turn(turn.id).status !== "running") return false;
+    if (this.isGranted(turn, request)) return true;
+    const { outcome } = await this.open(turn, { ...request, kind: "permission", isDiffSecret });
     return outcome === "once" || outcome === "turn" || outcome === "thread";
   }
 
@@ -59,6 +64,11 @@ export class Inquiries {
   withdraw(turn: TurnRecord): void {
     this.turnGrants.delete(turn.id);
     for (const inquiry of this.openIn(turn)) this.close(inquiry, "withdrawn");
+  }
+
+  private isGranted(turn: TurnRecord, request: PermissionRequest): boolean {
+    const { grants } = this.context.records.thread(turn.thread);
+    return [...grants, ...(this.turnGrants.get(turn.id) ?? [])].includes(grantFor(turn, request));
   }
 
   private async open(turn: TurnRecord, request: Inquiry["request"]): Promise<Inquiry> {

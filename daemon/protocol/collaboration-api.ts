@@ -73,22 +73,10 @@ const reviewSubjects = {
     .optional()
     .describe("With staged, in a hook: the index of the commit, from the root."),
   pushTo: pushTargetSchema.optional().describe("With head, in a hook: review what a push adds."),
-  change: z
-    .strictObject({
-      name: revision,
-      head: revision,
-      base: revision,
-      commit: revision,
-      leftOut: z.array(z.strictObject({ path: z.string(), reason: z.string() })),
-    })
-    .optional()
-    .describe(
-      "For the daemon's own use: a thread's change, as commits in the bridge's repository.",
-    ),
 };
 
-/** The parameters of a start that only a Git hook, or the daemon itself, can give. */
-export const HOOK_PARAMS = { indexFile: true, pushTo: true, change: true } as const;
+/** The parameters of a start that only a Git hook can give. */
+export const HOOK_PARAMS = { indexFile: true, pushTo: true } as const;
 
 const seatChoice = z.strictObject({
   agent: z.string().optional(),

@@ -72,7 +72,10 @@ export const inquirySchema = z
     thread: z.string(),
     turnId: z.string(),
     request: z.discriminatedUnion("kind", [
-      permissionRequestSchema.extend({ kind: z.literal("permission") }),
+      permissionRequestSchema.extend({
+        kind: z.literal("permission"),
+        isDiffSecret: z.boolean().optional().describe("If so, show it only on this machine."),
+      }),
       agentQuestionSchema.extend({ kind: z.literal("question") }),
     ]),
     deadline: z.number().describe("Epoch milliseconds."),

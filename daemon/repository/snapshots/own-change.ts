@@ -5,6 +5,7 @@ import { dirname, join } from "node:path";
 import { isInside } from "../../host/is-inside";
 import { realPath } from "../../host/real-path";
 import { mergeStep, type Step } from "../adoption/work";
+import { isWithin } from "../files/paths";
 import type { Version } from "../git/commit-reader";
 import type { Edit } from "../git/private-repository";
 import { type LeftOut, pathsOf } from "../git/scanner";
@@ -71,6 +72,21 @@ export async function changeFrom(
     await git.treeOf(await repository.withEdits(before, unseen)),
   );
   return { head, base, commit: await commitOn(store, base, await git.treeOf(now.commit)), leftOut };
+}
+
+/** Only what it does to these files and folders, which are named from the root. */
+export async function partOf(store: CommitStore, { base, commit }: Step, paths: string[]) {
+  const edits = (await store.commits.differences(base, commit))
+    .filter(({ path }) => paths.some((wanted) => isWithin(path, wanted)))
+    .map(({ path, after }) => editOf(path, after));
+  const files = await store.repository.withEdits(base, edits);
+  return commitOn(store, base, await store.git.treeOf(files));
+}
+
+/** Two changes do the same to a file if, and only if, they have its line here in common. */
+export async function effectsOf({ commits }: CommitStore, { base, commit }: Step) {
+  const differences = await commits.differences(base, commit);
+  return differences.map(({ path, before, after }) => JSON.stringify([path, before, after]));
 }
 
 function editOf(path: string, version: Version | null): Edit {

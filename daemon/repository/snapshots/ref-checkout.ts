@@ -2,6 +2,7 @@
 import { mkdir, realpath } from "node:fs/promises";
 import { join, relative, sep } from "node:path";
 import { BridgeError, invalidInput } from "../../protocol/errors";
+import { copyInstalledPackages } from "../environment/users-packages";
 import { removeFolder } from "../files/remove";
 import { PrivateRepository } from "../git/private-repository";
 import { StateFile } from "../git/state";
@@ -9,6 +10,7 @@ import { UserRepository } from "../git/user-repository";
 import { fill, REPOSITORY_FOLDER } from "../git/workspace";
 import { Worktree } from "../git/worktree";
 import type { Files } from "./own-change";
+import { looksSecret } from "./secrets";
 import { CommitStore } from "./store";
 
 const TREE = "files";
@@ -18,6 +20,8 @@ interface Checkout {
   /** A folder in the user's checkout. */
   source: string;
   commit: string;
+  /** It is a thread's worktree, and not for one turn. */
+  lasts?: boolean;
 }
 
 /** The commit that `ref` names now, and where `source` would be below a checkout's `dir`. */
@@ -35,7 +39,7 @@ export async function resolveRef(source: string, ref: string) {
 }
 
 /** Resolves to what it lacks, in words. One that is there already is left as it is. */
-export async function layOutRef(stateDir: string, { dir, source, commit }: Checkout) {
+export async function layOutRef(stateDir: string, { dir, source, commit, lasts }: Checkout) {
   if (StateFile.read(dir)?.current.stage === "ready") return [];
   const store = await CommitStore.open(stateDir, source);
   const { user } = store;
@@ -47,9 +51,12 @@ export async function layOutRef(stateDir: string, { dir, source, commit }: Check
   const state = StateFile.create(dir, { id: "checkout", userRoot: user.root, base: commit });
   const repository = await PrivateRepository.create(join(dir, REPOSITORY_FOLDER), user);
   await fill(repository, state, store);
-  await new Worktree(TREE, repository, state).checkOut();
-  state.update({ stage: "ready" });
-  return state.current.extras.missing.map(({ message }) => message);
+  const tree = new Worktree(TREE, repository, state);
+  await tree.checkOut();
+  const packages = lasts ? await copyInstalledPackages(user, tree.root) : undefined;
+  state.update({ stage: "ready", setUpPaths: packages?.folders ?? [] });
+  const lacking = state.current.extras.missing.map(({ message }) => message);
+  return [...lacking, ...(packages?.missing ?? [])];
 }
 
 /** Its files as they are, as a commit in the store. */
@@ -62,7 +69,23 @@ export async function filesOfCheckout(
   const repository = new PrivateRepository(join(dir, REPOSITORY_FOLDER));
   const { commit, leftOut } = await new Worktree(TREE, repository, state).snapshot();
   await store.repository.copyObjects(repository.objectsDir, { wanted: [commit], known: [head] });
-  return { head, commit, leftOut };
+  return withoutNewSecrets(store, { head, commit, leftOut });
+}
+
+/** An agent may copy the user's `.env` in, to run the tests. */
+async function withoutNewSecrets({ commits, repository }: CommitStore, files: Files) {
+  const added = (await commits.differences(files.head, files.commit)).flatMap(
+    ({ path, before, after }) => (after && !before ? [{ path, id: after.id }] : []),
+  );
+  const blobs = await commits.blobs(added.map(({ id }) => id));
+  const secrets = added.filter(({ path, id }) => looksSecret(path, blobs.get(id) ?? Buffer.of()));
+  const removals = secrets.map(({ path }) => ({ path, deleted: true as const }));
+  const leftOut = secrets.map(({ path }) => ({ path, reason: "it looks like a secret" }));
+  return {
+    head: files.head,
+    commit: await repository.withEdits(files.commit, removals),
+    leftOut: [...files.leftOut, ...leftOut],
+  };
 }
 
 /** Whether it holds changed or new files that are not ignored, or a commit or stash of its own. */

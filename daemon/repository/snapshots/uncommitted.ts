@@ -78,17 +78,21 @@ async function reasonToLeaveOut(root: string, { code, path, stats }: Change) {
 }
 
 /** By the committed attributes or by those on disk, so that editing them uncovers nothing. */
-async function filteredAmong(store: CommitStore, head: string, changes: Change[]) {
+export async function filtersOf(store: CommitStore, head: string, paths: string[]) {
   const { user, repository } = store;
-  const paths = pathsOf(changes);
   const now = await treatments(user.git, paths);
   const committed = await repository.withScratchFolder(async (scratch) => {
     const dir = join(scratch, "attributes");
     await Attributes.record(dir, user, store.commits, head);
     return new Attributes(dir).of(paths);
   });
-  const under = (filter: "opaque" | "lfs") =>
-    changes.filter(({ path }) => now.get(path)?.[filter] || committed(path)[filter]);
+  return (path: string, filter: "opaque" | "lfs") =>
+    now.get(path)?.[filter] === true || committed(path)[filter];
+}
+
+async function filteredAmong(store: CommitStore, head: string, changes: Change[]) {
+  const isUnder = await filtersOf(store, head, pathsOf(changes));
+  const under = (filter: "opaque" | "lfs") => changes.filter(({ path }) => isUnder(path, filter));
 
   const opaque = under("opaque");
   // A filtered file that was moved has its plain text at a path with no filter, and may be edited.

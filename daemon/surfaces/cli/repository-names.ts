@@ -11,9 +11,8 @@ export async function resolveRepositoryNames(command: Command): Promise<void> {
     if (typeof typed !== "string" || typed.startsWith(".")) continue;
     const path = absolutePath(typed);
     if (existsSync(path) || dirname(path) !== process.cwd()) continue;
-    const { ConfigFile } = await import("../../config/config-file");
-    const { repositoryNamed } = await import("../../config/repository-names");
-    const config = new ConfigFile(resolvePaths(), process.env).current();
-    command.setOptionValueWithSource(name, repositoryNamed(config, basename(path)) ?? typed, "cli");
+    const { repositoryInConfig } = await import("../../config/repository-in-config");
+    const named = repositoryInConfig(resolvePaths(), basename(path));
+    command.setOptionValueWithSource(name, named ?? typed, "cli");
   }
 }

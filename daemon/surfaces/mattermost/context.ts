@@ -30,7 +30,10 @@ export interface Services {
   agents: Agents;
   conversations: Conversations;
   collaborations: Handlers<typeof collaborationMethods>;
-  runs: Pick<Collaborations, "runningIds" | "idempotencyKeyOf" | "codingHandlers" | "trials">;
+  runs: Pick<
+    Collaborations,
+    "start" | "runningIds" | "idempotencyKeyOf" | "codingHandlers" | "trials"
+  >;
   sandbox: Sandbox;
   diskUse: () => Promise<DiskUse>;
   /** Each says whether another area posts the news of that collaboration itself. */

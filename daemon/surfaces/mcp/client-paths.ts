@@ -1,17 +1,19 @@
+import { existsSync } from "node:fs";
 import { isAbsolute, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import * as z from "zod";
+import { repositoryInConfig } from "../../config/repository-in-config";
 import { messageOf } from "../../host/errors";
 import { invalidInput } from "../../protocol/errors";
-import { resolveUserPath } from "../../host/paths";
+import { type Paths, resolveUserPath } from "../../host/paths";
 
 const ROOTS_TIMEOUT_MS = 5000;
 
 /** The parameters that are paths. The daemon takes only absolute ones. */
 const PATH_FIELDS: Record<string, string> = {
   sources: "Absolute, or relative to the workspace.",
-  repository: "Absolute, or relative to the workspace.",
+  repository: "Absolute, relative to the workspace, or a repository's short name.",
   file: "Absolute, or relative to the workspace.",
   workspace: "Absolute, or relative to the folder that the client works in.",
 };
@@ -28,8 +30,9 @@ export function allowingRelativePaths<Params extends z.ZodObject>(params: Params
 export async function withAbsolutePaths<Args extends object>(
   args: Args,
   mcp: McpServer,
-  home: string,
+  bridgePaths: Paths,
 ): Promise<Args> {
+  const { home } = bridgePaths;
   const { workspace: given } = args as { workspace?: string | string[] };
   const named = typeof given === "string" ? given : ".";
   const paths = Object.entries(args).filter(([name]) => name in PATH_FIELDS);
@@ -43,6 +46,9 @@ export async function withAbsolutePaths<Args extends object>(
   const absolute = (path: string) => resolveUserPath(path, home, workspace);
   const resolved = paths.map(([name, value]: [string, string | string[]]) => {
     if (name === "workspace" && !Array.isArray(value)) return [name, workspace] as const;
+    if (name === "repository" && !Array.isArray(value) && !existsSync(absolute(value))) {
+      return [name, repositoryInConfig(bridgePaths, value) ?? absolute(value)] as const;
+    }
     return [name, Array.isArray(value) ? value.map(absolute) : absolute(value)] as const;
   });
   return { ...args, ...Object.fromEntries(resolved) };

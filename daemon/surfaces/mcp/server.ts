@@ -64,7 +64,7 @@ function addTool(mcp: McpServer, tool: Tool, daemon: DaemonAccess): void {
       void sendNotification({ method: "notifications/progress", params });
     };
     const locate = <Args extends object>(given: Args) =>
-      withAbsolutePaths(given, mcp, daemon.paths.home);
+      withAbsolutePaths(given, mcp, daemon.paths);
 
     try {
       const call = { daemon, clientName, signal, report, locate };

@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, mkdirSync, mkdtempSync, renameSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { NODE_PROJECT } from "../../support/coding-script";
@@ -6,6 +6,7 @@ import { type FileMap, readText, TestRepository, writeFiles } from "../../suppor
 import { sharedChat } from "../../support/mattermost/rig";
 import { lacks } from "../../support/needs";
 import { script } from "../../support/scripted-worker";
+import { connectMcp } from "../mcp/support";
 import { seatModule } from "./seat-module";
 
 const rig = sharedChat();
@@ -32,7 +33,7 @@ async function agentWrites(files: FileMap): Promise<string> {
 
 const changedLines = (text: string) => text.match(/^[-+](?![-+]).*/gm);
 
-test("a repository's short name serves in chat and in the CLI", async () => {
+test("a repository's short name serves in chat, in the CLI and through MCP", async () => {
   const shop = join(rig.bridge.paths.workspacesDir, "one", "shop");
   renameSync(repository({ "a.txt": "a" }).root, shop);
   expect(await rig.ask("!diff")).toContain("No agent has worked");
@@ -42,6 +43,10 @@ test("a repository's short name serves in chat and in the CLI", async () => {
   expect(await rig.ask("!collab --mode review --repository shop")).toContain(`review in ${shop}`);
   const { stdout } = await rig.bridge.cli(["thread", "set", "named", "--cwd", "shop"]);
   expect(stdout).toContain(shop);
+  const { refusal } = await connectMcp(rig.bridge);
+  expect(await refusal("start", { mode: "review", repository: "shop" })).toContain(
+    `review in ${shop}`,
+  );
 });
 
 test("!diff and !commit take the agent's change, and none of the user's edits or secrets", async () => {
@@ -84,6 +89,79 @@ test("what the user has taken back is no longer the thread's change, and a long 
   expect(changedLines(rig.server.filesOf(post)["change.diff"])).toEqual(Array(1000).fill("+line"));
 });
 
+test("!commit shows what has not been seen, and can leave out what the user wrote meanwhile", async () => {
+  const repo = repository({ "a.txt": "a\n", "b.txt": "b\n", ".env": "KEY=\nPORT=1\n" });
+  await rig.ask(`!cwd ${repo.root}`);
+  const env = "KEY=dummy-secret\nPORT=2\n";
+  await agentWrites({ "a.txt": "1\n", "b.txt": "2\n", "mine.txt": "mine\n", ".env": env });
+  expect(changedLines(await rig.ask("!diff a.txt"))).toEqual(["-a", "+1"]);
+  const unseen = await rig.ask("!commit Use digits");
+  expect(unseen).toMatch(/^Nothing is committed yet[^]*not shown[^]*\+mine/);
+  expect(unseen).not.toContain("dummy-secret");
+  expect(await rig.ask("!commit --path a.txt Say 1")).toContain("Merged into");
+
+  await agentWrites({ "b.txt": "3\n" });
+  expect(changedLines(await rig.ask("!commit --path b.txt Say 3"))).toEqual(["-b", "+3"]);
+  expect(await rig.ask("!commit")).toContain("Merged into");
+  expect(repo.git("log", "-2", "--name-only", "--format=%s")).toBe(
+    "Say 3\n\nb.txt\nSay 1\n\na.txt",
+  );
+  expect(repo.git("status", "--short")).toBe(" M .env\n?? mine.txt");
+});
+
+test("a request's diff stays out of chat if its file is encrypted, ignored or a key", async () => {
+  const repo = repository({
+    "a.txt": "a",
+    "vault.txt": "cipher",
+    ".gitattributes": "vault*.txt filter=crypt\n",
+    ".gitignore": "local/\n",
+  });
+  const key = "-----BEGIN PRIVATE KEY-----\ndummy\n";
+  writeFiles(repo.root, { "local/notes.txt": "x", "deploy.txt": key, ".gitattributes": "" });
+  async function isPosted(detail: string) {
+    const permission = { action: detail, detail, diff: "+dummy-text\n" };
+    const request = await rig.ask(script({ permission }));
+    const post = rig.server.botPosts().find(({ message }) => message === request)!;
+    await rig.ask("no", post);
+    return request.includes("dummy-text");
+  }
+  await rig.ask(`!cwd ${repo.root}`);
+  const posted = [];
+  for (const file of ["a.txt", "new/b.txt", "a.txt\nvault.txt", "local/notes.txt", "deploy.txt"]) {
+    if (await isPosted(file)) posted.push(file);
+  }
+  expect(posted).toEqual(["a.txt", "new/b.txt"]);
+  await rig.ask("!worktree");
+  expect([await isPosted("a.txt"), await isPosted("vault-2.txt")]).toEqual([true, false]);
+});
+
+test("a worktree has its own copy of the installed packages, which load its sources", async () => {
+  const repo = repository({ "web/a.txt": "a\n", ".gitignore": "node_modules\ndist\n" });
+  writeFiles(repo.root, {
+    "web/node_modules/left-pad/index.js": "pad",
+    "dist/a.js": "built",
+    "env/.gitignore": "*",
+    "env/pyvenv.cfg": "",
+    "env/shop.pth": `${repo.root}/src`,
+  });
+  await rig.ask(`!worktree ${repo.root}`);
+  const cwd = await agentWrites({ "web/a.txt": "b\n" });
+  expect(readText(cwd, "web/node_modules/left-pad/index.js")).toBe("pad");
+  expect(readText(cwd, "env/shop.pth")).toBe(`${cwd}/src`);
+  expect(existsSync(join(cwd, "dist"))).toBe(false);
+  expect(changedLines(await rig.ask("!diff"))).toEqual(["-a", "+b"]);
+});
+
+test("a !worktree that is refused does not move the thread into the user's checkout", async () => {
+  const repo = repository({ "a.txt": "a\n" });
+  const busy = rig.server.dm(rig.server.ada, script({ hold: "busy" }));
+  await rig.one.holding("busy");
+  expect(await rig.ask(`!worktree ${repo.root}`)).toContain("Stop it first");
+  expect(await rig.ask("!cwd")).not.toContain(repo.root);
+  rig.one.release("busy");
+  await rig.answerTo(busy);
+});
+
 test("two threads in worktrees do not collide, and work that is not committed is kept", async () => {
   const repo = repository({ "a.txt": "a\n" });
   expect(await rig.ask(`!worktree ${repo.root}`)).toContain("its own worktree");
@@ -96,7 +174,7 @@ test("two threads in worktrees do not collide, and work that is not committed is
   expect(changedLines(await rig.ask("!diff"))).toEqual(["-a", "+second"]);
   const firstDiff = await rig.ask("!diff", first);
   expect(changedLines(firstDiff)).toEqual(["-a", "+first"]);
-  expect(firstDiff).toContain("looks like a secret");
+  expect(firstDiff).toContain("Not part of the change: .env (it looks like a secret)");
   expect(await rig.ask("!routine add todos --every 1d Count the TODOs")).toContain(repo.root);
   expect(await rig.ask("!worktree remove")).toContain("not committed, so it stays");
   expect(await rig.ask("!commit —branch second Say second")).toContain("new branch `second`");
@@ -135,6 +213,11 @@ test.skipIf(lacks("bwrap"))(
 
     expect(await rig.ask("!review --depth quick")).toContain("P1 · add() subtracts");
     expect(await rig.ask("!commit Add add()")).toContain("read this change. 1 finding: 1 high");
+    const hook = join(repo.root, ".git/hooks/pre-commit");
+    writeFiles(repo.root, { ".git/hooks/pre-commit": "#!/bin/sh\necho >> add.mjs; git add .\n" });
+    chmodSync(hook, 0o755);
+    expect(await rig.ask("!commit --branch tidied Add add()")).toContain("No review in this");
+    rmSync(hook);
     writeFiles(cwd, { "more.txt": "more" });
     expect(await rig.ask("!commit Add more")).toContain("No review in this thread");
     expect(await rig.ask('!collab --finding P1 --test-command "node --test"')).toContain(

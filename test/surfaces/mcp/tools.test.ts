@@ -38,7 +38,7 @@ it("describes every control, and opening it does not start the daemon", async ()
     const offered = Object.keys(tool(name).inputSchema.properties!);
     expect(offered).toEqual(
       Object.keys(collaborationMethods[name].params.shape).filter(
-        (key) => !["searchPath", "indexFile", "pushTo", "change"].includes(key),
+        (key) => !["searchPath", "indexFile", "pushTo"].includes(key),
       ),
     );
   }

@@ -1,5 +1,7 @@
 import { applyPatch } from "diff";
 import { expect, test, vi } from "vitest";
+import { inquiryLines } from "../../../daemon/surfaces/cli/render/thread";
+import * as acp from "../../../daemon/workers/acp/permissions";
 import { Gatekeeper } from "../../../daemon/workers/harness/gatekeeper";
 import { deedOf } from "../../../daemon/workers/pi/deeds";
 import { writeFiles } from "../../support/git-repository";
@@ -36,3 +38,20 @@ test.for([".git/hooks/pre-commit", ".claude/settings.json", "../outside.txt"])(
     expect((await requestFor("", "write", { path, content: "x" })).covers).toBeUndefined();
   },
 );
+
+test("an ACP agent's diff reaches a terminal whole, with its control characters spelled out", () => {
+  const session = { key: "k", cwd: scratchFolder(), access: "ask" as const, web: false, tools: [] };
+  const content = [
+    { type: "diff" as const, path: "a.txt", oldText: "a\n", newText: "b\x1b[8m\n" },
+    { type: "diff" as const, path: "new.txt", newText: "c\n" },
+  ];
+  const deed = acp.deedOf({ toolCallId: "1", kind: "edit", content }, { session } as any);
+  const { diff } = new Gatekeeper([], { session }, { requestPermission: vi.fn() }).aboutEdit(deed);
+  const request = { kind: "permission", title: "Change a file", detail: "a.txt", diff };
+  const [, , shown] = inquiryLines({ request, deadline: 0 } as any) as { quote: string }[];
+  expect(shown!.quote.split("\n")).toEqual([
+    ...["--- a/a.txt", "+++ b/a.txt", "@@ -1,1 +1,1 @@", "-a"],
+    expect.stringMatching(/^\+b[ -~]+\[8m$/),
+    ...["--- /dev/null", "+++ b/new.txt", "@@ -0,0 +1,1 @@", "+c"],
+  ]);
+});

@@ -4,9 +4,13 @@ import { DEFAULT_MODE, type Depth, type Mode, type Seat } from "../../../protoco
 import type { collaborationMethods } from "../../../protocol/collaboration-api";
 import { BridgeError, invalidInput, option, wording } from "../../../protocol/errors";
 import type { ParsedParamsOf } from "../../../protocol/method";
+import type { OwnChange } from "../../../repository/snapshots/own-change";
 import type { Modes } from "../mode";
 
-export type StartRequest = ParsedParamsOf<typeof collaborationMethods.start>;
+export type StartRequest = ParsedParamsOf<typeof collaborationMethods.start> & {
+  /** A thread's change to review, as commits in the bridge's repository. No client can give it. */
+  change?: OwnChange & { name: string };
+};
 
 /** A request with nothing left to default. */
 export interface Order extends StartRequest {

@@ -1,7 +1,6 @@
 // Which two commits a review compares.
 import { invalidInput, option, wording } from "../../../protocol/errors";
 import type { Environment } from "../../../host/paths";
-import { requireId } from "../../../repository/git/git";
 import { emptyCommit } from "../../../repository/snapshots/own-commits";
 import { fetchPullRequest } from "../../../repository/snapshots/pull-request";
 import { baseOfPush } from "../../../repository/snapshots/pushed";
@@ -47,7 +46,6 @@ export async function findTarget(
 
   if (request.change) {
     const { head, ...change } = request.change;
-    for (const id of [head, change.base, change.commit]) requireId(id);
     return { ...change, uncommittedOn: head };
   }
   if (request.commit !== undefined) return named(request.commit, (id) => parentOf(store, id));

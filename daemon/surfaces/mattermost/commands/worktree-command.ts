@@ -28,14 +28,11 @@ export function worktreeCommand(context: Context, talk: Talk): ChatCommand {
         const advice = "Reply `!worktree remove` first, or use another thread.";
         throw invalidInput(`This thread has a worktree of ${code(current)}. ${advice}`);
       }
-      const { name, agent, cwd, worktreeOf } = await talk.configure(
-        request,
-        text ? { cwd: unquoted(text) } : {},
-      );
-      await allowedRepository(context, agent, worktreeOf ?? cwd);
-      const { source, commit, missing } = await conversations.enterWorktree(name);
+      const { name, agent, cwd } = await talk.configure(request, {});
+      const wanted = await allowedRepository(context, agent, unquoted(text) || (current ?? cwd));
+      const { source, commit, missing } = await conversations.enterWorktree(name, wanted);
       return paragraphs(
-        `This thread works in its own worktree of ${code(source)}, made from commit ${shortCommit(commit)}. Your uncommitted work and installed dependencies are not in it.`,
+        `This thread works in its own worktree of ${code(source)}, made from commit ${shortCommit(commit)}. It has a copy of your installed packages, but not your uncommitted work.`,
         ...missing.map(warning),
         "`!diff`, `!review` and `!commit` act on what the agent changes there.",
       );

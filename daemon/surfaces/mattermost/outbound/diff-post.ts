@@ -5,7 +5,7 @@ import type { Context } from "../context";
 import { codeBlock, paragraphs } from "../text/format";
 
 const SHOWN_CHARS = 3000;
-const NEW_FILE = /^(diff --git .* "?b\/(.*?)"?\nnew file mode .*\n)/;
+const HEADER = /^diff --git "?a\/(.*?)"? "?b\/(.*?)"?\n/;
 
 /** Resolves to the reply. A long diff is posted from here, since it needs a file. */
 export async function replyWithDiff(
@@ -14,7 +14,7 @@ export async function replyWithDiff(
   heading: string,
   whole: string,
 ): Promise<string | undefined> {
-  const diff = readableDiff(withoutNewSecrets(whole));
+  const diff = readableDiff(withoutSecrets(whole));
   if (diff.length <= SHOWN_CHARS) return paragraphs(heading, codeBlock(diff.trimEnd(), "diff"));
   const text = paragraphs(
     heading,
@@ -27,11 +27,12 @@ export async function replyWithDiff(
   return undefined;
 }
 
-/** An agent may have copied or staged a secret, and others read the channel. */
-function withoutNewSecrets(diff: string): string {
+/** Others read the channel, and even a tracked file can hold a key that was never committed. */
+function withoutSecrets(diff: string): string {
   const sections = diff.split(/(?<=\n)(?=diff --git )/).map((section) => {
-    const [, header, path] = NEW_FILE.exec(section) ?? [];
-    if (!header || !path || !looksSecret(path, Buffer.from(section))) return section;
+    const [header = "", ...paths] = HEADER.exec(section) ?? [];
+    const content = Buffer.from(section);
+    if (!paths.some((path) => looksSecret(path, content))) return section;
     return `${header}(It looks like a secret, so it is not shown. It IS part of the change.)\n`;
   });
   return sections.join("");

@@ -9,7 +9,7 @@ import type {
 } from "../../../protocol/conversation";
 import { limitInWords } from "../../../present/holds";
 import { excerpt } from "../../../present/plain-text";
-import type { Failure, PermissionRequest } from "../../../protocol/turn";
+import type { Failure } from "../../../protocol/turn";
 import { looksSecret } from "../../../repository/snapshots/secrets";
 import { dateAndTime, duration } from "../../../present/wording";
 import type { OutgoingFile } from "../outbox";
@@ -127,7 +127,9 @@ export function inquiryFiles({ request }: Inquiry): OutgoingFile[] {
 }
 
 /** A diff quotes the file, and others read the channel. Empty if there is none, or it must stay here. */
-function postableDiff({ diff = "", detail, cwd = "" }: PermissionRequest): string {
+function postableDiff(request: Extract<Inquiry["request"], { kind: "permission" }>): string {
+  const { diff = "", detail, cwd = "", isDiffSecret } = request;
+  if (isDiffSecret) return "";
   const content = Buffer.from(diff);
   const isSecret = detail.split("\n").some((path) => looksSecret(relative(cwd, path), content));
   return isSecret ? "" : readableDiff(diff);
