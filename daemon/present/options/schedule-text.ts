@@ -27,6 +27,15 @@ const HAS_CAPITAL = wordsOf(String.raw`${DAY}([-/]${DAY})*|${MONTH}|${ZONE}|[ap]
 const CITY_TIME = /^\s+(?:(?:New|Los|Hong) )?(?:\p{Lu}\p{L}+|my|local) time(?=[\s,:]|$)/u;
 const MAY_GO_ON =
   /^(at|on|from|except|excluding|skipping|until|till|unless|but|only|starting|beginning|during|between|before|after|(for|in) \d+)\b( \S+)?/;
+/** These often begin a prompt, and are in doubt only if a word of time comes soon after. */
+const JOINS = wordsOf(
+  "and|or|not?|skip|without|w/o|for|in|at|on|from|except|excluding|until|till|unless|but|only|starting",
+);
+const JOINED_WORDS = 4;
+const MAY_QUALIFY =
+  /^(\(\S+|[+-]\d\d?:?\d\d|(eastern|central|mountain|pacific|msk|week(day|end)s|while)\b|((new|los|hong) )?\p{L}+ time\b)/iu;
+/** Such as "in Berlin" or "SGT". */
+const MAY_BE_ZONE = /^(in \p{Lu}\S*|[A-Z]{2,3}T\b)/u;
 
 function wordsOf(...patterns: string[]): RegExp {
   return new RegExp(`^(${patterns.join("|")})$`, "i");
@@ -61,11 +70,20 @@ function requireClearEnd(taken: string, rest: string): void {
   const [last = "", before = ""] = taken.trim().split(" ").reverse();
   const mayBeginPrompt =
     /^\p{Lu}\p{Ll}+$/u.test(last) && !LOOSE.test(before) && /^\p{Ll}/u.test(rest);
-  const unclear = mayBeginPrompt ? last : MAY_GO_ON.exec(rest)?.[0];
+  const unclear = mayBeginPrompt ? last : unclearStart(rest);
   if (unclear === undefined) return;
   throw invalidInput(
     `Is "${unclear}" a part of the schedule? Put a colon where the schedule ends and the prompt begins.`,
   );
+}
+
+function unclearStart(rest: string): string | undefined {
+  const [unclear] = MAY_GO_ON.exec(rest) ?? MAY_QUALIFY.exec(rest) ?? MAY_BE_ZONE.exec(rest) ?? [];
+  if (unclear !== undefined) return unclear;
+  const [first = "", ...next] = rest.split(/[\s,]+/, 1 + JOINED_WORDS);
+  const timeWord = next.findIndex((word) => FIRM.test(word) || /^holidays?$/i.test(word));
+  if (!JOINS.test(first) || timeWord === -1) return undefined;
+  return [first, ...next.slice(0, timeWord + 1)].join(" ");
 }
 
 /** Gives the option that holds words those that follow it, as in `--every 1d at 9am`. */

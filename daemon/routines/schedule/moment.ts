@@ -2,17 +2,31 @@
 import { casual, type ParsedResult } from "chrono-node/en";
 import { slotInWords } from "../../present/routine-wording";
 import { invalidInput } from "../../protocol/errors";
-import { morningOrEvening, needsMeridiem, notUnderstood, twoDigits, whatTime } from "./questions";
+import {
+  morningOrEvening,
+  needsMeridiem,
+  notUnderstood,
+  requireWithin,
+  twoDigits,
+  whatTime,
+  whichDay,
+  whichMidnight,
+} from "./questions";
 import { instantOf, wallTime } from "./zone";
 
 type Components = ParsedResult["start"];
 
 const FILLERS = /\b(once|just|only|at|on|the|run|please|sharp)\b|[,.]/g;
-const DAY_PART = /morning|afternoon|evening|night|noon|midday/;
+const DAY_PART = /morning|afternoon|evening|night/;
+/** Chrono takes these, and makes "for 2 hours" a run in 2 hours and "last Friday" the next one. */
+const MISREAD = /\b(last|past|few|several|for|within|from(?! now))\b.*/;
+const SPAN_OF_DAYS = /\b(weekend|(this|next) (week|month|quarter|year))\b/;
 const DAY_MS = 86_400_000;
 
 export function readMoment(words: string, timeZone: string, now: number): number {
   requireClearDate(words);
+  const [misread] = MISREAD.exec(words) ?? [];
+  if (misread) throw notUnderstood(misread);
   const timezone = Math.round((wallTime(now, timeZone) - now) / 60_000);
   const parse = (text: string) =>
     casual.parse(text, { instant: new Date(now), timezone }, { forwardDate: true })[0];
@@ -28,6 +42,7 @@ export function readMoment(words: string, timeZone: string, now: number): number
   if (!start.isCertain("hour") && !/^in \d+ ?[dw][a-z]*$/.test(words)) throw whatTime(words);
   if (start.isCertain("timezoneOffset")) throw notUnderstood(words);
   requireClearHour(words, start);
+  requireClearDay(words, start);
 
   const at = instantIn(timeZone, start);
   if (at === undefined) throw notUnderstood(words);
@@ -60,16 +75,20 @@ function requireClearDate(words: string): void {
     throw invalidInput(`Which is the month in "${date}"? Write it as in "5 Jan" or "2027-01-05".`);
   }
   const besideMidnight = words.replace("midnight", "").replace(FILLERS, "");
-  if (words.includes("midnight") && besideMidnight.trim() !== "") {
-    throw invalidInput(
-      "Is that midnight at the start of the day or at its end? Write 00:00 or 23:59.",
-    );
-  }
+  if (words.includes("midnight") && besideMidnight.trim() !== "") throw whichMidnight();
+}
+
+function requireClearDay(words: string, start: Components): void {
+  const isOnlyMonth = start.isCertain("month") && !start.isCertain("day");
+  const isOnlySpan = SPAN_OF_DAYS.test(words) && !/\b[a-z]+day\b/.test(words);
+  if (isOnlyMonth || isOnlySpan) throw whichDay("5 Jan 9am");
 }
 
 function requireClearHour(words: string, start: Components): void {
-  if (start.isCertain("meridiem") || DAY_PART.test(words)) return;
   const [hour, minute] = [start.get("hour") ?? 0, start.get("minute") ?? 0];
+  const [dayPart] = DAY_PART.exec(words.replace("midnight", "")) ?? [];
+  if (dayPart) return requireWithin(dayPart, hour, minute, true);
+  if (start.isCertain("meridiem") || words.includes("midnight")) return;
   const [, timed, bare] = /\b(\d\d?)[:.]\d\d\b(?![.-])|\bat (\d\d?)\b(?![:.]\d)/.exec(words) ?? [];
   const written = timed ?? bare;
   if (written && needsMeridiem(written, timed !== undefined)) throw morningOrEvening(hour, minute);

@@ -1,6 +1,7 @@
 import { invalidInput } from "../../protocol/errors";
 
 const NUMBERS = "one two three four five six seven eight nine ten eleven twelve".split(" ");
+const ORDINALS = ["second", "third", "fourth"];
 const TENS = { fifteen: 15, twenty: 20, thirty: 30, "forty[- ]five": 45, ninety: 90 };
 
 const REWRITES: [RegExp, string][] = [
@@ -23,6 +24,7 @@ const REWRITES: [RegExp, string][] = [
   wordAs("(?:work(?:ing)?|business|week) ?day(s?)", "weekday$1"),
   wordAs("(?<!bi-)(hour|week|month|quarter|year|fortnight|night)ly", "every $1"),
   wordAs("tonight (?:at )?midnight|midnight tonight", "midnight"),
+  wordAs(String.raw`tonight (?:at )?((?:12|0?[1-5])(?::\d\d)?)(?:am)?(?![:.])`, "at $1am"),
   wordAs("annually", "every year"),
   wordAs("daily|everyday", "every day"),
   wordAs("twice", "2 times"),
@@ -30,6 +32,9 @@ const REWRITES: [RegExp, string][] = [
   wordAs("(?:every )?other (hour|day|week|month)", "every 2 $1s"),
   wordAs("(?:every other|alternate) ([a-z]+day)s?", "every 2 weeks on $1"),
   wordAs("every (?:every|each)", "every"),
+  ...ORDINALS.map((word, index) => stepAs(word, `${index + 2}`)),
+  stepAs(String.raw`(?<count>\d+)(?:nd|rd|th)`, "$<count>"),
+  wordAs(String.raw`every (\d+) ((?!week)[a-z]+day)s`, "every $1 weeks on $2"),
   wordAs("at at", "at"),
 ];
 
@@ -41,6 +46,12 @@ export function normalize(written: string): string {
   }
   const rewrite = (words: string, [pattern, as]: [RegExp, string]) => words.replace(pattern, as);
   return REWRITES.reduce(rewrite, written.normalize("NFKC").toLowerCase().trim()).trim();
+}
+
+/** "Every third day" is a step, and "every third day of the month" is a date. */
+function stepAs(ordinal: string, count: string): [RegExp, string] {
+  const unit = "(?<unit>minute|hour|day|week|month)(?! of)";
+  return wordAs(`(?:every|each) ${ordinal} ${unit}`, `every ${count} $<unit>s`);
 }
 
 function wordAs(pattern: string, replacement: string): [RegExp, string] {

@@ -17,7 +17,7 @@ const LIKE_CRON = /^@[a-z]+$|\*|^[\d,/-]+ [\d,/-]+ [\dL,/?-]+ \S+ \S+$/;
 const DATE_AND_TIME =
   /^(\d{4}-\d\d-\d\d)[T\s]+(\d\d?):(\d\d)(:\d\d)?(?:\.\d+)?\s*(Z|[+-]\d\d:\d\d)?$/;
 const RECURS =
-  /\b(every|each|per|times|once an?|week(day|end)s|weekday|(mon|tues|wednes|thurs|fri|satur|sun)days|(morning|afternoon|evening|night)s|of the month)\b|\b(mon|tue|wed|thu|fri|sat|sun)[a-z]*( ?[-/,] ?| to | through | and )(mon|tue|wed|thu|fri|sat|sun)/;
+  /\b(every|each|per|times|once an?|week(day|end)s|weekday|(mon|tues|wednes|thurs|fri|satur|sun)days|(morning|afternoon|evening|night)s|of the (month|quarter|year))\b|\b(mon|tue|wed|thu|fri|sat|sun)[a-z]*( ?[-/,] ?| to | through | and )(mon|tue|wed|thu|fri|sat|sun)/;
 const BARE_INTERVAL = /^(\d+(\.\d+)? ?(?![ap]m)[smhdw][a-z]* ?)+$/;
 
 /** A schedule as a person gave it, checked, with at least one slot after `now`. */
@@ -65,11 +65,12 @@ async function readWords(written: string, zone: string, now: number, isMoment: b
   }
 
   const words = normalize(rest);
-  if (!RECURS.test(words) && (isMoment || !BARE_INTERVAL.test(words))) {
+  const isInterval = !isMoment && BARE_INTERVAL.test(words);
+  if (!RECURS.test(words) && !isInterval) {
     const { readMoment } = await import("./moment");
     return onceAt(readMoment(words, timeZone, now), timeZone, now);
   }
-  const recurrence = readRecurrence(words.replace(/\b(12 )?midnight\b/g, "00:00"));
+  const recurrence = readRecurrence(isInterval ? `every ${words}` : words);
   if ("everyMs" in recurrence) return readInterval(recurrence.everyMs, timeZone, now);
   const schedule = readCron(recurrence.pattern, timeZone, now);
   const days = recurrence.strideDays;

@@ -1,6 +1,14 @@
 // What a recurring phrase comes to: an interval, or a cron pattern.
 import { invalidInput } from "../../protocol/errors";
-import { morningOrEvening, needsMeridiem, twoDigits, whatTime } from "./questions";
+import {
+  morningOrEvening,
+  needsMeridiem,
+  requireWithin,
+  twoDigits,
+  whatTime,
+  whichDay,
+  whichMidnight,
+} from "./questions";
 import { type Terms, termsOf, type WrittenTime } from "./terms";
 
 const MINUTE_MS = 60_000;
@@ -11,7 +19,7 @@ const WEEK = [0, 1, 2, 3, 4, 5, 6];
 export type Recurrence = { everyMs: number } | { pattern: string; strideDays?: number };
 
 export function readRecurrence(words: string): Recurrence {
-  const terms = termsOf(words);
+  const terms = termsOf(words.replace(/\b(12 )?midnight\b/g, "00:00"));
   const { periodMs, ...others } = terms;
   const isPlain = Object.values(others).every((each) => Array.isArray(each) && each.length === 0);
   if (isPlain && periodMs !== undefined) return { everyMs: periodMs };
@@ -35,10 +43,6 @@ export function readRecurrence(words: string): Recurrence {
   throw whichDay("every 2 weeks on Monday at 9am");
 }
 
-function whichDay(example: string) {
-  return invalidInput(`On which day? Name one, as in "${example}".`);
-}
-
 function requireCount({ count }: Terms, named: number): void {
   if (count === undefined || count === named) return;
   throw invalidInput(`Which ${count} times? Name each, as in "daily at 9am and 5pm".`);
@@ -50,7 +54,12 @@ function fixedClock(terms: Terms, words: string): string {
     throw invalidInput('How often? Say so, as in "every hour from 9am to 5pm".');
   }
   if (terms.times.length === 0) throw whatTime(words);
-  const times = terms.times.map((time) => clockTime(time, terms.dayPart));
+  const { dayPart } = terms;
+  const namesDay = weekdaysOf(terms).length + terms.nthWeekdays.length > 0;
+  if (namesDay && words.includes("midnight")) throw whichMidnight();
+  if (!dayPart) requireOwnMeridiem(terms.times);
+  const times = terms.times.map((time) => clockTime(time, dayPart));
+  if (dayPart) for (const { hour, minute } of times) requireWithin(dayPart, hour, minute, namesDay);
   const minutes = [...new Set(times.map(({ minute }) => minute))];
   const hours = [...new Set(times.map(({ hour }) => hour))];
   if (minutes.length > 1 && hours.length > 1) {
@@ -58,15 +67,7 @@ function fixedClock(terms: Terms, words: string): string {
       "Can those times share their minute, as 9:30 and 17:30 do? If not, add a routine for each.",
     );
   }
-  const dayCount = terms.weekdays.length + terms.monthDays.length + terms.nthWeekdays.length;
-  // As in "Monday at 9am and Friday at 5pm", which a pattern would make four runs of.
-  if (
-    times.length > 1 &&
-    dayCount > 1 &&
-    /\d(?:[ap]m)?,? (?:and )?(?:on |every |the )*(?:[a-z]{3,}|\d+[a-z]{2})(?<!and|[ap]m) (?:at )?\d/.test(
-      words,
-    )
-  ) {
+  if (terms.order.filter((kind, index) => kind !== terms.order[index - 1]).length > 3) {
     throw invalidInput("Does each day have its own time? Then add a routine for each.");
   }
   return `${listOf(minutes)} ${listOf(hours)}`;
@@ -82,8 +83,9 @@ function repeatedClock({ times, window, minutePast, dayPart }: Terms, stepMs: nu
   if (Number.isInteger(hours) && (window || 24 % hours === 0)) {
     const minute = minutePast ?? start?.minute ?? 0;
     if (!start || !end) return `${minute} ${hours === 1 ? "*" : `*/${hours}`}`;
+    const first = minute < start.minute ? start.hour + 1 : start.hour;
     const last = end.minute < minute ? end.hour - 1 : end.hour;
-    return `${minute} ${start.hour}-${last}${hours === 1 ? "" : `/${hours}`}`;
+    return `${minute} ${first}-${last}${hours === 1 ? "" : `/${hours}`}`;
   }
   const isOnTheHour = minutePast === undefined && !start?.minute && !end?.minute;
   if (Number.isInteger(minutes) && 60 % minutes === 0 && isOnTheHour) {
@@ -95,6 +97,7 @@ function repeatedClock({ times, window, minutePast, dayPart }: Terms, stepMs: nu
 }
 
 function windowOf(window: [WrittenTime, WrittenTime]) {
+  requireOwnMeridiem(window);
   // "9 to 17" can be read in only one way.
   const is24Hours = Number(window[1].hour) > 12;
   const [start, end] = window.map((time) =>
@@ -102,6 +105,17 @@ function windowOf(window: [WrittenTime, WrittenTime]) {
   );
   if (start && end && start.hour < end.hour) return [start, end];
   throw invalidInput("Do those hours run past midnight? Then add a routine for each side of it.");
+}
+
+/** In "7:30 and 9:30pm", the pm may be meant for both. */
+function requireOwnMeridiem(times: WrittenTime[]): void {
+  const last = times.at(-1);
+  if (last?.meridiem !== "pm") return;
+  const unclear = times.find(
+    ({ hour, meridiem }) =>
+      !meridiem && !hour.startsWith("0") && Number(hour) < Number(last.hour) % 12,
+  );
+  if (unclear) throw morningOrEvening(Number(unclear.hour), Number(unclear.minute ?? 0));
 }
 
 function clockTime(written: WrittenTime, dayPart?: string) {
@@ -152,9 +166,24 @@ function datesOf({ periodMonths, monthDays, nthWeekdays, months }: Terms, weekda
   if (12 % step !== 0 || (months.length === 0 ? step === 12 : step !== 1 && step !== 12)) {
     throw invalidInput('In which months? Name them, as in "every 1st of January and July at 9am".');
   }
-  const everyMonth = step === 1 ? "*" : `*/${step}`;
+  const lateDay = monthDays.find((day) => Number(day) > 28);
+  if (lateDay !== undefined && months.length === 0) {
+    throw invalidInput(
+      `Not every month has a day ${lateDay}. Write "the last day of the month", or use --cron to skip those months.`,
+    );
+  }
+  const everyMonth = monthStep(step, [...monthDays, ...nthWeekdays]);
   const daysOfWeek = nthWeekdays.join().replaceAll("#L", "L") || listOf(weekdays);
   return [monthDays.join() || "*", listOf(months) || everyMonth, daysOfWeek || "*"].join(" ");
+}
+
+/** The last day of a quarter is in its last month. */
+function monthStep(step: number, days: string[]): string {
+  if (step === 1) return "*";
+  const lastDays = days.filter((day) => day.endsWith("L"));
+  if (lastDays.length === 0) return `*/${step}`;
+  if (lastDays.length === days.length) return `${step}-12/${step}`;
+  throw invalidInput("Are those days in different months? Then add a routine for each.");
 }
 
 /** As a range where it is one, which reads back as "Monday through Friday". */

@@ -24,6 +24,8 @@ export interface Terms {
   nthWeekdays: string[];
   monthDays: string[];
   months: number[];
+  /** Which came when, since "9am Monday and 5pm Friday" is not both times on both days. */
+  order: ("days" | "times")[];
 }
 
 const DAYS = ["sun", "mon", "tue", "wed", "thu", "fri", "sat"];
@@ -51,9 +53,10 @@ const READERS: [RegExp, Reader][] = [
     `(?:except|excluding|but not|not)(?: on| for)?(?:(?:,| and| or)* ${SOME_DAYS})+`,
     (terms, text) => terms.exceptWeekdays.push(...daysIn(text)),
   ),
-  term(`(${NTH}) (${DAY})`, (terms, _, [nth = "", day = ""]) =>
-    terms.nthWeekdays.push(`${daysIn(day).join()}#${ordinal(nth)}`),
-  ),
+  term(`(${NTH}(?: and ${NTH})*) (${DAY})`, (terms, _, [nths = "", day = ""]) => {
+    const weeks = nths.split(" and ").map(ordinal);
+    return terms.nthWeekdays.push(...weeks.map((week) => `${daysIn(day).join()}#${week}`));
+  }),
   term(SOME_DAYS, (terms, text) => terms.weekdays.push(...daysIn(text))),
   term(String.raw`(\d\d?) (${MONTH})`, (terms, _, [day, month]) => addDate(terms, month, day)),
   term(String.raw`(${MONTH})(?: (\d\d?)(?![:.]\d| ?[ap]m))?`, (terms, _, [month, day]) =>
@@ -67,34 +70,51 @@ const READERS: [RegExp, Reader][] = [
   term(String.raw`(?:(\d+) ?)?(month|quarter|year)s?`, (terms, _, [count = "1", unit = ""]) =>
     setOnce(terms, "periodMonths", Number(count) * (MONTHS_IN[unit] ?? 1)),
   ),
-  term(String.raw`(?<!at )${AMOUNT}(?:(?: and|,)? ?${AMOUNT})*`, (terms, text) =>
-    setOnce(terms, "periodMs", Math.round(parseDuration(text.replace(/ and|,/g, "")) ?? 0)),
+  // Elsewhere, as in "weekdays 8h", it may be a time of day.
+  term(
+    String.raw`(?<=\b(?:every|each|per|an?) )${AMOUNT}(?:(?: and|,)? ?${AMOUNT})*`,
+    (terms, text) =>
+      setOnce(terms, "periodMs", Math.round(parseDuration(text.replace(/ and|,/g, "")) ?? 0)),
   ),
   term("minute|hour|day|week", (terms, text) =>
     setOnce(terms, "periodMs", parseDuration(`1 ${text}`) ?? 0),
   ),
-  term(String.raw`(${NTH})(?: day)?`, (terms, _, [nth = ""]) => terms.monthDays.push(ordinal(nth))),
+  term(
+    `(${NTH})(?! (?:last|minute|hour|week|month|quarter|year))(?: day)?`,
+    (terms, _, [nth = ""]) => terms.monthDays.push(ordinal(nth)),
+  ),
   term(`(?:between ${TIME} and |(?:from )?${TIME}${TO})${TIME}`, (terms, text, groups) => {
     const start = timeOf(groups.slice(text.startsWith("between") ? 0 : 3));
     return setOnce(terms, "window", [start, timeOf(groups.slice(6))]);
   }),
-  term(TIME, (terms, _, groups) => terms.times.push(timeOf(groups))),
+  // "17 00" and "17,00" are not two times.
+  term(String.raw`(?!\d+[ ,]\d)${TIME}`, (terms, _, groups) => terms.times.push(timeOf(groups))),
   term("(morning|afternoon|evening|night)s?", (terms, _, [part]) =>
     setOnce(terms, "dayPart", part),
   ),
-  term("every|each|once|an?|per|on|at|in|of|the|and|only|run|please|sharp|[,/]", () => true),
+  term(
+    "every|each|once(?! on| at)|an?|per|on|at|in|of|the|and|only|run|please|sharp|[,/]",
+    () => true,
+  ),
 ];
 
 /** `words` are as `normalize` leaves them. */
 export function termsOf(words: string): Terms {
   const days = { weekdays: [], exceptWeekdays: [], nthWeekdays: [], monthDays: [], months: [] };
-  const terms: Terms = { times: [], ...days };
+  const terms: Terms = { times: [], order: [], ...days };
   for (let index = 0; index < words.length;) {
+    const [daysBefore, timesBefore] = [dayCount(terms), terms.times.length];
     const length = readTerm(terms, words, index);
+    if (dayCount(terms) > daysBefore) terms.order.push("days");
+    if (terms.times.length > timesBefore) terms.order.push("times");
     if (length === undefined) throw notUnderstood(words.slice(index));
     index += length;
   }
   return terms;
+}
+
+function dayCount({ weekdays, monthDays, nthWeekdays }: Terms): number {
+  return weekdays.length + monthDays.length + nthWeekdays.length;
 }
 
 function readTerm(terms: Terms, words: string, index: number): number | undefined {
