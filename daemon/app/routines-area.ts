@@ -35,6 +35,7 @@ const openHistory: OpenHistory = async (repository) => {
         `--before=${new Date(epochMs).toISOString()}`,
         head,
       ]),
+    first: (head) => git.ask(["rev-list", "--first-parent", "--max-parents=0", head]),
   };
 };
 

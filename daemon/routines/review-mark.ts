@@ -10,6 +10,7 @@ export type OpenHistory = (repository: string) => Promise<{
   forkPoint(head: string): Promise<string>;
   mergeBase(one: string, other: string): Promise<string | undefined>;
   lastBefore(head: string, epochMs: number): Promise<string | undefined>;
+  first(head: string): Promise<string | undefined>;
 }>;
 
 /** Only a completed review moves it, so what a failed one had is read by the next. */
@@ -60,9 +61,13 @@ export async function sinceMark(open: OpenHistory, task: Task, mark: ReviewMark 
   const head = await history.resolve(branch.head);
   if (!head) return {};
   // With no new commit it is the same comparison again, of which only what differs is read.
-  const start = await history.resolve(head === mark.head ? mark.base : mark.head);
+  const reviewed = head === mark.head ? undefined : await history.resolve(mark.head);
+  // Git may have pruned the commit. To read some again is better than to trust commit dates.
+  const start = reviewed ?? (await history.resolve(mark.base));
   const base =
-    (start && (await history.mergeBase(start, head))) ?? (await history.lastBefore(head, mark.at));
+    (start && (await history.mergeBase(start, head))) ??
+    (await history.lastBefore(head, mark.at)) ??
+    (await history.first(head));
   if (!base) return {};
   return { base, uncommitted: task.uncommitted ?? task.head === undefined };
 }

@@ -54,4 +54,13 @@ test("a scheduled review reads what is new since the last that completed, or is 
   expect(post.message).toContain("approved the list of findings, not the code");
   expect(post.message).toMatch(/`!collab --finding P1`[^]*\*\*P1 · add\(\) subtracts\*\*\n\nhigh/);
   await isSkipped();
+
+  const reviewed = repo.commit({ "d.txt": "D\n" }, "Add d");
+  await review();
+  repo.git("reset", "-q", "--hard", "HEAD~1");
+  repo.git("reflog", "expire", "--expire=now", "--all");
+  repo.git("gc", "-q", "--prune=now");
+  expect(() => repo.git("cat-file", "-e", reviewed)).toThrow();
+  repo.commit({ "e.txt": "E\n" }, "Add e");
+  expect((await review()).files).toEqual(["e.txt"]);
 });
