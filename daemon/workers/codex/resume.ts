@@ -21,5 +21,7 @@ export function sessionLost(): WorkerFailure {
 }
 
 export function meansSessionLost(message: string): boolean {
-  return /no rollout found|thread not found|is archived/.test(message);
+  return /no rollout found|thread not found|is archived|failed to read session metadata/.test(
+    message,
+  );
 }

@@ -1,0 +1,34 @@
+import * as fs from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { conversationMethods } from "../../daemon/protocol/conversation-api";
+import { eventually } from "../support/daemon";
+import { lacks } from "../support/needs";
+import { realBridge } from "../support/real-bridge";
+
+test.skipIf(lacks("codex"))("a thread goes on though Codex's file of it was emptied", async () => {
+  const { bridge, model } = await realBridge(() => "Noted.");
+  async function askAndStop(text: string) {
+    const client = await bridge.connect();
+    const { id } = await client.call(conversationMethods.send, {
+      thread: "a",
+      agent: "codex",
+      text,
+    });
+    const turn = await eventually(async () => {
+      const turn = await client.call(conversationMethods.turn, { turn: id });
+      expect(turn.endedAt).not.toBeNull();
+      return turn;
+    });
+    await bridge.stop();
+    return turn;
+  }
+
+  await askAndStop("Remember teal.");
+  const folder = join(bridge.home, ".codex/sessions");
+  for (const name of fs.readdirSync(folder, { recursive: true }) as string[]) {
+    if (name.endsWith(".jsonl")) fs.truncateSync(join(folder, name));
+  }
+  expect(await askAndStop("Which colour?")).toMatchObject({ status: "completed", failure: null });
+  expect(model.requests.at(-1)!.prompt).toContain("Remember teal.");
+});
