@@ -1,12 +1,13 @@
 import { expect, test } from "vitest";
 import { conversationMethods } from "../../daemon/protocol/conversation-api";
+import { openStore } from "../../daemon/store/open-store";
 import { eventually } from "../support/daemon";
 import { lacks } from "../support/needs";
 import { realBridge } from "../support/real-bridge";
 import { codex } from "../workers/support/runtimes";
 
 test.skipIf(lacks("codex"))(
-  "Codex's limit holds a thread until its reset, through a crash",
+  "Codex's limit holds a thread through a crash, and the work goes on by itself",
   async () => {
     const resetSeconds = Math.floor(Date.now() / 1000) + 7200;
     const headers = {
@@ -29,8 +30,14 @@ test.skipIf(lacks("codex"))(
     client = await bridge.connect();
     await reaches(held);
 
+    // In place of the wait, which is never under a minute.
+    await bridge.kill();
+    const store = await openStore(bridge.paths.database);
+    const sql = "UPDATE threads SET holds = json_set(holds, '$[0].until', ?)";
+    await store.write(() => store.run(sql, [Date.now()]));
+    await store.close();
     model.script = () => "Through.";
-    await client.call(conversationMethods.retry, { thread: "a" });
+    client = await bridge.connect();
     await reaches({ state: "idle", turns: Array(2).fill({ answer: "Through." }) });
     expect(new Set(model.requests.map(({ sessionId }) => sessionId)).size).toBe(1);
   },

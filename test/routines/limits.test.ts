@@ -4,6 +4,7 @@ import { collaborationMethods } from "../../daemon/protocol/collaboration-api";
 import { routineMethods } from "../../daemon/protocol/routine-api";
 import { eventually } from "../support/daemon";
 import { sharedChat } from "../support/mattermost/rig";
+import { seatModule } from "../surfaces/mattermost/seat-module";
 import { addRoutine, receiptLike, runUntil } from "./rig";
 
 const rig = sharedChat();
@@ -119,4 +120,22 @@ test("a pair's routine waits at a limit with no reset time, says so once, and ke
   expect(server.botPosts().filter(({ message }) => /`pair`.*held at/.test(message))).toHaveLength(
     1,
   );
+});
+
+test("a pair's routine that is held can go to the other agent, in the steps that its post gives", async () => {
+  const { server, client } = rig;
+  rig.two.behave(atLimit(inThreeHours()));
+  rig.one.behave({ module: seatModule(rig.bridge.home) });
+  const seats = { initiator: { agent: "two" }, peer: { agent: "two" } };
+  const task = { kind: "collaboration", goal: "Go.", depth: "quick", ...seats };
+  await addRoutine(client, "swap", task, { destination: "@ada" });
+  const { delivery } = await runUntil(client, "swap", { outcome: "held", ...DELIVERED });
+  const post = server.posts.get(delivery.postId!)!;
+  const [cancel, edit, run] = post.message.match(/(?<=`)![^`]+/g)!;
+
+  server.reply(server.ada, post, cancel);
+  await receiptLike(client, "swap", { outcome: "stopped" });
+  await rig.answerTo(server.reply(server.ada, post, edit.replaceAll("AGENT", "one")), "one + one");
+  server.reply(server.ada, post, run);
+  await receiptLike(client, "swap", { outcome: "approved" });
 });

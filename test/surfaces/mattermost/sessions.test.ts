@@ -1,6 +1,7 @@
-import { mkdirSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
+import { sessionMethods } from "../../../daemon/protocol/session-api";
 import { preparedChat } from "../../support/mattermost/rig";
 
 it("shows the machine's sessions to their owner alone, and only where the agent may work", async () => {
@@ -45,4 +46,27 @@ it("shows the machine's sessions to their owner alone, and only where the agent 
   expect(chat.one.journal("turn")).toMatchObject([
     { sessionId, request: { command: "compact", prompt: "keep dates", session: { cwd: shop } } },
   ]);
+});
+
+it("posts the end of a long terminal session, and all of it as a file, without its keys", async () => {
+  const chat = await preparedChat();
+  chat.one.behave({ capabilities: { terminal: true } });
+  const { server, client } = await chat.connect();
+  const root = server.dm(server.ada, "Hello");
+  await chat.answerTo(root, "Hello");
+  const [, thread] = /thread open (\S+)`/.exec(await chat.ask("!terminal", root))!;
+  const [{ sessionId }] = chat.one.journal("opened");
+  const said = [
+    "My key is sk-dummy0123456789abcdef",
+    "Second",
+    "Third",
+    `${"long ".repeat(9000)}end`,
+  ];
+  writeFileSync(join(chat.one.dir, `said-${sessionId}`), said.join("\n"));
+  const holder = { pid: process.pid, identity: "a process that has ended" };
+  await client.call(sessionMethods.openTerminal, { thread, holder });
+
+  const post = await chat.answerTo(root, "Back from the terminal, after 4 requests.");
+  expect(post.message).toMatch(/terminal\.md[^]*Second[^]*long…?/);
+  expect(server.filesOf(post)["terminal.md"]).toMatch(/My key is \[redacted\][^]*long end/);
 });
