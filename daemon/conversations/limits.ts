@@ -11,13 +11,14 @@ export function holdAtLimit(context: Context, turn: TurnRecord, failure: Failure
   const { id, agent, model } = turn;
   const thread = records.thread(turn.thread);
   const now = clock.now();
-  const since = limitOf(thread)?.since ?? now;
+  const since = Math.min(limitOf(thread)?.since ?? now, now);
   const hold: LimitHold = {
     reason: "usage_limit",
     turn: id,
     agent,
     model,
     since,
+    triedAt: now,
     ...afterLimit(failure.resetsAt, since, now),
     otherAgent: [thread.agent, ...agents.names()].find((name) => name !== agent) ?? null,
   };

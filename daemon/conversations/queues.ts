@@ -1,3 +1,4 @@
+import { deservesEarlyTry } from "../host/limit-wait";
 import { limitOf } from "../present/holds";
 import type { LiveTurn } from "../protocol/turn";
 import { STORE_RETRY_MS } from "../store/store";
@@ -90,8 +91,10 @@ export class Queues {
     const { records, clock } = this.context;
     const { holds } = records.thread(thread);
     if (holds.some(({ reason }) => reason !== "usage_limit")) return true;
-    const leftMs = (limitOf({ holds })?.until ?? 0) - clock.now();
-    if (leftMs <= 0) return false;
+    const limit = limitOf({ holds });
+    if (!limit) return false;
+    const leftMs = limit.until - clock.now();
+    if (leftMs <= 0 || deservesEarlyTry(limit.triedAt, clock.now())) return false;
     const cancel = clock.after(Math.min(leftMs, LONGEST_WAIT_MS), () => this.advance(thread));
     this.limitTimers.set(thread, cancel);
     return true;

@@ -91,7 +91,8 @@ export const limitHoldSchema = z.object({
   agent: z.string(),
   model: z.string().nullable(),
   since: z.number().describe("When the limit was first met, in epoch milliseconds."),
-  until: z.number().describe("When the first queued turn is tried again."),
+  triedAt: z.number().describe("When it was last met. The next try is at most 6 hours later."),
+  until: z.number().describe("When the limit is expected to end, and the first queued turn runs."),
   resetIsKnown: z.boolean().describe("If not, each wait is longer than the last, up to an hour."),
   otherAgent: z.string().nullable().describe("One that the thread could be switched to."),
 });

@@ -118,6 +118,35 @@ test("with no reset time, each wait is longer, up to an hour", async () => {
   expect(waits).toEqual([1, 1, 2, 4, 8, 16, 32, 60, 60]);
 });
 
+test("a reset time that is far off is tested every six hours", async () => {
+  const rig = await threads();
+  const until = 400 * 24 * 60 * MINUTE;
+  rig.reply = () => failed("usage_limit", until);
+  await rig.send("first");
+  await rig.waits();
+  rig.wakeAt(360 * MINUTE);
+  await rig.reaches({ holds: [{ until, triedAt: 360 * MINUTE }] });
+
+  await rig.restart();
+  rig.reply = () => prose("Done.");
+  rig.wakeAt(719 * MINUTE);
+  await rig.waits();
+  expect(rig.heard).toHaveLength(2);
+  rig.wakeAt(720 * MINUTE);
+  await rig.reaches({ state: "idle", turns: [{ status: "completed" }] });
+});
+
+test("a clock that is set back does not lengthen the wait", async () => {
+  const rig = await threads();
+  rig.now = 1000 * MINUTE;
+  rig.reply = () => failed("usage_limit");
+  await rig.send("first");
+  await rig.waits();
+  rig.wakeAt(MINUTE);
+  await rig.reaches({ holds: [{ since: MINUTE, until: 2 * MINUTE }] });
+  expect(rig.heard).toHaveLength(2);
+});
+
 test("a held request that is withdrawn or stopped holds nothing up", async () => {
   const rig = await threads();
   rig.reply = () => failed("usage_limit", 300 * MINUTE);

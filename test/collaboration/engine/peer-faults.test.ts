@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { ROUTINE_KEY_PREFIX } from "../../../daemon/protocol/routine";
 import { askToRevise, playCleanReport, reportText } from "../../support/report-script";
 import { except, failed, prose, type Turn } from "../fake-agents";
 import { Latch, startRun, until } from "../rig";
@@ -182,6 +183,16 @@ describe("a reviewer that is out of quota", () => {
       status: "completed",
       spent: { turns: 10, rounds: 1 },
     });
+  });
+
+  test("is tried again after six hours in a routine, whatever its reset time", async () => {
+    const script = except({ "peer review 1": () => failed("usage_limit", Date.UTC(2030, 0, 1)) });
+    const rig = await startRun(script, { idempotencyKey: `${ROUTINE_KEY_PREFIX}1` });
+    expect((await rig.rest()).status).toBe("paused");
+    await until(() => rig.clock.pending === 1);
+    rig.clock.wall += 6 * 3_600_000;
+    rig.clock.advance(30_000);
+    expect((await rig.rest()).status).toBe("completed");
   });
 
   test.each(["usage_limit", "logged_out"] as const)(

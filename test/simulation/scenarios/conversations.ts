@@ -28,6 +28,7 @@ export class ConversationScenario implements Scenario {
   private readonly fleet: Fleet;
   private readonly requests = new Map<string, Request>();
   private readonly stoppedThreads = new Set<string>();
+  private readonly sleptThrough = new Set<string>();
   private service: Conversations;
   private lastRequests: Request[] | undefined;
 
@@ -87,7 +88,7 @@ export class ConversationScenario implements Scenario {
 
   settle(): string | undefined {
     this.fleet.reloadFailed();
-    this.retryWhatAWrongClockHolds();
+    this.sleepThroughLongLimits();
     const open = [...this.requests.values()].filter(({ ended }) => !ended);
     for (const request of open.filter(({ turnId }) => !turnId)) this.send(request);
     if (open.length > 0) return open[0].text;
@@ -102,12 +103,17 @@ export class ConversationScenario implements Scenario {
     }
   }
 
-  /** No limit here lasts that long, and every shorter wait has to end by itself. */
-  private retryWhatAWrongClockHolds(): void {
-    const { wallTime } = this.world;
-    for (const { name, holds } of this.disk.query("SELECT name, holds FROM threads")) {
+  /** A clock that is behind puts a reset far off. After six hours it must be tried anyway. */
+  private sleepThroughLongLimits(): void {
+    const { world } = this;
+    for (const { holds } of this.disk.query("SELECT holds FROM threads")) {
       const [hold] = JSON.parse(holds as string);
-      if (hold?.until > wallTime + 120_000) this.call("retry", { thread: name });
+      const isFarOff = hold?.until > world.wallTime + 120_000 && hold.triedAt <= world.wallTime;
+      if (!isFarOff || this.sleptThrough.has(hold.turn)) continue;
+      this.sleptThrough.add(hold.turn);
+      world.check(!hold.resetIsKnown || world.clockErrorMs < 0, "A limit outlasts its reset.");
+      world.count(hold.resetIsKnown ? "limits put off by a wrong clock" : "long guessed limits");
+      world.sleep(6 * 3_600_000);
     }
   }
 

@@ -1,5 +1,6 @@
 import { setImmediate as yieldToOthers } from "node:timers/promises";
 import { errorCodeOf, messageOf } from "../../../host/errors";
+import { deservesEarlyTry } from "../../../host/limit-wait";
 import { isOver } from "../../../present/run";
 import type { LiveTurn } from "../../../protocol/turn";
 import { STORE_RETRY_MS } from "../../../store/store";
@@ -10,6 +11,7 @@ import { SEATS } from "../state/records";
 import type { RunStore } from "../state/run-store";
 import type { StoredRun } from "../state/stored-run";
 import { resume } from "./controls";
+import { isRoutine } from "./halts";
 import { plan } from "./plan";
 import { SeatTurn, sessionKey } from "./seat-turn";
 
@@ -153,8 +155,12 @@ export class Coordinator {
   }
 
   private resumeWhenDue(id: string, resumeAt: number): void {
-    const leftMs = resumeAt - this.context.clock.now();
-    if (leftMs > 0) {
+    const now = this.context.clock.now();
+    const leftMs = resumeAt - now;
+    const { run } = this.runStore.read(id);
+    // Any other run would pay for the try with a turn.
+    const triesEarly = isRoutine(run) && deservesEarlyTry(run.updatedAt, now);
+    if (leftMs > 0 && !triesEarly) {
       this.setAlarm(id, Math.min(leftMs, WALL_CLOCK_POLL_MS), () =>
         this.resumeWhenDue(id, resumeAt),
       );
