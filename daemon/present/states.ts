@@ -1,3 +1,4 @@
+import type { CommandRun } from "../protocol/coding";
 // What the state of a ledger item, a finding, a turn or a routine's run means.
 import type { LedgerItem } from "../protocol/collaboration";
 import type { ThreadTurnStatus } from "../protocol/conversation";
@@ -23,4 +24,9 @@ export function isOpen(outcome: Outcome): boolean {
 
 export function isSuccess(outcome: Outcome): boolean {
   return outcome === "completed" || outcome === "quiet" || outcome === "approved";
+}
+
+/** Failures that the user has accepted do not count against a run of the tests. */
+export function hasPassed(run: Pick<CommandRun, "outcome"> | undefined): boolean {
+  return run?.outcome === "passed" || run?.outcome === "known_failures";
 }

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { symlink } from "node:fs/promises";
 import { join, posix } from "node:path";
 import { plainText } from "../../present/plain-text";
+import { hasPassed } from "../../present/states";
 import type { Adoption } from "../../protocol/coding";
 import { type BridgeError, option, type Wording, wording } from "../../protocol/errors";
 import { HOOKS } from "../../protocol/setup-api";
@@ -161,10 +162,6 @@ export class Vetting {
     };
     return (this.opened ??= create());
   }
-}
-
-function hasPassed({ outcome }: Finished): boolean {
-  return outcome === "passed" || outcome === "known_failures";
 }
 
 function interrupted(): BridgeError {

@@ -1,10 +1,11 @@
 // What the tests showed about a change, and all that the user should know before relying on that.
 import { counted } from "../../../present/wording";
+import { hasPassed } from "../../../present/states";
 import type { CommandRun, Standing } from "../../../protocol/coding";
 import { nameSome } from "../../../repository/git/user-repository";
 import { leftOutCaveats } from "../../engine/snapshot/describe";
 import type { Code } from "../../engine/state/repository-records";
-import { hasPassed, lastRun, reproductionsOn, standingOf } from "./code-state";
+import { lastRun, reproductionsOn, standingOf } from "./code-state";
 
 const STANDINGS: Record<Standing["kind"], string> = {
   proved: ", and they fail without the change.",

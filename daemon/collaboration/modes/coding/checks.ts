@@ -1,3 +1,4 @@
+import { hasPassed } from "../../../present/states";
 import type { CommandRun } from "../../../protocol/coding";
 import type { GateCheck, Seat } from "../../../protocol/collaboration";
 import { check, type Todo } from "../../engine/gate/check";
@@ -5,7 +6,7 @@ import type { Run } from "../../engine/state/records";
 import type { Code } from "../../engine/state/repository-records";
 import { quoted } from "../../engine/text";
 import { doubtsAbout } from "./caveats";
-import { hasPassed, lastRun, standingOf } from "./code-state";
+import { lastRun, standingOf } from "./code-state";
 import { consentState } from "./consents";
 
 /** What the gate asks of the code. All but the merge is judged only after a turn is committed. */

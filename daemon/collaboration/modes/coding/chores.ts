@@ -1,7 +1,8 @@
+import { hasPassed } from "../../../present/states";
 import { isDrafting, isShort, type Run } from "../../engine/state/records";
 import type { Code } from "../../engine/state/repository-records";
 import type { StoredRun } from "../../engine/state/stored-run";
-import { codeIn, codeOf, hasPassed, standingOf, testRunsOf } from "./code-state";
+import { codeIn, codeOf, standingOf, testRunsOf } from "./code-state";
 import { askAboutDoubt, askForConsents, consentState, wantedDependencies } from "./consents";
 import { untriedFindings } from "./reproductions";
 

@@ -82,10 +82,6 @@ export function testRunsOf(code: Code, purpose: "base" | "gate"): (CommandRunRec
   return [lastRun(code, purpose, commit), ...checks];
 }
 
-export function hasPassed(run: CommandRun | undefined): boolean {
-  return run?.outcome === "passed" || run?.outcome === "known_failures";
-}
-
 export function standingOf({ standing, commit }: Code): Standing | undefined {
   return standing?.commit === commit ? standing : undefined;
 }

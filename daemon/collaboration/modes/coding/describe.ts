@@ -1,9 +1,10 @@
 import { commandInWords, outcomeInWords, shortCommit } from "../../../present/coding-wording";
+import { hasPassed } from "../../../present/states";
 import type { Seat } from "../../../protocol/collaboration";
 import { describeInstructions, leftOutCaveats } from "../../engine/snapshot/describe";
 import type { Code, CommandRunRecord } from "../../engine/state/repository-records";
 import { bullets, fenced, quoted } from "../../engine/text";
-import { commandsOf, hasPassed, lastRun, reproductionsOn, testRunsOf } from "./code-state";
+import { commandsOf, lastRun, reproductionsOn, testRunsOf } from "./code-state";
 
 const MAX_LISTED_FILES = 100;
 

@@ -1,9 +1,10 @@
 // A run that fixes a review's findings runs their reproductions again, on the fix.
+import { hasPassed } from "../../../present/states";
 import type { GateCheck } from "../../../protocol/collaboration";
 import { check, type Todo } from "../../engine/gate/check";
 import { openItems } from "../../engine/state/ledger";
 import type { State } from "../../engine/state/records";
-import { codeIn, hasPassed, lastRun } from "./code-state";
+import { codeIn, lastRun } from "./code-state";
 import { candidateToTest } from "./consents";
 import type { Workshop } from "./workshop";
 

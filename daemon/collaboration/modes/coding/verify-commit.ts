@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { z } from "zod";
 import { messageOf } from "../../../host/errors";
+import { hasPassed } from "../../../present/states";
 import type { codeCandidateSchema, CommandRun } from "../../../protocol/coding";
 import { CommitReader } from "../../../repository/git/commit-reader";
 import { PrivateRepository } from "../../../repository/git/private-repository";
@@ -9,7 +10,6 @@ import { UserRepository } from "../../../repository/git/user-repository";
 import { CommitStore } from "../../../repository/snapshots/store";
 import type { Receipt } from "../../engine/receipt/receipt";
 import { verifyCheck, type VerifyCheck, type Whereabouts } from "../../engine/receipt/verify";
-import { hasPassed } from "./code-state";
 
 type CodeCandidate = z.infer<typeof codeCandidateSchema>;
 
