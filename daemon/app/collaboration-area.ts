@@ -27,7 +27,7 @@ export function createCollaborationArea(
     serve(connection) {
       serve(connection, collaborationMethods, collaborations.handlers);
       const gone = new AbortController();
-      connection.onClose(() => gone.abort());
+      connection.onDispose(() => gone.abort());
       serve(connection, codingMethods, {
         ...collaborations.codingHandlers,
         adopt: (request) => collaborations.codingHandlers.adopt(request, gone.signal),

@@ -32,6 +32,8 @@ export class RpcSession {
     socket.once("end", () => {
       this.inputEnded = true;
       if (this.openRequests.size === 0) this.end();
+      // Only a write tells a client that has gone from one that still waits for its answers.
+      else socket.write("");
     });
   }
 

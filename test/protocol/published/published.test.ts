@@ -25,7 +25,6 @@ it("lists exactly the methods that the daemon serves", async () => {
   const connection: any = {
     onRequest: (name: string) => served.push(name),
     onDispose() {},
-    onClose() {},
   };
   new Daemon(host, areas, "token", () => {})["serve"](connection);
   await stopAreas(areas, { deliberate: false }, log);

@@ -1,10 +1,12 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { codingMethods } from "../../../daemon/protocol/coding-api";
 import { NODE_PROJECT } from "../../support/coding-script";
-import { testBridge } from "../../support/daemon";
+import { eventually, testBridge } from "../../support/daemon";
 import { folderState, readText, TestRepository, writeFiles } from "../../support/git-repository";
 import { lacks } from "../../support/needs";
+import { processesOf } from "../../support/processes";
 
 test.skipIf(lacks("bwrap"))(
   "doctor --repository names the grant that mends a failure, and saves what works",
@@ -33,5 +35,23 @@ test.skipIf(lacks("bwrap"))(
     expect(folderState(repo.root)).toEqual(before);
     expect(readdirSync(join(bridge.paths.stateDir, "trials"))).toEqual([]);
     expect((await bridge.json(["status"])).disk.bytes.caches).toBeGreaterThan(0);
+  },
+);
+
+test.skipIf(lacks("bwrap"))(
+  "a trial ends with its caller, even while it prints nothing",
+  async () => {
+    const bridge = testBridge();
+    const { root: repository } = new TestRepository({ "a.txt": "" });
+    const testCommand = `sleep 600; echo ${bridge.home}/silent`;
+    const running = () => processesOf(`${bridge.home}/silent`);
+    const client = await bridge.connect();
+    const trial = client.call(codingMethods.trial, { repository, testCommand, subject: "silent" });
+    await eventually(() => expect(running()).not.toEqual([]));
+
+    client.close();
+    await expect(trial).rejects.toThrow("connection to the daemon was lost");
+    await eventually(() => expect(running()).toEqual([]));
+    await eventually(() => expect(readdirSync(join(bridge.paths.stateDir, "trials"))).toEqual([]));
   },
 );
