@@ -164,7 +164,10 @@ async function onNewBranch(
     return { commit: existing, branch, files: existing, alreadyThere: true };
   }
   if (existing || branch === (await user.currentBranch())) {
-    throw new BridgeError("conflict", `The branch "${branch}" exists. Choose another name.`);
+    throw new BridgeError(
+      "conflict",
+      wording`The branch "${branch}" exists. Choose another name with ${option("branch")}.`,
+    );
   }
   if (await haveSameFiles(store, start.parent, start.commit)) {
     throw unchanged("Your commits already have the change, so a new branch would add nothing.");
