@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { dateAndTime, mattermostStanding } from "../../daemon/present/wording";
+import { capitalized, dateAndTime, mattermostStanding } from "../../daemon/present/wording";
 import { daemonMethods } from "../../daemon/protocol/daemon-api";
 import type { MattermostStatus } from "../../daemon/protocol/mattermost-api";
 import { icon, type RowSpec } from "../ui/rows";
@@ -32,6 +32,7 @@ function rowsOf(status: MattermostStatus): RowSpec[] {
   const { url, state, reason, problems } = status;
   const server = {
     id: "server",
+    lead: state === "connected" ? undefined : capitalized(state),
     label: url.replace(/^https?:\/\//, ""),
     description: mattermostStanding(status),
     icon: STATE_ICONS[state],

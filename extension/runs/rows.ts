@@ -47,14 +47,13 @@ export function runRow(run: Summary, repositories = new Set<string>()): RowSpec 
     // The manifest offers a command where its name is among these.
     ...commandsFor(run),
   ];
-  const status = run.status === "completed" ? "Done" : capitalized(run.status);
   const repository = run.repository && repositoryName(run.repository, repositories);
   const leadsWithRepository = repositories.size > 1;
   // Goals repeat: every plain review has the same one.
   const started = timeOf(run.createdAt, Date.now());
   return {
     id: run.id,
-    lead: joined(status, leadsWithRepository && repository),
+    lead: joined(statusWord(run), leadsWithRepository && repository),
     label: runTitle(run),
     description: joined(!leadsWithRepository && repository, started),
     spoken: joined(statusName(run), repository, started),
@@ -69,6 +68,12 @@ export function runRow(run: Summary, repositories = new Set<string>()): RowSpec 
     contextValue: ["run", run.status, ...flags].filter(Boolean).join("."),
     children: live ? "expanded" : "collapsed",
   };
+}
+
+function statusWord({ status, resumeAt }: Summary): string {
+  if (status === "completed") return "Done";
+  // It goes on by itself, which "Paused" would hide.
+  return status === "paused" && resumeAt !== null ? "Held" : capitalized(status);
 }
 
 /** Where the run stands, and its result. */

@@ -57,7 +57,10 @@ export function timelineView(record: RunRecord, controls: Controls): PageView {
       steps: stepsOf(run, turns),
     },
     lead: hasEnded ? section("outcome", "Result", resultCards(record, controls, others)) : [],
-    seats: run.seats.map((seat) => ({ name: actorName(run, seat.seat), detail: seatDetail(seat) })),
+    seats: run.seats.map((seat) => ({
+      name: actorName(run, seat.seat),
+      detail: seatDetail(run, seat),
+    })),
     sections: [
       ...sectionsOf(run.depth, turns, told),
       ...section("standing", "", hasEnded ? [] : standingCards(run)),
@@ -94,9 +97,13 @@ function endButtons(run: Detail, controls: Controls): Action[] {
   return [...all].map((name, index) => controls.control(name, index === 0));
 }
 
-function seatDetail({ seat, agent, runtime, model, scripted }: SeatInfo): string {
+function seatDetail(
+  { agents }: Detail,
+  { seat, agent, runtime, model, scripted }: SeatInfo,
+): string {
   const facts = scripted ? ["scripted"] : [runtime !== agent && runtime, model];
-  return [seat, ...facts].filter(Boolean).join(" · ");
+  // An agent in both seats has the seat in its name.
+  return [agents.initiator !== agents.peer && seat, ...facts].filter(Boolean).join(" · ");
 }
 
 /** Why a run is paused, and what is known so far of its tests and its caveats. */
