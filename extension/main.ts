@@ -21,7 +21,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const commands = {
     ...sidebar.commands,
     ...composerCommands(context, drafts, { link, follow: sidebar.follow }),
-    ...timelineCommands(context, link),
+    ...timelineCommands(context, link, drafts),
     ...askCommands(context, link, needs, drafts),
     ...ownProgramCommands(context, link),
     ...setupCommands(context, link),

@@ -15,6 +15,7 @@ import { controlCommands, readingCommands, startCommands } from "./runs/commands
 import { Details } from "./runs/details";
 import { registerDocuments } from "./runs/documents";
 import { notifyOfRuns } from "./runs/notifications";
+import { provideSources } from "./runs/sources";
 import { CollaborationsView } from "./runs/view";
 import type { Commands } from "./ui/commands";
 import type { DaemonLink } from "./daemon/link";
@@ -75,6 +76,7 @@ export function createSidebar(
     provideItems(details),
     registerDocuments(link),
     provideLogs(link, details),
+    provideSources(),
   ];
   return { commands, disposables, follow: collaborations.follow.bind(collaborations) };
 }

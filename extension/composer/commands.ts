@@ -7,6 +7,7 @@ import type { RoutineNode } from "../routines/view";
 import { choiceFor, onRun } from "../runs/pick-run";
 import type { Commands } from "../ui/commands";
 import { pageHtml, pageOptions } from "../ui/pages/html";
+import { RestoredTabs } from "../ui/pages/restored-tabs";
 import { selectedExcerpts } from "../ui/selection";
 import { onRow } from "../ui/tree";
 import { workspaceFolders } from "../ui/workspace";
@@ -45,11 +46,13 @@ export function composerCommands(
   const { extensionUri, workspaceState: memory } = context;
   const { link } = outlets;
   const composers = new Map<Subject, Composer>();
+  const restored = new RestoredTabs(memory, VIEW_TYPE);
 
   function adopt(panel: vscode.WebviewPanel, subject: Subject): void {
     const services = { ...outlets, memory };
     composers.set(subject, new Composer(panel, purposeOf(subject), drafts.of(subject), services));
     panel.onDidDispose(() => composers.delete(subject));
+    restored.remember(panel, subject);
     panel.iconPath = vscode.Uri.joinPath(extensionUri, "media", "icon.svg");
     panel.webview.options = pageOptions(extensionUri);
     panel.webview.html = pageHtml(panel.webview, extensionUri, subject, "composer");
@@ -67,15 +70,17 @@ export function composerCommands(
       ...values,
     };
     if (Object.keys(given).length > 0 && !subject.includes("/")) draft.choose(given);
-    if (text) draft.change({ text: [typed, text].filter(Boolean).join("\n\n") });
+    if (text && !typed.includes(text))
+      draft.change({ text: [typed, text].filter(Boolean).join("\n\n") });
     if (withSelection) draft.attachExcerpts(selectedExcerpts());
     await attachUris(draft, files);
 
+    const isRestored = !composers.has(subject) && (await restored.reveal(subject));
     const composer = composers.get(subject);
     if (composer) {
       composer.panel.reveal();
       composer.showDraft();
-    } else {
+    } else if (!isRestored) {
       const column = isBeside ? vscode.ViewColumn.Beside : vscode.ViewColumn.Active;
       // Kept while hidden, for the caret and the history of undo.
       const options = { ...pageOptions(extensionUri), retainContextWhenHidden: true };

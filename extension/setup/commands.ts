@@ -29,7 +29,8 @@ export function setupCommands(context: vscode.ExtensionContext, link: DaemonLink
     reviewHooks: () => changeReviewHooks(program, link),
     async doctor() {
       await whileWaiting("Checking the set-up", () => doctor.checkAgain());
-      reports.open("doctor", vscode.ViewColumn.Active).refresh();
+      await reports.open("doctor", vscode.ViewColumn.Active);
+      reports.bySubject.get("doctor")?.refresh();
     },
   };
 }

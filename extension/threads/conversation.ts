@@ -38,8 +38,7 @@ export class Conversation implements Content {
   constructor(
     private readonly link: DaemonLink,
     private readonly name: string,
-    /** Holds the attachments of its box. */
-    private readonly draft: Draft,
+    readonly draft: Draft,
   ) {}
 
   async read(actions: Actions): Promise<{ tab: string; view: PageView }> {
@@ -81,17 +80,17 @@ export class Conversation implements Content {
     return payload.type === "stream" ? "live" : "view";
   }
 
-  async submit(typed: string, idempotencyKey: string, way: string): Promise<boolean> {
+  async submit(typed: string, idempotencyKey: string, way: string): Promise<void> {
     const { link, name: thread, draft } = this;
     if (way !== SEND && way !== STEER) {
       await link.call(conversationMethods.answer, { inquiry: way, answer: typed });
-      return true;
+      return;
     }
     await link.ensureRunning();
     const command = await commandIn(link, thread, typed);
     if (command) {
       await link.call(conversationMethods.send, { thread, ...command, idempotencyKey });
-      return true;
+      return;
     }
     const { attachments } = draft.unsent;
     await withMessage(typed, attachments, ({ text, attachments: files }) => {
@@ -102,7 +101,6 @@ export class Conversation implements Content {
       throw invalidInput("A running turn takes no files. Choose Queue, or remove them.");
     });
     draft.detach(attachments);
-    return true;
   }
 
   async locate(path: string): Promise<vscode.Uri> {

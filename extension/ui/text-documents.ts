@@ -29,11 +29,18 @@ export function provideLiveText(
   changes: vscode.Event<string> | undefined,
   read: (address: Partial<Address>) => Promise<string>,
 ): vscode.Disposable {
+  return provideReadOnly(scheme, changes, async (uri) => Buffer.from(await read(addressOf(uri))));
+}
+
+export function provideReadOnly(
+  scheme: string,
+  changes: vscode.Event<string> | undefined,
+  read: (uri: vscode.Uri) => Promise<Uint8Array>,
+): vscode.Disposable {
   const outdated = new vscode.EventEmitter<vscode.FileChangeEvent[]>();
   const readFile = (uri: vscode.Uri) =>
-    read(addressOf(uri)).then(
-      (text) => Buffer.from(text),
-      (error: unknown) => Promise.reject(vscode.FileSystemError.Unavailable(messageOf(error))),
+    read(uri).catch((error: unknown) =>
+      Promise.reject(vscode.FileSystemError.Unavailable(messageOf(error))),
     );
   const files: vscode.FileSystemProvider = {
     onDidChangeFile: outdated.event,

@@ -7,9 +7,10 @@ import { codingMethods } from "../../../daemon/protocol/coding-api";
 import type { Detail, Message } from "../../../daemon/protocol/collaboration";
 import { collaborationMethods } from "../../../daemon/protocol/collaboration-api";
 import type { BridgeEvent } from "../../../daemon/protocol/events";
+import type { Draft, Drafts } from "../../composer/drafts";
 import type { Caller, DaemonLink } from "../../daemon/link";
 import type { Commands } from "../../ui/commands";
-import { fileNamed, fileWithin } from "../../ui/pages/file-references";
+import { fileNamed, fileWithin, withoutRoot } from "../../ui/pages/file-references";
 import type { Live, LiveText } from "../../ui/pages/messages";
 import type { Actions, Content } from "../../ui/pages/page";
 import { Pages } from "../../ui/pages/pages";
@@ -19,6 +20,7 @@ import { baseUri, codeUri } from "../coding/files";
 import { titleOf } from "../next-steps";
 import { onRun } from "../pick-run";
 import { runTitle } from "../rows";
+import { sourceUri } from "../sources";
 import { commandKey } from "./entries";
 import { GUIDE } from "./questions";
 import { type Controls, timelineView } from "./view";
@@ -27,8 +29,17 @@ const TAB_CHARACTERS = 36;
 const OUTPUT_LINES = 12;
 const OUTPUT_CHARS = 2000;
 
-export function timelineCommands(context: vscode.ExtensionContext, link: DaemonLink): Commands {
-  const pages = new Pages(context, link, "agentBridge.timeline", (id) => new Timeline(link, id));
+export function timelineCommands(
+  context: vscode.ExtensionContext,
+  link: DaemonLink,
+  drafts: Drafts,
+): Commands {
+  const pages = new Pages(
+    context,
+    link,
+    "agentBridge.timeline",
+    (id) => new Timeline(link, id, drafts.of(`run/${id}`)),
+  );
   const none = "There is no collaboration yet. Try Run Demo.";
   return {
     openTimeline: onRun(link, { title: "Open Timeline", fits: () => true, none }, ({ id }) =>
@@ -43,6 +54,7 @@ class Timeline implements Content {
   constructor(
     private readonly daemon: Caller,
     private readonly id: string,
+    readonly draft: Draft,
   ) {}
 
   async read(actions: Actions) {
@@ -76,26 +88,30 @@ class Timeline implements Content {
     return payload.type === "stream" ? "live" : "view";
   }
 
-  async submit(text: string, idempotencyKey: string, way: string): Promise<boolean> {
+  async submit(text: string, idempotencyKey: string, way: string): Promise<void> {
     const { daemon, id } = this;
     if (way === GUIDE) await daemon.call(collaborationMethods.say, { id, text, idempotencyKey });
     else await daemon.call(collaborationMethods.decide, { id, item: way, text });
-    return true;
   }
 
   /** The agents' lines are those of the change, which the user's own files may not hold. */
-  async locate(named: string): Promise<vscode.Uri> {
+  async locate(written: string): Promise<vscode.Uri> {
     const { id } = this;
     const { code, snapshot, repository, dir } = await this.daemon.call(collaborationMethods.get, {
       id,
     });
+    const folders = repository === null ? [] : [repository];
+    const worktrees = code?.worktrees.map(({ path }) => path) ?? [];
+    const named = withoutRoot([...worktrees, ...folders], written);
     const changed = code?.files ?? (snapshot?.coverage?.name ? snapshot.files : []);
     const file = fileNamed(changed, named);
     if (file?.status === "deleted") return baseUri(id, file.path);
     if (file) return codeUri(file.path, { id, side: "integration", as: "after" });
-    const folders = repository === null ? [] : [repository];
     if (repository !== null && code?.folder) folders.push(join(repository, code.folder));
-    return workspaceUri(await fileWithin([...folders, join(dir, "source")], named));
+    const sources = join(dir, "source");
+    const found = await fileWithin([...folders, sources], named);
+    const source = await fileWithin([sources], named).catch(() => undefined);
+    return found === source ? sourceUri(found) : workspaceUri(found);
   }
 
   private async readOutput(command: CommandRun): Promise<Live> {
@@ -150,11 +166,7 @@ function controlsOf(daemon: Caller, run: Detail, actions: Actions): Controls {
     source: (name) =>
       actions.add(`source/${name}`, name, async () => {
         const path = await fileWithin([join(run.dir, "source")], name);
-        await vscode.commands.executeCommand("vscode.open", vscode.Uri.file(path));
-        // The receipt holds this copy's hash, so a stray key must not change it.
-        await vscode.commands.executeCommand(
-          "workbench.action.files.setActiveEditorReadonlyInSession",
-        );
+        await vscode.commands.executeCommand("vscode.open", sourceUri(path));
       }),
   };
 }

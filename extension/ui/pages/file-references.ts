@@ -22,6 +22,12 @@ export function fileNamed<File extends { path: string }>(files: File[], named: s
   return fits.length === 1 ? fits[0] : fits.find(({ path }) => path === end);
 }
 
+/** A test's output names a file by its whole path, in whichever copy of the repository it ran. */
+export function withoutRoot(roots: string[], path: string): string {
+  const root = isAbsolute(path) && roots.find((each) => isInside(each, path));
+  return root ? relative(root, path).replaceAll(sep, "/") : path;
+}
+
 async function fileIn(folder: string, path: string): Promise<string | undefined> {
   const root = await realpath(folder);
   const named = resolve(root, path);

@@ -127,12 +127,20 @@ export interface Trouble {
   canStartDaemon?: boolean;
 }
 
+/** What is in the box. The extension keeps it, so that it outlives the tab. */
+export interface Typed {
+  draft: string;
+  /** The way that the draft was begun for, or that the user chose. */
+  way?: string;
+}
+
 export type ToPage =
+  | { type: "typed"; typed: Typed }
   | { type: "view"; view: PageView; live: LiveText }
   | { type: "live"; live: LiveText }
   | { type: "trouble"; trouble: Trouble | null }
-  | { type: "submitted"; key: string }
-  | { type: "refused"; text: string | null };
+  | { type: "submitted"; text: string }
+  | { type: "refused"; text: string };
 
 export interface FileReference {
   path: string;
@@ -145,8 +153,8 @@ export type FromPage =
   | { type: "startDaemon" }
   | { type: "openFile"; file: FileReference }
   | { type: "copy"; text: string }
-  /** The key stays the same until the text changes, so a repeat takes effect once. */
-  | { type: "submit"; text: string; key: string; way: string };
+  | { type: "typed"; typed: Typed }
+  | { type: "submit"; text: string; way: string };
 
 /** The card at the top of what is in sight, and how far below the page's top edge it begins. */
 export interface Place {
@@ -157,10 +165,6 @@ export interface Place {
 /** What the editor keeps for a page while it is hidden, and across a reload of the window. */
 export interface PageState {
   subject: string;
-  draft: string;
-  draftKey: string;
-  /** The way that the draft was begun for, or that the user chose. */
-  way?: string;
   /** Absent while the reader is where the page opens. */
   place?: Place;
   /** The keys of the long cards that the reader has opened. */

@@ -2,11 +2,20 @@ import { setTimeout as delay } from "node:timers/promises";
 import * as vscode from "vscode";
 import { messageOf } from "../../../daemon/host/errors";
 import type { BridgeEvent } from "../../../daemon/protocol/events";
+import type { Draft } from "../../composer/drafts";
 import type { DaemonLink, LinkState } from "../../daemon/link";
 import { failureInWords, offerFixes } from "../failures";
 import { label } from "../text";
 import { pageHtml, pageOptions } from "./html";
-import type { Action, FileReference, FromPage, LiveText, PageView, ToPage } from "./messages";
+import type {
+  Action,
+  FileReference,
+  FromPage,
+  LiveText,
+  PageView,
+  ToPage,
+  Typed,
+} from "./messages";
 import { offlineView } from "./offline";
 import { readable } from "./readable";
 
@@ -31,12 +40,14 @@ export class Actions {
 /** What one page is about. It reads stored state, so that it needs no event to be complete. */
 export interface Content {
   worksWithoutDaemon?: boolean;
+  /** Holds what is in its box. */
+  readonly draft?: Draft;
   read(actions: Actions): Promise<{ tab: string; view: PageView }>;
   readLive?(): Promise<LiveText>;
   /** Says which part of the page the event has outdated, if any. */
   notice?(event: BridgeEvent): "view" | "live" | undefined;
-  /** Resolves to false if the user thought better of it. */
-  submit?(text: string, key: string, way: string): Promise<boolean>;
+  /** The key stays the same until the draft changes, so a repeat takes effect once. */
+  submit?(text: string, key: string, way: string): Promise<void>;
   /** Where a `file:line` in its text leads. It throws if that is not a file of this work. */
   locate?(path: string): Promise<vscode.Uri>;
 }
@@ -64,8 +75,6 @@ export class Page<Shown extends Content> {
   /** A hidden page loses its document, and gets this back even if the daemon is down by then. */
   private lastView: PageView | undefined;
   private lastLive: LiveText = [];
-  /** A page that was hidden just as it sent its text has missed the answer. */
-  private lastSubmitted: string | undefined;
   private outputTimer: NodeJS.Timeout | undefined;
   private isClosed = false;
 
@@ -111,14 +120,17 @@ export class Page<Shown extends Content> {
       if (message.type === "submit") this.post({ type: "refused", text: failureInWords(error) });
       else void offerFixes(error, {});
     }
-    this.refresh();
+    if (message.type !== "typed") this.refresh();
   }
 
   private async handle(message: FromPage): Promise<void> {
     switch (message.type) {
       case "ready":
-        if (this.lastSubmitted) this.post({ type: "submitted", key: this.lastSubmitted });
+        this.showDraft();
         this.showLastView();
+        return;
+      case "typed":
+        this.keep(message.typed);
         return;
       case "action":
         return this.actions.run(message.id, message.text);
@@ -128,13 +140,27 @@ export class Page<Shown extends Content> {
         return vscode.env.clipboard.writeText(message.text);
       case "openFile":
         return this.openFile(message.file);
-      case "submit": {
-        const { text, key, way } = message;
-        const isSent = await this.content.submit?.(text, key, way);
-        if (isSent) this.lastSubmitted = key;
-        this.post(isSent ? { type: "submitted", key } : { type: "refused", text: null });
-      }
+      case "submit":
+        return this.submit(message.text, message.way);
     }
+  }
+
+  private showDraft(): void {
+    const unsent = this.content.draft?.unsent;
+    if (unsent) this.post({ type: "typed", typed: { draft: unsent.text, way: unsent.values.way } });
+  }
+
+  private keep({ draft: text, way }: Typed): void {
+    this.content.draft?.change({ text, values: text !== "" && way !== undefined ? { way } : {} });
+  }
+
+  private async submit(text: string, way: string): Promise<void> {
+    const { draft } = this.content;
+    if (!draft) return;
+    await this.content.submit?.(text, draft.unsent.key, way);
+    // The page may be hidden or closed by now, and so cannot be left to empty the box.
+    if (draft.unsent.text === text) this.keep({ draft: "" });
+    this.post({ type: "submitted", text });
   }
 
   private async openFile({ path, line }: FileReference): Promise<void> {

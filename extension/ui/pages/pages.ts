@@ -3,10 +3,12 @@ import type { DaemonLink } from "../../daemon/link";
 import { pageOptions } from "./html";
 import type { PageState } from "./messages";
 import { type Content, Page } from "./page";
+import { RestoredTabs } from "./restored-tabs";
 
 /** The open pages of one kind, one for each subject. They come back after a reload. */
 export class Pages<Shown extends Content> {
   readonly bySubject = new Map<string, Page<Shown>>();
+  private readonly restored: RestoredTabs;
 
   constructor(
     private readonly context: vscode.ExtensionContext,
@@ -14,6 +16,7 @@ export class Pages<Shown extends Content> {
     private readonly viewType: string,
     private readonly contentOf: (subject: string, panel: vscode.WebviewPanel) => Shown,
   ) {
+    this.restored = new RestoredTabs(context.workspaceState, viewType);
     const deserializeWebviewPanel = (panel: vscode.WebviewPanel, state?: PageState) => {
       if (state && !this.bySubject.has(state.subject)) this.adopt(panel, state.subject);
       else panel.dispose();
@@ -24,18 +27,19 @@ export class Pages<Shown extends Content> {
     );
   }
 
-  open(subject: string, column: vscode.ViewColumn): Page<Shown> {
+  async open(subject: string, column: vscode.ViewColumn): Promise<void> {
+    if (!this.bySubject.has(subject) && (await this.restored.reveal(subject))) return;
     const page = this.bySubject.get(subject);
     if (page) {
       page.panel.reveal();
-      return page;
+      return;
     }
     const options = { ...pageOptions(this.context.extensionUri), enableFindWidget: true };
     const panel = vscode.window.createWebviewPanel(this.viewType, "Agent Bridge", column, options);
-    return this.adopt(panel, subject);
+    this.adopt(panel, subject);
   }
 
-  private adopt(panel: vscode.WebviewPanel, subject: string): Page<Shown> {
+  private adopt(panel: vscode.WebviewPanel, subject: string): void {
     const { extensionUri } = this.context;
     const page = new Page(panel, this.contentOf(subject, panel), this.link, {
       extensionUri,
@@ -43,6 +47,6 @@ export class Pages<Shown extends Content> {
     });
     this.bySubject.set(subject, page);
     panel.onDidDispose(() => this.bySubject.delete(subject));
-    return page;
+    this.restored.remember(panel, subject);
   }
 }

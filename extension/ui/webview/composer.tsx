@@ -1,8 +1,8 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { Composer, PageState, Way } from "../pages/messages";
+import type { Composer, Typed, Way } from "../pages/messages";
 import { Buttons } from "./card";
 import { TaskBox } from "./compose/task-box";
-import { editor, keep, kept, useMessages } from "./editor";
+import { editor, useMessages } from "./editor";
 import { afterTyping, wayOf } from "./ways";
 
 const SILENT: Composer = { ways: [], maxLength: 0, actions: [] };
@@ -17,21 +17,27 @@ export function ComposerBox(props: { composer: Composer | null; takesFocus: bool
   const box = useRef<HTMLTextAreaElement>(null);
   /** A refusal for want of the daemon is out of date once that is back. */
   const hadTrouble = useRef(false);
-  const [state, setState] = useState(kept);
+  const [state, setState] = useState<Typed>({ draft: "" });
+  /** A key press can come before the last input has been drawn. */
+  const latest = useRef(state);
   const [isSending, setSending] = useState(false);
   const [problem, setProblem] = useState<string | null>(null);
 
-  function change(changes: Partial<PageState>): void {
-    keep({ ...changes, draftKey: crypto.randomUUID() });
-    setState(kept());
+  function show(typed: Typed): void {
+    latest.current = typed;
+    setState(typed);
+  }
+
+  function change(changes: Partial<Typed>): void {
+    show({ ...latest.current, ...changes });
+    editor.postMessage({ type: "typed", typed: latest.current });
     setProblem(null);
   }
-  const type = (text: string) => change(afterTyping(kept(), text, ways));
+  const type = (text: string) => change(afterTyping(latest.current, text, ways));
 
   function send(): void {
-    // The saved one, since a key press can come before the last input has been drawn.
-    const { draft: text, draftKey: key } = kept();
-    const way = wayOf(kept(), ways);
+    const text = latest.current.draft;
+    const way = wayOf(latest.current, ways);
     if (isSending || !way || text.trim() === "") return;
     if (text.length > composer.maxLength) {
       setProblem(
@@ -40,7 +46,7 @@ export function ComposerBox(props: { composer: Composer | null; takesFocus: bool
       return;
     }
     setSending(true);
-    editor.postMessage({ type: "submit", text, key, way: way.id });
+    editor.postMessage({ type: "submit", text, way: way.id });
   }
 
   function onKeyDown(event: KeyboardEvent): void {
@@ -51,7 +57,8 @@ export function ComposerBox(props: { composer: Composer | null; takesFocus: bool
 
   useMessages((message) => {
     if (message.type === "submitted" || message.type === "refused") setSending(false);
-    if (message.type === "submitted" && message.key === kept().draftKey) type("");
+    if (message.type === "submitted" && message.text === latest.current.draft) type("");
+    if (message.type === "typed") show(message.typed);
     if (message.type === "trouble" && message.trouble) hadTrouble.current = true;
     if (message.type === "trouble" && !message.trouble && hadTrouble.current) {
       hadTrouble.current = false;

@@ -11,7 +11,7 @@ export const editor = acquireVsCodeApi();
 export const subject = decodeURIComponent(document.body.dataset.subject ?? "");
 
 export function kept(): PageState {
-  return editor.getState() ?? { subject, draft: "", draftKey: crypto.randomUUID() };
+  return editor.getState() ?? { subject };
 }
 
 export function keep(changes: Partial<PageState>): void {

@@ -70,7 +70,7 @@ export function needs(): void {
     const request = { thread: "tidy", text: "Tidy up the checkout", cwd: folder() };
     await (await bridge.connect()).call(conversationMethods.send, request);
     await window.row("Agents", "Tidy up the checkout, working").click();
-    await window.activeTab(/Tidy|ant/).waitFor();
+    await window.activeTab("Tidy up").waitFor();
     await window.openFile("cart.js");
     await window.command("View: Show Explorer");
     await window.reload();
@@ -87,6 +87,7 @@ export function needs(): void {
     await window.command("Agent Bridge: Show What Needs You");
     await window.answer("What Needs You", "cart");
     await pageButton(window, "Refuse").click();
+    expect(await window.page.locator(".tab", { hasText: "Tidy up" }).count()).toBe(1);
     await expectNeeds(1);
   });
 

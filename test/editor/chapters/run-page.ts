@@ -48,6 +48,9 @@ export function runPage(): void {
 
     await card(window, "Question Q1").getByRole("link", { name: "notes.txt:1" }).press("Enter");
     await window.expectText("Seen from Earth.");
+    await window.page.locator(".editor-instance .view-line").click();
+    await window.page.keyboard.press("x");
+    await window.page.locator(".monaco-editor-overlaymessage", { hasText: "read-only" }).waitFor();
     await window.command("View: Close Editor");
 
     const goal = card(window, "you: Goal");

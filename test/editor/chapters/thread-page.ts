@@ -66,7 +66,7 @@ export function threadPage(): void {
     await window.row("Agents", /Why is \*it\* wrong/).click();
   });
 
-  it("renders an answer, and opens its file:line from the keyboard", async () => {
+  it("renders an answer, opens its file:line from the keyboard, and keeps unsent text when closed", async () => {
     const answer = card(window, /^ant$/);
     await answer.getByRole("cell", { name: "12.50", exact: true }).waitFor();
     expect(await answer.locator(".hljs-keyword").first().innerText()).toBe("export");
@@ -79,7 +79,8 @@ export function threadPage(): void {
     await press("Enter");
     await window.activeTab("cart.js").waitFor();
     await window.page.locator(".statusbar-item", { hasText: "Ln 3, Col 1" }).waitFor();
-    await window.command("View: Close Editor");
+    await window.command("View: Close All Editors");
+    await window.row("Agents", /Why is \*it\* wrong/).click();
     await answer.waitFor();
     expect(await box().inputValue()).toBe("Half a thought");
   });

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { fileNamed, fileWithin } from "../../../extension/ui/pages/file-references";
+import { fileNamed, fileWithin, withoutRoot } from "../../../extension/ui/pages/file-references";
 import { highlighted } from "../../../extension/ui/webview/highlight";
 import { splitAtFiles } from "../../../extension/ui/webview/references";
 import { MAX_PARSED_CHARS, textOf, treeOf } from "../../../extension/ui/webview/text-tree";
@@ -167,6 +167,12 @@ it("finds a changed file by the end of its path, unless that fits several", () =
   const files = ["a.ts", "src/a.ts", "src/b.ts", "src/c.ts", "lib/c.ts"].map((path) => ({ path }));
   const found = ["./a.ts", "b.ts", "c.ts", "rc/b.ts"].map((name) => fileNamed(files, name)?.path);
   expect(found).toEqual(["a.ts", "src/b.ts", undefined, undefined]);
+});
+
+it("reads a whole path in a worktree as a path in the repository", () => {
+  const paths = ["/trees/peer/src/a.ts", "/trees/peer2/a.ts", "src/a.ts"];
+  const named = paths.map((path) => withoutRoot(["/trees/peer", process.cwd()], path));
+  expect(named).toEqual(["src/a.ts", "/trees/peer2/a.ts", "src/a.ts"]);
 });
 
 it("never gives a text to a question or a turn that it was not written for", () => {
