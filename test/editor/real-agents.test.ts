@@ -3,6 +3,8 @@ import { lacks } from "../support/needs";
 import { coding } from "./chapters/coding";
 import { repositoryWork } from "./chapters/repository";
 import { firstRun } from "./chapters/first-run";
+import { list } from "./chapters/list";
+import { manual } from "./chapters/manual";
 import { report } from "./chapters/report";
 import { shareWindowWithRealAgents } from "./rig/real-agents";
 
@@ -11,6 +13,9 @@ describe.skipIf(lacks("code-server", "chromium", "codex", "claude", "bwrap", "gh
   () => {
     shareWindowWithRealAgents();
     describe("the first run", firstRun);
+    // These two need no real agent. They are here so that both files take as long.
+    describe("the manual", manual);
+    describe("the list and its daemon", list);
     describe("a report", report);
     describe("a coding run", coding);
     describe("reports and reviews on a repository", repositoryWork);

@@ -5,8 +5,6 @@ import { writeFiles } from "../support/git-repository";
 import { lacks } from "../support/needs";
 import { ask } from "./chapters/ask";
 import { composing } from "./chapters/composer";
-import { list } from "./chapters/list";
-import { manual } from "./chapters/manual";
 import { needs } from "./chapters/needs";
 import { routines } from "./chapters/routines";
 import { runPage } from "./chapters/run-page";
@@ -63,8 +61,6 @@ describe.skipIf(lacks("code-server", "chromium", "bwrap"))(
     describe("a run's page", runPage);
     describe("what needs the user", needs);
     describe("the timeline and its daemon", timeline);
-    describe("the list and its daemon", list);
     describe("setting up", setup);
-    describe("the manual", manual);
   },
 );

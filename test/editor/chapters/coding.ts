@@ -33,8 +33,9 @@ async function play(turn: ScriptedTurn): Promise<string> {
   if (phase === "draft" && isInitiator && draftVersion === 0) {
     await turn.call("file_edit", { path: "add.mjs", old_text: ";\n", new_text: "; // wrong\n" });
     await afterFirstEdit.wait();
-    await turn.call("file_edit", { path: "add.mjs", old_text: " // wrong", new_text: "" });
+    // In this order the worktree is never unchanged, which would fold its row.
     await fixBug(turn.call);
+    await turn.call("file_edit", { path: "add.mjs", old_text: " // wrong", new_text: "" });
     await afterSecondEdit.wait();
     await runCommand(
       turn.call,
@@ -277,6 +278,11 @@ export function coding(): void {
     repo.commit({ "later.txt": "Meanwhile.\n" });
     await window.rowAction(RUNS, /^Fix add/, "Adopt Change…");
     await window.pick("Adopt Change", "New branch");
+    await window.answer("Adopt Change: Branch", "main");
+    await window
+      .dialog('The branch "main" exists')
+      .getByRole("button", { name: /Branch/ })
+      .click();
     await window.answer("Adopt Change: Branch", "fix-add");
     await window.expectNotification("The base has moved");
     expect(repo.git("show", "fix-add:add.mjs")).toContain("a + b");

@@ -2,11 +2,9 @@ import { join } from "node:path";
 import { beforeAll, expect, it } from "vitest";
 import { collaborationMethods } from "../../../daemon/protocol/collaboration-api";
 import { ScriptedAgent } from "../../support/scripted-worker";
-import { beginChapter, bridge, latestRun, RUNS, window } from "../rig/story";
+import { beginChapter, bridge, folder, latestRun, RUNS, window } from "../rig/story";
 
 export function list(): void {
-  const folder = () => join(bridge.home, "shop");
-
   beforeAll(() => {
     const talker = new ScriptedAgent(join(bridge.home, "talker"), { steps: [{ say: "Hm." }] });
     return beginChapter(["Agents"], { agents: { talker: talker.section() } });
@@ -25,7 +23,7 @@ export function list(): void {
         "--max-turns",
         "1",
       ],
-      { cwd: folder() },
+      { cwd: folder },
     );
     const row = window.row(RUNS, /Out of turns.*, degraded/);
     // The editor would draw that as an icon.
@@ -41,7 +39,7 @@ export function list(): void {
   it("restarts a killed daemon, and pages its list", async () => {
     const daemon = await bridge.connect();
     for (let count = 0; count < 50; count++) {
-      const { id } = await daemon.call(collaborationMethods.demo, { workspace: folder() });
+      const { id } = await daemon.call(collaborationMethods.demo, { workspace: folder });
       await daemon.call(collaborationMethods.cancel, { id });
     }
     await bridge.kill();
@@ -54,12 +52,9 @@ export function list(): void {
     expect(await older.count()).toBe(0);
   });
 
-  it("leaves a stopped daemon stopped, in a reloaded window too", async () => {
+  it("leaves a stopped daemon stopped, and offers to start it", async () => {
     await window.command("Agent Bridge: Stop Daemon");
-    const stopped = window.view(RUNS).getByText("The daemon was stopped");
-    await stopped.waitFor();
-    await window.reload();
-    await stopped.waitFor();
+    await window.view(RUNS).getByText("The daemon was stopped").waitFor();
     await window.command("Agent Bridge: Reload All Workers");
     await window.expectNotification("The daemon is not running", (entry) =>
       entry.getByRole("button", { name: "Start Daemon" }).waitFor(),

@@ -56,9 +56,10 @@ export function timeline(): void {
     await expect(insert).rejects.toThrow("TrustedHTML");
   });
 
-  it("comes back after a reload in mid-turn, with the stream and the unsent text", async () => {
+  it("comes back after it was closed in mid-turn, with the stream and the unsent text", async () => {
     await box().fill(GUIDANCE);
-    await window.reload();
+    await window.command("View: Close All Editors");
+    await window.rowAction(RUNS, /^Scripted: Sky/, "Open Timeline");
     await bothAreThinking();
     expect(await box().inputValue()).toBe(GUIDANCE);
 

@@ -6,6 +6,7 @@ import { eventually, type TestBridge } from "../../support/daemon";
 import { pathOf } from "../../support/needs";
 import { startCodeServer } from "./code-server";
 import { type InHostSuite, runInHost } from "./in-host";
+import { statusItem } from "./pages";
 import { EditorWindow } from "./window";
 
 export type { EditorWindow };
@@ -81,6 +82,7 @@ export async function startEditor(
       const window = new EditorWindow(page);
       await beforeDaemon?.(window);
       await expectIsolatedDaemon(bridge);
+      await statusItem(window, "Agent Bridge").waitFor();
       return window;
     },
 

@@ -8,6 +8,8 @@ import { statusItem } from "./pages";
 export const RUNS = "Collaborations";
 
 export let bridge: TestBridge;
+/** The one that the window has open. */
+export let folder: string;
 export let editor: Editor;
 export let window: EditorWindow;
 
@@ -21,7 +23,7 @@ interface Story {
 export function shareWindow({ prepare, settings, beforeDaemon }: Story): void {
   beforeAll(async () => {
     bridge = new TestBridge();
-    const folder = await prepare();
+    folder = await prepare();
     editor = await startEditor(bridge, settings);
     window = await editor.openWindow(folder, beforeDaemon);
     await window.openSidebar();

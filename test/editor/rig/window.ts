@@ -95,13 +95,7 @@ export class EditorWindow {
 
   /** Runs a palette command by its whole title, such as "Agent Bridge: Run Demo". */
   async command(title: string): Promise<void> {
-    const entry = this.choice(title);
-    // A busy editor drops a key, or closes the palette when something else takes the focus.
-    await retry(async () => {
-      await this.page.keyboard.press("F1");
-      await this.input.fill(`>${title}`, { timeout: ATTEMPT_MS });
-      await entry.click({ timeout: ATTEMPT_MS });
-    });
+    await this.chooseInPalette(`>${title}`, title);
   }
 
   /** Types into the input box with this title, and confirms. */
@@ -117,11 +111,7 @@ export class EditorWindow {
   }
 
   async openFile(name: string): Promise<void> {
-    await retry(async () => {
-      await this.page.keyboard.press("F1");
-      await this.input.fill(name, { timeout: ATTEMPT_MS });
-      await this.choice(name).click({ timeout: ATTEMPT_MS });
-    });
+    await this.chooseInPalette(name, name);
     await this.page.locator(".editor-instance .monaco-editor.focused").waitFor();
   }
 
@@ -198,16 +188,27 @@ export class EditorWindow {
     }
   }
 
+  /** A busy editor drops a key, or closes the palette when something else takes the focus. */
+  private chooseInPalette(typed: string, label: string): Promise<void> {
+    return retry(async (isAgain) => {
+      // An open palette never lists a command that came later, as they do while a window loads.
+      if (isAgain && (await this.input.isVisible())) await this.input.press("Escape");
+      await this.page.keyboard.press("F1");
+      await this.input.fill(typed, { timeout: ATTEMPT_MS });
+      await this.choice(label).click({ timeout: ATTEMPT_MS });
+    });
+  }
+
   private choice(label: string | RegExp): Locator {
     const text = this.page.getByText(label, { exact: true });
     return this.page.locator(".quick-input-list .monaco-list-row", { has: text }).first();
   }
 }
 
-async function retry(step: () => Promise<void>): Promise<void> {
+async function retry(step: (isAgain: boolean) => Promise<void>): Promise<void> {
   for (let attempt = 1; ; attempt++) {
     try {
-      return await step();
+      return await step(attempt > 1);
     } catch (error) {
       if (attempt === ATTEMPTS) throw error;
     }
