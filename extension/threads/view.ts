@@ -81,6 +81,8 @@ export function waysOf(agent: string, thread: Thread | undefined): Way[] {
     hint: `This answers the question of ${agent}.`,
   }));
   const followUp = { id: SEND, name: "Send", label: "Ask a follow-up", hint: "" };
+  if (thread.holds.some(({ reason }) => reason === "usage_limit"))
+    return [{ ...followUp, name: "Queue", hint: "It runs after what waits for the usage limit." }];
   if (thread.runningTurn === null) return [followUp];
   return [
     ...answers,

@@ -2,6 +2,7 @@ import { expect, it } from "vitest";
 import { Preview } from "../../../daemon/agents/preview";
 import { NO_USAGE } from "../../../daemon/collaboration/engine/flow/budget";
 import { withExcerpts } from "../../../extension/threads/excerpt";
+import { waysOf } from "../../../extension/threads/view";
 import { offlineView } from "../../../extension/ui/pages/offline";
 import { readable } from "../../../extension/ui/pages/readable";
 import { timelineView } from "../../../extension/runs/timeline/view";
@@ -243,4 +244,15 @@ it("fences a selection so that a fence inside it stays inside", () => {
   expect(withExcerpts("Why?", [excerpt])).toBe(
     "Why?\n\nFrom a.md, line 1:\n````markdown\n```js\n````",
   );
+});
+
+it("says that a thread's text is queued while a usage limit holds it", () => {
+  const names = (holds: object[]) =>
+    waysOf("ant", { inquiries: [], runningTurn: null, holds } as any).map(({ name }) => name);
+  expect([names([]), names([{ reason: "usage_limit" }])]).toEqual([["Send"], ["Queue"]]);
+});
+
+it("gives the user's own text back to the box as it was typed", () => {
+  const message = { type: "typed", typed: { draft: "\u001b[31m red\r\n\u202e" } } as const;
+  expect(readable(message)).toEqual(message);
 });
