@@ -38,7 +38,8 @@ export async function currentBranch({ user }: CommitStore) {
   }
   const branch = await user.currentBranch();
   const head = await user.git.resolveCommit("HEAD");
-  if (!branch || !head) throw unchanged("No branch is checked out. Switch to one.");
+  if (!head) throw unchanged("This branch has no commit yet. Make the first one with Git.");
+  if (!branch) throw unchanged("No branch is checked out. Switch to one.");
   return { branch, head };
 }
 

@@ -119,7 +119,7 @@ test("a large change is read in parts by both, and does not pass while any of it
   };
   const first = await after({ "b.txt": text("b", 790), "c.txt": "Small\n" });
   expect(first).toMatchObject({ status: "completed", exit: 1, findings: [] });
-  expect(rig.read("final.md")).toMatch(/Not read \(over the size.*`b.txt`/);
+  expect(rig.read("final.md")).toMatch(/Not read \(too much for one review.*`b.txt`/);
   for (const seen of Object.values(given)) expect(seen.match(/^\+a\.{998}$/gm)).toHaveLength(230);
 
   expect((await after({})).exit).toBe(0);
