@@ -87,7 +87,10 @@ function requireClearDay(words: string, start: Components): void {
 function requireClearHour(words: string, start: Components): void {
   const [hour, minute] = [start.get("hour") ?? 0, start.get("minute") ?? 0];
   const [dayPart] = DAY_PART.exec(words.replace("midnight", "")) ?? [];
-  if (dayPart) return requireWithin(dayPart, hour, minute, true);
+  if (dayPart) {
+    requireWithin(dayPart, hour, minute, true);
+    return;
+  }
   if (start.isCertain("meridiem") || words.includes("midnight")) return;
   const [, timed, bare] = /\b(\d\d?)[:.]\d\d\b(?![.-])|\bat (\d\d?)\b(?![:.]\d)/.exec(words) ?? [];
   const written = timed ?? bare;
