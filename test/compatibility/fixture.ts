@@ -20,7 +20,8 @@ export interface Manifest {
 }
 
 export function atNeutralHome({ bridge }: ChatRig): Promise<MountSpace> {
-  const env = { ...bridge.env, HOME, AGENT_BRIDGE_STATE: `${HOME}/state` };
+  const PATH = bridge.env.PATH.replace(bridge.home, HOME);
+  const env = { ...bridge.env, HOME, PATH, AGENT_BRIDGE_STATE: `${HOME}/state` };
   return MountSpace.open(["--bind", bridge.home, HOME], env);
 }
 
