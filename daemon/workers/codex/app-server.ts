@@ -15,6 +15,7 @@ import type { WorkerSettings } from "../../protocol/worker";
 import type { WorkerFailure } from "../harness/adapter";
 import { type Child, type Children, crashOf } from "../harness/children";
 import { readJsonLines, writeJsonLine } from "../harness/json-lines";
+import { refusalOf } from "./failures";
 import { installationRunningIn } from "./installation";
 import {
   type Notification,
@@ -92,7 +93,7 @@ export class AppServer {
       const reply: unknown = await this.connection.sendRequest(name, params);
       return replySchemas[name].parse(reply) as Reply<Name>;
     } catch (error) {
-      throw this.crash ?? error;
+      throw this.crash ?? refusalOf(error);
     }
   }
 

@@ -1,8 +1,13 @@
+import { messageOf } from "../../host/errors";
 import type { Failure, RateLimit } from "../../protocol/turn";
+import { WorkerFailure } from "../harness/adapter";
 import { isPassing } from "../harness/provider-errors";
 import type { TurnError } from "./wire";
 
 export const LOGIN_FIX = "Run `codex login`, or check the key of its model provider.";
+
+/** Codex lives on when one of its helper processes is killed, and only reports it. */
+const HELPER_KILLED = /failed with status signal: \d+/;
 
 /** Matched against Codex's error code, or its words where `codex exec` gives no code. */
 const patterns: [Failure["code"], RegExp][] = [
@@ -10,7 +15,14 @@ const patterns: [Failure["code"], RegExp][] = [
   ["logged_out", /unauthorized \(401\)|could not be refreshed|(sign|log) in again/i],
   ["usage_limit", /(usage|rate|Spend)LimitExceeded|Code":429|usage limit|status: 429/],
   ["context_full", /contextWindowExceeded|context window|context_length_exceeded/],
+  ["crashed", HELPER_KILLED],
 ];
+
+/** What a request to Codex was refused with, as a crash if that is its cause. */
+export function refusalOf(error: unknown): unknown {
+  const message = messageOf(error);
+  return HELPER_KILLED.test(message) ? new WorkerFailure(failureOf({ message })) : error;
+}
 
 export function failureOf(error: TurnError, limits: RateLimit[] = []): Failure {
   const evidence = `${JSON.stringify(error.codexErrorInfo ?? null)} ${error.message}`;
