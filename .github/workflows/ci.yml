@@ -45,3 +45,5 @@ jobs:
         run: npm run test:electron
       # Windows runs only the fast tests: the others need signals, Bash or a sandbox.
       - run: npm run ${{ runner.os == 'Windows' && 'test:fast' || 'test' }}
+      - if: runner.os != 'Windows'
+        run: npm run test:slow
