@@ -6,8 +6,8 @@ import type { TurnError } from "./wire";
 
 export const LOGIN_FIX = "Run `codex login`, or check the key of its model provider.";
 
-/** Codex lives on when one of its helper processes is killed, and only reports it. */
-const HELPER_KILLED = /failed with status signal: \d+/;
+/** Codex outlives a helper process that is killed. Its sandbox reports that as exit status 137. */
+const HELPER_KILLED = /failed with status (signal: \d+|exit status: 137)/;
 
 /** Matched against Codex's error code, or its words where `codex exec` gives no code. */
 const patterns: [Failure["code"], RegExp][] = [
