@@ -37,9 +37,6 @@ export const modules = {
     sync: writeFile,
   }),
   which: Object.assign(async (name: string) => name, { sync: (name: string) => name }),
-  "node:timers/promises": {
-    setTimeout: (delayMs: number) => world.pause(delayMs),
-    setImmediate: () => world.pause(0),
-  },
+  "node:timers/promises": { setTimeout: (delayMs: number) => world.pause(delayMs) },
   "node:crypto": { ...crypto, randomBytes: (count: number) => world.random.bytes(count) },
 };

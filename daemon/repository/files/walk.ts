@@ -9,7 +9,8 @@ import { isGitName, MAX_DEPTH } from "./paths";
 
 const MAX_IGNORE_FILE_BYTES = 1024 * 1024;
 const MATCHING_MS = { folder: 2000, entry: 2 };
-const BUSY_LIMIT_MS = 20;
+/** Several walks may run at once, and a request waits for a share of each. */
+const BUSY_LIMIT_MS = 5;
 /** A virtualenv or a build cache (Cargo's target/) says what it is, whatever its name. */
 const GENERATED_FOLDER_MARKERS = ["pyvenv.cfg", "CACHEDIR.TAG"];
 

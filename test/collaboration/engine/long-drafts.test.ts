@@ -1,3 +1,5 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
 import { applyPatch } from "diff";
 import fc from "fast-check";
 import MarkdownIt from "markdown-it";
@@ -6,7 +8,8 @@ import { applyDelta, deltaFrom } from "../../../daemon/collaboration/engine/draf
 import { citationsIn, sectionsOf } from "../../../daemon/collaboration/engine/draft/outline";
 import { createParser } from "../../../daemon/collaboration/engine/draft/parser";
 import { patiently } from "../../../daemon/collaboration/engine/long-text";
-import { FIRST_CLAIM, reportText } from "../../support/report-script";
+import { eventually } from "../../support/daemon";
+import { EVIDENCE, FIRST_CLAIM, reportText } from "../../support/report-script";
 import { except } from "../fake-agents";
 import { Latch, startRun } from "../rig";
 
@@ -113,4 +116,24 @@ test("a long text is read in a thread, while the event loop goes on", async () =
     { title: "Empty", isEmpty: true },
     { title: "Last", isEmpty: false },
   ]);
+});
+
+test("a turn's many pieces of evidence all reach the folder while the run goes on", async () => {
+  const [drafted, reviewed] = [new Latch(), new Latch()];
+  const rig = await startRun(
+    except({ "initiator draft 1": () => drafted.wait(), "peer review 1": () => reviewed.wait() }),
+  );
+  await drafted.reached;
+  const { call } = rig.agents.turn("initiator draft 1");
+  const { dir, evidence: before } = await rig.call("get");
+  for (let n = 0; n < 35; n += 1) {
+    await call("evidence_add", { ...EVIDENCE, claim: `Fact ${n}.`, quote: `Fact ${n}.` });
+  }
+  await call("draft_write", { base_version: 0, content: reportText(FIRST_CLAIM), reason: "First" });
+  await call("draft_submit", {});
+  drafted.open();
+
+  const pieces = () => readdirSync(join(dir, "evidence")).filter((name) => /^E.*json$/.test(name));
+  await eventually(() => expect(pieces()).toHaveLength(before.length + 35));
+  expect((await rig.call("get")).status).toBe("running");
 });

@@ -1,4 +1,4 @@
-import { setImmediate as yieldToOthers } from "node:timers/promises";
+import { setTimeout as delay } from "node:timers/promises";
 import { errorCodeOf, messageOf } from "../../../host/errors";
 import { deservesEarlyTry } from "../../../host/limit-wait";
 import { isOver } from "../../../present/run";
@@ -17,6 +17,9 @@ import { SeatTurn, sessionKey } from "./seat-turn";
 
 /** Timers stand still while the machine sleeps, so a wall-clock time is looked at this often. */
 const WALL_CLOCK_POLL_MS = 30_000;
+
+/** A step's ending and the next plan can each be long. In this time, other requests are answered. */
+const BREATH_MS = 3;
 
 /** A seat's turn, or a chore. */
 interface Work {
@@ -127,8 +130,7 @@ export class Coordinator {
       stored.update({ spent: { ...spent, timeMs: spent.timeMs + elapsedMs } });
     });
     for (const ending of endings) if (ending.status === "rejected") throw ending.reason;
-    // The ending and its export have just held the event loop, and so will the next plan.
-    await yieldToOthers();
+    await delay(BREATH_MS);
     return true;
   }
 

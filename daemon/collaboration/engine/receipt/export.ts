@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
 import writeFileAtomic from "write-file-atomic";
 import { codeRecordSchema } from "../../../protocol/coding";
 import { messageSchema, type Status } from "../../../protocol/collaboration";
@@ -10,6 +11,13 @@ import { bestEffortOf } from "./best-effort";
 import { receiptOf, toJsonFile } from "./receipt";
 
 const RESULT_FILES = ["final.md", "receipt.json", "best-effort.md"];
+/** A turn may add a hundred pieces of evidence, and all other work would wait for their files. */
+const PIECES_AT_ONCE = 10;
+
+type File = [path: string, content: string];
+
+/** By folder: the files that its latest export has yet to write. */
+const backlogs = new Map<string, File[]>();
 
 /** Brings a collaboration's folder in line with the database. Each file is replaced atomically. */
 export function exportFolder(stored: StoredRun, dir: string): void {
@@ -27,14 +35,25 @@ export function exportFolder(stored: StoredRun, dir: string): void {
     mkdirSync(join(dir, folder), { recursive: true });
   }
   for (const name of RESULT_FILES) if (!files.has(name)) rmSync(join(dir, name), { force: true });
-  const changed = [...files].filter(([name, content]) => !holds(join(dir, name), content));
-  // A turn may add a hundred files, and all other work would wait for the disk after each.
-  const fsync = status !== "running";
-  for (const [name, content] of changed) {
-    mkdirSync(dirname(join(dir, name)), { recursive: true });
-    writeFileAtomic.sync(join(dir, name), content, { fsync });
+  const changed = [...files]
+    .map(([name, content]): File => [join(dir, name), content])
+    .filter(([path, content]) => !holds(path, content));
+  backlogs.get(dir)?.splice(0);
+  if (status !== "running") {
+    for (const file of changed) write(file, { fsync: true });
+    return;
   }
-  if (!fsync) void flushInBackground(changed.map(([name]) => join(dir, name)));
+  const backlog = changed
+    .filter(([path]) => dirname(path) === join(dir, "evidence"))
+    .slice(PIECES_AT_ONCE);
+  const first = changed.filter((file) => !backlog.includes(file));
+  for (const file of first) write(file, { fsync: false });
+  void finishInBackground(dir, first, backlog);
+}
+
+function write([path, content]: File, options: { fsync: boolean }): void {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileAtomic.sync(path, content, options);
 }
 
 /** A quick test, for the many finished runs at start-up, that the last export got to its end. */
@@ -76,13 +95,24 @@ function holds(path: string, content: string): boolean {
   return existsSync(path) && readFileSync(path).equals(Buffer.from(content));
 }
 
-async function flushInBackground(paths: string[]): Promise<void> {
-  for (const path of paths) {
-    try {
+/** Each write is done in one go, so none can land on top of a later export's. */
+async function finishInBackground(dir: string, written: File[], backlog: File[]): Promise<void> {
+  backlogs.set(dir, backlog);
+  try {
+    while (backlog.length > 0) {
+      await delay(0);
+      for (const file of backlog.splice(0, PIECES_AT_ONCE)) {
+        write(file, { fsync: false });
+        written.push(file);
+      }
+    }
+    for (const [path] of written) {
       const file = await open(path, "r+");
       await file.sync().finally(() => file.close());
-    } catch {
-      // The database holds all of it, and the next export writes whatever is missing.
     }
+  } catch {
+    // The database holds all of it, and the next export writes whatever is missing.
+  } finally {
+    if (backlogs.get(dir) === backlog) backlogs.delete(dir);
   }
 }
