@@ -117,6 +117,9 @@ export function needs(): void {
     await window.command("Agent Bridge: Run Demo");
     await window.view("Routines").getByText(`Held · ${name}`).waitFor();
     await expectNeeds(1);
+    // The rows move while the demo runs, and a click would then land on another.
+    await card(window, "Both agents approved version 2").waitFor();
+    await window.row(RUNS, /^final\.md, both approved/).waitFor();
     await window.row(RUNS, "Held: 1 routine").click();
     await window.row(RUNS, "Needs you").waitFor({ state: "detached" });
     await window.row("Routines", `${name}, next`).waitFor();

@@ -142,7 +142,7 @@ test("with an allowed person's token, the choices under a request do not answer 
   await own.connect();
   const root = server.dm(server.ada, script({ permission: { detail: "make clean" } }));
   const request = await own.answerTo(root, "asks for permission");
-  await eventually(() => expect(server.reactions.get(request.id)).toHaveLength(3));
+  await eventually(() => expect(server.reactions.get(request.id)).toHaveLength(4));
   server.reactTo(server.ada, request, "x");
   expect((await own.answerTo(request)).message).toBe("denied");
   await own.reports("The token belongs to bridge");
