@@ -55,7 +55,7 @@ async function plantedHome({ command: agent }: Runtime) {
   return { bridge, model, client: await bridge.connect(), cwd, git, play, leaks };
 }
 
-describe.skipIf(lacks("codex", "claude", "pi", "curl")).for([codex, claude, pi])(
+describe.skipIf(lacks("codex", "claude", "pi", "curl")).each([codex, claude, pi])(
   "$name with default settings",
   (runtime) => {
     const agent = runtime.command;

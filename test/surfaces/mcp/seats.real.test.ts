@@ -59,7 +59,7 @@ describe.skipIf(lacks("codex", "claude"))("with the server registered for the us
   });
 });
 
-describe.skipIf(lacks("gemini")).for(IS_FULL_RUN ? ["Gemini CLI over ACP"] : [])("%s", () => {
+describe.skipIf(lacks("gemini")).each(IS_FULL_RUN ? ["Gemini CLI over ACP"] : [])("%s", () => {
   it("takes both seats to final.md, marked as not confined, without the user's controls", async () => {
     const script = turns(async (turn) => {
       const command = `touch '${join(bridge.home, "ran")}'`;

@@ -7,7 +7,7 @@ import { eventually } from "../support/worker-client";
 
 const goal = { tokenBudget: 100_000 };
 
-describe.skipIf(lacks("codex")).for(inThisRun([codex, codexCodeMode]))(
+describe.skipIf(lacks("codex")).each(inThisRun([codex, codexCodeMode]))(
   "$name: goals",
   (runtime) => {
     const bench = sharedBench(runtime);

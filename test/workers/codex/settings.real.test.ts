@@ -25,7 +25,7 @@ function repository(bench: Bench, cwd: string): string {
   return join(cwd, "project-server");
 }
 
-describe.skipIf(lacks("codex")).for(inThisRun([codex, codexCodeMode]))(
+describe.skipIf(lacks("codex")).each(inThisRun([codex, codexCodeMode]))(
   "$name: the user's setup",
   (runtime) => {
     const bench = sharedBench(runtime, (bench) => {
