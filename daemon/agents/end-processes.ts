@@ -1,5 +1,5 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { isSameProcess, processIdentity } from "../host/process-identity";
+import { isRunning, type KnownProcess, processIdentity } from "../host/process-identity";
 import { listProcesses, type ProcessRow, withVariable } from "./process-table";
 
 const POLL_MS = 25;
@@ -9,11 +9,6 @@ const STAGES = [
   { signal: "SIGKILL", waitMs: 1000 },
   { signal: "SIGKILL", waitMs: 5000 },
 ] as const;
-
-export interface KnownProcess {
-  pid: number;
-  identity: string;
-}
 
 /** What shows that a process is ours. */
 export interface Proof {
@@ -58,10 +53,6 @@ async function findOurs(proof: Proof, known: KnownProcess[]): Promise<KnownProce
     const identity = processIdentity(pid);
     return identity ? { pid, identity } : [];
   });
-}
-
-export function isRunning({ pid, identity }: KnownProcess): boolean {
-  return isSameProcess(pid, identity);
 }
 
 function send(target: KnownProcess, signal: "SIGTERM" | "SIGKILL"): void {

@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import type { Logger } from "../host/log";
-import { processIdentity } from "../host/process-identity";
+import { isRunning, type KnownProcess, processIdentity } from "../host/process-identity";
 import type { Store } from "../store/store";
 import { Table } from "../store/table";
-import { endProcesses, isRunning, type KnownProcess } from "./end-processes";
+import { endProcesses } from "./end-processes";
 import { ownStartOrder } from "./process-table";
 
 export const MARKER_VARIABLE = "AGENT_BRIDGE_PROCESS_FAMILY";

@@ -1,5 +1,5 @@
 import type { Agents } from "../agents/agents";
-import { removeFolder } from "../repository/files/remove";
+import { removeFolder } from "../host/remove-folder";
 import { projectRootOf } from "../repository/snapshots/own-change";
 import { isPrivateFile } from "../repository/snapshots/private-files";
 import { lookAtCheckout } from "../repository/snapshots/thread-change";

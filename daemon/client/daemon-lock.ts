@@ -2,7 +2,7 @@ import { existsSync, linkSync, mkdirSync, readdirSync, rmSync, writeFileSync } f
 import { join } from "node:path";
 import { errnoOf } from "../host/errors";
 import type { Paths } from "../host/paths";
-import { isSameProcess, ownIdentity } from "../host/process-identity";
+import { isRunning, ownIdentity } from "../host/process-identity";
 import { type ProcessRecord, processRecordSchema, readRecord } from "../host/state-folder";
 
 // The lock is a folder of numbered files, and the process named in the highest one holds it until
@@ -53,7 +53,7 @@ function recordOf(paths: Paths, number: number): ProcessRecord | undefined {
 
 function holderOf(paths: Paths, number: number): ProcessRecord | undefined {
   const record = recordOf(paths, number);
-  return record && isSameProcess(record.pid, record.identity) ? record : undefined;
+  return record && isRunning(record) ? record : undefined;
 }
 
 /** Through a link, so that the file never exists without its content. */

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
 import { errnoOf } from "../host/errors";
 import type { Environment, Paths } from "../host/paths";
-import { isSameProcess } from "../host/process-identity";
+import { isRunning } from "../host/process-identity";
 import {
   markStoppedDeliberately,
   type ProcessRecord,
@@ -126,8 +126,4 @@ function signalIfRunning(daemon: ProcessRecord, signal: NodeJS.Signals): void {
   } catch (error) {
     if (errnoOf(error) !== "ESRCH") throw error;
   }
-}
-
-function isRunning({ pid, identity }: ProcessRecord): boolean {
-  return isSameProcess(pid, identity);
 }

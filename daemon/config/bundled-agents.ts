@@ -1,5 +1,6 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
+import { namesIn } from "../host/read";
 
 const EDITORS = [
   ...[".vscode", ".vscode-server", ".vscode-insiders", ".vscode-server-insiders", ".vscode-oss"],
@@ -55,16 +56,12 @@ function firstWith(program: string, folders: string[]): string[] {
   return folders.filter((folder) => existsSync(join(folder, file))).slice(0, 1);
 }
 
-function newestFirst(folders: string[]): string[] {
+export function newestFirst(folders: string[]): string[] {
   return folders.toSorted((a, b) =>
     basename(b).localeCompare(basename(a), "en", { numeric: true }),
   );
 }
 
-function entriesOf(folder: string): string[] {
-  try {
-    return readdirSync(folder).map((name) => join(folder, name));
-  } catch {
-    return [];
-  }
+export function entriesOf(folder: string): string[] {
+  return namesIn(folder).map((name) => join(folder, name));
 }

@@ -1,8 +1,8 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
 import which from "which";
 import type { Environment } from "../host/paths";
-import { bundledAgentFolders } from "./bundled-agents";
+import { bundledAgentFolders, entriesOf, newestFirst } from "./bundled-agents";
 
 const HOME_FOLDERS = [
   ".local/bin",
@@ -41,9 +41,6 @@ function usualFolders(home: string): string[] {
 }
 
 function nvmFolders(home: string): string[] {
-  const versions = join(home, ".nvm/versions/node");
-  if (!existsSync(versions)) return [];
-  return readdirSync(versions)
-    .sort((a, b) => b.localeCompare(a, "en", { numeric: true }))
-    .map((version) => join(versions, version, "bin"));
+  const versions = newestFirst(entriesOf(join(home, ".nvm/versions/node")));
+  return versions.map((version) => join(version, "bin"));
 }

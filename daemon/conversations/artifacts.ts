@@ -3,11 +3,12 @@ import pLimit from "p-limit";
 import * as z from "zod";
 import { messageOf } from "../host/errors";
 import { newId } from "../host/ids";
+import { removeFolder } from "../host/remove-folder";
 import type { ThreadFile } from "../protocol/conversation";
 import { MAX_FILE_BYTES, MAX_FILES_PER_TURN } from "../protocol/conversation-api";
 import type { ToolResult, ToolSpec } from "../protocol/turn";
 import type { Context } from "./context";
-import { copyInto, removeFolder } from "./files";
+import { copyInto } from "./files";
 import type { TurnRecord } from "./records";
 import { openWorkspaceFile } from "./workspace-file";
 

@@ -1,6 +1,7 @@
 import path from "node:path";
 import { lowerAccess } from "../host/access";
 import { KeyedQueue } from "../host/keyed-queue";
+import { removeFolder } from "../host/remove-folder";
 import type { CheckoutRequest, Inquiry, Thread, ThreadTurn } from "../protocol/conversation";
 import type { conversationMethods } from "../protocol/conversation-api";
 import { BridgeError } from "../protocol/errors";
@@ -14,7 +15,6 @@ import {
 } from "./changes";
 import { recoverCheckouts } from "./checkouts";
 import type { Context, ConversationOptions, Params, SessionParams } from "./context";
-import { removeFolder } from "./files";
 import { Inquiries } from "./inquiries";
 import { Intake } from "./intake";
 import { OwnSessions } from "./own-sessions";

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { constants, createWriteStream } from "node:fs";
-import { type FileHandle, mkdir, open, rm } from "node:fs/promises";
+import { type FileHandle, mkdir, open } from "node:fs/promises";
 import path from "node:path";
 import { pipeline } from "node:stream/promises";
 import { messageOf } from "../host/errors";
@@ -61,10 +61,6 @@ export async function copyInto(
 function refuseIfTooLarge(bytes: number): void {
   if (bytes <= MAX_FILE_BYTES) return;
   throw new BridgeError("too_large", `it is larger than ${MAX_FILE_BYTES / 2 ** 20} MiB`);
-}
-
-export function removeFolder(folder: string): Promise<void> {
-  return rm(folder, { recursive: true, force: true });
 }
 
 export async function copyAttachments(

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
-import { isRunning, type KnownProcess } from "../agents/end-processes";
 import { messageOf } from "../host/errors";
 import { newId } from "../host/ids";
 import type { KeyedQueue } from "../host/keyed-queue";
+import { isRunning, type KnownProcess } from "../host/process-identity";
 import { IN_TERMINAL_NOTICE } from "../protocol/conversation";
 import { BridgeError } from "../protocol/errors";
 import type { History } from "../protocol/stored-session";

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { join } from "node:path";
 import type { Logger as PinoLogger } from "pino";
+import { parseJson } from "./read";
 import { readIfPresent } from "./state-folder";
 
 export type Logger = Pick<PinoLogger, "debug" | "info" | "warn" | "error" | "child">;
@@ -26,18 +27,10 @@ export function readLog(
     const text = readIfPresent(join(logsDir, age === 0 ? LOG_FILE : `${LOG_FILE}.${age}`)) ?? "";
     const wanted = text
       .split("\n")
-      .flatMap(parseLine)
+      // A crash can cut the last line short.
+      .flatMap((line) => logEntrySchema.safeParse(parseJson(line)).data ?? [])
       .filter((entry) => !collaboration || entry.collaboration?.startsWith(collaboration));
     entries = [...wanted, ...entries];
   }
   return entries.slice(Math.max(0, entries.length - limit));
-}
-
-function parseLine(line: string): LogEntry[] {
-  try {
-    return [logEntrySchema.parse(JSON.parse(line))];
-  } catch {
-    // A crash can cut the last line short.
-    return [];
-  }
 }

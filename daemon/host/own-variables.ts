@@ -1,6 +1,6 @@
-import { readFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import type { Environment } from "./paths";
+import { readOptional } from "./read";
 
 interface Agent {
   name: string;
@@ -28,7 +28,7 @@ export async function ownVariables(
   home: string,
 ): Promise<(name: string) => boolean> {
   const files = settingsFiles(agent, env, home);
-  const texts = await Promise.all(files.map((file) => readFile(file, "utf8").catch(() => "")));
+  const texts = await Promise.all(files.map(readOptional));
   const settings = texts.join("\n").replace(/^\s*#.*$/gm, "");
   // As in `env_key = "NAME"`, `"$NAME"` and `${NAME}`.
   const named = new Set(settings.match(/(?<=["'$]|\$\{)[A-Za-z_]\w*(?=["'}:\s])/g));

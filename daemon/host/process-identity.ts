@@ -19,8 +19,13 @@ export function ownIdentity(folder: string): string | undefined {
   return process.platform === "win32" ? holdFile(folder) : processIdentity(process.pid);
 }
 
+export interface KnownProcess {
+  pid: number;
+  identity: string;
+}
+
 /** Whether the process that had this identity still runs. */
-export function isSameProcess(pid: number, identity: string): boolean {
+export function isRunning({ pid, identity }: KnownProcess): boolean {
   return process.platform === "win32" ? isHeld(identity) : processIdentity(pid) === identity;
 }
 

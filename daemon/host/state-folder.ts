@@ -5,7 +5,8 @@ import * as z from "zod";
 import { BridgeError } from "../protocol/errors";
 import { errnoOf, isDiskFull, messageOf } from "./errors";
 import type { Paths } from "./paths";
-import { isSameProcess } from "./process-identity";
+import { isRunning } from "./process-identity";
+import { parseJson } from "./read";
 
 export const processRecordSchema = z.object({ pid: z.int(), identity: z.string() });
 export type ProcessRecord = z.infer<typeof processRecordSchema>;
@@ -55,18 +56,13 @@ export function readIfPresent(path: string): string | undefined {
 
 /** Undefined if the file is absent, or was cut short by a power failure. */
 export function readRecord<Shape>(path: string, schema: z.ZodType<Shape>): Shape | undefined {
-  const text = readIfPresent(path) ?? "";
-  try {
-    return schema.parse(JSON.parse(text));
-  } catch {
-    return undefined;
-  }
+  return schema.safeParse(parseJson(readIfPresent(path) ?? "")).data;
 }
 
 /** The daemon that has announced itself as ready, if it still runs. */
 export function readyDaemon(paths: Paths): DaemonRecord | undefined {
   const record = readRecord(paths.daemonFile, daemonRecordSchema);
-  return record && isSameProcess(record.pid, record.identity) ? record : undefined;
+  return record && isRunning(record) ? record : undefined;
 }
 
 /** True from a `stop` until the next start: a supervisor should then leave the daemon down. */

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { relocateMovedArtifacts } from "../conversations/restore";
 import type { Paths } from "../host/paths";
+import { namesIn } from "../host/read";
 import { readIfPresent, writePrivateFile } from "../host/state-folder";
 import { Workspace } from "../repository/git/workspace";
-import { namesIn } from "../repository/sandbox/toolchains";
 import type { Store } from "../store/store";
 
 /** Mends what names the state folder by its whole path, if it is not where it was at the last start. */

@@ -32,7 +32,13 @@ export const modules = {
     realpathSync: Object.assign((path: string) => path, { native: (path: string) => path }),
     statSync: () => ({ isDirectory: () => true }),
   },
-  "node:fs/promises": { mkdir: nothing, rm: nothing, stat: missing, readdir: missing },
+  "node:fs/promises": {
+    mkdir: nothing,
+    rm: nothing,
+    stat: missing,
+    lstat: missing,
+    readdir: missing,
+  },
   "write-file-atomic": Object.assign(async (path: string, text: string) => writeFile(path, text), {
     sync: writeFile,
   }),

@@ -1,7 +1,7 @@
 import { join } from "node:path";
+import { removeFolder } from "../../host/remove-folder";
 import type { CollaborationEvent } from "../../protocol/collaboration-api";
 import type { Files } from "../../repository/files/files";
-import { removeFolder } from "../../repository/files/remove";
 import { checkOutSnapshot } from "../../repository/snapshots/checkout";
 import { CommitStore } from "../../repository/snapshots/store";
 import { type Context, exportDir } from "./context";

@@ -1,9 +1,9 @@
 import { deferred } from "../../host/deferred";
+import { removeFolder } from "../../host/remove-folder";
 import { hashOf } from "../../host/sha256";
 import { BridgeError } from "../../protocol/errors";
 import type { Handlers } from "../../protocol/method";
 import type { Opinion, opinionMethods } from "../../protocol/opinion-api";
-import { removeFolder } from "../../repository/files/remove";
 import { chooseAgent } from "./choose-agent";
 import { OpinionFiles } from "./opinion-files";
 import {

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { symlink } from "node:fs/promises";
 import { join, posix } from "node:path";
+import { removeFolder } from "../../host/remove-folder";
 import { plainText } from "../../present/plain-text";
 import { hasPassed } from "../../present/states";
 import type { Adoption } from "../../protocol/coding";
@@ -9,7 +10,6 @@ import { HOOKS } from "../../protocol/setup-api";
 import { DEPENDENCIES } from "../commands/review";
 import { OWN_ENVIRONMENT } from "../environment/installer";
 import { type Finished, type Recorder, type Settings, Shell } from "../environment/shell";
-import { removeFolder } from "../files/remove";
 import { REVIEW_HOOKS } from "../git/hooks-folder";
 import { pathsOf } from "../git/scanner";
 import { Workspace } from "../git/workspace";

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { parseJson } from "../../host/read";
 import type { CommitReader } from "../git/commit-reader";
 
 const packageSchema = z.looseObject({
@@ -15,9 +16,5 @@ export async function readText(commits: CommitReader, commit: string, path: stri
 
 /** One that is missing or broken has no scripts and no dependencies, as for npm itself. */
 export function parsePackage(text: string): PackageJson {
-  try {
-    return packageSchema.parse(JSON.parse(text));
-  } catch {
-    return packageSchema.parse({});
-  }
+  return packageSchema.safeParse(parseJson(text)).data ?? packageSchema.parse({});
 }

@@ -1,12 +1,13 @@
 // Where each tool keeps what it downloads, and what a test may do with that.
 import { existsSync } from "node:fs";
-import { copyFile, lstat, mkdir, readdir, readFile, symlink, writeFile } from "node:fs/promises";
+import { copyFile, lstat, mkdir, readdir, symlink, writeFile } from "node:fs/promises";
 import { delimiter, dirname, isAbsolute, join } from "node:path";
 import { parse, stringify } from "smol-toml";
 import * as z from "zod";
-import { removeFolder } from "../files/remove";
+import { namesIn, readOptional } from "../../host/read";
+import { removeFolder } from "../../host/remove-folder";
 import type { Provisions } from "../sandbox/sandbox";
-import { type Host, namesIn } from "../sandbox/toolchains";
+import type { Host } from "../sandbox/toolchains";
 import { copyFolder, moveFolder } from "./copy";
 import { gradleMirrorsScript } from "./gradle-mirrors";
 import type { Registries } from "./registries";
@@ -160,9 +161,7 @@ export class Downloads {
   async forTests(ownDir: string): Promise<Provisions> {
     const read = this.filled("read");
     const copied = CACHES.filter(({ tests }) => tests === "copy");
-    const cargoConfig = await readFile(join(this.dir, "CARGO_HOME/config.toml"), "utf8").catch(
-      () => "",
-    );
+    const cargoConfig = await readOptional(join(this.dir, "CARGO_HOME/config.toml"));
     return {
       env: {
         ...QUIET,

@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, readFile, rename, stat, utimes, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
-import { removeFolder } from "../files/remove";
-import { namesIn } from "../sandbox/toolchains";
+import { namesIn } from "../../host/read";
+import { removeFolder } from "../../host/remove-folder";
 import { copyFolder, moveFolder } from "./copy";
 
 export const INSTALLATIONS = "installations";

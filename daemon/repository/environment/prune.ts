@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { stat } from "node:fs/promises";
 import { join } from "node:path";
-import { removeFolder } from "../files/remove";
-import { namesIn } from "../sandbox/toolchains";
+import { namesIn } from "../../host/read";
+import { removeFolder } from "../../host/remove-folder";
 import { Installation, INSTALLATIONS } from "./installations";
 
 /** Enough for a few branches with different dependencies. */

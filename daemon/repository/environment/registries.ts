@@ -2,7 +2,8 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { delimiter, dirname, isAbsolute, join } from "node:path";
 import type { Environment } from "../../host/paths";
-import { type Host, namesIn } from "../sandbox/toolchains";
+import { namesIn } from "../../host/read";
+import type { Host } from "../sandbox/toolchains";
 
 const VARIABLE = new RegExp(
   `^(${[

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { removeFolder } from "../files/remove";
+import { removeFolder } from "../../host/remove-folder";
 import type { UserRepository } from "../git/user-repository";
 import { copyFolder, replaceInFiles } from "./copy";
 import { hasRoomFor } from "./furnish";

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import { removeFolder } from "../../host/remove-folder";
 import { BridgeError } from "../../protocol/errors";
-import { removeFolder } from "../files/remove";
 import { CommitStore, keptRef } from "../snapshots/store";
 import { StateFile, TREE_NAMES } from "./state";
 import { nameSome, UserRepository } from "./user-repository";

@@ -1,8 +1,8 @@
 import { constants } from "node:fs";
 import { copyFile, link, mkdir, mkdtemp, readdir, rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { removeFolder } from "../../host/remove-folder";
 import { sha256 } from "../../host/sha256";
-import { removeFolder } from "../files/remove";
 import type { CommitStore } from "../snapshots/store";
 import { isFullId } from "./git";
 import type { PrivateRepository } from "./private-repository";

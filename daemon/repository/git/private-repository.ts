@@ -2,11 +2,12 @@ import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
-import { removeFolder } from "../files/remove";
+import { readOptional } from "../../host/read";
+import { removeFolder } from "../../host/remove-folder";
 import { Attributes } from "./attributes";
 import { CommitReader, type Version } from "./commit-reader";
 import { BRIDGE, type Git, isolatedGit, requireId } from "./git";
-import { readOptional, type UserRepository } from "./user-repository";
+import type { UserRepository } from "./user-repository";
 
 /** info/attributes outranks every .gitattributes: files are their bytes, and all diffs show. */
 const NO_ATTRIBUTES =

@@ -1,6 +1,7 @@
-import { readFile, stat } from "node:fs/promises";
+import { stat } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
+import { readOptional } from "../../host/read";
 import { BridgeError, invalidInput } from "../../protocol/errors";
 import { Git, type Identity } from "./git";
 
@@ -99,10 +100,6 @@ export class UserRepository {
       `Git does not know who you are in ${this.root}. Set user.name and user.email.`,
     );
   }
-}
-
-export function readOptional(file: string): Promise<string> {
-  return readFile(file, "utf8").catch(() => "");
 }
 
 export function nameSome(paths: string[]): string {

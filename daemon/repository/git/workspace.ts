@@ -1,8 +1,8 @@
 import { mkdir, readdir, realpath, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { messageOf } from "../../host/errors";
+import { removeFolder } from "../../host/remove-folder";
 import { BridgeError, invalidInput } from "../../protocol/errors";
-import { removeFolder } from "../files/remove";
 import { CommitStore, keptRef } from "../snapshots/store";
 import type { CommitReader } from "./commit-reader";
 import { findExtras, type Missing } from "./extras";

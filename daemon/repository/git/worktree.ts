@@ -2,9 +2,10 @@ import { existsSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import pLimit from "p-limit";
+import { readOptional } from "../../host/read";
+import { removeFolder } from "../../host/remove-folder";
 import { Files } from "../files/files";
 import { withParent } from "../files/folder";
-import { removeFolder } from "../files/remove";
 import { applyVersions, type Target } from "./apply";
 import { MODE, type FileChange } from "./commit-reader";
 import { addExtras } from "./extras";
@@ -13,7 +14,6 @@ import { LiveTree } from "./live-tree";
 import type { Edit, PrivateRepository } from "./private-repository";
 import { pathsOf, type Scan } from "./scanner";
 import type { State, StateFile } from "./state";
-import { readOptional } from "./user-repository";
 
 export const DISPLACED_FOLDER = "displaced";
 

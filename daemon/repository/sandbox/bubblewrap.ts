@@ -2,10 +2,11 @@ import { existsSync, lstatSync, realpathSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
+import { namesIn } from "../../host/read";
 import { isWithin } from "../files/paths";
 import type { Backend, Policy } from "./policy";
 import { FORWARDER_FILE, servePorts } from "./ports";
-import { installationOf, namesIn } from "./toolchains";
+import { installationOf } from "./toolchains";
 
 export const HOME = "/tmp/home";
 /** Maven does not start if its settings are an empty file. */

@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import which from "which";
 import type { Environment } from "../../host/paths";
-import { removeFolder } from "../files/remove";
+import { removeFolder } from "../../host/remove-folder";
 
 const SECRET = "outside-the-sandbox";
 const TOOLCHAINS = {

@@ -1,10 +1,10 @@
 import { mkdir, mkdtemp, realpath, symlink, writeFile } from "node:fs/promises";
 import { homedir, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { removeFolder } from "../../host/remove-folder";
 import { BridgeError } from "../../protocol/errors";
 import type { Environment } from "../../host/paths";
 import { isWithin } from "../files/paths";
-import { removeFolder } from "../files/remove";
 import { bubblewrap, HOME } from "./bubblewrap";
 import { Output } from "./output";
 import type { Backend, Grants, Launch, Policy } from "./policy";

@@ -1,7 +1,8 @@
-import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
+import { existsSync, realpathSync, statSync } from "node:fs";
 import { lstat, readdir, readlink, realpath } from "node:fs/promises";
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import type { Environment } from "../../host/paths";
+import { namesIn } from "../../host/read";
 import { isWithin } from "../files/paths";
 
 interface Manager {
@@ -162,12 +163,4 @@ function isToolFolder(folder: string): boolean {
 function isProgram(path: string): boolean {
   const stats = existsSync(path) ? statSync(path) : undefined;
   return stats?.isFile() === true && (stats.mode & 0o111) !== 0;
-}
-
-export function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
-  }
 }

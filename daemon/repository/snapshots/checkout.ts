@@ -1,7 +1,7 @@
 import { mkdir, realpath } from "node:fs/promises";
 import { join } from "node:path";
+import { removeFolder } from "../../host/remove-folder";
 import { Files } from "../files/files";
-import { removeFolder } from "../files/remove";
 import { MODE } from "../git/commit-reader";
 import { pathsOf } from "../git/scanner";
 import type { CommitStore } from "./store";

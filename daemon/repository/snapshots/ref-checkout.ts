@@ -1,9 +1,9 @@
 // A checkout of one commit for an agent to work in, with a private repository of its own.
 import { mkdir, realpath } from "node:fs/promises";
 import { join, relative, sep } from "node:path";
+import { removeFolder } from "../../host/remove-folder";
 import { BridgeError, invalidInput } from "../../protocol/errors";
 import { copyInstalledPackages } from "../environment/users-packages";
-import { removeFolder } from "../files/remove";
 import { PrivateRepository } from "../git/private-repository";
 import { StateFile } from "../git/state";
 import { UserRepository } from "../git/user-repository";

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, rename } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { removeFolder } from "../../host/remove-folder";
 import { sha256 } from "../../host/sha256";
-import { removeFolder } from "../files/remove";
 import type { CommitReader } from "../git/commit-reader";
 import type { Git } from "../git/git";
 import { PrivateRepository } from "../git/private-repository";

@@ -1,5 +1,6 @@
 // A result for each test, from JUnit XML and TAP, and from the JSON of two runners that have neither.
 import * as z from "zod";
+import { parseJson } from "../../host/read";
 import { inThreadIfLong } from "../../host/threads";
 import { readIfPlain, walk } from "../files/walk";
 
@@ -119,7 +120,8 @@ const goEvent = z.object({
 });
 
 function goEventOf(line: string): z.output<typeof goEvent> | undefined {
-  return /^\{"(Time|ImportPath|Action)"/.test(line) ? parseJson(line, goEvent) : undefined;
+  const isEvent = /^\{"(Time|ImportPath|Action)"/.test(line);
+  return isEvent ? goEvent.safeParse(parseJson(line)).data : undefined;
 }
 
 export function hasGoEvents(output: string): boolean {
@@ -171,7 +173,8 @@ const jestReport = z.object({
 });
 
 function fromJest(json: string): TestResult[] {
-  return (parseJson(json, jestReport)?.testResults ?? []).flatMap((file): TestResult[] => {
+  const files = jestReport.safeParse(parseJson(json)).data?.testResults ?? [];
+  return files.flatMap((file): TestResult[] => {
     const tests = file.assertionResults.map(({ fullName: name, status }) => {
       return {
         name,
@@ -187,12 +190,4 @@ function fromJest(json: string): TestResult[] {
 function statusOf(isOk: boolean, isSkipped: boolean): TestResult["status"] {
   if (isSkipped) return "skipped";
   return isOk ? "passed" : "failed";
-}
-
-function parseJson<Schema extends z.ZodType>(text: string, schema: Schema) {
-  try {
-    return schema.parse(JSON.parse(text));
-  } catch {
-    return undefined;
-  }
 }

@@ -2,6 +2,7 @@ import { mkdir, readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { KeyedQueue } from "../../host/keyed-queue";
+import { readOptional } from "../../host/read";
 import type { Standing } from "../../protocol/coding";
 import { BridgeError } from "../../protocol/errors";
 import { Project } from "../commands/project";
@@ -15,7 +16,6 @@ import {
 } from "../environment/furnish";
 import { Installer } from "../environment/installer";
 import type { Ending, Finished, Shell } from "../environment/shell";
-import { readOptional } from "../git/user-repository";
 import type { Worktree } from "../git/worktree";
 import type { CommandResult } from "../sandbox/sandbox";
 import { factsOfOutput } from "./output-facts";

@@ -1,7 +1,7 @@
 import { readEnvFile } from "../../config/read-env-file";
 import type { MattermostConfig } from "../../config/schema";
-import { removeFolder } from "../../conversations/files";
 import type { Environment, Paths } from "../../host/paths";
+import { removeFolder } from "../../host/remove-folder";
 import { BridgeError } from "../../protocol/errors";
 import type { MattermostStatus } from "../../protocol/mattermost-api";
 import { Account } from "./account";

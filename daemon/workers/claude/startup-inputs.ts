@@ -1,7 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import * as z from "zod";
-import { textOf } from "../harness/text-of";
+import { textOf } from "../../host/read";
 import { configFolder, readJson, stateFile } from "./user-settings";
 
 const USER_FILES = ["settings.json", ".credentials.json"];

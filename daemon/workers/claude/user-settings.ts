@@ -2,8 +2,7 @@ import { readFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import * as z from "zod";
-import { parseJson } from "../harness/json-lines";
-import { textOf } from "../harness/text-of";
+import { parseJson, textOf } from "../../host/read";
 
 /** What a confined session keeps: how to log in, which model to use, and what the user forbids. */
 const KEPT = [

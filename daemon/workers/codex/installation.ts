@@ -1,7 +1,7 @@
 import { readdirSync, realpathSync } from "node:fs";
 import { basename, dirname, join, sep } from "node:path";
 import which from "which";
-import { textOf } from "../harness/text-of";
+import { textOf } from "../../host/read";
 
 // Codex runs its own binary inside its sandbox, so that must be readable there.
 

@@ -3,13 +3,13 @@ import { tmpdir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { mayAsk } from "../../host/access";
 import { isInside } from "../../host/is-inside";
+import { textOf } from "../../host/read";
 import { realPath } from "../../host/real-path";
 import type { SessionSpec } from "../../protocol/turn";
 import type { WorkerSettings } from "../../protocol/worker";
 import { gitSettings } from "../harness/git-settings";
 import type { SessionRequest } from "../harness/hidden-paths";
 import { reachOf } from "../harness/session-reach";
-import { textOf } from "../harness/text-of";
 import { installationOf } from "./installation";
 import { proxiesWithLogin } from "./proxy-relay";
 

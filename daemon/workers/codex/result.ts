@@ -1,6 +1,6 @@
 import * as z from "zod";
+import { parseJson } from "../../host/read";
 import type { TurnRequest, TurnResult } from "../../protocol/turn";
-import { parseJson } from "../harness/json-lines";
 
 /** Codex asks the model for JSON, but passes on whatever it answers. */
 export function completed(text: string, { resultSchema }: TurnRequest): TurnResult {

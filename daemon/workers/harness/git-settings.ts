@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { textOf } from "./text-of";
+import { textOf } from "../../host/read";
 
 const FILES = [".gitconfig", ".config/git/config", ".config/git/ignore"];
 const LOGIN = /:\/\/[^\s/]+@|extraheader|token|password|pass\s*=/i;

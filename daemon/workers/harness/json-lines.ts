@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
+import { parseJson } from "../../host/read";
 import type { Child } from "./children";
 
 /** A tool that escaped the process group can keep the pipe open after the child has ended. */
@@ -26,13 +27,4 @@ export async function readJsonLines(child: Child, receive: (value: unknown) => v
 
 export function writeJsonLine(child: Child, value: unknown): void {
   if (child.stdin.writable) child.stdin.write(`${JSON.stringify(value)}\n`);
-}
-
-/** Undefined if it is not JSON. */
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

@@ -1,6 +1,6 @@
 import { open } from "node:fs/promises";
+import { parseJson } from "../../host/read";
 import type { Exchange, History } from "../../protocol/stored-session";
-import { parseJson } from "./json-lines";
 
 /** A session's file can hold gigabytes of tools' output. Only this much of its end is read. */
 const HISTORY_BYTES = 32 * 2 ** 20;

@@ -1,9 +1,8 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import * as z from "zod";
+import { parseJson, textOf } from "../../host/read";
 import type { Login } from "../../protocol/worker";
-import { parseJson } from "../harness/json-lines";
-import { textOf } from "../harness/text-of";
 
 const loginsSchema = z.record(
   z.string(),

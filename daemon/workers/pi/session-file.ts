@@ -4,11 +4,10 @@ import { mkdir, readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import * as z from "zod";
+import { parseJson, textOf } from "../../host/read";
 import type { SessionSpec } from "../../protocol/turn";
 import { WorkerFailure } from "../harness/adapter";
 import { requireFolder } from "../harness/children";
-import { parseJson } from "../harness/json-lines";
-import { textOf } from "../harness/text-of";
 
 const resumeSchema = z.object({ file: z.uuid() });
 const headerSchema = z.looseObject({ type: z.literal("session"), cwd: z.string() });

@@ -1,9 +1,12 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { expect } from "vitest";
-import { isRunning, type KnownProcess } from "../../../daemon/agents/end-processes";
 import { descendsFrom, listProcesses } from "../../../daemon/agents/process-table";
 import { collaborationMethods } from "../../../daemon/protocol/collaboration-api";
-import { processIdentity } from "../../../daemon/host/process-identity";
+import {
+  isRunning,
+  type KnownProcess,
+  processIdentity,
+} from "../../../daemon/host/process-identity";
 import type { Random } from "../../simulation/random";
 import { eventually, type TestBridge } from "../../support/daemon";
 import { processesOf } from "../../support/processes";

@@ -1,7 +1,7 @@
 import { isAbsolute } from "node:path";
+import { removeFolder } from "../../../host/remove-folder";
 import type { Trial } from "../../../protocol/coding";
 import { BridgeError } from "../../../protocol/errors";
-import { removeFolder } from "../../../repository/files/remove";
 import { type TrialRequest, trialsDir, tryRepository } from "../../../repository/testing/trial";
 import { type Context, searchPathFor } from "../../engine/context";
 

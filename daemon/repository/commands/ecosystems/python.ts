@@ -1,13 +1,12 @@
 import { existsSync } from "node:fs";
-import { readFile } from "node:fs/promises";
 import { dirname, isAbsolute, join, posix } from "node:path";
 import { execa } from "execa";
 import { parse } from "smol-toml";
 import which from "which";
 import * as z from "zod";
+import { namesIn, readOptional } from "../../../host/read";
 import { shellWord } from "../../../host/shell-word";
 import { isWithin } from "../../files/paths";
-import { namesIn } from "../../sandbox/toolchains";
 import type { Ecosystem, Machine, Project } from "../project";
 
 export const PYTHON_TEST = /(^|\/)(test_[\w-]*|[\w-]*_test|tests?)\.py$/;
@@ -140,7 +139,7 @@ function environmentInCheckout(project: Project, { checkout }: Machine) {
 
 /** With those of its base, if it was made with `--system-site-packages`. */
 async function installedIn(prefix: string): Promise<Set<string>> {
-  const settings = await readFile(join(prefix, "pyvenv.cfg"), "utf8").catch(() => "");
+  const settings = await readOptional(join(prefix, "pyvenv.cfg"));
   const seesBase = /^include-system-site-packages *= *true/im.test(settings);
   const baseBin = seesBase ? /^home *= *(.+)/m.exec(settings)?.[1] : undefined;
   const folders = [prefix, ...(baseBin ? [dirname(baseBin)] : [])]

@@ -1,6 +1,7 @@
 import { mkdir, mkdtemp } from "node:fs/promises";
 import { join } from "node:path";
-import { removeFolder, safeFileName } from "../../../conversations/files";
+import { safeFileName } from "../../../conversations/files";
+import { removeFolder } from "../../../host/remove-folder";
 import { MAX_FILE_BYTES } from "../../../protocol/conversation-api";
 import { BridgeError } from "../../../protocol/errors";
 import type { Paths } from "../../../host/paths";
