@@ -1,10 +1,11 @@
 import type { Agents } from "../agents/agents";
+import type { Conversations } from "../conversations/conversations";
 import { systemClock as clock } from "../host/clock";
 import { routineMethods } from "../protocol/routine-api";
 import { serve } from "../client/rpc";
 import { UserRepository } from "../repository/git/user-repository";
 import { forkPoint } from "../repository/snapshots/trunk";
-import { agentRunner, findThread, type Threads } from "../routines/agent-runner";
+import { agentRunner } from "../routines/agent-runner";
 import { collaborationRunner, type Pairs } from "../routines/collaboration-runner";
 import type { OpenHistory } from "../routines/review-mark";
 import { Routines } from "../routines/routines";
@@ -15,7 +16,7 @@ import type { MattermostArea } from "./mattermost-area";
 
 interface Parts {
   agents: Agents;
-  threads: Threads;
+  threads: Conversations;
   pairs: Pairs;
   mattermost: MattermostArea;
 }
@@ -59,7 +60,7 @@ export function createRoutinesArea(
     routines.delivered(key, { postId: null, ...outcome }),
   );
   const joined = new JoinedThreads(store);
-  const conversationIn = (rootId: string) => findThread(threads, joined.conversationOf(rootId));
+  const conversationIn = (rootId: string) => threads.find(joined.conversationOf(rootId));
   mattermost.commands.push(
     routineCommand({ routines: routines.handlers, agents, clock, config, paths, conversationIn }),
   );

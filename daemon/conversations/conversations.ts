@@ -173,6 +173,13 @@ export class Conversations {
     });
   }
 
+  /** Undefined until the thread has had a turn or a setting. */
+  find(name: string): Thread | undefined {
+    const { records } = this.context;
+    const thread = records.threads.find({ name });
+    return thread && records.threadView(thread);
+  }
+
   turnOfRequest(thread: string, idempotencyKey: string): ThreadTurn | undefined {
     const turn = this.context.records.turns.find({ thread, idempotencyKey });
     return turn && turnView(turn);

@@ -38,15 +38,6 @@ export interface Threads {
   remove(request: { thread: string }): Promise<unknown>;
 }
 
-export function findThread(threads: Threads, thread: string): Thread | undefined {
-  try {
-    return threads.get({ thread, limit: 0 });
-  } catch (error) {
-    if (error instanceof BridgeError && error.code === "not_found") return undefined;
-    throw error;
-  }
-}
-
 /** Each run is the first turn of a thread of its own, which a reply can continue. */
 export function agentRunner(threads: Threads, agents: Pick<Agents, "check">): Runner<AgentTask> {
   return {

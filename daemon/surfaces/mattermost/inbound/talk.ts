@@ -26,13 +26,7 @@ export class Talk {
   /** Undefined until the thread has had a turn or a setting. */
   conversation({ place }: ChatRequest): Thread | undefined {
     const { conversations, threads } = this.context;
-    if (!place) return undefined;
-    try {
-      return conversations.get({ thread: threads.conversationOf(place.rootId), limit: 0 });
-    } catch (error) {
-      if (error instanceof BridgeError && error.code === "not_found") return undefined;
-      throw error;
-    }
+    return place && conversations.find(threads.conversationOf(place.rootId));
   }
 
   existing(request: ChatRequest): Thread {
