@@ -11,7 +11,7 @@ import type { Context, Params } from "./context";
 import { copyAttachments } from "./files";
 import { passOnHeldWork, withSteering } from "./limits";
 import type { Queues } from "./queues";
-import type { ThreadRecord, TurnRecord } from "./records";
+import { blankTurn, type ThreadRecord, type TurnRecord } from "./records";
 import { allowedAccess, withSettings } from "./settings";
 
 type Sender = Pick<Params<"send">, "thread" | "idempotencyKey" | "origin">;
@@ -170,29 +170,18 @@ export class Intake {
     const noticeOf = (file: ThreadFile) =>
       noticeOfUnseen(file, this.context.agents.settings(thread.agent).runtime) ?? [];
     return {
-      id: newId(),
+      ...blankTurn(),
       thread: thread.name,
-      number: 0,
       chapter: thread.chapter,
       idempotencyKey: sender.idempotencyKey ?? null,
       origin: sender.origin ?? null,
       status: "queued",
-      attachments: [],
       agent: thread.agent,
       model: thread.model,
       cwd: thread.cwd,
-      unattended: false,
       web: true,
-      goalBudget: null,
-      timeoutMs: null,
-      steers: null,
-      retries: null,
       answer: null,
-      failure: null,
-      artifacts: [],
       notices: content.attachments?.flatMap(noticeOf) ?? [],
-      generation: null,
-      usage: null,
       createdAt: this.context.clock.now(),
       startedAt: null,
       endedAt: null,

@@ -1,3 +1,4 @@
+import { newId } from "../host/ids";
 import type { Logger } from "../host/log";
 import { limitOf } from "../present/holds";
 import type { Hold, Inquiry, Thread, ThreadAccess, ThreadTurn } from "../protocol/conversation";
@@ -51,6 +52,24 @@ export interface TurnRecord extends ThreadTurn {
 
 /** Called inside the transaction that stores the event, so what it writes commits with it. */
 export type ThreadObserver = (thread: string, event: ThreadEvent) => void;
+
+/** What a turn has unless it is given more. Its number comes as it is stored. */
+export function blankTurn() {
+  return {
+    id: newId(),
+    number: 0,
+    attachments: [],
+    artifacts: [],
+    unattended: false,
+    goalBudget: null,
+    timeoutMs: null,
+    steers: null,
+    retries: null,
+    failure: null,
+    generation: null,
+    usage: null,
+  };
+}
 
 export function turnView({ chapter, unattended, web, ...turn }: TurnRecord): ThreadTurn {
   return turn;

@@ -1,11 +1,10 @@
 import { lowerAccess } from "../host/access";
-import { newId } from "../host/ids";
 import type { ThreadAccess, ThreadTurn } from "../protocol/conversation";
 import { MAX_MESSAGE_CHARS } from "../protocol/conversation-api";
 import type { History } from "../protocol/stored-session";
 import type { SessionSpec } from "../protocol/turn";
 import type { Context } from "./context";
-import type { SessionRecord, ThreadRecord, TurnRecord } from "./records";
+import { blankTurn, type SessionRecord, type ThreadRecord, type TurnRecord } from "./records";
 
 const MORE_NOTICE = "What was said before this is in the agent's session, but not in this record.";
 
@@ -44,10 +43,9 @@ export function recordHistory(
 ): string[] {
   const { thread } = source;
   const turns = exchanges.map(({ user, answer, at }, index): TurnRecord => ({
+    ...blankTurn(),
     ...source,
     ...rights,
-    id: newId(),
-    number: 0,
     status: "completed",
     text: user.slice(0, MAX_MESSAGE_CHARS),
     answer: answer.slice(0, MAX_MESSAGE_CHARS),
@@ -55,19 +53,9 @@ export function recordHistory(
     createdAt: at,
     startedAt: at,
     endedAt: at,
-    attachments: [],
-    artifacts: [],
-    unattended: false,
     idempotencyKey: null,
     origin: null,
     model: null,
-    goalBudget: null,
-    timeoutMs: null,
-    steers: null,
-    retries: null,
-    failure: null,
-    generation: null,
-    usage: null,
   }));
   for (const turn of turns) records.turns.insert({ ...turn, number: records.nextNumber(thread) });
   const waiting = turns.length > 0 ? records.turns.all({ thread, status: "queued" }) : [];
