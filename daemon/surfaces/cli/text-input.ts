@@ -1,5 +1,6 @@
 import { createReadStream } from "node:fs";
 import { messageOf } from "../../host/errors";
+import { readUpTo } from "../../host/streams";
 import { decodeIfText } from "../../host/text";
 import { BridgeError } from "../../protocol/errors";
 
@@ -19,10 +20,10 @@ export async function readText(path: string): Promise<string> {
     new BridgeError("invalid_input", `${isPiped ? "Standard input" : path} ${problem}`);
 
   const stream = isPiped ? process.stdin : createReadStream(path);
-  const bytes = await readPast(MAX_INPUT_BYTES, stream).catch((error: unknown) => {
+  const bytes = await readUpTo(MAX_INPUT_BYTES, stream).catch((error: unknown) => {
     throw refuse(`cannot be read (${messageOf(error)}). Name a text file.`);
   });
-  if (bytes.length > MAX_INPUT_BYTES) {
+  if (!bytes) {
     throw refuse(`has more than ${MAX_INPUT_BYTES / 1e6} MB. Give the part that matters.`);
   }
   const text = decodeIfText(bytes);
@@ -32,16 +33,4 @@ export async function readText(path: string): Promise<string> {
     );
   }
   return text;
-}
-
-/** All of a stream, or enough to show that it is over the limit. */
-async function readPast(limit: number, stream: AsyncIterable<Buffer>): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of stream) {
-    chunks.push(chunk);
-    size += chunk.length;
-    if (size > limit) break;
-  }
-  return Buffer.concat(chunks);
 }

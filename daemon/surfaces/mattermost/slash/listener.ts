@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import * as z from "zod";
 import { messageOf } from "../../../host/errors";
+import { readUpTo } from "../../../host/streams";
 import type { Context } from "../context";
 import { idSchema } from "../server/wire";
 import { renderPosts } from "../text/split";
@@ -63,9 +64,10 @@ export class SlashListener {
   private async answer(request: IncomingMessage, response: ServerResponse) {
     const refuse = (status: number) => response.writeHead(status, { connection: "close" }).end();
     if (request.method !== "POST") return refuse(405);
-    const body = await readBody(request);
+    if (Number(request.headers["content-length"]) > MAX_BODY_BYTES) return refuse(413);
+    const body = await readUpTo(MAX_BODY_BYTES, request);
     if (body === undefined) return refuse(413);
-    const form = new URLSearchParams(body);
+    const form = new URLSearchParams(body.toString());
     const trigger = this.registry.triggerOf(form.get("token") ?? "");
     if (trigger === undefined) return refuse(401);
     const invocation = invocationSchema.safeParse(Object.fromEntries(form)).data;
@@ -77,16 +79,4 @@ export class SlashListener {
     const json = JSON.stringify({ ...reply, skip_slack_parsing: true });
     return response.writeHead(200, { "content-type": "application/json" }).end(json);
   }
-}
-
-async function readBody(request: IncomingMessage): Promise<string | undefined> {
-  if (Number(request.headers["content-length"]) > MAX_BODY_BYTES) return undefined;
-  const chunks: Buffer[] = [];
-  let bytes = 0;
-  for await (const chunk of request as AsyncIterable<Buffer>) {
-    bytes += chunk.length;
-    if (bytes > MAX_BODY_BYTES) return undefined;
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks).toString();
 }
