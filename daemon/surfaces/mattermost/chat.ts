@@ -11,7 +11,7 @@ import type { Context } from "./context";
 import { routingProblem } from "./inbound/addressing";
 import { Answers } from "./inbound/answers";
 import { abandonThread, unfinishedTurns } from "./inbound/corrections";
-import { Dispatcher } from "./inbound/dispatcher";
+import { Dispatcher, type Parts } from "./inbound/dispatcher";
 import { Inbox } from "./inbound/inbox";
 import { Intake } from "./inbound/intake";
 import { OldPosts } from "./inbound/old-posts";
@@ -33,15 +33,11 @@ const MAX_START_DELAY_MS = 30_000;
 /** The parts between the server's events and the outbox, given to each other. */
 export class Chat {
   readonly sender: Sender;
-  readonly people: People;
-  readonly rival: Rival;
-  readonly follower: Follower;
+  readonly parts: Parts;
   readonly routinePosts: RoutinePosts;
-  readonly commands: CommandTable;
   /** Lets the turns that the last daemon left waiting start. */
   readonly releaseTurns: () => void;
   private readonly notifier: Notifier;
-  private readonly answers: Answers;
   private readonly intake: Intake;
   private readonly dispatcher: Dispatcher;
 
@@ -50,8 +46,8 @@ export class Chat {
     status: () => MattermostStatus | null,
   ) {
     const wake = (rootId: string) => this.dispatcher.wake(rootId);
-    const sender = new Sender(context, (rootId) => this.abandon(rootId, "can take no more posts"));
-    new TurnReplies(context, sender).listen();
+    this.sender = new Sender(context, (rootId) => this.abandon(rootId, "can take no more posts"));
+    new TurnReplies(context, this.sender).listen();
     postTerminalNews(context);
 
     const inbox = new Inbox(context.store);
@@ -60,48 +56,34 @@ export class Chat {
     const oldPosts = new OldPosts(context, inbox, wake);
     const answers = new Answers(context, people, oldPosts);
     const talk = new Talk(context, people);
-    const follower = new Follower(context, sender);
+    const follower = new Follower(context, this.sender);
     const guidance = new Guidance(context, follower);
+    const forCommands = { ...context, people, talk, follower, guidance, status };
     const commands = new CommandTable([
-      ...daemonCommands(context, { talk, guidance, status }),
-      ...threadCommands(context, talk, guidance),
-      ...changeCommands(context, { talk, follower }),
-      worktreeCommand(context, talk),
-      ...sessionCommands(context, talk, people),
-      collabCommand(context, { talk, follower, guidance }),
-      cleanCommand(context),
+      ...daemonCommands(forCommands),
+      ...threadCommands(forCommands),
+      ...changeCommands(forCommands),
+      worktreeCommand(forCommands),
+      ...sessionCommands(forCommands),
+      collabCommand(forCommands),
+      cleanCommand(forCommands),
       ...context.extraCommands,
     ]);
-    const isCommand = (text: string) => commands.read(text) !== undefined;
-    const shared = { inbox, people, rival };
 
-    this.intake = new Intake(context, { ...shared, isCommand, wake });
-    this.dispatcher = new Dispatcher(context, {
-      ...shared,
-      oldPosts,
-      answers,
-      talk,
-      follower,
-      guidance,
-      commands,
-    });
-    this.sender = sender;
-    this.people = people;
-    this.rival = rival;
-    this.follower = follower;
+    this.parts = { inbox, people, rival, oldPosts, answers, talk, follower, guidance, commands };
+    this.intake = new Intake(context, this.parts, wake);
+    this.dispatcher = new Dispatcher(context, this.parts);
     this.notifier = new Notifier(context, people, follower);
     this.routinePosts = new RoutinePosts(context, follower);
-    this.commands = commands;
-    this.answers = answers;
     this.releaseTurns = this.delayWaitingTurns();
   }
 
   /** Picks up whatever waits in the store. */
   async onSignedIn(): Promise<void> {
-    await this.people.refresh(true);
+    await this.parts.people.refresh(true);
     this.context.problems.setCondition("routes", routingProblem(this.context));
     this.sender.wakeAll();
-    this.follower.wakeAll();
+    this.parts.follower.wakeAll();
     this.notifier.wakeAll();
     await this.intake.recoverCorrections("unfinished");
     this.dispatcher.wakeAll();
@@ -113,14 +95,14 @@ export class Chat {
       case "hello":
         await this.intake.recoverCorrections("recent");
         await this.intake.catchUp();
-        return this.answers.recover();
+        return this.parts.answers.recover();
       case "posted": {
         const { post, channel_type: type, channel_name: name, channel_display_name } = data;
         const channel = { id: post.channel_id, type, name, display_name: channel_display_name };
         return this.intake.takeLive({ post, channel });
       }
       case "reaction_added":
-        return this.answers.onReaction(data.reaction);
+        return this.parts.answers.onReaction(data.reaction);
       case "post_edited":
         return this.intake.takeEdit(data.post);
       case "post_deleted":
@@ -134,7 +116,7 @@ export class Chat {
 
   stopTaking(): void {
     this.dispatcher.close();
-    this.follower.close();
+    this.parts.follower.close();
     this.notifier.close();
   }
 

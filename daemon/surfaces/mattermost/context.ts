@@ -5,6 +5,7 @@ import type { Conversations } from "../../conversations/conversations";
 import type { Clock } from "../../host/clock";
 import type { Logger } from "../../host/log";
 import type { collaborationMethods } from "../../protocol/collaboration-api";
+import type { MattermostStatus } from "../../protocol/mattermost-api";
 import type { Handlers } from "../../protocol/method";
 import type { Environment, Paths } from "../../host/paths";
 import type { DiskUse } from "../../protocol/upkeep-api";
@@ -13,8 +14,12 @@ import type { EventLog } from "../../store/event-log";
 import type { Store } from "../../store/store";
 import type { Account } from "./account";
 import type { ChatCommand } from "./commands/command";
+import type { People } from "./inbound/people";
+import type { Talk } from "./inbound/talk";
 import type { Outbox } from "./outbox";
 import type { Problems } from "./problems";
+import type { Follower } from "./runs/follower";
+import type { Guidance } from "./runs/guidance";
 import type { Client } from "./server/client";
 import type { JoinedThreads } from "./threads";
 
@@ -49,4 +54,13 @@ export interface Context extends Services {
   account: Account;
   threads: JoinedThreads;
   problems: Problems;
+}
+
+/** What a chat command has to work with. */
+export interface CommandContext extends Context {
+  people: People;
+  talk: Talk;
+  follower: Follower;
+  guidance: Guidance;
+  status: () => MattermostStatus | null;
 }

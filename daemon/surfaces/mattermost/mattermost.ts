@@ -47,7 +47,7 @@ export class Mattermost {
     };
     this.chat = new Chat(this.context, () => this.status());
     this.slashCommands = new SlashRegistry(this.context);
-    const runner = new SlashRunner(this.context, this.chat.people, this.chat.commands);
+    const runner = new SlashRunner(this.context, this.chat.parts);
     this.listener = new SlashListener(this.context, this.slashCommands, (call) => runner.run(call));
   }
 
@@ -71,7 +71,8 @@ export class Mattermost {
     if (!this.connection) return null;
     const { account, outbox, problems } = this.context;
     const { standing } = this.connection;
-    const standby = standing.state === "connected" ? this.chat.rival.standbyReason : undefined;
+    const standby =
+      standing.state === "connected" ? this.chat.parts.rival.standbyReason : undefined;
     return {
       ...standing,
       ...(standby !== undefined && { state: "standby", reason: standby }),

@@ -171,6 +171,11 @@ export class Outbox {
     return this.items.select("WHERE asks IS NOT NULL AND post_id IS NOT NULL");
   }
 
+  /** Those in any thread of this one's conversation. */
+  openPromptsIn(rootId: string): OutboxItem[] {
+    return this.openPrompts().filter(({ lane }) => this.threads.shareConversation(lane, rootId));
+  }
+
   private emptied(): Partial<OutboxItem> {
     return { text: "", files: [], parts: null, endedAt: this.clock.now() };
   }

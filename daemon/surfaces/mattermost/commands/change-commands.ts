@@ -2,9 +2,7 @@
 import { parseParams } from "../../../client/rpc";
 import { traitsOf } from "../../../present/modes";
 import { collaborationMethods } from "../../../protocol/collaboration-api";
-import type { Context } from "../context";
-import type { Talk } from "../inbound/talk";
-import type { Follower } from "../runs/follower";
+import type { CommandContext } from "../context";
 import { paragraphs } from "../text/format";
 import { collabOptions, startChoices } from "./collab-options";
 import { DIFF_OPTIONS, showDiff } from "./collab-results";
@@ -22,39 +20,31 @@ import {
   UNCHANGED,
 } from "./thread-change";
 
-interface Parts {
-  talk: Talk;
-  follower: Follower;
-  shown: ShownChanges;
-}
-
 const RUN_ID = /^`?[\da-f]{4,}`?\.?$/i;
 
-export function changeCommands(
-  context: Context,
-  { talk, follower }: Omit<Parts, "shown">,
-): ChatCommand[] {
-  const parts = { talk, follower, shown: new ShownChanges(context) };
+export function changeCommands(context: CommandContext): ChatCommand[] {
+  const shown = new ShownChanges(context);
   return [
     {
       name: "diff",
       usage: "[RUN] [--path PATH]",
       summary: "Show what this thread's agent, or its run, has changed.",
       repeatable: true,
-      run: (request) => diff(context, parts, request),
+      run: (request) => diff(context, shown, request),
     },
     {
       name: "review",
       usage: "[OPTIONS] [FOCUS]",
       summary: "Have two agents review what this thread's agent has changed.",
       repeatable: true,
-      run: (request) => review(context, parts, request),
+      run: (request) => review(context, request),
     },
-    commitCommand(context, parts),
+    commitCommand(context, shown),
   ];
 }
 
-async function diff(context: Context, { talk, follower, shown }: Parts, request: ChatRequest) {
+async function diff(context: CommandContext, shown: ShownChanges, request: ChatRequest) {
+  const { talk, follower } = context;
   const { options, text } = readOptions(request.args, DIFF_OPTIONS);
   const id = follower.latestIn(request.place?.rootId);
   const run = id === undefined ? undefined : await context.collaborations.summary({ id });
@@ -73,9 +63,10 @@ async function diff(context: Context, { talk, follower, shown }: Parts, request:
   return shown.show(request, existing.name, await narrowed(change, paths));
 }
 
-async function review(context: Context, { talk, follower }: Parts, request: ChatRequest) {
+async function review(context: CommandContext, request: ChatRequest) {
+  const { talk, follower } = context;
   if (follower.followedIn(request.place?.rootId)?.requestKey === request.key) return undefined;
-  requireNoRun(follower, request);
+  requireNoRun(context, request);
   const { mode, repository, ...specs } = collabOptions(context.agents);
   const { options, text } = readLeadingOptions(request.args, specs);
   const thread = talk.existing(request);
@@ -92,5 +83,5 @@ async function review(context: Context, { talk, follower }: Parts, request: Chat
     change: { name: `the change of thread ${thread.name}`, head, base, commit, leftOut },
   });
   const problem = change.problem !== null && caveatsOf({ ...change, leftOut: [] })[0];
-  return paragraphs(await followRun(context, follower, run, { place, key: request.key }), problem);
+  return paragraphs(await followRun(context, run, { place, key: request.key }), problem);
 }

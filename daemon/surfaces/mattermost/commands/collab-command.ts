@@ -1,10 +1,7 @@
 import { parseParams } from "../../../client/rpc";
 import { collaborationMethods, type Control, CONTROLS } from "../../../protocol/collaboration-api";
 import { invalidInput } from "../../../protocol/errors";
-import type { Context } from "../context";
-import type { Talk } from "../inbound/talk";
-import type { Follower } from "../runs/follower";
-import type { Guidance } from "../runs/guidance";
+import type { CommandContext } from "../context";
 import {
   collabOptions,
   followUpOptions,
@@ -27,10 +24,9 @@ const CONTROL_WORDS = new Map<string, Control>([
 /** As in "cancel it" or "stop 3f2a". A longer text that begins with such a word is a goal. */
 const CONTROL_WITH_WORDS = /^(\w+)((?:[,\s]+\S+){1,2})$/;
 
-export function collabCommand(
-  context: Context,
-  { talk, follower, guidance }: { talk: Talk; follower: Follower; guidance: Guidance },
-): ChatCommand {
+export function collabCommand(context: CommandContext): ChatCommand {
+  const { talk, follower, guidance } = context;
+
   async function start(request: ChatRequest): Promise<string | undefined> {
     const followed = follower.followedIn(request.place?.rootId);
     if (followed?.requestKey === request.key) return;
@@ -39,7 +35,7 @@ export function collabCommand(
     const { options, text } = readLeadingOptions(request.args, specs);
     const from = runToFollow(options, completedHere);
     const isAnother = request.isInMainBox === true && from === undefined;
-    if (!isAnother) requireNoRun(follower, request);
+    if (!isAnother) requireNoRun(context, request);
     if (from !== undefined)
       await requireAllowedRun(context, options.initiator ?? request.agent ?? "", from);
     const choices = await startChoices(context, request, options, text, from);
@@ -54,7 +50,7 @@ export function collabCommand(
       };
       return context.collaborations.start(parseParams(collaborationMethods.start, start));
     });
-    return followRun(context, follower, run, { place, key: request.key, isAnother });
+    return followRun(context, run, { place, key: request.key, isAnother });
   }
 
   return {

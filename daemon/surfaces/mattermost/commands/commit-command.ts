@@ -8,9 +8,7 @@ import { adoptUntested, type UntestedOrder } from "../../../repository/adoption/
 import { effectsOf } from "../../../repository/snapshots/own-change";
 import type { CommitStore } from "../../../repository/snapshots/store";
 import type { ThreadChange } from "../../../repository/snapshots/thread-change";
-import type { Context } from "../context";
-import type { Talk } from "../inbound/talk";
-import type { Follower } from "../runs/follower";
+import type { CommandContext } from "../context";
 import { oneLine, warning } from "../runs/wording";
 import { code, paragraphs } from "../text/format";
 import { adoptionText, DIFF_OPTIONS } from "./collab-results";
@@ -27,10 +25,8 @@ const OPTIONS = {
 const NOT_YET =
   "Nothing is committed yet. Any edit that was made in your checkout while the agent worked is in this change, so read it first. Then reply `!commit`, or `!commit --path PATH MESSAGE` for a part of it.";
 
-export function commitCommand(
-  context: Context,
-  { talk, follower, shown }: { talk: Talk; follower: Follower; shown: ShownChanges },
-): ChatCommand {
+export function commitCommand(context: CommandContext, shown: ShownChanges): ChatCommand {
+  const { talk, follower } = context;
   /** By thread: the words of a `!commit` that was answered with its diff. */
   const unconfirmed = new Map<string, string>();
   return {
@@ -75,7 +71,7 @@ export function commitCommand(
 }
 
 function adopt(
-  { config, paths, runs, sandbox, clock }: Context,
+  { config, paths, runs, sandbox, clock }: CommandContext,
   change: ThreadChange,
   choices: Pick<UntestedOrder, "method" | "runsHooks">,
 ) {
@@ -111,7 +107,7 @@ function methodOf(
 
 /** By the commit that was made, since a hook or a merge may have changed it on the way. */
 async function reviewOf(
-  { collaborations }: Context,
+  { collaborations }: CommandContext,
   runs: string[],
   store: CommitStore,
   commit: string,

@@ -1,19 +1,14 @@
-import type { MattermostStatus } from "../../../protocol/mattermost-api";
 import { diskInWords } from "../../../present/upkeep-wording";
 import { agentStanding, counted, drainingState } from "../../../present/wording";
 import type { AgentStatus } from "../../../protocol/agents-api";
-import type { Context } from "../context";
-import type { Talk } from "../inbound/talk";
-import type { Guidance } from "../runs/guidance";
+import type { CommandContext } from "../context";
 import { paragraphs } from "../text/format";
 import type { ChatCommand } from "./command";
 import { agentNamed, required } from "./options";
 import { settingsLine } from "./thread-commands";
 
-export function daemonCommands(
-  { agents, account, diskUse }: Context,
-  parts: { talk: Talk; guidance: Guidance; status: () => MattermostStatus | null },
-): ChatCommand[] {
+export function daemonCommands(context: CommandContext): ChatCommand[] {
+  const { agents, account, diskUse, talk, guidance, status } = context;
   return [
     {
       name: "status",
@@ -21,13 +16,13 @@ export function daemonCommands(
       summary: "Show this thread, the agents, disk use and any problems.",
       repeatable: true,
       async run(request) {
-        const thread = parts.talk.conversation(request);
+        const thread = talk.conversation(request);
         const queue =
           thread && `It is ${thread.state}, with ${counted(thread.queuedTurns, "turn")} waiting.`;
-        const problems = parts.status()?.problems.map(({ text }) => `- :warning: ${text}`);
+        const problems = status()?.problems.map(({ text }) => `- :warning: ${text}`);
         return paragraphs(
           thread && `${settingsLine(thread)} ${queue ?? ""}`,
-          await parts.guidance.standingIn(request.place?.rootId),
+          await guidance.standingIn(request.place?.rootId),
           `Agents on ${account.host}:`,
           agents.status().map(agentLine).join("\n") || "None was found.",
           `Disk: ${diskInWords(await diskUse())}`,

@@ -1,13 +1,12 @@
 // What the commands that start a collaboration share.
 import type { Summary } from "../../../protocol/collaboration";
 import { BridgeError } from "../../../protocol/errors";
-import type { Context } from "../context";
-import type { Follower } from "../runs/follower";
+import type { CommandContext } from "../context";
 import { code } from "../text/format";
 import type { Place } from "../threads";
 import type { ChatRequest } from "./command";
 
-export function requireNoRun(follower: Follower, { place }: ChatRequest): void {
+export function requireNoRun({ follower }: CommandContext, { place }: ChatRequest): void {
   if (!follower.followedIn(place?.rootId)) return;
   const advice = "End it with `!collab cancel`, or start the new one in another thread.";
   throw new BridgeError("conflict", `This thread already follows a collaboration. ${advice}`);
@@ -15,8 +14,7 @@ export function requireNoRun(follower: Follower, { place }: ChatRequest): void {
 
 /** `isAnother`: the run takes over the main box that it was started in. Resolves to the reply. */
 export async function followRun(
-  { runs, store, threads }: Context,
-  follower: Follower,
+  { runs, store, threads, follower }: CommandContext,
   run: Summary,
   { place, key, isAnother }: { place: Place; key: string; isAnother?: boolean },
 ): Promise<string | undefined> {

@@ -6,9 +6,7 @@ import { counted, dateAndTime } from "../../../present/wording";
 import { conversationMethods } from "../../../protocol/conversation-api";
 import { BridgeError, invalidInput } from "../../../protocol/errors";
 import { MAX_LISTED_SESSIONS, sessionMethods } from "../../../protocol/session-api";
-import type { Context } from "../context";
-import type { People } from "../inbound/people";
-import type { Talk } from "../inbound/talk";
+import type { CommandContext } from "../context";
 import { exchangeText } from "../outbound/terminal-posts";
 import { originOf } from "../outbound/turn-replies";
 import { code, paragraphs } from "../text/format";
@@ -21,8 +19,8 @@ const SHOWN_COMMANDS = 50;
 const DESCRIPTION_CHARACTERS = 100;
 
 /** The commands that reach the agent's own program: its sessions, its terminal and its commands. */
-export function sessionCommands(context: Context, talk: Talk, people: People): ChatCommand[] {
-  const { conversations, store, threads } = context;
+export function sessionCommands(context: CommandContext): ChatCommand[] {
+  const { conversations, store, threads, talk } = context;
 
   async function run(request: ChatRequest, command: string, text: string): Promise<undefined> {
     const thread = talk.existing(request).name;
@@ -78,7 +76,7 @@ export function sessionCommands(context: Context, talk: Talk, people: People): C
       usage: "[ID]",
       summary: "List your own Codex and Claude Code sessions, or go on from a copy of one.",
       run(request) {
-        requireOwnerAlone(context, people, request);
+        requireOwnerAlone(context, request);
         return request.args ? copy(request) : listSessions(context);
       },
     },
@@ -109,10 +107,10 @@ export function sessionCommands(context: Context, talk: Talk, people: People): C
 }
 
 /** The sessions are those of whoever owns this machine's account, and are shown to nobody else. */
-function requireOwnerAlone(context: Context, people: People, { channel }: ChatRequest): void {
+function requireOwnerAlone(context: CommandContext, { channel }: ChatRequest): void {
   const { owner, allowed_users: allowed } = context.settings();
   const name = owner ?? (allowed.length === 1 ? allowed[0] : undefined);
-  const user = name === undefined ? undefined : people.allowedByName(name);
+  const user = name === undefined ? undefined : context.people.allowedByName(name);
   if (!user) {
     const message = `This machine's sessions are shown only to their owner. Name that allowed user as mattermost.owner in the configuration.`;
     throw new BridgeError("unauthorized", message);
@@ -125,7 +123,7 @@ function requireOwnerAlone(context: Context, people: People, { channel }: ChatRe
 }
 
 /** A folder that the config keeps from chat is not named, and nor is what was said there. */
-async function listSessions({ conversations }: Context): Promise<string> {
+async function listSessions({ conversations }: CommandContext): Promise<string> {
   const { sessions, problems } = await conversations.ownSessions.list({
     limit: MAX_LISTED_SESSIONS,
   });

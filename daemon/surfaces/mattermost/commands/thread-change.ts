@@ -63,10 +63,7 @@ export async function finishedChangeOf(context: Context, thread: Thread): Promis
   if (thread.state !== "idle") {
     throw new BridgeError("conflict", "The agent is not done yet. Wait for it, or reply `!stop`.");
   }
-  return requireWork(await changeOf(context, thread));
-}
-
-function requireWork(change: ThreadChange): ThreadChange {
+  const change = await changeOf(context, thread);
   if (!isEmpty(change)) return change;
   throw new BridgeError("conflict", paragraphs(UNCHANGED, ...caveatsOf(change)));
 }

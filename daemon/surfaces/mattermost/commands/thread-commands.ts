@@ -5,10 +5,8 @@ import { wholeNumber } from "../../../present/options/parsers";
 import { type Thread, threadAccessSchema } from "../../../protocol/conversation";
 import { invalidInput } from "../../../protocol/errors";
 import { counted } from "../../../present/wording";
-import type { Context } from "../context";
-import type { Talk } from "../inbound/talk";
+import type { CommandContext } from "../context";
 import { originOf } from "../outbound/turn-replies";
-import type { Guidance } from "../runs/guidance";
 import { code, paragraphs } from "../text/format";
 import type { ChatCommand, ChatRequest } from "./command";
 import { agentNamed, readLeadingOptions, required, unquoted } from "./options";
@@ -35,8 +33,8 @@ function levelNamed(written: string): string | null {
 }
 
 /** The commands that act on the conversation of the thread that they are sent in. */
-export function threadCommands(context: Context, talk: Talk, guidance: Guidance): ChatCommand[] {
-  const { conversations, agents } = context;
+export function threadCommands(context: CommandContext): ChatCommand[] {
+  const { conversations, agents, talk, guidance } = context;
 
   function existing(request: ChatRequest) {
     const { key, place } = request;

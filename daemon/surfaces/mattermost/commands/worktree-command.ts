@@ -1,7 +1,6 @@
 import { shortCommit } from "../../../present/coding-wording";
 import { invalidInput } from "../../../protocol/errors";
-import type { Context } from "../context";
-import type { Talk } from "../inbound/talk";
+import type { CommandContext } from "../context";
 import { warning } from "../runs/wording";
 import { code, paragraphs } from "../text/format";
 import type { ChatCommand } from "./command";
@@ -9,8 +8,8 @@ import { readOptions, unquoted } from "./options";
 import { allowedRepository } from "./repository";
 import { settingsLine } from "./thread-commands";
 
-export function worktreeCommand(context: Context, talk: Talk): ChatCommand {
-  const { conversations } = context;
+export function worktreeCommand(context: CommandContext): ChatCommand {
+  const { conversations, talk } = context;
   return {
     name: "worktree",
     usage: "[REPOSITORY]|remove [--discard]",

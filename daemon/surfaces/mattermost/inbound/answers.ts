@@ -55,9 +55,8 @@ export class Answers {
 
   /** The answer that a reply gives, if any. It never answers a request that was posted after it. */
   answerIn({ rootId, createdAt, content }: OpenItem) {
-    const seen = this.promptsIn(rootId).filter(
-      ({ postedAt }) => createdAt >= (postedAt ?? Infinity),
-    );
+    const prompts = this.context.outbox.openPromptsIn(rootId);
+    const seen = prompts.filter(({ postedAt }) => createdAt >= (postedAt ?? Infinity));
     const answers = seen.flatMap((prompt) => {
       const inquiry = this.inquiryOf(prompt);
       const answer = inquiry && answerTo(inquiry, content.text);
@@ -67,15 +66,6 @@ export class Answers {
       throw new BridgeError("conflict", WHICH_REQUEST);
     }
     return answers[0];
-  }
-
-  isAsking(rootId: string): boolean {
-    return this.promptsIn(rootId).length > 0;
-  }
-
-  private promptsIn(rootId: string): OutboxItem[] {
-    const { outbox, threads } = this.context;
-    return outbox.openPrompts().filter(({ lane }) => threads.shareConversation(lane, rootId));
   }
 
   private inquiryOf({ lane, asks }: OutboxItem): Inquiry | undefined {

@@ -1,10 +1,10 @@
 // What an edit or a deletion does to the work that its post began.
+import { hasEnded } from "../../../present/states";
 import type { ThreadTurn } from "../../../protocol/conversation";
-import type { CommandTable } from "../commands/table";
 import type { Context } from "../context";
 import { placeOfOrigin } from "../outbound/turn-replies";
-import type { Follower } from "../runs/follower";
 import { isAside } from "./addressing";
+import type { Parts } from "./dispatcher";
 import type { OpenItem } from "./inbox";
 import { withOtherWords } from "./quotations";
 
@@ -15,7 +15,7 @@ const SEND_AGAIN = "as it was before your edit. Send the correction as a new pos
 /** Resolves to what the user is told. */
 export async function applyCorrection(
   context: Context,
-  { commands, follower }: { commands: CommandTable; follower: Follower },
+  { commands, follower }: Parts,
   { rootId, content }: OpenItem,
 ): Promise<string | undefined> {
   const { conversations, threads } = context;
@@ -34,8 +34,7 @@ export async function applyCorrection(
     if (!run || !corrects.wasTaken || (call && run.requestKey !== key)) return undefined;
     return corrects.isDeleted ? STARTED : `The agents got that post ${SEND_AGAIN} ${STOP}`;
   }
-  const isUnderWay = () =>
-    ["queued", "running"].includes(conversations.turn({ turn: turn.id }).status);
+  const isUnderWay = () => !hasEnded(conversations.turn({ turn: turn.id }).status);
 
   if (corrects.isDeleted) {
     if (await conversations.amend(turn.id, null)) return undefined;

@@ -24,7 +24,8 @@ const INTERRUPTED =
 const FILES_LEFT = ":warning: The attachment was not passed on. Send it in a post of its own.";
 const MAX_ACKNOWLEDGE_ATTEMPTS = 10;
 
-interface Parts {
+/** What takes a post in, and acts on it. */
+export interface Parts {
   inbox: Inbox;
   people: People;
   rival: Rival;
@@ -139,7 +140,7 @@ export class Dispatcher {
     if (guidance.isFollowedIn(item.rootId)) return guidance.take(request);
     await guidance.explainFollowUp(request);
     await talk.send(request, text);
-    return answers.isAsking(item.rootId)
+    return this.context.outbox.openPromptsIn(item.rootId).length > 0
       ? "That is queued as the next turn. The request above still waits for its answer."
       : undefined;
   }

@@ -3,9 +3,9 @@ import { ignoreRefusal } from "../server/errors";
 import { type ChannelNames, idSchema, placeOf, type Post } from "../server/wire";
 import { readMention } from "./addressing";
 import { unfinishedTurns } from "./corrections";
-import type { Content, Inbox } from "./inbox";
-import { isTypedByAPerson, type People } from "./people";
-import type { Rival } from "./rival";
+import type { Parts } from "./dispatcher";
+import type { Content } from "./inbox";
+import { isTypedByAPerson } from "./people";
 
 /** A post is stamped before it is saved, so posts can become visible out of order. */
 const OVERLAP_MS = 5 * 60_000;
@@ -22,19 +22,12 @@ export interface Arrival {
   channel: ChannelNames;
 }
 
-interface Parts {
-  inbox: Inbox;
-  people: People;
-  rival: Rival;
-  isCommand: (text: string) => boolean;
-  wake: (rootId: string) => void;
-}
-
 /** Stores each post that is for the bot, once, together with the cursor. */
 export class Intake {
   constructor(
     private readonly context: Context,
     private readonly parts: Parts,
+    private readonly wake: (rootId: string) => void,
   ) {}
 
   /** Reads what was posted since the cursor. The first time, all that is there is history. */
@@ -115,7 +108,7 @@ export class Intake {
   /** Goes through its thread's queue, because the post itself may be on its way to a turn. */
   private correct(post: Post, isDeleted: boolean): Promise<void> {
     const { store, account, client } = this.context;
-    const { inbox, people, wake } = this.parts;
+    const { inbox, people } = this.parts;
     const { text, mentioned } = readMention(post.message, account.bot.username);
     const place = placeOf(post);
     const id = isDeleted ? `${post.id}:deleted` : versionId(post);
@@ -136,7 +129,7 @@ export class Intake {
         corrects: { postId: post.id, isDeleted, wasTaken },
       };
       inbox.add({ ...place, id, createdAt: client.serverNow(), state: "new", content: change });
-      store.afterCommit(() => wake(place.rootId));
+      store.afterCommit(() => this.wake(place.rootId));
     });
   }
 
@@ -159,7 +152,7 @@ export class Intake {
 
   private record(arrival: Arrival): void {
     const { store, outbox } = this.context;
-    const { inbox, people, rival, wake } = this.parts;
+    const { inbox, people, rival } = this.parts;
     const { post } = arrival;
     const place = placeOf(post);
     const key = this.awaitedKey(post);
@@ -174,7 +167,7 @@ export class Intake {
     const isAllowed = people.allowed(post.user_id) !== undefined;
     if (isAllowed && !rival.isTaken(post.metadata?.reactions ?? [])) {
       inbox.add({ ...item, state: "new", content });
-      store.afterCommit(() => wake(place.rootId));
+      store.afterCommit(() => this.wake(place.rootId));
       return;
     }
     inbox.add({ ...item, state: "done", content: null });
@@ -196,14 +189,15 @@ export class Intake {
   /** Undefined unless it is new, typed by a person, and possibly for the bot. */
   private contentOf({ post, channel }: Arrival): Content | undefined {
     const { account, threads } = this.context;
-    const { inbox, people, isCommand } = this.parts;
+    const { inbox, people, commands } = this.parts;
     const userId = post.user_id;
     if (userId === account.bot.id || !isTypedByAPerson(post) || inbox.find(post.id))
       return undefined;
 
     const { mentioned, text } = readMention(post.message, account.bot.username);
     const isAllowed = people.allowed(userId) !== undefined;
-    const addressed = mentioned || channel.type === "D" || (isAllowed && isCommand(text));
+    const isCommand = isAllowed && commands.read(text) !== undefined;
+    const addressed = mentioned || channel.type === "D" || isCommand;
     const inOurThread = threads.find(post.root_id) !== undefined || inbox.hasOpen(post.root_id);
     if (!addressed && !(isAllowed && inOurThread)) return undefined;
     return { userId, text, fileIds: post.file_ids, channel, addressed };

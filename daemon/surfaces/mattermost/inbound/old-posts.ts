@@ -45,9 +45,7 @@ export class OldPosts {
       if (decision) {
         this.inbox.finish(id);
         // A turn that outlived the outage may be asking too, and the word may be meant for it.
-        const asking = outbox
-          .openPrompts()
-          .filter(({ lane }) => threads.shareConversation(lane, rootId));
+        const asking = outbox.openPromptsIn(rootId);
         if (asking.length > 1) outbox.queue({ key: `post:${id}:reply`, to, text: WHICH_REQUEST });
         else this.release(rootId, decision !== "no");
         return;

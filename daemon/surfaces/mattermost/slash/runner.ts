@@ -2,10 +2,10 @@ import { randomUUID } from "node:crypto";
 import { BridgeError, invalidInput } from "../../../protocol/errors";
 import { excerpt } from "../../../present/plain-text";
 import type { ChatRequest } from "../commands/command";
-import { type CommandTable, errorReply } from "../commands/table";
+import { errorReply } from "../commands/table";
 import type { Context } from "../context";
 import { routedAgent } from "../inbound/addressing";
-import type { People } from "../inbound/people";
+import type { Parts } from "../inbound/dispatcher";
 import type { Outcome } from "../outbox";
 import { ignoreRefusal } from "../server/errors";
 import { within } from "../server/waiting";
@@ -22,8 +22,7 @@ export class SlashRunner {
 
   constructor(
     private readonly context: Context,
-    private readonly people: People,
-    private readonly commands: CommandTable,
+    private readonly parts: Parts,
   ) {
     context.outbox.observe((key, outcome) => {
       context.store.afterCommit(() => this.awaitedRoots.get(key)?.(outcome));
@@ -33,8 +32,8 @@ export class SlashRunner {
   async run(invocation: Invocation): Promise<string> {
     const { store, outbox, clock, log, account } = this.context;
     if (!account.isKnown) return "The bridge is not connected. See `agent-bridge status`.";
-    await this.people.refresh();
-    const username = this.people.allowed(invocation.user_id)?.username;
+    await this.parts.people.refresh();
+    const username = this.parts.people.allowed(invocation.user_id)?.username;
     if (username === undefined) return "You are not among the people who may use this bridge.";
 
     const key = `slash:${randomUUID()}`;
@@ -55,8 +54,8 @@ export class SlashRunner {
     const { trigger, channel_id: channelId, root_id: rootId } = invocation;
     const words = invocation.text.trim().replace(/^!/, "");
     const text = trigger === "bridge" ? `!${words || "help"}` : `!${trigger} ${words}`;
-    const call = this.commands.read(text);
-    if (!call) throw invalidInput(this.commands.adviceOn(text) ?? "Try `/bridge help`.");
+    const call = this.parts.commands.read(text);
+    if (!call) throw invalidInput(this.parts.commands.adviceOn(text) ?? "Try `/bridge help`.");
 
     // A slash command also works where the bot is no member, and cannot see the channel.
     const unseen = { id: channelId, type: "", name: "", display_name: "" };
