@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { messageOf } from "../../host/errors";
+import { errorCodeOf, messageOf } from "../../host/errors";
 import { BridgeError, invalidInput } from "../../protocol/errors";
 
 /** No method needs a tenth of this, and code that walks a value would overflow its stack. */
@@ -18,6 +18,12 @@ export const RPC_REQUEST_HELP =
 /** The id to answer under, for a message that is not a proper request. */
 export function idOf(json: unknown): string | number | null {
   return rpcRequestSchema.pick({ id: true }).safeParse(json).data?.id ?? null;
+}
+
+/** The answer to a message that reaches no method. */
+export function rpcRefusal(id: unknown, rpcCode: number, why: unknown) {
+  const error = { code: rpcCode, message: messageOf(why), data: { code: errorCodeOf(why) } };
+  return { jsonrpc: "2.0", id, error };
 }
 
 export function parseJson(text: string): unknown {

@@ -2,7 +2,7 @@ import { ErrorCodes } from "vscode-jsonrpc/node";
 import { eventMethods } from "../../protocol/daemon-api";
 import { BridgeError, invalidInput } from "../../protocol/errors";
 import { type Exchange, HTTP_STATUS, jsonReply, type Reply } from "./exchange";
-import { idOf, RPC_REQUEST_HELP, rpcRequestSchema } from "./json-input";
+import { idOf, RPC_REQUEST_HELP, rpcRefusal, rpcRequestSchema } from "./json-input";
 import type { LocalLink } from "./local-link";
 
 /** One JSON-RPC request in a plain POST. As is usual, a method's own error comes with status 200. */
@@ -26,7 +26,6 @@ export async function answerRpcPost(exchange: Exchange, link: LocalLink): Promis
   return jsonReply(200, { ...(await link.send(request.method, request.params)), id: request.id });
 }
 
-function refusal(id: unknown, rpcCode: number, { code, message }: BridgeError): Reply {
-  const error = { code: rpcCode, message, data: { code } };
-  return jsonReply(HTTP_STATUS[code], { jsonrpc: "2.0", id, error });
+function refusal(id: unknown, rpcCode: number, why: BridgeError): Reply {
+  return jsonReply(HTTP_STATUS[why.code], rpcRefusal(id, rpcCode, why));
 }

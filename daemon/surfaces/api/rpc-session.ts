@@ -1,17 +1,17 @@
 import type { Duplex } from "node:stream";
 import { ErrorCodes, Message, type MessageConnection } from "vscode-jsonrpc/node";
-import { errorCodeOf, messageOf } from "../../host/errors";
-import { BridgeError, type ErrorCode } from "../../protocol/errors";
+import { BridgeError, invalidInput } from "../../protocol/errors";
 import { encodeFrame, FrameDecoder, MAX_REQUEST_BYTES } from "../../client/frames";
 import { APPLICATION_ERROR } from "../../client/rpc";
 import { createRpcLink, type RpcLink } from "../../client/rpc-link";
-import { idOf, parseJson, RPC_REQUEST_HELP, rpcRequestSchema } from "./json-input";
+import { idOf, parseJson, RPC_REQUEST_HELP, rpcRefusal, rpcRequestSchema } from "./json-input";
 
 /** A client that leaves more than this unread is dropped. It can subscribe again from an id. */
 export const MAX_UNREAD_BYTES = 32 * 2 ** 20;
 /** Past this, reading waits until some have been answered. */
 const MAX_OPEN_REQUESTS = 256;
 export const GOODBYE_MS = 1000;
+export const STOPPING = new BridgeError("daemon_unavailable", "The daemon is stopping.");
 
 /** One client's JSON-RPC connection, with limits on what it can make the daemon hold. */
 export class RpcSession {
@@ -52,8 +52,7 @@ export class RpcSession {
     try {
       for (const body of this.frames.push(chunk)) this.accept(body);
     } catch (error) {
-      const code = errorCodeOf(error);
-      this.refuse(null, ErrorCodes.InvalidRequest, code, messageOf(error));
+      this.write(rpcRefusal(null, ErrorCodes.InvalidRequest, error));
       this.end();
     }
   }
@@ -64,20 +63,20 @@ export class RpcSession {
       json = parseJson(body);
     } catch (error) {
       if (!(error instanceof BridgeError)) throw error;
-      this.refuse(null, ErrorCodes.ParseError, error.code, error.message);
+      this.write(rpcRefusal(null, ErrorCodes.ParseError, error));
       return;
     }
 
     const request = rpcRequestSchema.safeParse(json).data;
     if (!request) {
-      this.refuse(idOf(json), ErrorCodes.InvalidRequest, "invalid_input", RPC_REQUEST_HELP);
+      this.write(rpcRefusal(idOf(json), ErrorCodes.InvalidRequest, invalidInput(RPC_REQUEST_HELP)));
     } else if (request.id === undefined) {
       // The daemon takes no notifications, and JSON-RPC forbids an answer to one.
     } else if (this.stopping) {
-      this.refuse(request.id, APPLICATION_ERROR, "daemon_unavailable", "The daemon is stopping.");
+      this.write(rpcRefusal(request.id, APPLICATION_ERROR, STOPPING));
     } else if (this.openRequests.has(request.id)) {
       const message = "A request with this id is still open.";
-      this.refuse(request.id, ErrorCodes.InvalidRequest, "invalid_input", message);
+      this.write(rpcRefusal(request.id, ErrorCodes.InvalidRequest, invalidInput(message)));
     } else {
       this.openRequests.add(request.id);
       if (this.openRequests.size >= MAX_OPEN_REQUESTS) this.socket.pause();
@@ -91,10 +90,6 @@ export class RpcSession {
     this.openRequests.delete(message.id);
     if (this.openRequests.size < MAX_OPEN_REQUESTS) this.socket.resume();
     if (this.inputEnded && this.openRequests.size === 0) this.end();
-  }
-
-  private refuse(id: unknown, rpcCode: number, code: ErrorCode, message: string): void {
-    this.write({ jsonrpc: "2.0", id, error: { code: rpcCode, message, data: { code } } });
   }
 
   private write(message: object): void {

@@ -9,11 +9,9 @@ import { BridgeError, invalidInput } from "../../protocol/errors";
 import { errorReply, Exchange, PATIENCE_MS, type Reply, VERSION_HEADER } from "./exchange";
 import { LocalLink } from "./local-link";
 import { answerRequest } from "./routes";
-import { GOODBYE_MS, RpcSession } from "./rpc-session";
+import { GOODBYE_MS, RpcSession, STOPPING } from "./rpc-session";
 
 const MAX_CONNECTIONS = 512;
-
-const STOPPING = new BridgeError("daemon_unavailable", "The daemon is stopping.");
 
 const PARSER_STATUS: Record<string, number> = {
   HPE_HEADER_OVERFLOW: 431,
