@@ -22,6 +22,10 @@ export function addCommand(
     .addHelpText("after", `\nExamples:\n${lines.join("\n")}`);
 }
 
+/** Adds one whose first argument is a run. */
+export const addForRun: typeof addCommand = (...command) =>
+  addCommand(...command).argument("<id>", ID_HELP);
+
 export interface JsonOption {
   json?: boolean;
 }

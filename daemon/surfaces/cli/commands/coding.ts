@@ -5,26 +5,25 @@ import { commandInWords, readableDiff } from "../../../present/coding-wording";
 import { ADOPT_OPTIONS } from "../../../present/options/table";
 import { codingMethods } from "../../../protocol/coding-api";
 import { collaborationMethods } from "../../../protocol/collaboration-api";
-import { addCommand, EXIT, ID_HELP, type JsonOption, outputFor } from "../command";
+import { addForRun, EXIT, type JsonOption, outputFor } from "../command";
 import { callDaemon, withDaemon } from "../daemon";
 import { addOptions, givenParams, terminalPath } from "../options";
 import { adoptionLines } from "../render/code";
 
 export function addCodingCommands(program: Command): void {
-  addCommand(program, "diff", "Show the code that a run changed, or that it reviewed.", [
+  addForRun(program, "diff", "Show the code that a run changed, or that it reviewed.", [
     "diff 3f2a",
     "diff 3f2a src/totals.ts test",
   ])
-    .argument("<id>", ID_HELP)
     .argument("[paths...]", "only these files and folders, from the repository's root")
     .action(diff);
 
-  const command = addCommand(
+  const command = addForRun(
     program,
     "adopt",
     "Bring an approved change to your repository, by default as one commit of yours on a new branch.",
     ["adopt 3f2a", "adopt 3f2a --merge", "adopt 3f2a --pr", "adopt 3f2a --undo"],
-  ).argument("<id>", ID_HELP);
+  );
   addOptions(command, ADOPT_OPTIONS).action(adopt);
 }
 

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { traitsOf } from "../../../present/modes";
 import { collaborationMethods } from "../../../protocol/collaboration-api";
 import { invalidInput } from "../../../protocol/errors";
-import { addCommand, ID_HELP, type JsonOption, outputFor } from "../command";
+import { addForRun, type JsonOption, outputFor } from "../command";
 import { callDaemon } from "../daemon";
 import { failOnOption, reviewExitCode, sarifOption } from "../fail-on";
 import { findingLines } from "../render/findings";
@@ -13,11 +13,10 @@ interface DismissOptions extends JsonOption {
 }
 
 export function addFindingsCommands(program: Command): void {
-  addCommand(program, "findings", "Print the findings of a review.", [
+  addForRun(program, "findings", "Print the findings of a review.", [
     "findings 3f2a",
     "findings 3f2a --json --fail-on high",
   ])
-    .argument("<id>", ID_HELP)
     .addOption(failOnOption())
     .addOption(sarifOption())
     .action(async (id: string, options: JsonOption & ReviewOptions) => {
@@ -32,13 +31,12 @@ export function addFindingsCommands(program: Command): void {
       outputFor(options).report(report, findingLines(run));
     });
 
-  addCommand(
+  addForRun(
     program,
     "dismiss",
     "Dismiss a finding of a completed review. It no longer fails a hook or --fail-on, and later reviews leave it out.",
     ['dismiss 3f2a P2 "The caller checks that"', "dismiss 3f2a P2 --undo"],
   )
-    .argument("<id>", ID_HELP)
     .argument("<finding>", "such as P1")
     .argument("[reason...]", "your reason, which is shown to later reviewers")
     .option("--undo", "take the dismissal back")

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { collaborationMethods } from "../../../protocol/collaboration-api";
-import { addCommand, ID_HELP, type JsonOption, outputFor } from "../command";
+import { addForRun, type JsonOption, outputFor } from "../command";
 import { callDaemon, readMessages, withDaemon } from "../daemon";
 import { detailLines } from "../render/collaboration";
 import { itemLines, messageLines, paragraphs } from "../render/ledger";
@@ -13,33 +13,27 @@ const UNAPPROVED = {
 };
 
 export function addInspectCommands(program: Command): void {
-  addCommand(program, "collaboration", "Show a run's agents, drafts, checks and open questions.", [
+  addForRun(program, "collaboration", "Show a run's agents, drafts, checks and open questions.", [
     "collaboration 3f2a",
-  ])
-    .argument("<id>", ID_HELP)
-    .action(async (id: string, options: JsonOption) => {
-      const run = await callDaemon(collaborationMethods.get, { id });
-      outputFor(options).report(run, detailLines(run));
-    });
+  ]).action(async (id: string, options: JsonOption) => {
+    const run = await callDaemon(collaborationMethods.get, { id });
+    outputFor(options).report(run, detailLines(run));
+  });
 
-  addCommand(program, "messages", "Show what the agents and you said.", ["messages 3f2a"])
-    .argument("<id>", ID_HELP)
-    .action(showMessages);
+  addForRun(program, "messages", "Show what the agents and you said.", ["messages 3f2a"]).action(
+    showMessages,
+  );
 
-  addCommand(program, "disagreements", "Show the disagreements and how each was settled.", [
+  addForRun(program, "disagreements", "Show the disagreements and how each was settled.", [
     "disagreements 3f2a",
-  ])
-    .argument("<id>", ID_HELP)
-    .action(showDisagreements);
+  ]).action(showDisagreements);
 
-  addCommand(
+  addForRun(
     program,
     "artifact",
     "Print the result. Unless both agents approved it, it is marked NOT APPROVED.",
     ["artifact 3f2a", "artifact 3f2a > report.md"],
-  )
-    .argument("<id>", ID_HELP)
-    .action(showArtifact);
+  ).action(showArtifact);
 }
 
 function showMessages(id: string, options: JsonOption): Promise<void> {

@@ -16,7 +16,7 @@ import {
 import type { Mode } from "../../../protocol/collaboration";
 import { collaborationMethods } from "../../../protocol/collaboration-api";
 import type { ParamsOf } from "../../../protocol/method";
-import { addCommand, ID_HELP, type JsonOption, outputFor } from "../command";
+import { addCommand, addForRun, type JsonOption, outputFor } from "../command";
 import { callDaemon } from "../daemon";
 import { failOnOption, sarifOption } from "../fail-on";
 import { asInHook } from "../git-hook";
@@ -64,18 +64,16 @@ export function addRunCommands(program: Command): void {
   addOptions(start, SEAT_OPTIONS, "The two agents:");
   addOptions(start, [...BUDGET_OPTIONS, TIMEOUT], "Budget:").action(startCollaboration);
 
-  addCommand(
+  addForRun(
     program,
     "watch",
     "Follow a run from its start. It exits 0 only if the run completes. Ctrl-C stops the output, but not the run. With --json, each line is an event, and the last is the run.",
     ["watch 3f2a"],
-  )
-    .argument("<id>", ID_HELP)
-    .action(async (id: string, options: JsonOption) => {
-      const output = outputFor(options);
-      const run = await callDaemon(collaborationMethods.summary, { id });
-      output.report(await watch(run, output, { jsonEvents: true }), []);
-    });
+  ).action(async (id: string, options: JsonOption) => {
+    const output = outputFor(options);
+    const run = await callDaemon(collaborationMethods.summary, { id });
+    output.report(await watch(run, output, { jsonEvents: true }), []);
+  });
 }
 
 async function startCollaboration(given: NewOptions, command: Command): Promise<void> {

@@ -5,20 +5,19 @@ import { standing } from "../../../present/wording";
 import { codingMethods } from "../../../protocol/coding-api";
 import type { Summary } from "../../../protocol/collaboration";
 import { collaborationMethods, CONTROLS } from "../../../protocol/collaboration-api";
-import { addCommand, ID_HELP, type JsonOption, outputFor } from "../command";
+import { addForRun, type JsonOption, outputFor } from "../command";
 import { callDaemon } from "../daemon";
 import { addOptions, givenParams } from "../options";
 import type { Line } from "../output";
 import { nextStepLines } from "../render/next-step";
 
 export function addSteerCommands(program: Command): void {
-  addCommand(
+  addForRun(
     program,
     "say",
     "Guide both agents. They read it on their next turn, and a review in progress starts again.",
     ['say 3f2a "Leave out anything that needs a paid plan."'],
   )
-    .argument("<id>", ID_HELP)
     .argument("<text...>", "the guidance")
     .option(
       "--idempotency-key <key>",
@@ -38,13 +37,12 @@ export function addSteerCommands(program: Command): void {
       },
     );
 
-  addCommand(
+  addForRun(
     program,
     "decide",
     "Answer an agent's question, or settle a finding or disagreement. Your decision is recorded, and both agents must still approve the result.",
     ['decide 3f2a Q1 "Assume 50 writers."', 'decide 3f2a D1 "Keep both views in the report."'],
   )
-    .argument("<id>", ID_HELP)
     .argument("<item>", "an open item, such as Q1, F2 or D1")
     .argument("<text...>", "your answer or decision")
     .action(async (id: string, item: string, words: string[], options: JsonOption) => {
@@ -56,12 +54,12 @@ export function addSteerCommands(program: Command): void {
       outputFor(options).report(run, [`Your decision on ${item} is recorded.`, ...stateLines(run)]);
     });
 
-  const commands = addCommand(
+  const commands = addForRun(
     program,
     "commands",
     "Change how a coding run is installed, built or tested. The run must be waiting, paused or degraded.",
     ['commands 3f2a --test-command "npm run test:unit" --save'],
-  ).argument("<id>", ID_HELP);
+  );
   addOptions(commands, [...COMMAND_OPTIONS, SAVE]).action(
     async (id: string, options: JsonOption) => {
       const request = { id, ...givenParams([...COMMAND_OPTIONS, SAVE], options) };
@@ -71,12 +69,12 @@ export function addSteerCommands(program: Command): void {
   );
 
   for (const name of CONTROLS) {
-    addCommand(program, name, collaborationMethods[name].description, [`${name} 3f2a`])
-      .argument("<id>", ID_HELP)
-      .action(async (id: string, options: JsonOption) => {
+    addForRun(program, name, collaborationMethods[name].description, [`${name} 3f2a`]).action(
+      async (id: string, options: JsonOption) => {
         const run = await callDaemon(collaborationMethods[name], { id });
         outputFor(options).report(run, stateLines(run));
-      });
+      },
+    );
   }
 }
 

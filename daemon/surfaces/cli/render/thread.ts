@@ -2,7 +2,7 @@ import { shellWord } from "../../../host/shell-word";
 import type { Inquiry, LimitHold, Thread, ThreadTurn } from "../../../protocol/conversation";
 import { holdsInBrief, isInTerminal, limitInWords, SAID_ELSEWHERE } from "../../../present/holds";
 import { counted, dateAndTime } from "../../../present/wording";
-import type { Line } from "../output";
+import { type Line, unicodeEscape } from "../output";
 import { table } from "./table";
 
 const STATES: Record<Exclude<Thread["state"], "held">, string> = {
@@ -91,8 +91,5 @@ export function howToAnswer({ id, request }: Inquiry): string {
 
 /** Removing an escape sequence would hide the part of a command that was written inside it. */
 function showControls(text: string): string {
-  return text.replace(
-    /(?![\n\t])[\p{Cc}\p{Bidi_Control}]/gu,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
+  return text.replace(/(?![\n\t])[\p{Cc}\p{Bidi_Control}]/gu, unicodeEscape);
 }

@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import * as z from "zod";
+import { sha256 } from "../../../host/sha256";
 import { summarySchema, versionInfoSchema } from "../../../protocol/collaboration";
 import { collaborationMethods as methods } from "../../../protocol/collaboration-api";
 import { readDraft, readResult, uriOf } from "../documents";
@@ -44,10 +44,10 @@ const result = defineTool({
   }),
   async run(input, { daemon }) {
     const found = await readResult(daemon, input.id);
-    const sha256 = createHash("sha256").update(found.content).digest("hex");
-    requireSameText(input, sha256);
+    const hash = sha256(found.content);
+    requireSameText(input, hash);
     const uri = uriOf(found.id, "result");
-    return { ...found, sha256, uri, ...pageOfText(found.content, input.offset) };
+    return { ...found, sha256: hash, uri, ...pageOfText(found.content, input.offset) };
   },
 });
 
