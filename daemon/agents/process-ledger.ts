@@ -28,12 +28,19 @@ export interface ProcessFamily {
 /** The stored list of what this daemon started, so that the next one can end it after a crash. */
 export class ProcessLedger {
   private readonly families: Table<FamilyRecord>;
+  private readonly living = new Set<string>();
+  private hasOpened = false;
 
   constructor(
     private readonly store: Store,
     private readonly log: Logger,
   ) {
     this.families = new Table(store, "process_families", ["leaders"]);
+  }
+
+  /** This daemon has started processes, and none is left. */
+  get hasEndedAll(): boolean {
+    return this.hasOpened && this.living.size === 0;
   }
 
   /** Ends what the last daemon left, and waits. Call it once, before anything is started. */
@@ -51,6 +58,8 @@ export class ProcessLedger {
     const id = randomUUID();
     const record: FamilyRecord = { id, label, startOrder: ownStartOrder(), leaders: [] };
     await this.store.write(() => this.families.insert(record));
+    this.hasOpened = true;
+    this.living.add(id);
     return {
       env: { [MARKER_VARIABLE]: id },
       add: (pid) => this.add(record, pid),
@@ -71,8 +80,12 @@ export class ProcessLedger {
     try {
       const marker = `${MARKER_VARIABLE}=${id}`;
       const survivors = await endProcesses({ leaders, marker, startOrder });
-      if (survivors.length === 0) await this.store.write(() => this.families.delete({ id }));
-      else this.log.warn({ family: label, pids: survivors }, "Some processes could not be ended");
+      if (survivors.length > 0) {
+        this.log.warn({ family: label, pids: survivors }, "Some processes could not be ended");
+        return;
+      }
+      await this.store.write(() => this.families.delete({ id }));
+      this.living.delete(id);
     } catch (error) {
       this.log.error({ family: label, err: error }, "Could not end a family of processes");
     }

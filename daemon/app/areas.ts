@@ -1,7 +1,8 @@
+import type { Agents } from "../agents/agents";
+import type { ProcessLedger } from "../agents/process-ledger";
 import { serve } from "../client/rpc";
 import type { Logger } from "../host/log";
 import { examine, type Patient } from "../install/doctor/in-daemon";
-import type { AgentStatus } from "../protocol/agents-api";
 import type { MattermostStatus } from "../protocol/mattermost-api";
 import { setupMethods } from "../protocol/setup-api";
 import { createAgentsArea } from "./agents-area";
@@ -16,7 +17,8 @@ import { createUpkeepArea } from "./upkeep-area";
 export interface Areas {
   /** Each after those that it uses. */
   inOrder: Area[];
-  agentStatus(): AgentStatus[];
+  agents: Agents;
+  processes: ProcessLedger;
   mattermostStatus(): MattermostStatus | null;
 }
 
@@ -59,7 +61,8 @@ export function createAreas(host: Host): Areas {
       doctor,
     ],
     mattermostStatus,
-    agentStatus: () => registry.agents.status(),
+    agents: registry.agents,
+    processes: registry.processes,
   };
 }
 

@@ -3,6 +3,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { ConfigFile } from "../config/config-file";
 import { applyEnvFile, isEnvFileShared } from "../config/env-file";
 import type { ConfigSource } from "../config/schema";
+import { systemClock } from "../host/clock";
 import { type LogFile, openLog } from "../host/log-file";
 import { secretValues } from "../host/secrets";
 import { acquireLock, hasLostLock, lockHolder, releaseLock } from "../client/daemon-lock";
@@ -22,6 +23,7 @@ import { openStore } from "../store/open-store";
 import { adaptToMove } from "../upkeep/moved-state";
 import { createAreas, stopAreas } from "./areas";
 import { Daemon } from "./daemon";
+import { restartWhenIdle } from "./idle-restart";
 
 /** Below the time after which `stop` kills the daemon. */
 const STOP_TIMEOUT_MS = 20_000;
@@ -66,6 +68,11 @@ export class DaemonProcess {
 
   logError(err: unknown, message: string): void {
     this.log?.logger.error({ err }, message);
+  }
+
+  /** Its starter shows its log, and starts the next daemon. */
+  private get isAttached(): boolean {
+    return this.launch.mode === "foreground" || this.launch.mode === "service";
   }
 
   private async open(): Promise<void> {
@@ -120,10 +127,12 @@ export class DaemonProcess {
     // The stop may have found the last daemon dead or hung, with its work not yet paused.
     if (wasStoppedDeliberately(paths))
       await stopAreas(createAreas(host), { deliberate: true }, log);
-    this.daemon = new Daemon(host, createAreas(host), this.token, () => this.stopDeliberately());
+    const areas = createAreas(host);
+    this.daemon = new Daemon(host, areas, this.token, () => this.stopDeliberately());
     await this.daemon.start(holder);
     this.ready = true;
     void this.daemon.restart.whenDue.then(() => this.handOver());
+    if (mode === "service") restartWhenIdle(host, areas, this.daemon, this.starterEnv, systemClock);
 
     void offerToLauncher(paths, env);
     pruneProgramCopies(paths.versionsDir, programDir).catch((err: unknown) => {
@@ -137,7 +146,7 @@ export class DaemonProcess {
     const connected = () => secretValues({ MATTERMOST_TOKEN: process.env.MATTERMOST_TOKEN });
     return openLog(this.launch.paths.logsDir, {
       secrets: () => [...fixed, ...connected(), ...(configured() ?? [])],
-      echo: this.launch.mode === "foreground" ? process.stderr : undefined,
+      echo: this.isAttached ? process.stderr : undefined,
       level: process.env.AGENT_BRIDGE_DEBUG === "1" ? "debug" : "info",
     });
   }
@@ -154,11 +163,11 @@ export class DaemonProcess {
 
   /** It starts its successor itself, since the window that asked may have closed by now. */
   private async handOver(): Promise<void> {
-    const { paths, mode } = this.launch;
+    const { paths } = this.launch;
     // After the answer has gone out.
     await delay(0);
     if (this.exiting) return;
-    if (mode === "foreground") return this.exit(RESTART_EXIT_CODE);
+    if (this.isAttached) return this.exit(RESTART_EXIT_CODE);
     try {
       const successor = await spawnDaemon(paths, this.starterEnv, "successor");
       successor.ready.catch((error: unknown) => this.logError(error, "No successor started"));

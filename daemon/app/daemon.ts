@@ -29,6 +29,10 @@ export class Daemon {
     this.server = new ApiServer(token, (connection) => this.serve(connection));
   }
 
+  get hasClients(): boolean {
+    return this.server.hasClients;
+  }
+
   async start(self: ProcessRecord): Promise<void> {
     const { paths, log, installationDir } = this.host;
     for (const area of this.areas.inOrder) await area.recover?.();
@@ -100,7 +104,7 @@ export class Daemon {
       configFile: paths.configFile,
       socket: paths.socket,
       installation: installationDir,
-      agents: this.areas.agentStatus(),
+      agents: this.areas.agents.status(),
       mattermost: this.areas.mattermostStatus(),
     };
   }

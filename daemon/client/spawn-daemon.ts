@@ -33,8 +33,15 @@ export function tellHost(event: keyof typeof hostEvents, message?: StartReport):
 /**
  * A `supervised` start is one that the user did not ask for, so it yields to a deliberate stop.
  * A `successor` does too, and first waits for the daemon that started it to exit.
+ * A `service` is in the foreground of a manager that starts it again whenever it exits.
  */
-export const startModeSchema = z.enum(["background", "foreground", "supervised", "successor"]);
+export const startModeSchema = z.enum([
+  "background",
+  "foreground",
+  "service",
+  "supervised",
+  "successor",
+]);
 export type StartMode = z.infer<typeof startModeSchema>;
 
 export interface SpawnedDaemon {

@@ -28,7 +28,7 @@ test("areas recover in order before clients come, and all stop in reverse though
   const host: any = { paths, store, events: new EventLog(store), log: log.logger };
   const areas = {
     inOrder: [area("a"), area("b")],
-    agentStatus: () => [],
+    agents: { status: () => [] },
     mattermostStatus: () => null,
   };
   const daemon = new Daemon(host, areas, "token", () => undefined);

@@ -24,7 +24,7 @@ export async function serviceStep(paths: Paths, say: Say): Promise<string> {
   const { node, options, script, args, cwd, env } = await daemonCommand(
     paths,
     process.env,
-    "foreground",
+    "service",
   );
   const changes = Object.keys({ ...process.env, ...env })
     .filter((name) => /^[a-z_]\w*$/i.test(name) && env[name] !== process.env[name])

@@ -1,6 +1,7 @@
 import { existsSync, rmSync } from "node:fs";
 import { userInfo } from "node:os";
 import { dirname, isAbsolute, join } from "node:path";
+import { RESTART_EXIT_CODE } from "../../client/spawn-daemon";
 import type { Environment } from "../../host/paths";
 import { sealScript } from "../own-file";
 import { attempt, run } from "../run-program";
@@ -56,6 +57,7 @@ ${settings.join("\n")}
 # After \`agent-bridge stop\`, the command only waits.
 Restart=always
 RestartSec=2
+SuccessExitStatus=${RESTART_EXIT_CODE}
 # The daemon ends its agents itself, in order.
 KillMode=mixed
 TimeoutStopSec=30

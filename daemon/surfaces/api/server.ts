@@ -41,6 +41,10 @@ export class ApiServer {
     this.http.on("clientError", (error, socket) => this.refuseMalformed(error, socket));
   }
 
+  get hasClients(): boolean {
+    return this.sessions.size + this.exchanges.size > 0;
+  }
+
   /** Only while holding the lock, because this replaces a dead daemon's socket. */
   async listen(address: string): Promise<void> {
     const isFile = process.platform !== "win32";

@@ -1,0 +1,90 @@
+import { writeFileSync } from "node:fs";
+import { expect, onTestFinished, test } from "vitest";
+import { createAreas } from "../../daemon/app/areas";
+import { Daemon } from "../../daemon/app/daemon";
+import { IDLE_CHECK_MS, restartWhenIdle } from "../../daemon/app/idle-restart";
+import { connectToDaemon } from "../../daemon/client/client";
+import { acquireLock, releaseLock } from "../../daemon/client/daemon-lock";
+import { ConfigFile } from "../../daemon/config/config-file";
+import { applyEnvFile } from "../../daemon/config/env-file";
+import { openLog } from "../../daemon/host/log-file";
+import { prepareStateFolder } from "../../daemon/host/state-folder";
+import { EventLog } from "../../daemon/store/event-log";
+import { openStore } from "../../daemon/store/open-store";
+import { ManualClock } from "../agents/manual-clock";
+import { eventually, testBridge } from "../support/daemon";
+
+const IDLE_TIMEOUT_MS = 15 * 60_000;
+const AGENT = { runtime: "worker", command: "never-started", access: "ask" };
+
+async function service() {
+  const bridge = testBridge({ config: { agents: { one: AGENT } } });
+  const { paths, home } = bridge;
+  const env = { ...bridge.env };
+  prepareStateFolder(paths);
+  applyEnvFile(paths, env);
+  const store = await openStore(paths.database);
+  const logFile = openLog(paths.logsDir, { secrets: () => [] });
+  const [config, events, log] = [new ConfigFile(paths, env), new EventLog(store), logFile.logger];
+  const host = { paths, env, config, store, events, log, programDir: home, installationDir: home };
+  const areas = createAreas(host);
+  const daemon = new Daemon(host, areas, "token", () => undefined);
+  const lock = acquireLock(paths);
+  await daemon.start(lock.holder);
+  onTestFinished(async () => {
+    await daemon.stop({ deliberate: false });
+    await logFile.close();
+    releaseLock(paths);
+  });
+
+  const clock = new ManualClock();
+  restartWhenIdle(host, areas, daemon, bridge.env, clock);
+  return {
+    bridge,
+    daemon,
+    startWork: () => areas.processes.open("work"),
+    restartsWithin(ms: number): boolean {
+      clock.advance(ms);
+      return daemon.restart.deadline !== null;
+    },
+  };
+}
+
+test("a service starts afresh only once it has worked, and no process or client is left", async () => {
+  const { bridge, daemon, startWork, restartsWithin } = await service();
+  expect(restartsWithin(2 * IDLE_TIMEOUT_MS)).toBe(false);
+  const work = await startWork();
+  expect(restartsWithin(IDLE_CHECK_MS)).toBe(false);
+
+  const client = await connectToDaemon(bridge.paths);
+  await work.end();
+  expect(restartsWithin(IDLE_CHECK_MS)).toBe(false);
+
+  client.close();
+  await eventually(() => expect(daemon.hasClients).toBe(false));
+  expect(restartsWithin(IDLE_CHECK_MS)).toBe(true);
+  await daemon.restart.whenDue;
+});
+
+test("work that is over at once does not make it start again and again", async () => {
+  const { startWork, restartsWithin } = await service();
+  await (await startWork()).end();
+  expect(restartsWithin(IDLE_TIMEOUT_MS - 1)).toBe(false);
+  expect(restartsWithin(IDLE_CHECK_MS)).toBe(true);
+});
+
+test.for([
+  ["a mistake in the config", "configFile", "agents: ["],
+  ["a mistake in the .env", "envFile", "no equals sign"],
+  ["a new variable", "envFile", "NAME=value"],
+  ["more access", "configFile", JSON.stringify({ agents: { one: { ...AGENT, access: "full" } } })],
+] as const)("it stays as it is over %s, until that is undone", async ([, file, text]) => {
+  const { bridge, startWork, restartsWithin } = await service();
+  await (await startWork()).end();
+  writeFileSync(bridge.paths[file], text);
+  expect(restartsWithin(2 * IDLE_TIMEOUT_MS)).toBe(false);
+
+  bridge.writeConfig({ agents: { one: AGENT } });
+  writeFileSync(bridge.paths.envFile, "");
+  expect(restartsWithin(IDLE_CHECK_MS)).toBe(true);
+});
