@@ -6,8 +6,7 @@ import type { Summary } from "../../daemon/protocol/collaboration";
 import type { RoutineNode } from "../routines/view";
 import { choiceFor, onRun } from "../runs/pick-run";
 import type { Commands } from "../ui/commands";
-import { pageHtml, pageOptions } from "../ui/pages/html";
-import { RestoredTabs } from "../ui/pages/restored-tabs";
+import { Panels } from "../ui/pages/panels";
 import { selectedExcerpts } from "../ui/selection";
 import { onRow } from "../ui/tree";
 import { workspaceFolders } from "../ui/workspace";
@@ -20,8 +19,6 @@ import { folderKey } from "./form/place";
 import { repositoriesOf, repositoryAround } from "./repositories";
 import type { Outlets } from "./send";
 import { purposeOf, type Subject } from "./subjects";
-
-const VIEW_TYPE = "agentBridge.composer";
 
 const COMPLETED_RUN = { ...choiceFor("followUp"), title: "Follow Up Which Run?" };
 const COMPLETED_REVIEW = {
@@ -43,20 +40,16 @@ export function composerCommands(
   drafts: Drafts,
   outlets: Outlets,
 ): Commands {
-  const { extensionUri, workspaceState: memory } = context;
   const { link } = outlets;
-  const composers = new Map<Subject, Composer>();
-  const restored = new RestoredTabs(memory, VIEW_TYPE);
-
-  function adopt(panel: vscode.WebviewPanel, subject: Subject): void {
-    const services = { ...outlets, memory };
-    composers.set(subject, new Composer(panel, purposeOf(subject), drafts.of(subject), services));
-    panel.onDidDispose(() => composers.delete(subject));
-    restored.remember(panel, subject);
-    panel.iconPath = vscode.Uri.joinPath(extensionUri, "media", "icon.svg");
-    panel.webview.options = pageOptions(extensionUri);
-    panel.webview.html = pageHtml(panel.webview, extensionUri, subject, "composer");
-  }
+  const services = { ...outlets, memory: context.workspaceState };
+  const composers = new Panels(context, {
+    viewType: "agentBridge.composer",
+    entry: "composer",
+    // Kept while hidden, for the caret and the history of undo.
+    options: { retainContextWhenHidden: true },
+    hostFor: (panel, subject: Subject) =>
+      new Composer(panel, purposeOf(subject), drafts.of(subject), services),
+  });
 
   async function open(subject: Subject, opening: Opening = {}): Promise<void> {
     const { title, kindKey, usualKind, remembersKind } = purposeOf(subject);
@@ -75,29 +68,10 @@ export function composerCommands(
     if (withSelection) draft.attachExcerpts(selectedExcerpts());
     await attachUris(draft, files);
 
-    const isRestored = !composers.has(subject) && (await restored.reveal(subject));
-    const composer = composers.get(subject);
-    if (composer) {
-      composer.panel.reveal();
-      composer.showDraft();
-    } else if (!isRestored) {
-      const column = isBeside ? vscode.ViewColumn.Beside : vscode.ViewColumn.Active;
-      // Kept while hidden, for the caret and the history of undo.
-      const options = { ...pageOptions(extensionUri), retainContextWhenHidden: true };
-      adopt(vscode.window.createWebviewPanel(VIEW_TYPE, title, column, options), subject);
-    }
+    const column = isBeside ? vscode.ViewColumn.Beside : vscode.ViewColumn.Active;
+    (await composers.open(subject, title, column))?.showDraft();
     await link.ensureRunning();
   }
-
-  context.subscriptions.push(
-    vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
-      deserializeWebviewPanel(panel, state?: { subject: Subject }) {
-        if (state && !composers.has(state.subject)) adopt(panel, state.subject);
-        else panel.dispose();
-        return Promise.resolve();
-      },
-    }),
-  );
 
   const followUp =
     (text?: string) =>

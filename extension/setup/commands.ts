@@ -3,7 +3,7 @@ import { BridgeError } from "../../daemon/protocol/errors";
 import { type SetupReport, setupReportSchema } from "../../daemon/protocol/setup-api";
 import type { DaemonLink } from "../daemon/link";
 import { type Commands, setContext } from "../ui/commands";
-import { Pages } from "../ui/pages/pages";
+import { pagesOf } from "../ui/pages/page";
 import { confirm, tell, whileWaiting } from "../ui/prompts";
 import { runCommandLine } from "./command-line";
 import { assistWithConfiguration, openConfiguration } from "./configuration";
@@ -16,7 +16,7 @@ export function setupCommands(context: vscode.ExtensionContext, link: DaemonLink
   const { configFile } = link.paths;
   const program = context.asAbsolutePath("dist/cli.js");
   const doctor = new Doctor(program);
-  const reports = new Pages(context, link, "agentBridge.doctor", () => doctor);
+  const reports = pagesOf(context, link, "agentBridge.doctor", () => doctor);
   context.subscriptions.push(
     assistWithConfiguration(configFile, context.asAbsolutePath("dist/config.schema.json")),
     ...offerMcpServer(program, link.paths),
@@ -29,7 +29,7 @@ export function setupCommands(context: vscode.ExtensionContext, link: DaemonLink
     reviewHooks: () => changeReviewHooks(program, link),
     async doctor() {
       await whileWaiting("Checking the set-up", () => doctor.checkAgain());
-      await reports.open("doctor", vscode.ViewColumn.Active);
+      await reports.open("doctor");
       reports.bySubject.get("doctor")?.refresh();
     },
   };

@@ -5,7 +5,7 @@ import type { DaemonLink } from "../daemon/link";
 import { notifyOfThreads } from "../needs/notifications";
 import type { NeedsWatcher } from "../needs/watcher";
 import type { Commands } from "../ui/commands";
-import { Pages } from "../ui/pages/pages";
+import { pagesOf } from "../ui/pages/page";
 import { Conversation } from "./conversation";
 
 export function askCommands(
@@ -14,7 +14,7 @@ export function askCommands(
   needs: NeedsWatcher,
   drafts: Drafts,
 ): Commands {
-  const pages = new Pages(context, link, "agentBridge.thread", (name, panel) => {
+  const pages = pagesOf(context, link, "agentBridge.thread", (name, panel) => {
     const draft = drafts.of(`thread/${name}`);
     serveBox(panel, draft);
     return new Conversation(link, name, draft);
@@ -22,5 +22,5 @@ export function askCommands(
   const isInSight = (thread: string) => pages.bySubject.get(thread)?.panel.visible === true;
   context.subscriptions.push(notifyOfThreads(needs, isInSight));
 
-  return { openThread: (thread: string) => pages.open(thread, vscode.ViewColumn.Active) };
+  return { openThread: (thread: string) => pages.open(thread) };
 }

@@ -12,8 +12,7 @@ import type { Caller, DaemonLink } from "../../daemon/link";
 import type { Commands } from "../../ui/commands";
 import { fileNamed, fileWithin, withoutRoot } from "../../ui/pages/file-references";
 import type { Live, LiveText } from "../../ui/pages/messages";
-import type { Actions, Content } from "../../ui/pages/page";
-import { Pages } from "../../ui/pages/pages";
+import { type Actions, type Content, pagesOf } from "../../ui/pages/page";
 import { workspaceUri } from "../../ui/workspace";
 import { openFileDiff } from "../coding/diffs";
 import { baseUri, codeUri } from "../coding/files";
@@ -34,7 +33,7 @@ export function timelineCommands(
   link: DaemonLink,
   drafts: Drafts,
 ): Commands {
-  const pages = new Pages(
+  const pages = pagesOf(
     context,
     link,
     "agentBridge.timeline",
@@ -43,7 +42,7 @@ export function timelineCommands(
   const none = "There is no collaboration yet. Try Run Demo.";
   return {
     openTimeline: onRun(link, { title: "Open Timeline", fits: () => true, none }, ({ id }) =>
-      pages.open(id, vscode.ViewColumn.Active),
+      pages.open(id),
     ),
   };
 }

@@ -1,6 +1,9 @@
 import { randomBytes } from "node:crypto";
 import * as vscode from "vscode";
 
+/** The name of a page's script and of its styles. */
+export type Entry = "page" | "composer";
+
 export function pageOptions(extensionUri: vscode.Uri): vscode.WebviewOptions {
   const localResourceRoots = [vscode.Uri.joinPath(extensionUri, "dist", "webview")];
   return { enableScripts: true, enableForms: false, localResourceRoots };
@@ -11,7 +14,7 @@ export function pageHtml(
   webview: vscode.Webview,
   extensionUri: vscode.Uri,
   subject: string,
-  entry: "page" | "composer" = "page",
+  entry: Entry,
 ): string {
   const nonce = randomBytes(16).toString("hex");
   const file = (name: string) =>

@@ -6,7 +6,6 @@ import type { Draft } from "../../composer/drafts";
 import type { DaemonLink, LinkState } from "../../daemon/link";
 import { failureInWords, offerFixes } from "../failures";
 import { label } from "../text";
-import { pageHtml, pageOptions } from "./html";
 import type {
   Action,
   FileReference,
@@ -17,6 +16,7 @@ import type {
   Typed,
 } from "./messages";
 import { offlineView } from "./offline";
+import { Panels } from "./panels";
 import { readable } from "./readable";
 
 const PAUSE_MS = 100;
@@ -61,8 +61,23 @@ const OFFLINE: Record<Exclude<LinkState, "connected">, { status: string; text: s
   },
 };
 
+/** The pages of one kind, such as timelines. */
+export function pagesOf(
+  context: vscode.ExtensionContext,
+  link: DaemonLink,
+  viewType: string,
+  contentOf: (subject: string, panel: vscode.WebviewPanel) => Content,
+): Panels<string, Page> {
+  return new Panels(context, {
+    viewType,
+    entry: "page",
+    options: { enableFindWidget: true },
+    hostFor: (panel, subject) => new Page(panel, contentOf(subject, panel), link),
+  });
+}
+
 /** Keeps one webview in step with its content. */
-export class Page<Shown extends Content> {
+class Page {
   readonly refresh = refresher(
     () => this.draw(),
     (error) => this.showTrouble(error),
@@ -80,9 +95,8 @@ export class Page<Shown extends Content> {
 
   constructor(
     readonly panel: vscode.WebviewPanel,
-    readonly content: Shown,
+    private readonly content: Content,
     private readonly link: DaemonLink,
-    { extensionUri, subject }: { extensionUri: vscode.Uri; subject: string },
   ) {
     const listeners = vscode.Disposable.from(
       panel.webview.onDidReceiveMessage((message: FromPage) => this.receive(message)),
@@ -98,9 +112,6 @@ export class Page<Shown extends Content> {
       clearTimeout(this.outputTimer);
       listeners.dispose();
     });
-    panel.iconPath = vscode.Uri.joinPath(extensionUri, "media", "icon.svg");
-    panel.webview.options = pageOptions(extensionUri);
-    panel.webview.html = pageHtml(panel.webview, extensionUri, subject);
   }
 
   private get isInSight(): boolean {
