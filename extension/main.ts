@@ -4,6 +4,7 @@ import { composerCommands } from "./composer/commands";
 import { askCommands } from "./threads/commands";
 import { ownProgramCommands } from "./threads/own-program";
 import { registerCommands } from "./ui/commands";
+import { plainLog } from "./ui/log";
 import { DaemonLink } from "./daemon/link";
 import { NeedsWatcher } from "./needs/watcher";
 import { createSidebar } from "./sidebar";
@@ -13,7 +14,8 @@ import { showStatusBarItem } from "./daemon/status-bar";
 import { timelineCommands } from "./runs/timeline/timeline";
 
 export function activate(context: vscode.ExtensionContext): void {
-  const log = vscode.window.createOutputChannel("Agent Bridge", { log: true });
+  const channel = vscode.window.createOutputChannel("Agent Bridge", { log: true });
+  const log = plainLog(channel);
   const link = new DaemonLink(log);
   const needs = new NeedsWatcher(link, context.globalState, log);
   const sidebar = createSidebar(link, log, context.workspaceState, needs);
@@ -26,7 +28,7 @@ export function activate(context: vscode.ExtensionContext): void {
     ...ownProgramCommands(context, link),
     ...setupCommands(context, link),
     ...daemonCommands(link),
-    showLog: () => log.show(),
+    showLog: () => channel.show(),
     openManual: () =>
       vscode.commands.executeCommand(
         "markdown.showPreview",
@@ -39,7 +41,7 @@ export function activate(context: vscode.ExtensionContext): void {
     needs,
     showStatusBarItem(link, needs),
     ...registerCommands(commands, log),
-    log,
+    channel,
   );
   link.attach();
 }

@@ -22,6 +22,7 @@ import type { DaemonLink } from "./daemon/link";
 import { followUpCommands } from "./runs/follow-up-commands";
 import { FindingProblems } from "./runs/findings/problems";
 import { showMattermost } from "./daemon/mattermost-view";
+import type { Log } from "./ui/log";
 import { whileBusy } from "./ui/prompts";
 import { reviewCommands } from "./runs/comments/commands";
 import { provideItems } from "./runs/comments/item-documents";
@@ -32,7 +33,7 @@ import { showRoutines } from "./routines/view";
 /** The trees, and the documents and commands that their rows lead to. */
 export function createSidebar(
   link: DaemonLink,
-  log: vscode.LogOutputChannel,
+  log: Log,
   memory: vscode.Memento,
   needs: NeedsWatcher,
 ) {

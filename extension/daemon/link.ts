@@ -5,9 +5,9 @@ import { BridgeError } from "../../daemon/protocol/errors";
 import type { BridgeEvent } from "../../daemon/protocol/events";
 import type { Method, ParamsOf, ResultOf } from "../../daemon/protocol/method";
 import { resolvePaths } from "../../daemon/host/paths";
-import { plainText } from "../../daemon/present/plain-text";
 import { setContext } from "../ui/commands";
 import { withEditorProxy } from "../setup/editor-proxy";
+import type { Log } from "../ui/log";
 import { type Standing, Supervisor } from "./supervisor";
 
 export type Caller = Pick<DaemonClient, "call">;
@@ -30,16 +30,12 @@ export class DaemonLink {
   readonly paths = resolvePaths();
   private readonly supervisor: Supervisor;
 
-  constructor(log: vscode.LogOutputChannel) {
+  constructor(log: Log) {
     this.supervisor = new Supervisor({
       paths: this.paths,
       env: withEditorProxy(process.env),
       tickMs: TICK_MS,
-      log: {
-        info: (message) => log.info(plainText(message)),
-        warn: (message) => log.warn(plainText(message)),
-        error: (message) => log.error(plainText(message)),
-      },
+      log,
       onStanding: (standing) => this.announce(standing),
       onEvent: (event) => this.events.fire(event),
     });

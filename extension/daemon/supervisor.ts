@@ -11,6 +11,7 @@ import { readyDaemon, wasStoppedDeliberately } from "../../daemon/host/state-fol
 import { daemonMethods } from "../../daemon/protocol/daemon-api";
 import { BridgeError } from "../../daemon/protocol/errors";
 import type { BridgeEvent } from "../../daemon/protocol/events";
+import type { Log } from "../ui/log";
 import { Watchdog } from "./watchdog";
 
 /** How long a restarting daemon's own successor gets to take over, in ticks. */
@@ -27,7 +28,7 @@ export interface SupervisorOptions {
   env: Environment;
   /** The beat of the watchdog, and the measure of every wait. */
   tickMs: number;
-  log: Record<"info" | "warn" | "error", (message: string) => void>;
+  log: Log;
   onStanding(standing: Standing): void;
   onEvent(event: BridgeEvent): void;
 }

@@ -1,7 +1,6 @@
 import pLimit from "p-limit";
 import * as vscode from "vscode";
 import { messageOf } from "../../daemon/host/errors";
-import { plainText } from "../../daemon/present/plain-text";
 import type { Status } from "../../daemon/protocol/collaboration";
 import { collaborationMethods } from "../../daemon/protocol/collaboration-api";
 import { conversationMethods } from "../../daemon/protocol/conversation-api";
@@ -9,6 +8,7 @@ import type { BridgeEvent } from "../../daemon/protocol/events";
 import { routineMethods } from "../../daemon/protocol/routine-api";
 import type { DaemonLink } from "../daemon/link";
 import { allPages } from "../daemon/all-pages";
+import type { Log } from "../ui/log";
 import { type Need, needsOf, type Work } from "./needs";
 
 const DISMISSED_KEY = "dismissedNeeds";
@@ -29,7 +29,7 @@ export class NeedsWatcher {
   constructor(
     private readonly link: DaemonLink,
     private readonly memory: vscode.Memento,
-    private readonly log: vscode.LogOutputChannel,
+    private readonly log: Log,
   ) {
     this.listeners = [
       link.onDidChangeState(() => this.refresh("runs", "threads", "routines")),
@@ -59,7 +59,7 @@ export class NeedsWatcher {
     for (const part of parts) {
       this.stale.add(part);
       this.inTurn(() => this.read(part)).catch((error: unknown) =>
-        this.log.warn(`What needs you: ${plainText(messageOf(error))}`),
+        this.log.warn(`What needs you: ${messageOf(error)}`),
       );
     }
   }

@@ -1,22 +1,19 @@
 import * as vscode from "vscode";
 import { messageOf } from "../../daemon/host/errors";
 import { BridgeError } from "../../daemon/protocol/errors";
-import { plainText } from "../../daemon/present/plain-text";
 import { commandFix, offerFixes } from "./failures";
+import type { Log } from "./log";
 
 /** Handlers by the command's name in the manifest, less "agentBridge.". */
 export type Commands = Record<string, (...given: never[]) => unknown>;
 
-export function registerCommands(
-  commands: Commands,
-  log: vscode.LogOutputChannel,
-): vscode.Disposable[] {
+export function registerCommands(commands: Commands, log: Log): vscode.Disposable[] {
   return Object.entries(commands).map(([name, handler]) =>
     vscode.commands.registerCommand(`agentBridge.${name}`, async (...given: unknown[]) => {
       try {
         await handler(...(given as never[]));
       } catch (error) {
-        log.error(`${name}: ${plainText(messageOf(error))}`);
+        log.error(`${name}: ${messageOf(error)}`);
         void showError(name, error);
       }
     }),

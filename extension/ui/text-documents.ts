@@ -42,20 +42,10 @@ export function provideReadOnly(
     read(uri).catch((error: unknown) =>
       Promise.reject(vscode.FileSystemError.Unavailable(messageOf(error))),
     );
-  const files: vscode.FileSystemProvider = {
-    onDidChangeFile: outdated.event,
-    readFile,
-    async stat(uri) {
-      const { length: size } = await readFile(uri);
-      return { type: vscode.FileType.File, ctime: 0, mtime: Date.now(), size };
-    },
-    watch: () => vscode.Disposable.from(),
-    readDirectory: () => [],
-    createDirectory: refuse,
-    writeFile: refuse,
-    delete: refuse,
-    rename: refuse,
-  };
+  async function stat(uri: vscode.Uri): Promise<vscode.FileStat> {
+    const { length: size } = await readFile(uri);
+    return { type: vscode.FileType.File, ctime: 0, mtime: Date.now(), size };
+  }
   const type = vscode.FileChangeType.Changed;
   const listener = changes?.((id) =>
     outdated.fire(openDocuments(scheme, id).map(({ uri }) => ({ type, uri }))),
@@ -63,11 +53,27 @@ export function provideReadOnly(
   return vscode.Disposable.from(
     outdated,
     listener ?? vscode.Disposable.from(),
-    vscode.workspace.registerFileSystemProvider(scheme, files, {
-      isCaseSensitive: true,
-      isReadonly: true,
-    }),
+    registerReadOnly(scheme, { onDidChangeFile: outdated.event, stat, readFile }),
   );
+}
+
+/** `why` is shown to a user who types in one of the files. */
+export function registerReadOnly(
+  scheme: string,
+  reader: Pick<vscode.FileSystemProvider, "onDidChangeFile" | "stat" | "readFile">,
+  why?: vscode.MarkdownString,
+): vscode.Disposable {
+  const files: vscode.FileSystemProvider = {
+    ...reader,
+    watch: () => vscode.Disposable.from(),
+    readDirectory: () => [],
+    createDirectory: refuse,
+    writeFile: refuse,
+    delete: refuse,
+    rename: refuse,
+  };
+  const options = { isCaseSensitive: true, isReadonly: why ?? true };
+  return vscode.workspace.registerFileSystemProvider(scheme, files, options);
 }
 
 function refuse(uri: vscode.Uri): never {

@@ -3,7 +3,7 @@ import { codingMethods } from "../../../daemon/protocol/coding-api";
 import { sha256 } from "../../../daemon/host/sha256";
 import { counted } from "../../../daemon/present/wording";
 import type { Caller } from "../../daemon/link";
-import { addressOf, openDocuments, uriOf } from "../../ui/text-documents";
+import { addressOf, openDocuments, registerReadOnly, uriOf } from "../../ui/text-documents";
 import type { Changes, Comparisons, Side } from "./comparisons";
 
 export const CODE_SCHEME = "agent-bridge-code";
@@ -47,10 +47,8 @@ interface Reading {
 }
 
 /** The files of every side of a run, read-only, following a worktree as its agent edits it. */
-export class CodeFiles implements vscode.FileSystemProvider {
+export class CodeFiles {
   private readonly changed = new vscode.EventEmitter<vscode.FileChangeEvent[]>();
-  readonly onDidChangeFile = this.changed.event;
-
   private readonly readings = new Map<string, Reading>();
   private readonly disposables: { dispose(): unknown }[];
 
@@ -62,20 +60,16 @@ export class CodeFiles implements vscode.FileSystemProvider {
       this.changed,
       comparisons.onDidChange((id) => this.outdate(id)),
       vscode.workspace.onDidCloseTextDocument(({ uri }) => this.readings.delete(uri.toString())),
-      vscode.workspace.registerFileSystemProvider(CODE_SCHEME, this, {
-        isCaseSensitive: true,
-        isReadonly: new vscode.MarkdownString("Adopt the change to edit it in your repository."),
-      }),
+      registerReadOnly(
+        CODE_SCHEME,
+        {
+          onDidChangeFile: this.changed.event,
+          stat: (uri) => this.stat(uri),
+          readFile: async (uri) => (await this.read(uri)).bytes,
+        },
+        new vscode.MarkdownString("Adopt the change to edit it in your repository."),
+      ),
     ];
-  }
-
-  async stat(uri: vscode.Uri): Promise<vscode.FileStat> {
-    const { bytes, mtime } = await this.read(uri);
-    return { type: vscode.FileType.File, ctime: 0, mtime, size: bytes.length };
-  }
-
-  async readFile(uri: vscode.Uri): Promise<Uint8Array> {
-    return (await this.read(uri)).bytes;
   }
 
   /** A commit that holds the file as it is shown. */
@@ -83,15 +77,13 @@ export class CodeFiles implements vscode.FileSystemProvider {
     return (await this.read(uri)).commit;
   }
 
-  watch = () => vscode.Disposable.from();
-  readDirectory = () => [];
-  createDirectory = refuse;
-  writeFile = refuse;
-  delete = refuse;
-  rename = refuse;
-
   dispose(): void {
     vscode.Disposable.from(...this.disposables).dispose();
+  }
+
+  private async stat(uri: vscode.Uri): Promise<vscode.FileStat> {
+    const { bytes, mtime } = await this.read(uri);
+    return { type: vscode.FileType.File, ctime: 0, mtime, size: bytes.length };
   }
 
   private outdate(id: string): void {
@@ -132,8 +124,4 @@ function contentIdOf(path: string, { files }: Changes): string {
 function summarize(content: Buffer): Buffer {
   const hash = sha256(content);
   return Buffer.from(`Binary file, ${counted(content.length, "byte")}\nSHA-256 ${hash}`);
-}
-
-function refuse(uri: vscode.Uri): never {
-  throw vscode.FileSystemError.NoPermissions(uri);
 }

@@ -1,8 +1,8 @@
 import * as vscode from "vscode";
 import { messageOf } from "../../../daemon/host/errors";
-import { plainText } from "../../../daemon/present/plain-text";
 import { isOver } from "../../../daemon/present/run";
 import type { Caller } from "../../daemon/link";
+import type { Log } from "../../ui/log";
 import { isWritingComment } from "../coding/diffs";
 import type { Details } from "../details";
 import { pageOf, type PlacedItem, Placer } from "./places";
@@ -30,7 +30,7 @@ export class ReviewThreads {
   constructor(
     private readonly daemon: Caller,
     private readonly details: Details,
-    private readonly log: vscode.LogOutputChannel,
+    private readonly log: Log,
   ) {
     this.controller.options = {
       prompt: "Write to the agents…",
@@ -99,7 +99,7 @@ export class ReviewThreads {
     if (!shown) return;
     this.lastSync = this.lastSync
       .then(() => this.draw(document, shown))
-      .catch((error: unknown) => this.log.warn(`Comments: ${plainText(messageOf(error))}`));
+      .catch((error: unknown) => this.log.warn(`Comments: ${messageOf(error)}`));
   }
 
   private async draw(document: vscode.TextDocument, shown: Shown): Promise<void> {

@@ -14,6 +14,7 @@ import { collaborationMethods } from "../../../daemon/protocol/collaboration-api
 import type { CodeFinding } from "../../../daemon/protocol/review";
 import { allPages } from "../../daemon/all-pages";
 import type { Caller, DaemonLink } from "../../daemon/link";
+import type { Log } from "../../ui/log";
 import { workspacePaths, workspaceUri } from "../../ui/workspace";
 import { baseUri } from "../coding/files";
 import { locate } from "../comments/locate";
@@ -43,7 +44,7 @@ export class FindingProblems {
   constructor(
     private readonly link: DaemonLink,
     private readonly memory: vscode.Memento,
-    private readonly log: vscode.LogOutputChannel,
+    private readonly log: Log,
   ) {
     const watcher = vscode.workspace.createFileSystemWatcher("**/*");
     const reload = () => this.inBackground(() => this.load());
@@ -159,7 +160,7 @@ export class FindingProblems {
   }
 
   private report(error: unknown): void {
-    this.log.warn(`Problems: ${plainText(messageOf(error))}`);
+    this.log.warn(`Problems: ${messageOf(error)}`);
   }
 }
 

@@ -1,5 +1,6 @@
 import { realpath, stat } from "node:fs/promises";
 import { isAbsolute, relative, resolve, sep } from "node:path";
+import { isInside } from "../../../daemon/host/is-inside";
 import { BridgeError } from "../../../daemon/protocol/errors";
 
 /**
@@ -24,7 +25,7 @@ export function fileNamed<File extends { path: string }>(files: File[], named: s
 
 /** A test's output names a file by its whole path, in whichever copy of the repository it ran. */
 export function withoutRoot(roots: string[], path: string): string {
-  const root = isAbsolute(path) && roots.find((each) => isInside(each, path));
+  const root = isAbsolute(path) && roots.find((each) => isInside(path, each));
   return root ? relative(root, path).replaceAll(sep, "/") : path;
 }
 
@@ -32,12 +33,7 @@ async function fileIn(folder: string, path: string): Promise<string | undefined>
   const root = await realpath(folder);
   const named = resolve(root, path);
   // Before it is looked at, since on Windows a look at another machine's path sends a login there.
-  if (!isInside(root, named) && !isInside(folder, named)) return undefined;
+  if (!isInside(named, root) && !isInside(named, folder)) return undefined;
   const real = await realpath(named);
-  return isInside(root, real) && (await stat(real)).isFile() ? real : undefined;
-}
-
-function isInside(folder: string, path: string): boolean {
-  const way = relative(folder, path);
-  return way.split(sep)[0] !== ".." && !isAbsolute(way);
+  return isInside(real, root) && (await stat(real)).isFile() ? real : undefined;
 }

@@ -19,12 +19,14 @@ export function keep(changes: Partial<PageState>): void {
 }
 
 /** Only the frame that the editor has put around this page shares its origin. */
-export function useMessages(listener: (message: ToPage) => void): void {
+export function useAnyMessages(listener: (message: never) => void): void {
   useLayoutEffect(() => {
-    const receive = (event: MessageEvent<ToPage>) => {
-      if (event.origin === window.origin) listener(event.data);
+    const receive = (event: MessageEvent) => {
+      if (event.origin === window.origin) listener(event.data as never);
     };
     window.addEventListener("message", receive);
     return () => window.removeEventListener("message", receive);
   });
 }
+
+export const useMessages: (listener: (message: ToPage) => void) => void = useAnyMessages;
