@@ -7,8 +7,7 @@ import { conversationMethods } from "../../daemon/protocol/conversation-api";
 import type { Caller } from "../daemon/link";
 import { icon } from "../ui/rows";
 import { joined, timeOf } from "../ui/text";
-import { moreNode } from "../ui/tree";
-import type { TreeNode } from "../ui/tree-model";
+import { moreNode, type TreeNode } from "../ui/tree";
 
 const PAGE_SIZE = 20;
 

@@ -1,10 +1,9 @@
-import * as vscode from "vscode";
+import type * as vscode from "vscode";
 import { agentStanding, drainingState, rateLimitState } from "../../daemon/present/wording";
 import { agentMethods, type AgentStatus } from "../../daemon/protocol/agents-api";
 import type { DaemonLink } from "../daemon/link";
 import { icon, type RowSpec } from "../ui/rows";
-import { Tree } from "../ui/tree";
-import type { TreeNode } from "../ui/tree-model";
+import { Tree, type TreeNode } from "../ui/tree";
 import { ThreadRows } from "./threads";
 
 const HEALTH_ICONS: Record<AgentStatus["health"], vscode.ThemeIcon> = {
@@ -27,15 +26,13 @@ export function showAgents(link: DaemonLink): vscode.Disposable {
     return { ...agent, row: agentRow(agent, children.length > 0), load: () => children };
   }
 
-  const tree: Tree = new Tree("agents", link, async () =>
-    Promise.all((await link.call(agentMethods.list, {})).agents.map(agentNode)),
+  const tree: Tree = new Tree(
+    "agents",
+    link,
+    async () => Promise.all((await link.call(agentMethods.list, {})).agents.map(agentNode)),
+    ({ topic, payload }) => topic === "agent" || (topic === "thread" && payload.type !== "stream"),
   );
-  return vscode.Disposable.from(
-    tree,
-    link.onEvent(({ topic, payload }) => {
-      if (topic === "agent" || (topic === "thread" && payload.type !== "stream")) tree.reload();
-    }),
-  );
+  return tree;
 }
 
 function agentRow(agent: AgentStatus, hasDetails: boolean): RowSpec {

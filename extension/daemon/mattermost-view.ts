@@ -1,9 +1,9 @@
-import * as vscode from "vscode";
+import type * as vscode from "vscode";
 import { capitalized, dateAndTime, mattermostStanding } from "../../daemon/present/wording";
 import { daemonMethods } from "../../daemon/protocol/daemon-api";
 import type { MattermostStatus } from "../../daemon/protocol/mattermost-api";
 import { icon, type RowSpec } from "../ui/rows";
-import { Tree } from "../ui/tree";
+import { Tree, type TreeNode } from "../ui/tree";
 import type { DaemonLink } from "./link";
 
 const STATE_ICONS: Record<MattermostStatus["state"], vscode.ThemeIcon> = {
@@ -16,16 +16,11 @@ const STATE_ICONS: Record<MattermostStatus["state"], vscode.ThemeIcon> = {
 
 /** The Mattermost tree: the connection, and what stands in its way. */
 export function showMattermost(link: DaemonLink): vscode.Disposable {
-  const tree = new Tree("mattermost", link, async () => {
+  async function roots(): Promise<TreeNode[]> {
     const { mattermost } = await link.call(daemonMethods.status, {});
     return mattermost ? rowsOf(mattermost).map((row) => ({ row })) : [];
-  });
-  return vscode.Disposable.from(
-    tree,
-    link.onEvent(({ topic }) => {
-      if (topic === "mattermost") tree.reload();
-    }),
-  );
+  }
+  return new Tree("mattermost", link, roots, ({ topic }) => topic === "mattermost");
 }
 
 function rowsOf(status: MattermostStatus): RowSpec[] {

@@ -6,6 +6,7 @@ import type { Detail, Summary } from "../../daemon/protocol/collaboration";
 import type { Inquiry, Thread } from "../../daemon/protocol/conversation";
 import type { Outcome, Receipt, Routine } from "../../daemon/protocol/routine";
 import { firstLineOf, kindName, waitsForUser } from "../runs/comments/items";
+import { answerButton, runButton } from "../runs/next-steps";
 import { runTitle } from "../runs/title";
 import type { Button } from "../ui/prompts";
 import { joined } from "../ui/text";
@@ -62,7 +63,7 @@ function inquiryNeed(thread: Thread, { id, request }: Inquiry): Need {
     word: capitalized(request.kind),
     text: request.kind === "question" ? request.text : request.title,
     origin: `${thread.agent} · ${thread.title ?? thread.name}`,
-    button: ["Answer…", "agentBridge.openThread", thread.name],
+    button: { ...threadButton(thread.name), title: "Answer…" },
     thread: { name: thread.name, cwd: thread.cwd },
   };
 }
@@ -76,7 +77,7 @@ function questionNeeds(run: Detail): Need[] {
       word: capitalized(kindName(item)),
       text: firstLineOf(item),
       origin: withRepository(run, runTitle(run)),
-      button: ["Answer…", "agentBridge.openItem", { id: run.id, item: item.id }],
+      button: answerButton(run.id, item.id),
     }));
 }
 
@@ -88,7 +89,7 @@ function degradedNeed(run: Summary): Need {
     word: "Degraded",
     text: runTitle(run),
     origin: withRepository(run, run.cause?.message ?? ""),
-    button: ["Open Timeline", "agentBridge.openTimeline", { run: { id: run.id } }],
+    button: runButton({ id: run.id }, "openTimeline"),
   };
 }
 
@@ -113,7 +114,7 @@ function heldNeeds({ runs, threads, routines }: Work): Need[] {
       word: "Held",
       text: held.join(", "),
       origin: "The daemon was stopped. Choose this to let the work go on.",
-      button: ["Start Daemon", "agentBridge.startDaemon", undefined],
+      button: { title: "Start Daemon", command: "agentBridge.startDaemon" },
     },
   ];
 }
@@ -144,12 +145,17 @@ export function troubleOf({ pausedBecause, lastRun }: Routine) {
   return { word: "Not delivered", reason: lastRun.delivery.problem };
 }
 
-export const SHOW_ROUTINES: Button = ["Show Routines", "agentBridge.routines.focus", undefined];
+export const SHOW_ROUTINES: Button = {
+  title: "Show Routines",
+  command: "agentBridge.routines.focus",
+};
 
 /** Nothing for a run that never began. */
 export function receiptButton({ thread, collaboration }: Receipt): Button | undefined {
-  if (collaboration !== null) {
-    return ["Open Timeline", "agentBridge.openTimeline", { run: { id: collaboration } }];
-  }
-  return thread === null ? undefined : ["Open Thread", "agentBridge.openThread", thread];
+  if (collaboration !== null) return runButton({ id: collaboration }, "openTimeline");
+  return thread === null ? undefined : threadButton(thread);
+}
+
+function threadButton(thread: string): Button {
+  return { title: "Open Thread", command: "agentBridge.openThread", argument: thread };
 }

@@ -32,7 +32,6 @@ export function needNodes(needs: Need[]): NeedNode[] {
 }
 
 function needNode(need: Need): NeedNode {
-  const [, command, argument] = need.button;
   return {
     needs: [need],
     row: {
@@ -41,7 +40,7 @@ function needNode(need: Need): NeedNode {
       description: need.origin,
       icon: icon(ICONS[need.kind], "warning"),
       contextValue: `need.${need.kind}`,
-      onClick: { command, argument },
+      onClick: need.button,
     },
   };
 }
@@ -60,7 +59,7 @@ export function needCommands(watcher: NeedsWatcher): Commands {
       }
       const picked = await showPicker(choices, { title: "What Needs You", matchOnDetail: true });
       if (!picked) return;
-      const [, command, argument] = picked.need.button;
+      const { command, argument } = picked.need.button;
       await vscode.commands.executeCommand(command, argument);
     },
     dismissNeed: onRow(({ needs }: NeedNode) => watcher.dismiss(needs)),

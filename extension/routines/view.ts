@@ -1,4 +1,4 @@
-import * as vscode from "vscode";
+import type * as vscode from "vscode";
 import {
   destinationInWords,
   missedRuleInWords,
@@ -16,8 +16,7 @@ import type { DaemonLink } from "../daemon/link";
 import { receiptButton, troubleOf } from "../needs/needs";
 import { icon, type RowSpec } from "../ui/rows";
 import { joined } from "../ui/text";
-import { moreNode, Tree } from "../ui/tree";
-import type { TreeNode } from "../ui/tree-model";
+import { moreNode, Tree, type TreeNode } from "../ui/tree";
 
 const PAGE_SIZE = 10;
 const MAX_RECEIPTS = 500;
@@ -45,20 +44,17 @@ export function showRoutines(link: DaemonLink): vscode.Disposable {
     ];
   }
 
-  const tree = new Tree("routines", link, async (): Promise<RoutineNode[]> => {
+  async function roots(): Promise<RoutineNode[]> {
     const { routines } = await link.call(routineMethods.list, {});
     return routines.map((routine) => ({
       routine,
       row: routineRow(routine),
       load: () => receiptNodes(routine),
     }));
-  });
-  return vscode.Disposable.from(
-    tree,
-    link.onEvent(({ topic }) => {
-      if (topic === "routine") tree.reload();
-    }),
-  );
+  }
+
+  const tree = new Tree("routines", link, roots, ({ topic }) => topic === "routine");
+  return tree;
 }
 
 function routineRow(routine: Routine): RowSpec {
@@ -115,7 +111,6 @@ function receiptRow({ name, schedule, task }: Routine, receipt: Receipt): RowSpe
   const { id, slot, summary, delivery, outcome } = receipt;
   const label = slotInWords(slot, schedule.timeZone);
   const description = receiptInWords(receipt, schedule.timeZone, task);
-  const [, command, argument] = receiptButton(receipt) ?? [];
   const isPlain = isSuccess(outcome) && delivery.state !== "failed";
   const trouble = isSuccess(outcome) ? "not delivered" : outcome.replace("_", " ");
   return {
@@ -125,7 +120,7 @@ function receiptRow({ name, schedule, task }: Routine, receipt: Receipt): RowSpe
     description,
     tooltip: [`${label}\n${description}`, summary, delivery.problem],
     icon: receiptIcon(receipt),
-    onClick: command === undefined ? undefined : { command, argument },
+    onClick: receiptButton(receipt),
   };
 }
 

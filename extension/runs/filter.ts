@@ -4,7 +4,7 @@ import type { Caller } from "../daemon/link";
 import { showInput, showPicker } from "../ui/prompts";
 import { icon } from "../ui/rows";
 import { label } from "../ui/text";
-import type { TreeNode } from "../ui/tree-model";
+import type { TreeNode } from "../ui/tree";
 import type { RunFilter } from "./run-list";
 import { repositoriesOf } from "./title";
 

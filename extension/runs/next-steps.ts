@@ -1,6 +1,7 @@
 import { type ActionName, ACTIONS, allows, type RunState } from "../../daemon/present/actions";
 import { describeRun } from "../../daemon/present/run";
 import type { Detail, Summary } from "../../daemon/protocol/collaboration";
+import type { Button } from "../ui/prompts";
 
 const OPENINGS = {
   openResult: "Open Result",
@@ -15,6 +16,14 @@ export function titleOf(command: RunCommand): string {
   if (command in OPENINGS) return OPENINGS[command as keyof typeof OPENINGS];
   const { title, confirmation } = ACTIONS[command as ActionName];
   return confirmation ? `${title}…` : title;
+}
+
+export function runButton(run: Pick<Summary, "id">, name: RunCommand): Button {
+  return { title: titleOf(name), command: `agentBridge.${name}`, argument: { run } };
+}
+
+export function answerButton(id: string, item: string | undefined): Button {
+  return { title: ACTIONS.answer.title, command: "agentBridge.openItem", argument: { id, item } };
 }
 
 export function commandsFor(run: Summary & RunState): RunCommand[] {

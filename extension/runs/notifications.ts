@@ -8,7 +8,7 @@ import { collaborationMethods } from "../../daemon/protocol/collaboration-api";
 import type { DaemonLink } from "../daemon/link";
 import { type Button, notify } from "../ui/prompts";
 import { findingCounts, firstLineOf, waitsForUser } from "./comments/items";
-import { nextSteps, type RunCommand, titleOf } from "./next-steps";
+import { answerButton, nextSteps, runButton } from "./next-steps";
 import { runTitle } from "./title";
 import type { RunList } from "./run-list";
 
@@ -24,7 +24,7 @@ export function notifyOfRuns(link: DaemonLink, list: Pick<RunList, "isHere">): v
     const place = run.repository ? ` in ${basename(run.repository)}` : "";
     const message = `“${runTitle(run)}”${place} ${news}`;
     const kind = status === "completed" ? "finished" : "needsYou";
-    await notify(kind, message, [button, buttonFor(run, "openTimeline")]);
+    await notify(kind, message, [button, runButton(run, "openTimeline")]);
   }
 
   return link.onEvent(({ topic, subject, payload }) => {
@@ -40,7 +40,7 @@ function announcementOf(run: Detail): { news: string; button: Button } {
     const question = run.ledger.find((item) => waitsForUser(run, item));
     return {
       news: `is waiting for you: ${excerpt(question ? firstLineOf(question) : "", 200)}`,
-      button: ["Answer…", "agentBridge.openItem", { id: run.id, item: question?.id }],
+      button: answerButton(run.id, question?.id),
     };
   }
   const { isApproved, headline, blocker, notes } = describeRun(run);
@@ -49,10 +49,6 @@ function announcementOf(run: Detail): { news: string; button: Button } {
   const news = [isApproved ? "is finished." : "has stopped.", `${headline}.`, findings, blocker];
   return {
     news: [...news, ...notes].filter(Boolean).join(" "),
-    button: buttonFor(run, nextSteps(run)[0]),
+    button: runButton(run, nextSteps(run)[0]),
   };
-}
-
-function buttonFor(run: Detail, command: RunCommand): Button {
-  return [titleOf(command), `agentBridge.${command}`, { run }];
 }

@@ -12,8 +12,7 @@ import type {
   VersionInfo,
 } from "../../daemon/protocol/collaboration";
 import { icon } from "../ui/rows";
-import { group } from "../ui/tree";
-import type { TreeNode } from "../ui/tree-model";
+import { group, type TreeNode } from "../ui/tree";
 import { itemStanding, kindName, waitsForUser } from "./comments/items";
 import { type Citation, deletes } from "./findings/cited-file";
 

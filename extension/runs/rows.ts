@@ -15,7 +15,7 @@ import {
 import type { Status, Summary } from "../../daemon/protocol/collaboration";
 import { icon, type RowSpec } from "../ui/rows";
 import { joined, timeOf } from "../ui/text";
-import type { TreeNode } from "../ui/tree-model";
+import type { TreeNode } from "../ui/tree";
 import { commandsFor } from "./next-steps";
 import { repositoryName, runTitle } from "./title";
 

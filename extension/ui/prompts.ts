@@ -75,7 +75,11 @@ export function askForText(options: vscode.InputBoxOptions): Thenable<string | u
 
 const SETTING = "agentBridge.notifications";
 
-export type Button = [label: string, command: string, argument: unknown];
+export interface Button {
+  title: string;
+  command: string;
+  argument?: unknown;
+}
 
 /** For news that the user has not just asked for, so the setting can silence it. */
 export async function notify(
@@ -86,10 +90,14 @@ export async function notify(
   const wanted = vscode.workspace.getConfiguration().get<string>(SETTING);
   if (wanted !== "all" && wanted !== kind) return;
 
-  const silence: Button = ["Silence…", "workbench.action.openSettings", SETTING];
-  const items = [...buttons, silence].map(([title, ...command]) => ({ title, command }));
+  const silence = {
+    title: "Silence…",
+    command: "workbench.action.openSettings",
+    argument: SETTING,
+  };
+  const items = [...buttons, silence];
   const clicked = await (kind === "finished"
     ? vscode.window.showInformationMessage(notice(message), ...items)
     : vscode.window.showWarningMessage(notice(message), ...items));
-  if (clicked) await vscode.commands.executeCommand(...clicked.command);
+  if (clicked) await vscode.commands.executeCommand(clicked.command, clicked.argument);
 }

@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import { messageOf } from "../../daemon/host/errors";
 import { BridgeError } from "../../daemon/protocol/errors";
+import type { BridgeEvent } from "../../daemon/protocol/events";
 import type { DaemonLink } from "../daemon/link";
 import { setContext } from "./commands";
 import { icon, row, type RowSpec } from "./rows";
@@ -44,6 +45,7 @@ export class Tree implements vscode.TreeDataProvider<TreeNode> {
     private readonly name: string,
     private readonly link: DaemonLink,
     private readonly loadRoots: NonNullable<TreeNode["load"]>,
+    isOutdatedBy?: (event: BridgeEvent) => boolean,
   ) {
     this.view = vscode.window.createTreeView(`agentBridge.${name}`, {
       treeDataProvider: this,
@@ -57,6 +59,7 @@ export class Tree implements vscode.TreeDataProvider<TreeNode> {
           node.check?.(state === vscode.TreeItemCheckboxState.Checked);
         }
       }),
+      link.onEvent((event) => isOutdatedBy?.(event) && this.reload()),
       link.onDidChangeState(() => {
         setContext(`${name}Loaded`, false);
         this.forget();

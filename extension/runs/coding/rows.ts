@@ -7,8 +7,7 @@ import type { ChangedFile, CodeDetail, CommandRun } from "../../../daemon/protoc
 import type { Summary } from "../../../daemon/protocol/collaboration";
 import { icon } from "../../ui/rows";
 import { joined } from "../../ui/text";
-import { group } from "../../ui/tree";
-import type { TreeNode } from "../../ui/tree-model";
+import { group, type TreeNode } from "../../ui/tree";
 import {
   type Changes,
   type Comparison,

@@ -6,7 +6,7 @@ import { actorName, capitalized } from "../../../daemon/present/wording";
 import type { Detail } from "../../../daemon/protocol/collaboration";
 import type { CodeFinding } from "../../../daemon/protocol/review";
 import { icon } from "../../ui/rows";
-import type { TreeNode } from "../../ui/tree-model";
+import type { TreeNode } from "../../ui/tree";
 import { findingCounts } from "../comments/items";
 import type { ListedFinding } from "./commands";
 
