@@ -11,7 +11,7 @@ import { notifyOfRoutines } from "./needs/notifications";
 import { needCommands } from "./needs/view";
 import type { NeedsWatcher } from "./needs/watcher";
 import { provideLogs } from "./runs/coding/logs";
-import { controlCommands, readingCommands, startCommands } from "./runs/commands";
+import { controlCommands, listCommands, readingCommands } from "./runs/commands";
 import { Details } from "./runs/details";
 import { registerDocuments } from "./runs/documents";
 import { notifyOfRuns } from "./runs/notifications";
@@ -19,7 +19,7 @@ import { provideSources } from "./runs/sources";
 import { CollaborationsView } from "./runs/view";
 import type { Commands } from "./ui/commands";
 import type { DaemonLink } from "./daemon/link";
-import { followUpCommands } from "./runs/follow-up-commands";
+import { findingCommands } from "./runs/findings/commands";
 import { FindingProblems } from "./runs/findings/problems";
 import { showMattermost } from "./daemon/mattermost-view";
 import type { Log } from "./ui/log";
@@ -46,12 +46,12 @@ export function createSidebar(
   const problems = new FindingProblems(link, memory, log);
 
   const commands: Commands = {
-    ...startCommands(link, collaborations),
+    ...listCommands(link, collaborations),
     ...controlCommands(link),
     ...readingCommands(link, details),
-    ...reviewCommands({ link, details, comparisons, codeFiles, threads }),
-    ...codingCommands({ link, details, comparisons, multiDiffs }),
-    ...followUpCommands({ link, collaborations, problems }),
+    ...reviewCommands(link, details, comparisons, codeFiles, threads),
+    ...codingCommands(link, details, comparisons, multiDiffs),
+    ...findingCommands(link, problems),
     ...viewedCommands(details, comparisons),
     ...needCommands(needs),
     ...agentCommands(link),

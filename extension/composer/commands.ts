@@ -73,10 +73,6 @@ export function composerCommands(
     await link.ensureRunning();
   }
 
-  const followUp =
-    (text?: string) =>
-    ({ id }: Summary) =>
-      open(`followUp/${id}`, { text });
   const isBeside = () => vscode.window.activeTextEditor !== undefined;
   return {
     newCollaboration: () => open("collaboration", { withSelection: true }),
@@ -86,9 +82,10 @@ export function composerCommands(
     // The title bar of Source Control says which repository it belongs to.
     reviewMyChanges: (clicked?: Partial<vscode.SourceControl>) =>
       open("review", { values: clicked?.rootUri && { repository: clicked.rootUri.fsPath } }),
-    followUp: (clicked?: { run?: Summary; goal?: string }) =>
-      onRun(link, COMPLETED_RUN, followUp(clicked?.goal))(clicked),
-    fixFindings: onRun(link, COMPLETED_REVIEW, followUp()),
+    followUp: onRun(link, COMPLETED_RUN, ({ id }, clicked?: { run?: Summary; goal?: string }) =>
+      open(`followUp/${id}`, { text: clicked?.goal }),
+    ),
+    fixFindings: onRun(link, COMPLETED_REVIEW, ({ id }) => open(`followUp/${id}`)),
     askAgent: (clicked?: Partial<AgentStatus>) =>
       open("question", {
         values: clicked?.name ? { agent: clicked.name, thread: "" } : {},

@@ -1,11 +1,14 @@
 import type { Commands } from "../ui/commands";
 import { confirm, whileWaiting } from "../ui/prompts";
 import type { DaemonLink } from "./link";
+import { backUp, cleanUp } from "./upkeep";
 
 export function daemonCommands(link: DaemonLink): Commands {
   return {
     startDaemon: () => link.start(),
     stopDaemon: () => whileWaiting("Stopping the daemon", () => link.stop()),
+    cleanUp: () => cleanUp(link),
+    backUp: () => backUp(link),
 
     async restartDaemon() {
       const { standing } = link;

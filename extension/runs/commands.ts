@@ -17,12 +17,15 @@ import { onRow } from "../ui/tree";
 import { workspaceFolders } from "../ui/workspace";
 import type { Details } from "./details";
 import { openResult, openVersionDiff } from "./documents";
+import { askForFilter } from "./filter";
 import { choiceFor, onRun } from "./pick-run";
 import type { EvidenceNode, VersionNode } from "./record-rows";
-import { hasResult, runTitle } from "./rows";
+import { hasResult } from "./rows";
+import { runTitle } from "./title";
 import type { CollaborationsView } from "./view";
 
-export function startCommands(link: DaemonLink, view: CollaborationsView): Commands {
+/** Those that add runs to the list, or narrow it. */
+export function listCommands(link: DaemonLink, view: CollaborationsView): Commands {
   async function runDemo(mode: ParamsOf<typeof collaborationMethods.demo>["mode"]): Promise<void> {
     const run = await whileBusy("collaborations", async () => {
       await link.ensureRunning();
@@ -50,6 +53,11 @@ export function startCommands(link: DaemonLink, view: CollaborationsView): Comma
     },
     runDemo: () => runDemo("report"),
     runCodingDemo: () => runDemo("collaborative_coding"),
+    async filter() {
+      const filter = await askForFilter(link, view.list.filter);
+      if (filter) await view.filterBy(filter);
+    },
+    clearFilter: () => view.filterBy({}),
   };
 }
 

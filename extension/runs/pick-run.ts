@@ -28,10 +28,14 @@ export function choiceFor(action: ActionName, kind = "collaboration"): RunChoice
 }
 
 /** Makes a command that works on the run of the clicked row or, from the palette, asks for one. */
-export function onRun(daemon: Caller, choice: RunChoice, act: (run: Summary) => unknown) {
-  return async (clicked?: { run?: Summary }) => {
+export function onRun<Row extends { run?: Summary }>(
+  daemon: Caller,
+  choice: RunChoice,
+  act: (run: Summary, clicked?: Row) => unknown,
+) {
+  return async (clicked?: Row) => {
     const run = clicked?.run ?? (await pickRun(daemon, choice));
-    if (run) await act(run);
+    if (run) await act(run, clicked);
   };
 }
 

@@ -19,8 +19,6 @@ import type { TreeNode } from "../ui/tree";
 import { commandsFor } from "./next-steps";
 import { repositoryName, runTitle } from "./title";
 
-export { runTitle };
-
 export interface RunNode extends TreeNode {
   run: Summary;
 }

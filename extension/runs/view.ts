@@ -57,9 +57,8 @@ export class CollaborationsView {
     ];
   }
 
-  /** Shows a run that the user has just started, unless they backed out: its row and its timeline. */
-  async follow(run: Summary | undefined): Promise<void> {
-    if (!run) return;
+  /** Shows a run that the user has just started: its row and its timeline. */
+  async follow(run: Summary): Promise<void> {
     await vscode.commands.executeCommand("agentBridge.openTimeline", { run });
     if (!this.list.matches(run)) await this.filterBy({});
     await this.list.refresh(run.id);

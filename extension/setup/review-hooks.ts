@@ -1,10 +1,10 @@
 import { hookStateInWords } from "../../daemon/present/review-wording";
 import { hooksReportSchema } from "../../daemon/protocol/setup-api";
-import { pickPair } from "../agents/choices";
 import type { DaemonLink } from "../daemon/link";
 import { showPicker, tell, whileWaiting } from "../ui/prompts";
 import { pickRepository } from "../ui/workspace";
 import { runCommandLine } from "./command-line";
+import { pickPair } from "./hook-pair";
 
 const TITLE = "Review Hooks";
 
@@ -29,16 +29,9 @@ export async function changeReviewHooks(program: string, link: DaemonLink): Prom
     title: TITLE,
     placeHolder: "A high or critical finding stops Git. Your other hooks still run.",
   });
-  const options = choice?.installs ? await askForOptions(link) : [];
+  const options = choice?.installs ? await pickPair(link, `${TITLE}: Agents`) : [];
   if (!choice || !options) return;
   const verb = choice.installs ? "install" : "uninstall";
   const { hooks, notes } = await hook(verb, choice.name, ...options);
   tell([...hooks.map(hookStateInWords), ...notes].join(" "));
-}
-
-async function askForOptions(link: DaemonLink): Promise<string[] | undefined> {
-  const pair = await pickPair(link, `${TITLE}: Agents`);
-  if (!pair) return undefined;
-  const depth = pair.depth ? [`--depth=${pair.depth}`] : [];
-  return [`--initiator=${pair.initiator.agent}`, `--peer=${pair.peer.agent}`, ...depth];
 }

@@ -10,30 +10,42 @@ import { showPicker } from "../../ui/prompts";
 import { label } from "../../ui/text";
 import { onRow } from "../../ui/tree";
 import type { Details } from "../details";
-import { choiceFor, onRun } from "../pick-run";
+import { choiceFor, onRun, type RunChoice } from "../pick-run";
 import { runTitle } from "../title";
 import { adopt, clean } from "./adoption";
-import { type Comparison, type Comparisons, type Side, sideName } from "./comparisons";
+import { type Comparison, type Comparisons, type Side, sideName, worktreesOf } from "./comparisons";
 import { changeCommands } from "./confirm-commands";
 import { type MultiDiffs, openFileDiff } from "./diffs";
 import { openLog } from "./logs";
 import { openInTerminal, openInWindow, type Worktree } from "./open-worktree";
 import { fileChangeInWords, type FileNode, type WorktreeNode } from "./rows";
 
-interface Parts {
-  link: Caller;
-  details: Details;
-  comparisons: Comparisons;
-  multiDiffs: MultiDiffs;
-}
+type Clicked = Partial<FileNode>;
 
 const isCoding = (run: Summary) => traitsOf(run).changesCode;
 
-export function codingCommands({ link, details, comparisons, multiDiffs }: Parts): Commands {
-  const none = "There is no coding collaboration yet. Try Run Coding Demo.";
+function anyCodingRun(title: string): RunChoice {
+  return {
+    title,
+    fits: isCoding,
+    none: "There is no coding collaboration yet. Try Run Coding Demo.",
+  };
+}
 
+const ENDED_CODING_RUN: RunChoice = {
+  title: "Clean Worktrees",
+  fits: (run) => isCoding(run) && isOver(run),
+  none: "No coding collaboration is completed or cancelled.",
+};
+
+export function codingCommands(
+  link: Caller,
+  details: Details,
+  comparisons: Comparisons,
+  multiDiffs: MultiDiffs,
+): Commands {
   async function compareTree({ run, side: to }: WorktreeNode): Promise<void> {
-    const trees = (await details.of(run.id)).code?.worktrees.map(({ name }) => name) ?? [];
+    const trees = worktreesOf(await details.of(run.id));
     const others = (["base", ...trees] as const).filter((side) => side !== to);
     const from = await pickSide(run, others, `Compare ${sideName(run, to)} With`);
     if (!from) return;
@@ -45,14 +57,16 @@ export function codingCommands({ link, details, comparisons, multiDiffs }: Parts
   }
 
   /** On the clicked worktree or, from the palette, on one that the user picks. */
-  function onWorktree(title: string, act: (run: Summary, side: Side) => Promise<void>) {
-    return (clicked?: Partial<WorktreeNode>) =>
-      onRun(link, { title, fits: isCoding, none }, async (run) => {
-        const trees = (await details.of(run.id)).code?.worktrees.map(({ name }) => name) ?? [];
-        const onlySide = trees.length === 0 ? "integration" : undefined;
-        const side = clicked?.side ?? onlySide ?? (await pickSide(run, trees, "Which Worktree?"));
-        if (side) await act(run, side);
-      })(clicked);
+  function onWorktree(
+    title: string,
+    act: (run: Summary, side: Side, clicked?: Clicked) => Promise<void>,
+  ) {
+    return onRun(link, anyCodingRun(title), async (run, clicked?: Clicked) => {
+      const trees = worktreesOf(await details.of(run.id));
+      const onlySide = trees.length === 0 ? "integration" : undefined;
+      const side = clicked?.side ?? onlySide ?? (await pickSide(run, trees, "Which Worktree?"));
+      if (side) await act(run, side, clicked);
+    });
   }
 
   async function worktreeOf(run: Summary, side: Side): Promise<Worktree> {
@@ -62,21 +76,18 @@ export function codingCommands({ link, details, comparisons, multiDiffs }: Parts
   }
 
   /** Of the clicked file, or of all in a worktree. */
-  async function openUnseen(run: Summary, to: Side, path?: string): Promise<void> {
+  async function openUnseen(run: Summary, to: Side, clicked?: Clicked): Promise<void> {
+    const path = clicked?.sighting?.file.path;
     const comparison: Comparison = { run, from: "base", to, sinceLastLook: true };
     const file = path && (await comparisons.filesOf(comparison)).find((each) => each.path === path);
     await (file ? openFileDiff(comparison, file) : multiDiffs.open(comparison));
   }
 
   return {
-    openChanges: (clicked?: Partial<WorktreeNode>) =>
-      onRun(link, { title: "Open All Changes", fits: isCoding, none }, (run) =>
-        multiDiffs.open({ run, from: "base", to: clicked?.side ?? "integration" }),
-      )(clicked),
-    openUnseen: (clicked?: Partial<FileNode>) =>
-      onWorktree("Open Changes Since Last Look", (run, side) =>
-        openUnseen(run, side, clicked?.sighting?.file.path),
-      )(clicked),
+    openChanges: onRun(link, anyCodingRun("Open All Changes"), (run, clicked?: Clicked) =>
+      multiDiffs.open({ run, from: "base", to: clicked?.side ?? "integration" }),
+    ),
+    openUnseen: onWorktree("Open Changes Since Last Look", openUnseen),
     openWorktreeWindow: onWorktree("Open Worktree in New Window", async (run, side) =>
       openInWindow(await worktreeOf(run, side)),
     ),
@@ -87,21 +98,11 @@ export function codingCommands({ link, details, comparisons, multiDiffs }: Parts
     openChangedFile: ({ comparison, file }: { comparison: Comparison; file: ChangedFile }) =>
       openFileDiff(comparison, file),
     openRunLog: openLog,
-    adopt: onRun(link, { title: "Adopt Which Change?", fits: isCoding, none }, (run) =>
-      adopt(link, run),
-    ),
+    adopt: onRun(link, anyCodingRun("Adopt Which Change?"), (run) => adopt(link, run)),
     changeCommands: onRun(link, choiceFor("changeCommands", "coding collaboration"), (run) =>
       changeCommands(link, run),
     ),
-    clean: onRun(
-      link,
-      {
-        title: "Clean Worktrees",
-        fits: (run) => isCoding(run) && isOver(run),
-        none: "No coding collaboration is completed or cancelled.",
-      },
-      (run) => clean(link, run),
-    ),
+    clean: onRun(link, ENDED_CODING_RUN, (run) => clean(link, run)),
   };
 }
 

@@ -2,7 +2,7 @@ import type * as vscode from "vscode";
 import { traitsOf } from "../../../daemon/present/modes";
 import { actorName } from "../../../daemon/present/wording";
 import { codingMethods } from "../../../daemon/protocol/coding-api";
-import type { Summary } from "../../../daemon/protocol/collaboration";
+import type { Detail, Summary } from "../../../daemon/protocol/collaboration";
 import type { ParsedParamsOf, ResultOf } from "../../../daemon/protocol/method";
 import type { DaemonLink } from "../../daemon/link";
 import { RunCache } from "../run-cache";
@@ -22,6 +22,10 @@ export interface Comparison {
 export function sideName(run: Summary, side: Side): string {
   if (side === "integration" && traitsOf(run).isReview) return "under review";
   return side === "base" || side === "integration" ? side : actorName(run, side);
+}
+
+export function worktreesOf({ code }: Detail): Side[] {
+  return code?.worktrees.map(({ name }) => name) ?? [];
 }
 
 /** What differs between two sides of a run, as they are now. */

@@ -6,7 +6,7 @@ import type { Caller } from "../../daemon/link";
 import type { Commands } from "../../ui/commands";
 import { offerFixes } from "../../ui/failures";
 import { addressOf } from "../../ui/text-documents";
-import type { Comparisons } from "../coding/comparisons";
+import { type Comparisons, worktreesOf } from "../coding/comparisons";
 import { openFileDiff } from "../coding/diffs";
 import type { CodeFiles } from "../coding/files";
 import type { Details } from "../details";
@@ -15,21 +15,13 @@ import { itemUri } from "./item-documents";
 import { isOnBase, pageOf } from "./places";
 import type { ReviewThreads } from "./threads";
 
-interface Parts {
-  link: Caller;
-  details: Details;
-  comparisons: Comparisons;
-  codeFiles: CodeFiles;
-  threads: ReviewThreads;
-}
-
-export function reviewCommands({
-  link,
-  details,
-  comparisons,
-  codeFiles,
-  threads,
-}: Parts): Commands {
+export function reviewCommands(
+  link: Caller,
+  details: Details,
+  comparisons: Comparisons,
+  codeFiles: CodeFiles,
+  threads: ReviewThreads,
+): Commands {
   const runOf = ({ uri }: vscode.CommentThread) => addressOf(uri).id ?? "";
 
   async function anchorOf({ uri, range }: vscode.CommentThread) {
@@ -87,9 +79,8 @@ export function reviewCommands({
   /** A file that the user commented on may be in an agent's worktree and not yet merged. */
   async function findChangedFile(run: Detail, anchor: NonNullable<LedgerItem["anchor"]>) {
     if (!run.code && !traitsOf(run).isReview) return undefined;
-    const trees = run.code?.worktrees.map(({ name }) => name) ?? [];
     const key = isOnBase(run, anchor) ? "oldPath" : "path";
-    for (const side of new Set(["integration", ...trees] as const)) {
+    for (const side of new Set(["integration", ...worktreesOf(run)] as const)) {
       const { files } = await comparisons.between(run.id, "base", side);
       const file = files.find((each) => each[key] === anchor.file?.path && !each.binary);
       if (file) return { side, file };

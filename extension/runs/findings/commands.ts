@@ -8,6 +8,8 @@ import type { Caller } from "../../daemon/link";
 import type { Commands } from "../../ui/commands";
 import { showInput, tell } from "../../ui/prompts";
 import { onRun } from "../pick-run";
+import { openCitedFile } from "./cited-file";
+import type { FindingProblems } from "./problems";
 
 /** The row of a finding. */
 export interface ListedFinding {
@@ -20,8 +22,10 @@ const COMPLETED_REVIEW = {
   none: "No review is completed.",
 };
 
-export function findingCommands(daemon: Caller): Commands {
+export function findingCommands(daemon: Caller, problems: FindingProblems): Commands {
   return {
+    openCitedFile,
+    clearFindings: () => problems.clear(),
     async dismissFinding({ listed }: ListedFinding) {
       const typed = await showInput({
         title: `Dismiss ${listed.finding}: Reason`,

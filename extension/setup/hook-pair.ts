@@ -6,6 +6,8 @@ import type { Caller, DaemonLink } from "../daemon/link";
 import { showPicker } from "../ui/prompts";
 import { label } from "../ui/text";
 
+type Pair = ReturnType<typeof pairChoice>;
+
 async function agentNames(daemon: Caller): Promise<string[]> {
   const { agents } = await daemon.call(agentMethods.list, {});
   if (agents.length > 0) return agents.map((agent) => agent.name);
@@ -27,7 +29,7 @@ function pairChoice(initiator: string, peer: string) {
   return {
     label: label(`${initiator} + ${peer}`),
     description: label(initiator === peer ? "two separate sessions" : `${initiator} goes first`),
-    seats: { initiator: { agent: initiator }, peer: { agent: peer } },
+    flags: [`--initiator=${initiator}`, `--peer=${peer}`],
   };
 }
 
@@ -36,27 +38,24 @@ const DEPTH_CHOICES: { label: string; detail: string; depth?: Depth }[] = [
   ...DEPTHS.map(({ value, label, note }) => ({ label, detail: note, depth: value })),
 ];
 
-/** Beneath the choices is a row that changes a pair's depth, so the usual one costs no step. */
-async function pickWithDepth<Choice extends { label: string }>(
-  choices: Choice[],
-  options: { title: string; placeHolder?: string },
-): Promise<(Choice & { depth?: Depth }) | undefined> {
+/**
+ * Gives the flags that name the chosen pair. Beneath the pairs is a row that changes the depth, so
+ * the usual one costs no step.
+ */
+export async function pickPair(link: DaemonLink, title: string): Promise<string[] | undefined> {
+  await link.ensureRunning();
+  const pairs = pairChoices(await agentNames(link));
+  const placeHolder = "Which agents? They use your own logins.";
   let depth: Depth | undefined;
   for (;;) {
     const depthRow = { label: `Depth: ${depth ?? "usual"}…`, description: "how much a pair does" };
-    const picked = await showPicker([...choices, depthRow], options);
-    if (picked !== depthRow) return picked && { ...(picked as Choice), depth };
-    ({ depth } = (await showPicker(DEPTH_CHOICES, { title: `${options.title}, Depth` })) ?? {
-      depth,
+    const picked = await showPicker<Pair | typeof depthRow>([...pairs, depthRow], {
+      title,
+      placeHolder,
     });
+    if (!picked) return undefined;
+    if ("flags" in picked) return depth ? [...picked.flags, `--depth=${depth}`] : picked.flags;
+    const chosen = await showPicker(DEPTH_CHOICES, { title: `${title}, Depth` });
+    if (chosen) depth = chosen.depth;
   }
-}
-
-export async function pickPair(link: DaemonLink, title: string) {
-  await link.ensureRunning();
-  const pair = await pickWithDepth(pairChoices(await agentNames(link)), {
-    title,
-    placeHolder: "Which agents? They use your own logins.",
-  });
-  return pair && { ...pair.seats, depth: pair.depth };
 }
