@@ -22,6 +22,12 @@ export function errorCodeOf(error: unknown): ErrorCode {
   return isDiskFull(error) ? "disk_full" : "internal";
 }
 
+/** The options that a failure names, for a surface that offers a button for each. */
+export function mentionsOf(error: unknown): Mention[] {
+  const parts = error instanceof BridgeError ? (error.wording ?? []) : [];
+  return parts.filter((part) => typeof part !== "string");
+}
+
 /** `nameOf` is how a surface names an option, where that is not as the API does. */
 export function messageOf(error: unknown, nameOf?: (mention: Mention) => string): string {
   if (nameOf && error instanceof BridgeError && error.wording)

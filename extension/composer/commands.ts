@@ -79,6 +79,17 @@ export function composerCommands(
     newCollaborationWithSelection: () => open("collaboration", { withSelection: true }),
     newCollaborationWithFiles: (clicked: vscode.Uri, selected?: vscode.Uri[]) =>
       open("collaboration", { files: chosenFiles(clicked, selected) }),
+    // Only on macOS can one dialog choose both files and folders, so folders have their own.
+    async newCollaborationWithFolders() {
+      const folders = await vscode.window.showOpenDialog({
+        title: "Attach Folders",
+        openLabel: "Attach",
+        canSelectMany: true,
+        canSelectFiles: false,
+        canSelectFolders: true,
+      });
+      if (folders) await open("collaboration", { files: folders });
+    },
     // The title bar of Source Control says which repository it belongs to.
     reviewMyChanges: (clicked?: Partial<vscode.SourceControl>) =>
       open("review", { values: clicked?.rootUri && { repository: clicked.rootUri.fsPath } }),

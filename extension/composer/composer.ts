@@ -173,7 +173,6 @@ export class Composer {
       view: {
         title: this.purpose.title,
         subtitle: this.surroundings && subtitleOf(this.surroundings),
-        label: "Task",
         placeholder: plan?.placeholder ?? "",
         submitLabel: plan?.submitLabel ?? "Start",
         isSending: this.isSending,

@@ -112,3 +112,11 @@ export class Draft {
 export function nameOf(attachment: Attachment): string {
   return "path" in attachment ? basename(attachment.path) : attachment.excerpt.place;
 }
+
+export function pathsIn(attachments: Attachment[]): string[] {
+  return attachments.flatMap((each) => ("path" in each ? each.path : []));
+}
+
+export function excerptsIn(attachments: Attachment[]): Excerpt[] {
+  return attachments.flatMap((each) => ("excerpt" in each ? each.excerpt : []));
+}

@@ -38,8 +38,6 @@ export interface GroupView {
 export interface ComposerView {
   title: string;
   subtitle?: string;
-  /** The name of the text area. */
-  label: string;
   placeholder: string;
   submitLabel: string;
   isSending: boolean;

@@ -3,15 +3,15 @@ import { join } from "node:path";
 import prettyBytes from "pretty-bytes";
 import * as vscode from "vscode";
 import { excerpt } from "../../daemon/present/plain-text";
+import type { Cleaned } from "../../daemon/present/upkeep-wording";
 import { counted } from "../../daemon/present/wording";
 import { codingMethods } from "../../daemon/protocol/coding-api";
-import type { ResultOf } from "../../daemon/protocol/method";
 import { type DiskUse, upkeepMethods } from "../../daemon/protocol/upkeep-api";
 import { confirm, showInput, showPicker, tell, whileBusy } from "../ui/prompts";
 import { label } from "../ui/text";
 import type { Caller } from "./link";
 
-type CleanedRun = ResultOf<typeof codingMethods.cleanMany>["runs"][number];
+type CleanedRun = Cleaned["runs"][number];
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 

@@ -35,22 +35,6 @@ export function listCommands(link: DaemonLink, view: CollaborationsView): Comman
   }
 
   return {
-    // Only on macOS can one dialog choose both files and folders, so folders have their own.
-    async newCollaborationWithFolders() {
-      const folders = await vscode.window.showOpenDialog({
-        title: "Attach Folders",
-        openLabel: "Attach",
-        canSelectMany: true,
-        canSelectFiles: false,
-        canSelectFolders: true,
-      });
-      if (!folders) return;
-      await vscode.commands.executeCommand(
-        "agentBridge.newCollaborationWithFiles",
-        folders[0],
-        folders,
-      );
-    },
     runDemo: () => runDemo("report"),
     runCodingDemo: () => runDemo("collaborative_coding"),
     async filter() {

@@ -1,7 +1,8 @@
 import * as vscode from "vscode";
+import { errorCodeOf } from "../../daemon/host/errors";
 import type { Thread } from "../../daemon/protocol/conversation";
 import { conversationMethods, MAX_MESSAGE_CHARS } from "../../daemon/protocol/conversation-api";
-import { BridgeError, invalidInput } from "../../daemon/protocol/errors";
+import { invalidInput } from "../../daemon/protocol/errors";
 import type { BridgeEvent } from "../../daemon/protocol/events";
 import { holdsInBrief, isInTerminal } from "../../daemon/present/holds";
 import { excerpt } from "../../daemon/present/plain-text";
@@ -42,7 +43,7 @@ export class Conversation implements Content {
   ) {}
 
   async read(actions: Actions): Promise<{ tab: string; view: PageView }> {
-    const thread = await this.readThread(this.shownTurns);
+    const thread = await this.readThread();
     const agent = thread?.agent ?? "the agent";
     const cards = thread ? cardsOf(thread, this.links(actions)) : [];
     const showEarlier = () => (this.shownTurns += PAGE_TURNS);
@@ -104,16 +105,17 @@ export class Conversation implements Content {
   }
 
   async locate(path: string): Promise<vscode.Uri> {
-    const thread = await this.readThread(this.shownTurns);
+    const thread = await this.readThread();
     const folders = thread ? [thread.cwd, ...thread.turns.map(({ cwd }) => cwd)] : [];
     return workspaceUri(await fileWithin([...new Set(folders)], path));
   }
 
-  private async readThread(limit: number) {
+  private async readThread() {
+    const { name: thread, shownTurns: limit } = this;
     try {
-      return await this.link.call(conversationMethods.get, { thread: this.name, limit });
+      return await this.link.call(conversationMethods.get, { thread, limit });
     } catch (error) {
-      if (error instanceof BridgeError && error.code === "not_found") return undefined;
+      if (errorCodeOf(error) === "not_found") return undefined;
       throw error;
     }
   }

@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import * as vscode from "vscode";
+import { errorCodeOf } from "../../daemon/host/errors";
 import { dateAndTime } from "../../daemon/present/wording";
 import { agentMethods } from "../../daemon/protocol/agents-api";
 import { conversationMethods } from "../../daemon/protocol/conversation-api";
@@ -43,7 +44,7 @@ export function ownProgramCommands(context: vscode.ExtensionContext, link: Daemo
       try {
         await copy();
       } catch (error) {
-        if (!(error instanceof BridgeError) || error.code !== "unauthorized") throw error;
+        if (errorCodeOf(error) !== "unauthorized") throw error;
         const detail = `This adds ${folder} to agents.${agent}.roots in the configuration, which also holds for requests from chat.`;
         if (!(await confirm(`May ${agent} work in this folder?`, detail, "Allow This Folder")))
           return;
@@ -78,7 +79,7 @@ export async function commandIn(daemon: Caller, thread: string, typed: string) {
   const [, command, text = ""] = /^\/([^\s/]+)(?:\s+([^]*))?$/.exec(typed.trim()) ?? [];
   if (command === undefined) return undefined;
   const offered = await daemon.call(sessionMethods.commands, { thread }).catch((error: unknown) => {
-    if (error instanceof BridgeError && error.code === "invalid_input") return undefined;
+    if (errorCodeOf(error) === "invalid_input") return undefined;
     throw error;
   });
   return offered?.commands.some(({ name }) => name === command) ? { command, text } : undefined;

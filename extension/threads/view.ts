@@ -1,4 +1,4 @@
-import { SAID_ELSEWHERE } from "../../daemon/present/holds";
+import { limitOf, SAID_ELSEWHERE } from "../../daemon/present/holds";
 import { hasEnded } from "../../daemon/present/states";
 import { dateAndTime } from "../../daemon/present/wording";
 import type {
@@ -81,7 +81,7 @@ export function waysOf(agent: string, thread: Thread | undefined): Way[] {
     hint: `This answers the question of ${agent}.`,
   }));
   const followUp = { id: SEND, name: "Send", label: "Ask a follow-up", hint: "" };
-  if (thread.holds.some(({ reason }) => reason === "usage_limit"))
+  if (limitOf(thread))
     return [{ ...followUp, name: "Queue", hint: "It runs after what waits for the usage limit." }];
   if (thread.runningTurn === null) return [followUp];
   return [

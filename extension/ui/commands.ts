@@ -1,6 +1,5 @@
 import * as vscode from "vscode";
-import { messageOf } from "../../daemon/host/errors";
-import { BridgeError } from "../../daemon/protocol/errors";
+import { errorCodeOf, messageOf } from "../../daemon/host/errors";
 import { commandFix, offerFixes } from "./failures";
 import type { Log } from "./log";
 
@@ -21,7 +20,7 @@ export function registerCommands(commands: Commands, log: Log): vscode.Disposabl
 }
 
 function showError(failed: string, error: unknown): Promise<void> {
-  const isDown = error instanceof BridgeError && error.code === "daemon_unavailable";
+  const isDown = errorCodeOf(error) === "daemon_unavailable";
   const start =
     isDown && failed !== "startDaemon" ? [commandFix("Start Daemon", "startDaemon")] : [];
   return offerFixes(error, { more: [...start, commandFix("Show Log", "showLog")] });

@@ -1,7 +1,6 @@
 import * as vscode from "vscode";
-import { messageOf } from "../../daemon/host/errors";
+import { mentionsOf, messageOf } from "../../daemon/host/errors";
 import { asLabel } from "../../daemon/present/options/naming";
-import { BridgeError, type Mention } from "../../daemon/protocol/errors";
 import { notice } from "./text";
 
 export interface Fix {
@@ -19,11 +18,6 @@ interface Circumstances {
 
 export function commandFix(title: string, name: string, argument?: unknown): Fix {
   return { title, act: () => vscode.commands.executeCommand(`agentBridge.${name}`, argument) };
-}
-
-export function mentionsOf(error: unknown): Mention[] {
-  const parts = error instanceof BridgeError ? (error.wording ?? []) : [];
-  return parts.filter((part) => typeof part !== "string");
 }
 
 /** An option goes by its button's name, and the run to follow up is not an option at all. */

@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 import { messageOf } from "../../../daemon/host/errors";
 import { sha256 } from "../../../daemon/host/sha256";
 import { excerpt, oneLine } from "../../../daemon/present/plain-text";
-import { type Attachment, type Draft, Drafts, nameOf } from "../drafts";
+import { type Attachment, type Draft, Drafts, nameOf, pathsIn } from "../drafts";
 import { matchFiles } from "./mentions";
 import type { Chip, FileMatch, FromBox, ToBox } from "./messages";
 import { workspaceFiles } from "./workspace-files";
@@ -35,7 +35,7 @@ export function serveBox(panel: vscode.WebviewPanel, draft: Draft): void {
 
   async function receive(message: FromBox): Promise<void> {
     const named = draft.unsent.attachments.filter(({ id }) => "id" in message && id === message.id);
-    const [path] = named.flatMap((each) => ("path" in each ? each.path : []));
+    const [path] = pathsIn(named);
     switch (message.type) {
       case "box/ready":
         shown = undefined;

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import * as vscode from "vscode";
 import { withExcerpts } from "../../threads/excerpt";
-import { type Attachment, nameOf } from "../drafts";
+import { type Attachment, excerptsIn, nameOf } from "../drafts";
 
 /** The daemon copies what it is given, so what only the editor has needs a file just for that long. */
 export async function withFiles<Result>(
@@ -42,8 +42,7 @@ export async function withMessage<Result>(
     if ((await stat(each.path)).isDirectory()) paragraphs.push(`See the folder ${each.path}`);
     else files.push(each);
   }
-  const excerpts = attachments.flatMap((each) => ("excerpt" in each ? each.excerpt : []));
-  const text = withExcerpts(paragraphs.join("\n\n"), excerpts);
+  const text = withExcerpts(paragraphs.join("\n\n"), excerptsIn(attachments));
   return withFiles(files, (paths) => send({ text, attachments: paths.map((path) => ({ path })) }));
 }
 

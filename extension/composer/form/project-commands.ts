@@ -1,18 +1,14 @@
 import { commandInWords, outcomeInWords } from "../../../daemon/present/coding-wording";
 import { withUnseenSpelledOut } from "../../../daemon/present/plain-text";
 import { dateAndTime, duration } from "../../../daemon/present/wording";
+import type { CodeDetail } from "../../../daemon/protocol/coding";
 import { codingMethods } from "../../../daemon/protocol/coding-api";
 import type { Facts, TrialOrder, TrialState } from "./facts";
 import type { Fix, Form } from "./form";
 
 type Commands = Pick<TrialOrder, "testCommand" | "setupCommand">;
 type Place = Partial<Pick<TrialOrder, "repository" | "base">>;
-
-interface Proposal {
-  testCommand: string;
-  testCommandFrom: string;
-  setupCommand: string | null;
-}
+type Proposal = Pick<CodeDetail, "testCommand" | "testCommandFrom" | "setupCommand">;
 
 const TRY: Fix = { label: "Try Them", errand: { do: "try" } };
 const TRY_AGAIN: Fix = { ...TRY, label: "Try Again" };

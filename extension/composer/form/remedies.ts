@@ -1,9 +1,9 @@
 // Words a refusal for the composer, with buttons in place of the options that it names.
-import { errorCodeOf, messageOf } from "../../../daemon/host/errors";
+import { errorCodeOf, mentionsOf, messageOf } from "../../../daemon/host/errors";
 import { traitsOf } from "../../../daemon/present/modes";
 import { asLabel, labelOf } from "../../../daemon/present/options/naming";
 import type { Mode } from "../../../daemon/protocol/collaboration";
-import { BridgeError, type ErrorCode, type Mention } from "../../../daemon/protocol/errors";
+import type { ErrorCode, Mention } from "../../../daemon/protocol/errors";
 import { commandFix, type Fix, type Notice } from "./form";
 import { commandKey } from "./project-commands";
 
@@ -38,13 +38,11 @@ export function noticeOf(error: unknown, asked: Asked = {}): Notice {
   const text = messageOf(error, (mention) =>
     mention.option === "setupCommand" ? `"${labelOf(mention.option)}"` : asLabel(mention),
   );
-  const parts = error instanceof BridgeError ? (error.wording ?? []) : [];
-  const mentions = parts.filter((part) => typeof part !== "string");
   const isBaseWrong = base !== undefined && text.includes(`"${base}"`);
   const usualBase = traitsOf(asked).isReview ? "Use the Default Branch" : "Use My Checkout";
   const fixes = [
     ...(isBaseWrong ? [{ label: usualBase, set: { base: "" } }] : []),
-    ...mentions.flatMap((mention) => fixesFor(mention, code, asked)),
+    ...mentionsOf(error).flatMap((mention) => fixesFor(mention, code, asked)),
     ...(BY_CODE[code] ?? []),
   ];
   return { text, tone: "problem", fixes };

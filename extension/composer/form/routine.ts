@@ -7,7 +7,7 @@ import { upcomingInWords } from "../../../daemon/present/routine-wording";
 import type { ParamsOf } from "../../../daemon/protocol/method";
 import { routineMethods, type ScheduleRequest } from "../../../daemon/protocol/routine-api";
 import { withExcerpts } from "../../threads/excerpt";
-import { nameOf } from "../drafts";
+import { excerptsIn, nameOf, pathsIn } from "../drafts";
 import type { Facts, RunRequest } from "./facts";
 import type { Form } from "./form";
 import { askOneAgent } from "./one-agent";
@@ -89,11 +89,9 @@ function freeName(stem: string, taken: string[]): string {
 }
 
 /** Its files are read anew at each run. A selection is quoted as it is now. */
-export function pairTask(facts: Facts, request: RunRequest): Task {
-  const { text, attachments, workspace } = facts;
-  const sources = attachments.flatMap((each) => ("path" in each ? each.path : []));
-  const goal = withSelections(text, facts).trim() || undefined;
-  return { kind: "collaboration", workspace, ...request, goal, sources };
+export function pairTask({ text, attachments, workspace }: Facts, request: RunRequest): Task {
+  const goal = withExcerpts(text, excerptsIn(attachments)).trim() || undefined;
+  return { kind: "collaboration", workspace, ...request, goal, sources: pathsIn(attachments) };
 }
 
 export function askAgentTask(form: Form, facts: Facts): Task {
@@ -105,7 +103,8 @@ export function askAgentTask(form: Form, facts: Facts): Task {
   const quiet = form.toggle("quiet", "Send nothing when there is nothing to report", false, {
     startsLine: true,
   });
-  const prompt = withSelections([facts.text, ...nameFiles(form, facts, cwd)].join("\n\n"), facts);
+  const text = [facts.text, ...nameFiles(form, facts, cwd)].join("\n\n");
+  const prompt = withExcerpts(text, excerptsIn(facts.attachments));
   return { kind: "agent", prompt, agent, model, cwd, ref, access, web, quiet };
 }
 
@@ -120,11 +119,4 @@ function nameFiles(form: Form, { attachments }: Facts, cwd: string | undefined):
     ]);
     return [];
   });
-}
-
-function withSelections(text: string, { attachments }: Facts): string {
-  return withExcerpts(
-    text,
-    attachments.flatMap((each) => ("excerpt" in each ? each.excerpt : [])),
-  );
 }

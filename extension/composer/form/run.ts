@@ -5,6 +5,7 @@ import { stands, standingOf } from "../../../daemon/present/review-wording";
 import { counted } from "../../../daemon/present/wording";
 import type { Detail } from "../../../daemon/protocol/collaboration";
 import { collaborationMethods } from "../../../daemon/protocol/collaboration-api";
+import { pathsIn } from "../drafts";
 import type { Facts, RunRequest } from "./facts";
 import { commandFix, type Form } from "./form";
 import type { Kind } from "./kinds";
@@ -95,7 +96,7 @@ function check(form: Form, facts: Facts, kind: Kind, request: RunRequest) {
     peer: { agent: peer?.agent },
     // A review with a task of its own is never one that has been done.
     fresh: isReview && facts.text.trim() !== "" ? true : request.fresh,
-    sources: facts.attachments.flatMap((each) => ("path" in each ? each.path : [])),
+    sources: pathsIn(facts.attachments),
     searchPath: facts.searchPath,
   });
   const isLater = facts.isRoutine && errorCodeOf(error) === "nothing_to_review";

@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { errorCodeOf, mentionsOf, messageOf } from "../../../daemon/host/errors";
 import { usersVariables } from "../../../daemon/host/users-variables";
 import {
   adoptionFacts,
@@ -11,10 +12,9 @@ import type { Adoption } from "../../../daemon/protocol/coding";
 import { codingMethods } from "../../../daemon/protocol/coding-api";
 import type { Detail, Summary } from "../../../daemon/protocol/collaboration";
 import { collaborationMethods } from "../../../daemon/protocol/collaboration-api";
-import { BridgeError } from "../../../daemon/protocol/errors";
 import type { ParamsOf } from "../../../daemon/protocol/method";
 import type { Caller } from "../../daemon/link";
-import { failureInWords, mentionsOf } from "../../ui/failures";
+import { failureInWords } from "../../ui/failures";
 import {
   aboutOption,
   askForText,
@@ -158,9 +158,9 @@ export async function clean(daemon: Caller, { id }: Summary): Promise<void> {
   const remove = (force: boolean) =>
     whileBusy("collaborations", () => daemon.call(codingMethods.clean, { id, force }));
   const cleaned = await remove(false).catch(async (error: unknown) => {
-    if (!(error instanceof BridgeError) || error.code !== "conflict") throw error;
+    if (errorCodeOf(error) !== "conflict") throw error;
     const question = "Remove the worktrees, and lose what cannot be kept?";
-    return (await confirm(question, error.message, "Remove Anyway")) ? remove(true) : undefined;
+    return (await confirm(question, messageOf(error), "Remove Anyway")) ? remove(true) : undefined;
   });
   if (!cleaned) return;
   const refs = cleaned.kept.map(({ ref }) => ref).join(", ");

@@ -1,3 +1,4 @@
+import type { CodeDetail } from "../../../daemon/protocol/coding";
 import { codingMethods } from "../../../daemon/protocol/coding-api";
 import type { Summary } from "../../../daemon/protocol/collaboration";
 import { collaborationMethods } from "../../../daemon/protocol/collaboration-api";
@@ -5,12 +6,6 @@ import type { Caller } from "../../daemon/link";
 import { aboutOption, showInput, tell } from "../../ui/prompts";
 
 const TITLE = "Change Commands";
-
-interface Current {
-  testCommand: string;
-  testCommandFrom: string;
-  setupCommand: string | null;
-}
 
 export async function changeCommands(daemon: Caller, { id }: Summary): Promise<void> {
   const { code } = await daemon.call(collaborationMethods.get, { id });
@@ -21,7 +16,7 @@ export async function changeCommands(daemon: Caller, { id }: Summary): Promise<v
 }
 
 /** Only those that the user changes, so that a proposal is still known as one. */
-async function askForCommands(current: Current) {
+async function askForCommands(current: CodeDetail) {
   const note =
     current.testCommand === ""
       ? "None was found. Leave it empty to have an agent propose one."

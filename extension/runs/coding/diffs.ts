@@ -27,11 +27,7 @@ function sidesInWords({ run, from, to, sinceLastLook }: Comparison): string {
   return `${sinceLastLook ? "last look" : sideName(run, from)} ↔ ${sideName(run, to)}`;
 }
 
-export async function openFileDiff(
-  comparison: Comparison,
-  file: ShownFile,
-  options: vscode.TextDocumentShowOptions = {},
-): Promise<void> {
+export async function openFileDiff(comparison: Comparison, file: ShownFile): Promise<void> {
   const isImage = file.binary && IMAGE.test(file.path);
   const [before, after] = halvesOf(comparison, file, isImage ? "bytes" : "summary");
   // Read both first: a failure is then one plain error instead of half a diff.
@@ -43,9 +39,9 @@ export async function openFileDiff(
   const title = label(`${name} (${how}${sidesInWords(comparison)})`);
   if (isImage && how !== "") {
     const only = file.status === "added" ? after : before;
-    await vscode.commands.executeCommand("vscode.open", only, options, title);
+    await vscode.commands.executeCommand("vscode.open", only, {}, title);
   } else {
-    await vscode.commands.executeCommand("vscode.diff", before, after, title, options);
+    await vscode.commands.executeCommand("vscode.diff", before, after, title, {});
   }
 }
 

@@ -5,6 +5,7 @@ import { duration } from "../../../daemon/present/wording";
 import type { CommandRun } from "../../../daemon/protocol/coding";
 import { codingMethods } from "../../../daemon/protocol/coding-api";
 import type { Caller } from "../../daemon/link";
+import { joined } from "../../ui/text";
 import { provideLiveText, uriOf } from "../../ui/text-documents";
 import type { Details } from "../details";
 
@@ -12,12 +13,8 @@ const SCHEME = "agent-bridge-output";
 
 export function commandStanding(run: CommandRun): string {
   const { outcome, durationMs, sandbox } = run;
-  const parts = [
-    outcomeInWords(run),
-    outcome !== "running" && duration(durationMs),
-    sandbox === "none" && "no sandbox",
-  ];
-  return parts.filter(Boolean).join(" · ");
+  const time = outcome !== "running" && duration(durationMs);
+  return joined(outcomeInWords(run), time, sandbox === "none" && "no sandbox");
 }
 
 export function provideLogs(daemon: Caller, details: Details): vscode.Disposable {

@@ -155,9 +155,7 @@ export function fileChangeInWords(file: ChangedFile): string {
   const { status, oldPath, binary, addedLines, removedLines } = file;
   const lines = [addedLines > 0 && `+${addedLines}`, removedLines > 0 && `−${removedLines}`];
   const size = binary ? "binary" : lines.filter(Boolean).join(" ");
-  return [status === "renamed" ? `renamed from ${oldPath}` : status, size]
-    .filter(Boolean)
-    .join(" · ");
+  return joined(status === "renamed" ? `renamed from ${oldPath}` : status, size);
 }
 
 function fileNodes(comparison: Comparison, changes: Changes, viewed: ViewedFiles): FileNode[] {

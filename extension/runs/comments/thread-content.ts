@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import { plainText } from "../../../daemon/present/plain-text";
 import { actorName } from "../../../daemon/present/wording";
 import type { Actor, Detail, LedgerItem } from "../../../daemon/protocol/collaboration";
-import { label } from "../../ui/text";
+import { joined, label } from "../../ui/text";
 import { type ItemRole, itemStanding, kindName, roleOf, shownId } from "./items";
 import type { Page, PlacedItem } from "./places";
 
@@ -25,15 +25,11 @@ export function contentOf(run: Detail, page: Page, { item, outdated }: PlacedIte
     page.kind === "item"
       ? comment("Agent Bridge", origin + ADVICE[role])
       : comment(raiser, item.text);
-  const parts = [
-    `${shownId(run, item)} ${kindName(item)}`,
-    itemStanding(run, item),
-    outdated && "its line has changed",
-  ];
+  const name = `${shownId(run, item)} ${kindName(item)}`;
   const { Resolved, Unresolved } = vscode.CommentThreadState;
   const state = item.status === "open" ? Unresolved : Resolved;
   return {
-    label: parts.filter(Boolean).join(" · "),
+    label: joined(name, itemStanding(run, item), outdated && "its line has changed"),
     comments: [opening, ...laterComments(run, item)],
     contextValue: role,
     canReply: role !== "settled" && role !== "consent",

@@ -12,6 +12,7 @@ import {
 import type { Detail, SeatInfo, Status } from "../../../daemon/protocol/collaboration";
 import { MAX_USER_TEXT_CHARS } from "../../../daemon/protocol/collaboration-api";
 import type { Action, Badge, Card, PageView, Section, Tone } from "../../ui/pages/messages";
+import { joined } from "../../ui/text";
 import { commandsFor, nextSteps, type RunCommand } from "../next-steps";
 import { shortTitle } from "../title";
 import { entriesOf, type Links, type RunRecord } from "./entries";
@@ -40,7 +41,7 @@ export function timelineView(record: RunRecord, controls: Controls): PageView {
   const entries = entriesOf(record, controls);
   const told = entries.filter(({ waitsForUser }) => !waitsForUser);
   const asked = entries.filter(({ waitsForUser }) => waitsForUser).map(({ card }) => card);
-  const status = [statusName(run), whoIsWorking(run)].filter(Boolean).join(" · ");
+  const status = joined(statusName(run), whoIsWorking(run));
   const badges: Badge[] = [{ text: status, tone: STATUS_TONES[run.status] }];
   if (run.scripted) badges.push({ text: "scripted, not a model", tone: "warning" });
   return {
@@ -103,7 +104,7 @@ function seatDetail(
 ): string {
   const facts = scripted ? ["scripted"] : [runtime !== agent && runtime, model];
   // An agent in both seats has the seat in its name.
-  return [agents.initiator !== agents.peer && seat, ...facts].filter(Boolean).join(" · ");
+  return joined(agents.initiator !== agents.peer && seat, ...facts);
 }
 
 /** Why a run is paused, and what is known so far of its tests and its caveats. */

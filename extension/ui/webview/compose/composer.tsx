@@ -55,7 +55,7 @@ function App() {
       {view.subtitle && <p class="remark">{view.subtitle}</p>}
       <TaskBox
         area={area}
-        label={view.label}
+        label="Task"
         placeholder={view.placeholder}
         text={text}
         isReadOnly={view.isSending}
