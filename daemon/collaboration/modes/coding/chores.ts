@@ -5,17 +5,7 @@ import type { StoredRun } from "../../engine/state/stored-run";
 import { codeIn, codeOf, standingOf, testRunsOf } from "./code-state";
 import { askAboutDoubt, askForConsents, consentState, wantedDependencies } from "./consents";
 import { untriedFindings } from "./reproductions";
-
-export type ChoreName =
-  | "create"
-  | "integrate"
-  | "save_commands"
-  | "install"
-  | "test_base"
-  | "carry_over"
-  | "test"
-  | "reproduce"
-  | "find_standing";
+import type { ChoreName } from "./work/do-chore";
 
 /** What no turn may start before. Also raises the questions for the user that the code calls for. */
 export function nextChore(stored: StoredRun): ChoreName | null {

@@ -5,7 +5,6 @@ import { BridgeError } from "../../../../protocol/errors";
 import { SetUpFailed } from "../../../../repository/environment/installer";
 import type { Chore } from "../../../engine/mode";
 import { testedInWords } from "../caveats";
-import type { ChoreName } from "../chores";
 import { codeOf, commandsOf, updateCode } from "../code-state";
 import { candidateToTest } from "../consents";
 import { reproduceOnFix } from "../reproductions";
@@ -14,39 +13,28 @@ import { type Workshop, workshopOf } from "../workshop";
 import { install } from "./install";
 import { integrate } from "./integrate";
 
+const CHORES = {
+  create,
+  integrate,
+  save_commands: saveProposal,
+  install,
+  test_base: testBase,
+  carry_over: carryOver,
+  test,
+  reproduce: reproduceOnFix,
+  find_standing: findStanding,
+};
+export type ChoreName = keyof typeof CHORES;
+
 export function choreNamed(name: ChoreName | null): Chore | null {
   if (name === null) return null;
   return (active, signal) =>
-    doChore(workshopOf(active), name, signal).catch((error: unknown) => {
+    CHORES[name](workshopOf(active), signal).catch((error: unknown) => {
       if (!(error instanceof SetUpFailed)) throw error;
       if (signal.aborted) return;
       const fix = `Grants are in the config. To change the commands: agent-bridge commands ${active.id} --setup-command "...".`;
       throw new BridgeError(error.code, `${error.message} ${fix}`);
     });
-}
-
-async function doChore(workshop: Workshop, chore: ChoreName, signal: AbortSignal): Promise<void> {
-  switch (chore) {
-    case "create":
-      return create(workshop);
-    case "integrate":
-      return integrate(workshop);
-    case "install":
-      return install(workshop, signal);
-    case "test_base":
-      await (await workshop.tester()).testBase(signal);
-      return;
-    case "carry_over":
-      return carryOver(workshop);
-    case "test":
-      return test(workshop, signal);
-    case "reproduce":
-      return reproduceOnFix(workshop, signal);
-    case "find_standing":
-      return findStanding(workshop, signal);
-    case "save_commands":
-      return saveProposal(workshop);
-  }
 }
 
 async function create(workshop: Workshop): Promise<void> {
@@ -61,6 +49,10 @@ async function create(workshop: Workshop): Promise<void> {
     stored.report("commit", null, null, `The worktrees are in ${workshop.dir}`);
     for (const warning of warnings) stored.report("notice", null, null, warning);
   });
+}
+
+async function testBase(workshop: Workshop, signal: AbortSignal): Promise<void> {
+  await (await workshop.tester()).testBase(signal);
 }
 
 async function carryOver(workshop: Workshop): Promise<void> {
