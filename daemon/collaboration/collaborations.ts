@@ -16,12 +16,12 @@ import { type Context, exportDir, worktreesDir } from "./engine/context";
 import * as controls from "./engine/flow/controls";
 import { Coordinator } from "./engine/flow/coordinator";
 import { comment } from "./engine/flow/user-comments";
-import { filterOf } from "./engine/listing";
 import { artifactOf, draftOf, messagesOf } from "./engine/reading";
 import { exportFolder, looksExported } from "./engine/receipt/export";
 import { verifyReceipt } from "./engine/receipt/verify";
 import type { StartRequest } from "./engine/start/request";
 import { Starter } from "./engine/start/starter";
+import { rootOf } from "./engine/state/filter";
 import { RunStore } from "./engine/state/run-store";
 import type { StoredRun } from "./engine/state/stored-run";
 import { detailOf, summaryOf } from "./engine/views";
@@ -50,9 +50,8 @@ export class Collaborations {
     start: (request) => this.start(request),
     check: (request) => this.starter.check(request),
     demo: async (options) => this.begin(await createDemoRun(this.context, this.runStore, options)),
-    list: async (request) => {
-      const { limit, cursor } = request;
-      const filter = await filterOf(request);
+    list: async ({ limit, cursor, ...filter }) => {
+      if (filter.repository !== undefined) filter.repository = await rootOf(filter.repository);
       return this.context.store.read(() => {
         const ids = this.runStore.page(limit + 1, cursor, filter);
         const shown = ids.slice(0, limit);

@@ -1,16 +1,23 @@
-import { resolve, sep } from "node:path";
+import { isAbsolute, resolve, sep } from "node:path";
 import { hasWords } from "../../../present/plain-text";
-import type { Mode, Status } from "../../../protocol/collaboration";
+import type { collaborationMethods } from "../../../protocol/collaboration-api";
+import { invalidInput } from "../../../protocol/errors";
+import type { ParsedParamsOf } from "../../../protocol/method";
+import { UserRepository } from "../../../repository/git/user-repository";
 import type { SqlValue, Store } from "../../../store/store";
 
-/** A run must meet all that is given. */
-export interface Filter {
-  place?: Place;
-  statuses?: Status[];
-  mode?: Mode;
-  /** The root of a checkout. */
-  repository?: string;
-  text?: string;
+/** A run must meet all that is given. Its repository is the root of a checkout. */
+export type Filter = Omit<ParsedParamsOf<typeof collaborationMethods.list>, "limit" | "cursor">;
+
+/** A checkout that has since been deleted is still found by its old path. */
+export async function rootOf(folder: string): Promise<string> {
+  if (!isAbsolute(folder)) {
+    throw invalidInput(`The repository "${folder}" is not an absolute path. Give the whole path.`);
+  }
+  return UserRepository.open(folder).then(
+    ({ root }) => root,
+    () => resolve(folder),
+  );
 }
 
 interface Condition {
@@ -19,10 +26,10 @@ interface Condition {
 }
 
 export function conditionsOf(store: Store, filter: Filter) {
-  const { place, statuses, mode, repository, text } = filter;
+  const { workspace, elsewhere, status, mode, repository, text } = filter;
   const conditions: Condition[] = [];
-  if (place) conditions.push(placeCondition(place));
-  if (statuses) conditions.push(isAmong("status", statuses));
+  if (workspace) conditions.push(placeCondition({ folders: [workspace].flat(), elsewhere }));
+  if (status) conditions.push(isAmong("status", [status].flat()));
   if (mode) conditions.push({ sql: "mode = ?", values: [mode] });
   if (repository !== undefined) conditions.push({ sql: "repository = ?", values: [repository] });
   if (text?.trim()) conditions.push(isAmong("id", idsWithWords(store, text)));
@@ -43,7 +50,7 @@ function idsWithWords(store: Store, text: string): string[] {
 }
 
 /** Some folders with all that is beneath them, or everywhere else. */
-export interface Place {
+interface Place {
   folders: string[];
   elsewhere: boolean;
 }
@@ -51,7 +58,7 @@ export interface Place {
 const AFTER_SEPARATOR = String.fromCharCode(sep.charCodeAt(0) + 1);
 
 /** Made of ranges, which can use the indexes and, unlike LIKE, find no pattern in a name. */
-export function placeCondition({ folders, elsewhere }: Place): { sql: string; values: string[] } {
+export function placeCondition({ folders, elsewhere }: Place): Condition {
   const selections = folders.flatMap((given) => {
     const folder = resolve(given);
     const stem = folder.endsWith(sep) ? folder.slice(0, -1) : folder;

@@ -1,5 +1,5 @@
 import { BridgeError } from "../../../protocol/errors";
-import type { Store } from "../../../store/store";
+import type { SqlValue, Store } from "../../../store/store";
 import type { Context } from "../context";
 import { evaluateGate } from "../gate/gate";
 import { patiently } from "../long-text";
@@ -62,9 +62,8 @@ export class RunStore {
   /** The full id of the one collaboration that starts with `prefix`. */
   resolve(prefix: string): string {
     const start = prefix.toLowerCase();
-    const matches = this.store
-      .all("SELECT id FROM collaborations WHERE id >= ? AND id < ? LIMIT 5", [start, `${start}~`])
-      .map((row) => String(row.id));
+    const sql = "SELECT id FROM collaborations WHERE id >= ? AND id < ? LIMIT 5";
+    const matches = this.ids(sql, [start, `${start}~`]);
     const [id] = matches;
     if (id === undefined) {
       throw new BridgeError(
@@ -86,14 +85,13 @@ export class RunStore {
   }
 
   idsWithStatus(status: Run["status"]): string[] {
-    const rows = this.store.all("SELECT id FROM collaborations WHERE status = ?", [status]);
-    return rows.map((row) => String(row.id));
+    return this.ids("SELECT id FROM collaborations WHERE status = ?", [status]);
   }
 
   /** By default, all. */
   newestWithStatus(status: Run["status"], limit = -1): string[] {
     const sql = "SELECT id FROM collaborations WHERE status = ? ORDER BY rowid DESC LIMIT ?";
-    return this.store.all(sql, [status, limit]).map((row) => String(row.id));
+    return this.ids(sql, [status, limit]);
   }
 
   count(): number {
@@ -101,8 +99,7 @@ export class RunStore {
   }
 
   idsFollowing(id: string): string[] {
-    const rows = this.store.all("SELECT id FROM collaborations WHERE follows = ?", [id]);
-    return rows.map((row) => String(row.id));
+    return this.ids("SELECT id FROM collaborations WHERE follows = ?", [id]);
   }
 
   /** The runs that it follows up, oldest first, and then itself. */
@@ -120,7 +117,7 @@ export class RunStore {
   /** Oldest first. */
   idsOfUncleanedCode(): string[] {
     const sql = "SELECT collaboration_id FROM code_changes WHERE stage != 'cleaned' ORDER BY rowid";
-    return this.store.all(sql).map((row) => String(row.collaboration_id));
+    return this.ids(sql);
   }
 
   idsWithOpenWork(): string[] {
@@ -137,10 +134,12 @@ export class RunStore {
       conditions.push({ sql, values: [before] });
     }
     const where = conditions.map(({ sql }) => sql).join(" AND ") || "TRUE";
-    const rows = this.store.all(
-      `SELECT id FROM collaborations WHERE ${where} ORDER BY rowid DESC LIMIT ?`,
-      [...conditions.flatMap(({ values }) => values), limit],
-    );
-    return rows.map((row) => String(row.id));
+    const sql = `SELECT id FROM collaborations WHERE ${where} ORDER BY rowid DESC LIMIT ?`;
+    return this.ids(sql, [...conditions.flatMap(({ values }) => values), limit]);
+  }
+
+  /** For a query of one column. */
+  private ids(sql: string, params?: SqlValue[]): string[] {
+    return this.store.all(sql, params).map((row) => String(Object.values(row)[0]));
   }
 }
