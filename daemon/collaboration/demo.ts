@@ -6,7 +6,7 @@ import { collaborationMethods } from "../protocol/collaboration-api";
 import type { ParsedParamsOf } from "../protocol/method";
 import { BRIDGE, Git } from "../repository/git/git";
 import type { Context } from "./engine/context";
-import type { LoadedSource } from "./engine/sources";
+import type { LoadedSource } from "./engine/source/content";
 import { createRun } from "./engine/start/create-run";
 import { toOrder } from "./engine/start/request";
 import type { RunStore } from "./engine/state/run-store";

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { MAX_USER_TEXT_CHARS } from "./collaboration-api";
-import { defineMethod } from "./method";
+import { defineMethod, type ParsedParamsOf } from "./method";
 import { tokenUsageSchema } from "./turn";
 
 const MAX_CONTEXT_CHARS = 200_000;
@@ -51,3 +51,4 @@ export const opinionMethods = {
     opinionSchema,
   ),
 };
+export type OpinionRequest = ParsedParamsOf<typeof opinionMethods.ask>;

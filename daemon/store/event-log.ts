@@ -7,7 +7,7 @@ const RETAINED_EVENTS = 5000;
 export type StoredEvent = BridgeEvent & { id: number };
 
 /** Stores the most recent events, so that a client can catch up from the last one it saw. */
-export class EventLog implements EventSink {
+export class EventLog {
   private readonly table: Table<BridgeEvent>;
   private readonly listeners = new Set<(event: BridgeEvent) => void>();
   private publishedId: number;
@@ -26,6 +26,7 @@ export class EventLog implements EventSink {
     return this.publishedId;
   }
 
+  /** Only inside `store.write`: stored with that transaction, and pushed once it is on disk. */
   append(event: NewEvent): void {
     const stamped = { ...event, id: null, at: this.now() };
     this.table.insert(stamped);
@@ -37,6 +38,7 @@ export class EventLog implements EventSink {
     });
   }
 
+  /** Pushed to whoever listens now, and never stored. */
   broadcast(event: NewEvent): void {
     this.publish({ ...event, id: null, at: this.now() });
   }
@@ -65,9 +67,4 @@ export class EventLog implements EventSink {
 }
 
 /** How an area tells clients what happened. */
-export interface EventSink {
-  /** Only inside `store.write`: stored with that transaction, and pushed once it is on disk. */
-  append(event: NewEvent): void;
-  /** Pushed to whoever listens now, and never stored. */
-  broadcast(event: NewEvent): void;
-}
+export type EventSink = Pick<EventLog, "append" | "broadcast">;

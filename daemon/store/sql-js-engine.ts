@@ -2,14 +2,10 @@ import { existsSync, readFileSync } from "node:fs";
 import { open, rename, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import type { Database, SqlJsStatic } from "sql.js";
+import { type Deferred, deferred } from "../host/deferred";
 import { BridgeError } from "../protocol/errors";
 import { hasContent } from "./database-files";
 import type { Engine, Row, SqlValue } from "./store";
-
-interface Waiter {
-  resolve(): void;
-  reject(error: unknown): void;
-}
 
 export async function openSqlJs(file: string): Promise<Engine> {
   const log = [`${file}-wal`, `${file}-journal`].find(hasContent);
@@ -28,7 +24,7 @@ export async function openSqlJs(file: string): Promise<Engine> {
 class SqlJsEngine implements Engine {
   readonly name = "sql.js";
   private database: Database;
-  private waiting: Waiter[] = [];
+  private waiting: Deferred<void>[] = [];
   private saving = false;
 
   constructor(
@@ -59,12 +55,11 @@ class SqlJsEngine implements Engine {
   }
 
   flush(): Promise<void> {
-    return new Promise((resolve, reject) => {
-      this.waiting.push({ resolve, reject });
-      if (this.saving) return;
-      this.saving = true;
-      queueMicrotask(() => void this.saveWaiting());
-    });
+    const saved = deferred();
+    this.waiting.push(saved);
+    if (!this.saving) queueMicrotask(() => void this.saveWaiting());
+    this.saving = true;
+    return saved.promise;
   }
 
   copyTo(file: string): Promise<void> {

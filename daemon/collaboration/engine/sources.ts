@@ -11,8 +11,6 @@ import { Refusal } from "./refusal";
 import { type LoadedSource, textOf } from "./source/content";
 import type { SourceFile } from "./state/records";
 
-export type { LoadedSource };
-
 /** A path in the run's folder, and the SHA-256 of what was written there. */
 type Copy = [path: string, hash: string];
 

@@ -3,8 +3,7 @@ import { join } from "node:path";
 import type { Agents, RunningTurn } from "../../agents/agents";
 import { messageOf } from "../../host/errors";
 import { removeFolder } from "../../host/remove-folder";
-import type { opinionMethods, Opinion } from "../../protocol/opinion-api";
-import type { ParsedParamsOf } from "../../protocol/method";
+import type { Opinion, OpinionRequest } from "../../protocol/opinion-api";
 import type { TurnEvent, TurnResult } from "../../protocol/turn";
 import { checkOutSnapshot } from "../../repository/snapshots/checkout";
 import type { Context } from "../engine/context";
@@ -12,7 +11,6 @@ import { OPINION_INSTRUCTIONS, opinionPrompt } from "./prompt";
 import { NO_TOOLS, readingTools } from "./tools";
 import type { Workspace } from "./workspace";
 
-export type OpinionRequest = ParsedParamsOf<typeof opinionMethods.ask>;
 export type OpinionContext = Pick<Context, "config" | "paths" | "clock" | "log" | "newId"> & {
   agents: Agents;
 };

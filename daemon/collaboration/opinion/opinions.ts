@@ -3,17 +3,10 @@ import { removeFolder } from "../../host/remove-folder";
 import { hashOf } from "../../host/sha256";
 import { BridgeError } from "../../protocol/errors";
 import type { Handlers } from "../../protocol/method";
-import type { Opinion, opinionMethods } from "../../protocol/opinion-api";
+import type { Opinion, opinionMethods, OpinionRequest } from "../../protocol/opinion-api";
 import { chooseAgent } from "./choose-agent";
 import { OpinionFiles } from "./opinion-files";
-import {
-  CUT_OFF,
-  failure,
-  type OpinionContext,
-  type OpinionRequest,
-  OpinionTurn,
-  snapshotsDir,
-} from "./opinion-turn";
+import { CUT_OFF, failure, type OpinionContext, OpinionTurn, snapshotsDir } from "./opinion-turn";
 import { captureWorkspace, type Workspace } from "./workspace";
 
 /** So that a caller in a loop cannot spend the user's quota many times over. */

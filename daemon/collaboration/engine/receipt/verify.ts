@@ -2,7 +2,9 @@ import { existsSync } from "node:fs";
 import { readdir, readFile, stat } from "node:fs/promises";
 import { isAbsolute, join } from "node:path";
 import { hashOf, sha256 } from "../../../host/sha256";
+import type { collaborationMethods } from "../../../protocol/collaboration-api";
 import { BridgeError } from "../../../protocol/errors";
+import type { ResultOf } from "../../../protocol/method";
 import { candidateIdOf } from "../gate/candidate";
 import { approvalCheck } from "../gate/gate";
 import type { ModeDefinition } from "../mode";
@@ -11,18 +13,8 @@ import { type Receipt, RECEIPT_NOTE, receiptSchema, toJsonFile } from "./receipt
 const MAX_FILE_BYTES = 200_000_000;
 const MAX_NAMED_FILES = 10;
 
-export interface VerifyCheck {
-  name: string;
-  passed: boolean;
-  detail: string;
-}
-
-export interface Verification {
-  ok: boolean;
-  checks: VerifyCheck[];
-  scripted: boolean;
-  note: string;
-}
+export type Verification = ResultOf<typeof collaborationMethods.verify>;
+export type VerifyCheck = Verification["checks"][number];
 
 /** Where to look for an approved commit: in `repository`, or else where the run kept it. */
 export interface Whereabouts {

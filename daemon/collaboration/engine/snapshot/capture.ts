@@ -12,24 +12,18 @@ import {
 } from "../../../repository/snapshots/starting-point";
 import { CommitStore, keptRef } from "../../../repository/snapshots/store";
 import { type Context, searchPathFor } from "../context";
+import type { Order } from "../start/request";
 import type { SnapshotRecord } from "../state/repository-records";
-
-export interface SnapshotRequest {
-  repository: string;
-  base?: string;
-  setupCommand?: string;
-  buildCommand?: string;
-  searchPath?: string;
-}
 
 /** The checkout as it is now, or the commit that `base` names. */
 export async function captureCheckout(
   context: Context,
-  request: SnapshotRequest,
+  repository: string,
+  order: Order,
 ): Promise<SnapshotRecord> {
-  const checkout = await openCheckout(context.paths.stateDir, request.repository);
+  const checkout = await openCheckout(context.paths.stateDir, repository);
   const { store, subfolder } = checkout;
-  const start = await startingPoint(store, request.base);
+  const start = await startingPoint(store, order.base);
   return {
     repository: store.user.root,
     subfolder,
@@ -38,7 +32,7 @@ export async function captureCheckout(
     files: [],
     diff: "",
     instructions: await readInstructions(store.commits, start.commit, [subfolder]),
-    ...(await planShell(context, checkout, start, request)),
+    ...(await planShell(context, checkout, start, order)),
   };
 }
 
@@ -47,7 +41,7 @@ export async function planShell(
   context: Context,
   checkout: Checkout,
   start: StartingPoint,
-  { setupCommand, buildCommand, searchPath: callers }: SnapshotRequest,
+  { setupCommand, buildCommand, searchPath: callers }: Order,
 ): Promise<Pick<SnapshotRecord, "shell" | "shellNote">> {
   // Without the user's grants: "sandbox: none" is their choice for coding, and not for this.
   const hasSandbox = await context.sandbox.check().then(Boolean, () => false);

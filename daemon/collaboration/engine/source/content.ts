@@ -2,6 +2,7 @@ import { extname } from "node:path";
 import { imageDimensionsFromData } from "image-dimensions";
 import { decodeIfText, decodeText } from "../../../host/text";
 import { nameSome } from "../../../repository/git/user-repository";
+import type { SourceFile } from "../state/records";
 import type { DocumentReader } from "./documents";
 import { megabytes, SOURCE_LIMITS } from "./limits";
 import { documentFormatSchema } from "./reader-contract";
@@ -12,16 +13,10 @@ const IMAGE_FORMATS = ["png", "jpeg", "gif", "webp"];
 const IMAGE_NAME = /\.(png|jpe?g|gif|webp|heic|heif|avif|bmp|tiff?)$/i;
 const OTHER_OFFICE_NAME = /\.(docm|dotx?|odt|pages|pptx?|odp|xlsx?|ods|numbers)$/i;
 
-export interface LoadedSource {
-  /** With its folders, if it came in one. */
-  name: string;
+export interface LoadedSource extends Pick<SourceFile, "name" | "mimeType" | "omissions"> {
   bytes: Uint8Array;
-  /** Set for an image. */
-  mimeType?: string;
   /** Set for a PDF or a Word file. */
   documentText?: string;
-  /** Sentences that name what was left out of it, or of its folder. */
-  omissions?: string[];
 }
 
 /** Looks only at the name and the size, so that a huge file is never read. */

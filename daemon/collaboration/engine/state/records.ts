@@ -11,6 +11,7 @@ import type {
   Scope,
   Seat,
   SeatInfo,
+  SeatTurnInfo,
   Spent,
   Status,
   Verdict,
@@ -38,12 +39,6 @@ export function isShort({ depth }: Pick<Run, "depth">): boolean {
   return depth === "quick" || depth === "standard";
 }
 
-export interface NewFinding {
-  text: string;
-  blocking: boolean;
-  anchor: LedgerItem["anchor"];
-}
-
 export interface VerdictRecord extends Verdict {
   /** In a short run: the work as it stood when the verdict was given. */
   workId?: string;
@@ -52,7 +47,7 @@ export interface VerdictRecord extends Verdict {
 /** A verdict with the findings that it opens and closes, before the other seat may see it. */
 export interface SealedReview {
   verdict: VerdictRecord;
-  findings: NewFinding[];
+  findings: Pick<LedgerItem, "text" | "blocking" | "anchor">[];
   closed: { id: string; resolution: string }[];
   /** The reviewer's edits to its files become part of the work. */
   keepsEdits?: boolean;
@@ -94,6 +89,7 @@ export interface Stalls {
 }
 
 export interface SourceFile {
+  /** With its folders, if it came in one. */
   name: string;
   sha256: string;
   chars: number;
@@ -149,11 +145,7 @@ export interface SeatRecord extends SeatInfo {
   seen: string[];
 }
 
-export interface TurnRecord {
-  id: string;
-  seat: Seat;
-  step: number;
-  phase: Phase;
+export interface TurnRecord extends SeatTurnInfo {
   /** Set only if the prompt held that whole candidate. */
   candidateId: string | null;
   promptChars: number;
@@ -162,11 +154,6 @@ export interface TurnRecord {
   model: string | null;
   effort: string | null;
   usage: TokenUsage;
-  outcome: "completed" | "interrupted" | "failed" | null;
-  failure: Failure | null;
-  startedAt: number;
-  endedAt: number | null;
-  prose?: string;
 }
 
 export interface MessageRecord extends Message {

@@ -4,12 +4,13 @@ import type { Adoption } from "../../../protocol/coding";
 import type { codingMethods } from "../../../protocol/coding-api";
 import type { Mode, Summary } from "../../../protocol/collaboration";
 import { BridgeError } from "../../../protocol/errors";
-import type { Handlers, ParsedParamsOf } from "../../../protocol/method";
+import type { Handlers } from "../../../protocol/method";
 import type { ActiveRuns } from "../../engine/active-run";
 import type { Context } from "../../engine/context";
 import type { RunStore } from "../../engine/state/run-store";
 import { adoptOrUndo } from "./adoption";
 import type { Cleaner } from "./cleaner";
+import type { AdoptRequest } from "./committer";
 import { changesOf, diffOf, fileOf, logOf } from "./results";
 import { setCommands } from "./set-commands";
 import { planCode } from "./start";
@@ -19,10 +20,7 @@ import { type Workshop, workshopOf } from "./workshop";
 const WITH_A_CHANGE: Mode[] = ["collaborative_coding", "review"];
 
 type CodingHandlers = Omit<Handlers<typeof codingMethods>, "trial" | "adopt"> & {
-  adopt(
-    request: ParsedParamsOf<typeof codingMethods.adopt>,
-    callerGone?: AbortSignal,
-  ): Promise<Adoption>;
+  adopt(request: AdoptRequest, callerGone?: AbortSignal): Promise<Adoption>;
 };
 
 export function createCodingHandlers(

@@ -7,17 +7,14 @@ import { readInstructions } from "../../../repository/git/instructions";
 import { openCheckout, startingPoint } from "../../../repository/snapshots/starting-point";
 import type { CommitStore } from "../../../repository/snapshots/store";
 import { type Context, searchPathFor } from "../../engine/context";
+import type { StartRequest } from "../../engine/start/request";
 import type { State } from "../../engine/state/records";
 import type { CodeRecord } from "../../engine/state/repository-records";
 import { fieldsOf } from "./code-state";
 import { type Start, startOfFollowUp, startOfUpdate } from "./follow-up";
 
-export interface CodeRequest extends GivenCommands {
-  repository?: string;
-  base?: string;
-  update?: boolean;
-  searchPath?: string;
-}
+type CodeRequest = GivenCommands &
+  Pick<StartRequest, "repository" | "base" | "update" | "searchPath">;
 
 /** Looks at the user's repository, without changing it, and settles the base and the commands. */
 export async function planCode(context: Context, request: CodeRequest, lineage: State[] = []) {

@@ -4,8 +4,9 @@ import { openCheckout } from "../../../repository/snapshots/starting-point";
 import type { Context } from "../../engine/context";
 import { usualTimeLimits } from "../../engine/flow/budget";
 import type { ModeDefinition } from "../../engine/mode";
-import { captureCheckout, planShell, type SnapshotRequest } from "../../engine/snapshot/capture";
+import { captureCheckout, planShell } from "../../engine/snapshot/capture";
 import { snapshotTools } from "../../engine/snapshot/tools";
+import type { Order } from "../../engine/start/request";
 import type { State } from "../../engine/state/records";
 import { forShortRuns, shortTools } from "../../engine/tools/short-tools";
 import { ON_FINDINGS, type Tasks, writingAssignment } from "../../engine/writing/assignments";
@@ -66,18 +67,11 @@ function reportTasks(state: State): Tasks {
 }
 
 /** The same snapshot, because the evidence that is carried over names its lines. */
-async function carriedOver(
-  context: Context,
-  { snapshot }: State,
-  order: Omit<SnapshotRequest, "repository">,
-) {
+async function carriedOver(context: Context, { snapshot }: State, order: Order) {
   if (!snapshot || (order.setupCommand ?? order.buildCommand) === undefined) return snapshot;
   const repository = join(snapshot.repository, snapshot.subfolder);
   const checkout = await openCheckout(context.paths.stateDir, repository);
-  return {
-    ...snapshot,
-    ...(await planShell(context, checkout, snapshot, { ...order, repository })),
-  };
+  return { ...snapshot, ...(await planShell(context, checkout, snapshot, order)) };
 }
 
 export const report: ModeDefinition = {
@@ -85,10 +79,10 @@ export const report: ModeDefinition = {
   needsRepository: false,
   citesEvidence: true,
   timeLimits: usualTimeLimits,
-  async prepare(context, { repository, ...order }, earlier) {
+  async prepare(context, order, earlier) {
     if (earlier) return { snapshot: await carriedOver(context, earlier, order) };
-    if (repository === undefined) return {};
-    return { snapshot: await captureCheckout(context, { ...order, repository }) };
+    if (order.repository === undefined) return {};
+    return { snapshot: await captureCheckout(context, order.repository, order) };
   },
   followUp: furtherWriting("report", ({ snapshot }) => ({ base: snapshot?.commit })),
 

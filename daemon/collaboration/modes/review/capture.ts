@@ -23,8 +23,7 @@ import { MAX_REVIEWED_CHARS, selectFiles, withVersions } from "./selection";
 import { findTarget, type Target } from "./target";
 
 export async function captureForReview(context: Context, order: Order): Promise<Material> {
-  const request = { ...order, repository: order.repository ?? "" };
-  const checkout = await openCheckout(context.paths.stateDir, request.repository);
+  const checkout = await openCheckout(context.paths.stateDir, order.repository ?? "");
   const { store, subfolder } = checkout;
   const { user, commits } = store;
   const target = await findTarget(store, order, context.sandbox.host.env);
@@ -50,7 +49,7 @@ export async function captureForReview(context: Context, order: Order): Promise<
     reading: { ...reading, terms },
     // From the base, so that the change under review cannot instruct its reviewers.
     instructions: await readInstructions(commits, base, [subfolder, ...pathsOf(files)]),
-    ...(await planShell(context, checkout, target, request)),
+    ...(await planShell(context, checkout, target, order)),
   };
   if (diff === "") requireNoneTooLarge(read);
   // A routine or a chat thread may cancel the run that its key gives it, so it joins none under way.

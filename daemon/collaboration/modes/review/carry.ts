@@ -5,14 +5,7 @@ import { startLines } from "../../engine/snapshot/quotation";
 import type { CarriedFinding, Dismissal } from "../../engine/state/repository-records";
 import { isSameFinding, placeOf } from "./dismissal";
 import type { Earlier, EarlierFinding, EarlierReview } from "./earlier";
-import { isSame } from "./reuse";
-
-interface Change {
-  base: string;
-  commit: string;
-  branch: string | null;
-  differences: Difference[];
-}
+import { type Change, isSame } from "./reuse";
 
 export function openFindingsOf({ findings }: EarlierReview): EarlierFinding[] {
   return findings.filter(

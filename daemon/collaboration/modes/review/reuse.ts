@@ -6,6 +6,13 @@ import type { CommitStore } from "../../../repository/snapshots/store";
 import type { Reading } from "../../engine/state/repository-records";
 import type { EarlierReview } from "./earlier";
 
+export interface Change {
+  base: string;
+  commit: string;
+  branch: string | null;
+  differences: Difference[];
+}
+
 /** How far one file has been read, and by which reviews. */
 export interface Progress {
   upTo: Version | null;
@@ -25,7 +32,7 @@ export function isSame(one: Version | null | undefined, other: Version | null | 
 /** By path, for the files of which anything has been read. `reviews` are the newest first. */
 export async function progressOf(
   store: CommitStore,
-  change: { commit: string; branch: string | null; differences: Difference[] },
+  change: Change,
   reviews: EarlierReview[],
 ): Promise<Map<string, Progress>> {
   const present = new Map((await store.commits.entries(change.commit)).map((e) => [e.path, e]));
