@@ -2,6 +2,7 @@ import { excerpt } from "../../present/plain-text";
 import { actorName, counted } from "../../present/wording";
 import type { LedgerItem, Seat } from "../../protocol/collaboration";
 import { COMPLETED_BY_BRIDGE } from "./draft/versions";
+import { idsOf } from "./state/ledger";
 import { otherSeat } from "./state/records";
 import type { StoredRun } from "./state/stored-run";
 
@@ -25,7 +26,7 @@ export function challengeInWords(stored: StoredRun): string {
   const clauses = [
     ...(objections.length > 0 ? [`raised ${counted(objections.length, "objection")}`] : []),
     ...(mode.contributions?.(state, challenger) ?? []),
-    ...(refuted.some(isNew) ? [`refuted ${refuted.map(({ id }) => id).join(", ")}`] : []),
+    ...(refuted.some(isNew) ? [`refuted ${idsOf(refuted)}`] : []),
     ...(hasEditedText(stored, challenger) ? ["edited the text"] : []),
   ];
   const did = clauses.length > 0 ? listed(clauses) : "asked for no change in its review";

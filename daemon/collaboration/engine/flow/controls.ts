@@ -2,7 +2,7 @@ import { isOver } from "../../../present/run";
 import type { Cause } from "../../../protocol/collaboration";
 import type { Control } from "../../../protocol/collaboration-api";
 import { BridgeError, option, wording } from "../../../protocol/errors";
-import { closeItem, itemNamed, openItems, recordDecision } from "../state/ledger";
+import { closeItem, idsOf, itemNamed, openItems, recordDecision } from "../state/ledger";
 import { postMessage } from "../state/messages";
 import type { MessageRecord } from "../state/records";
 import type { StoredRun } from "../state/stored-run";
@@ -50,16 +50,14 @@ export function decide(stored: StoredRun, itemId: string, text: string): void {
 
   requireUnfinished(stored);
   if (!item || item.status === "closed") {
-    const open = stored.state.ledger
-      .filter(({ status }) => status !== "closed")
-      .map(({ id }) => id);
-    const choices = open.length > 0 ? `Open: ${open.join(", ")}.` : "Nothing is open.";
+    const open = stored.state.ledger.filter(({ status }) => status !== "closed");
+    const choices = open.length > 0 ? `Open: ${idsOf(open)}.` : "Nothing is open.";
     throw new BridgeError(
       item ? "conflict" : "not_found",
       `${item ? `${item.id} is already closed` : `There is no item "${itemId}"`}. ${choices} A decision settles an item; only the agents can approve.`,
     );
   }
-  closeItem(stored, item, { by: "user", resolution: text, status: "closed" });
+  closeItem(stored, item, { by: "user", resolution: text });
   recordDecision(stored, "user", item.id, text);
   stored.mode.onDecision?.(stored, item.id, text);
   afterUserInput(stored);

@@ -2,7 +2,7 @@ import { hashOf } from "../../../host/sha256";
 import type { Cause, LedgerItem } from "../../../protocol/collaboration";
 import { countDistinct, saysTheSame } from "../similarity";
 import type { StoredRun } from "../state/stored-run";
-import { blockingFindings } from "../state/ledger";
+import { blockingFindings, idsOf } from "../state/ledger";
 import type { Stalls, State } from "../state/records";
 
 const MAX_IDLE_STEPS = 3;
@@ -47,10 +47,9 @@ export function noteReviewRound(stored: StoredRun, blockedBefore: LedgerItem[]):
 
 export function stallCause({ run, ledger }: State): Cause | null {
   if (run.stalls.repeatedRounds >= MAX_REPEATED_ROUNDS) {
-    const ids = blockingFindings(ledger).map((finding) => finding.id);
     return {
       code: "no_progress",
-      message: `${MAX_REPEATED_ROUNDS + 1} reviews in a row raised the same findings (${ids.join(", ")}). Settle them with decide, or guide the agents with say; then continue.`,
+      message: `${MAX_REPEATED_ROUNDS + 1} reviews in a row raised the same findings (${idsOf(blockingFindings(ledger))}). Settle them with decide, or guide the agents with say; then continue.`,
     };
   }
   if (run.stalls.idleSteps >= MAX_IDLE_STEPS) {

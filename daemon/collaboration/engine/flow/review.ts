@@ -60,7 +60,7 @@ function beginRevision(stored: StoredRun): void {
 export function voidStaleReview(stored: StoredRun): boolean {
   const { phase, step } = stored.run;
   if (phase !== "review" || step.candidateId === currentCandidateId(stored.state)) return false;
-  stored.report("notice", null, null, "The review is void: what it was about has changed.");
+  stored.notice("The review is void: what it was about has changed.");
   beginRevision(stored);
   return true;
 }
@@ -105,12 +105,11 @@ function unseal(stored: StoredRun, { verdict, findings, closed }: SealedReview):
 
   for (const { id, resolution } of closed) {
     const finding = findById(stored.state.ledger, id);
-    if (finding) closeItem(stored, finding, { by: seat, resolution, status: "closed" });
+    if (finding) closeItem(stored, finding, { by: seat, resolution });
   }
   for (const finding of findings) {
-    const standing = openItems(stored.state.ledger, "finding").find(
-      (open) => open.raisedBy === seat && open.text === finding.text,
-    );
+    const own = openItems(stored.state.ledger, "finding", seat);
+    const standing = own.find(({ text }) => text === finding.text);
     if (standing) stored.change("ledger", { id: standing.id }, { blocking: finding.blocking });
     else raiseItem(stored, { kind: "finding", raisedBy: seat, ...finding });
   }

@@ -59,7 +59,7 @@ export function endTurn(
 
 function addSetback(stored: StoredRun, seat: Seat, setback: Setback): void {
   updatePart(stored, seat, { setbacks: [...partOf(stored.run, seat).setbacks, setback] });
-  stored.report("notice", seat, null, setback.message);
+  stored.notice(setback.message, seat);
 }
 
 function noteFailure(stored: StoredRun, seat: Seat, failure: Failure): void {
@@ -72,12 +72,7 @@ function noteFailure(stored: StoredRun, seat: Seat, failure: Failure): void {
   if (hadSession && ["session_lost", "context_full"].includes(failure.code)) {
     stored.change("seats", { seat }, { resume: null, sessionId: null, seen: [] });
     const why = failure.code === "session_lost" ? "is gone" : "is full";
-    stored.report(
-      "notice",
-      seat,
-      null,
-      `Its session ${why}. A fresh one is given the record so far.`,
-    );
+    stored.notice(`Its session ${why}. A fresh one is given the record so far.`, seat);
     if (failure.code === "session_lost") return;
   }
   addSetback(stored, seat, failure);
@@ -101,9 +96,7 @@ function judgePart(stored: StoredRun, caller: Caller, finalText: string): void {
 
   const isHelping = isDrafting(phase) && seat !== synthesizer;
   const helped = isHelping && todosFor(seat, checksWithinTurn(stored.state)).length === 0;
-  const asked = openItems(stored.state.ledger, "question").some(
-    ({ raisedBy }) => raisedBy === seat,
-  );
+  const asked = openItems(stored.state.ledger, "question", seat).length > 0;
   if (helped || partOf(stored.run, seat).submitted) {
     updatePart(stored, seat, { done: true });
   } else if (!asked) {

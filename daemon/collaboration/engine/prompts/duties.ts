@@ -74,7 +74,7 @@ function reviewAssignment(state: State, seat: Seat): Assignment {
     run.spent.rounds === 0
       ? (attack ?? state.mode.thorough.firstReview)
       : "Look at the open findings, at what has changed, and at whether any guidance from the user is followed. Raise a new blocking finding only for a real error.";
-  const own = openItems(ledger, "finding").filter(({ raisedBy }) => raisedBy === seat);
+  const own = openItems(ledger, "finding", seat);
   return {
     task: `${opening} ${focus} Approve only if you would put your name to it as it stands. Ask to revise, with a blocking finding, for anything that would mislead the user; style is never blocking. If you were unable to review it, say could_not_review.`,
     owed: [

@@ -68,12 +68,7 @@ function begin(stored: StoredRun, { order, earlier }: NewRun): void {
   const { code } = stored.state;
   stored.setStatus("running");
   if (code?.testCommand)
-    stored.report(
-      "notice",
-      null,
-      null,
-      `Test command (${code.testCommandFrom}): ${code.testCommand}`,
-    );
+    stored.notice(`Test command (${code.testCommandFrom}): ${code.testCommand}`);
   if (earlier) inheritRecord(stored, order, earlier);
   stored.mode.onStart?.(stored);
   const short = shortFlowOf(stored.state);

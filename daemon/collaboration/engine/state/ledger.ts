@@ -7,8 +7,9 @@ type NewItem = Pick<LedgerItem, "kind" | "raisedBy" | "text"> &
 
 const ALWAYS_BLOCKING: LedgerItem["kind"][] = ["disagreement", "task", "question"];
 
-export function openItems(ledger: LedgerItem[], kind: LedgerItem["kind"]): LedgerItem[] {
-  return ledger.filter((item) => item.kind === kind && item.status === "open");
+export function openItems(ledger: LedgerItem[], kind: LedgerItem["kind"], raisedBy?: Actor) {
+  const open = ledger.filter((item) => item.kind === kind && item.status === "open");
+  return raisedBy ? open.filter((item) => item.raisedBy === raisedBy) : open;
 }
 
 export function blockingFindings(ledger: LedgerItem[]): LedgerItem[] {
@@ -19,6 +20,11 @@ export function blockingFindings(ledger: LedgerItem[]): LedgerItem[] {
 export function findById<Row extends { id: string }>(rows: Row[], id: string): Row | undefined {
   const wanted = id.replace(/[[\]\s]/g, "").toUpperCase();
   return rows.find((row) => row.id === wanted);
+}
+
+/** Such as "F1, F3". */
+export function idsOf(rows: { id: string | number }[]): string {
+  return rows.map(({ id }) => id).join(", ");
 }
 
 /** The first id of a series that no row has. */
@@ -73,9 +79,9 @@ export function wordsOfUser({ raisedBy, text, responses }: LedgerItem): string[]
 export function closeItem(
   stored: StoredRun,
   item: LedgerItem,
-  closing: { by: Actor; resolution: string; status: "closed" | "dissent" },
+  closing: { by: Actor; resolution: string; status?: "closed" | "dissent" },
 ): void {
-  const { by, resolution, status } = closing;
+  const { by, resolution, status = "closed" } = closing;
   stored.change("ledger", { id: item.id }, { status, resolution, closedBy: by });
   const verb = status === "dissent" ? "recorded dissent on" : "closed";
   stored.report("ledger", by, item.id, `${verb} ${item.id}: ${resolution}`);

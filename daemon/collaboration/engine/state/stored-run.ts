@@ -124,6 +124,10 @@ export class StoredRun {
     this.events.push({ type: "activity", kind, actor, ref, text: excerpt(text, 300) });
   }
 
+  notice(text: string, about: Actor | null = null): void {
+    this.report("notice", about, null, text);
+  }
+
   code(): State["code"] {
     const [record] = this.all("coding");
     return record ? { ...record, runs: this.all("runs") } : null;

@@ -3,7 +3,7 @@ import type { Seat } from "../../../protocol/collaboration";
 import { describeMessage } from "../prompts/describe";
 import { visibleTo } from "../prompts/news";
 import { Refusal } from "../refusal";
-import { findById, openItems, raiseItem } from "../state/ledger";
+import { findById, idsOf, openItems, raiseItem } from "../state/ledger";
 import { messageHash, postMessage } from "../state/messages";
 import type { MessageRecord } from "../state/records";
 import { defineTool, DISCUSSING, offset, page, text } from "./tool";
@@ -24,9 +24,8 @@ function findParent(messages: MessageRecord[], id: string, seat: Seat): MessageR
   const parent = findById(messages, id);
   if (parent && parent.author !== seat) return parent;
   const owed = messages.filter(({ pending, author }) => pending && author !== seat);
-  const choices = owed.map((message) => message.id).join(", ") || "none";
   throw new Refusal(
-    `reply_to must be the id of a message that you received, such as "M3". Waiting for your reply: ${choices}. To answer a ledger item, use item_respond.`,
+    `reply_to must be the id of a message that you received, such as "M3". Waiting for your reply: ${idsOf(owed) || "none"}. To answer a ledger item, use item_respond.`,
   );
 }
 
@@ -90,8 +89,7 @@ export const askUser = defineTool({
   oncePerStep: true,
   input: z.strictObject({ question: text(4000) }),
   run({ question }, stored, { seat }) {
-    const open = openItems(stored.state.ledger, "question");
-    if (open.filter(({ raisedBy }) => raisedBy === seat).length >= MAX_OPEN_QUESTIONS) {
+    if (openItems(stored.state.ledger, "question", seat).length >= MAX_OPEN_QUESTIONS) {
       throw new Refusal("The user has enough of your questions to answer. End your turn.");
     }
     raiseItem(stored, { kind: "question", raisedBy: seat, text: question });

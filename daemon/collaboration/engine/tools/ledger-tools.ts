@@ -12,6 +12,7 @@ import {
   addResponse,
   closeItem,
   findById,
+  idsOf,
   raiseItem,
   recordDecision,
   wordsOfUser,
@@ -30,10 +31,10 @@ const itemId = z.string().describe("Such as D1 or F2.");
 function findOpenItem(stored: StoredRun, id: string): LedgerItem {
   const item = findById(stored.state.ledger, id);
   if (item?.status === "open") return item;
-  const open = stored.state.ledger.filter(({ status }) => status === "open").map((row) => row.id);
+  const open = stored.state.ledger.filter(({ status }) => status === "open");
   const problem = item ? `${item.id} is already settled` : "There is no such item";
   throw new Refusal(
-    `${problem}. Open items: ${open.join(", ") || "none"}. To answer a message, use peer_send.`,
+    `${problem}. Open items: ${idsOf(open) || "none"}. To answer a message, use peer_send.`,
   );
 }
 

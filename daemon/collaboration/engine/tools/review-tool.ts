@@ -3,7 +3,7 @@ import { type LedgerItem, verdictSchema } from "../../../protocol/collaboration"
 import { anchorIn } from "../draft/patch";
 import { shortId } from "../gate/candidate";
 import { Refusal } from "../refusal";
-import { findById, openItems } from "../state/ledger";
+import { findById, idsOf, openItems } from "../state/ledger";
 import type { SealedReview, State } from "../state/records";
 import { MAX_ITEM_CHARS } from "./ledger-tools";
 import { defineTool, text } from "./tool";
@@ -42,7 +42,7 @@ export const reviewSubmit = defineTool({
     }
 
     const { run, ledger } = stored.state;
-    const own = openItems(ledger, "finding").filter(({ raisedBy }) => raisedBy === seat);
+    const own = openItems(ledger, "finding", seat);
     const review: SealedReview = {
       verdict: {
         seat,
@@ -79,17 +79,15 @@ function anchorOf({ quote, file, line }: z.output<typeof finding>, { draft, code
 function ownFinding(own: LedgerItem[], id: string): LedgerItem {
   const found = findById(own, id);
   if (found) return found;
-  const ids = own.map((item) => item.id).join(", ");
-  throw new Refusal(`You can close only your own open findings: ${ids || "you have none"}.`);
+  throw new Refusal(`You can close only your own open findings: ${idsOf(own) || "you have none"}.`);
 }
 
 function requireConsistent({ verdict, findings, closed }: SealedReview, own: LedgerItem[]): void {
   const standing = own.filter((item) => item.blocking && !findById(closed, item.id));
   const blocksAnew = findings.some((item) => item.blocking);
   if (verdict.verdict === "approve" && standing.length > 0) {
-    const ids = standing.map((item) => item.id).join(", ");
     throw new Refusal(
-      `You cannot approve while your blocking findings are open (${ids}). List them in close_findings, or give the verdict "revise".`,
+      `You cannot approve while your blocking findings are open (${idsOf(standing)}). List them in close_findings, or give the verdict "revise".`,
     );
   }
   if (verdict.verdict === "approve" && blocksAnew) {

@@ -4,7 +4,7 @@ import { citationsIn, titleKey } from "../draft/outline";
 import { partOf, updatePart } from "../flow/steps";
 import { visibleTo } from "../prompts/news";
 import { Refusal } from "../refusal";
-import { findById, recordDecision } from "../state/ledger";
+import { findById, idsOf, recordDecision } from "../state/ledger";
 import { postMessage } from "../state/messages";
 import type { State } from "../state/records";
 import { defineTool, text } from "./tool";
@@ -84,9 +84,8 @@ export const analysisSubmit = defineTool({
 function requireOwnEvidence({ evidence, mode }: State, analysis: string): void {
   const unknown = citationsIn(analysis).find((id) => !findById(evidence, id));
   if (unknown === undefined || !mode.citesEvidence) return;
-  const own = evidence.map(({ id }) => id).join(", ") || "none";
   throw new Refusal(
-    `Not saved: it cites [${unknown}], which is not yours. Use the ids that evidence_add gave you (${own}).`,
+    `Not saved: it cites [${unknown}], which is not yours. Use the ids that evidence_add gave you (${idsOf(evidence) || "none"}).`,
   );
 }
 

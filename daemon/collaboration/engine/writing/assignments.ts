@@ -4,6 +4,7 @@ import { dialogueChecks } from "../gate/dialogue-checks";
 import { todosFor } from "../gate/gate";
 import type { Assignment } from "../mode";
 import { analysisAssignment, owedToGate } from "../prompts/duties";
+import { idsOf } from "../state/ledger";
 import type { Run, State } from "../state/records";
 
 /** The wording that depends on what the pair is to produce. */
@@ -54,7 +55,7 @@ function exchangeAssignment(state: State, seat: Seat): Assignment {
     ({ id, addedBy, check, quoteChecked }) =>
       addedBy !== seat && !check && !quoteChecked && cited.includes(id),
   );
-  const ids = unchecked.map(({ id }) => id).join(", ");
+  const ids = idsOf(unchecked);
   const checks = ids
     ? [`Open the source of each of ${ids}, and record what you find with evidence_check.`]
     : [];

@@ -4,6 +4,7 @@ import { hasPassed } from "../../../present/states";
 import type { CommandRun, Standing } from "../../../protocol/coding";
 import { nameSome } from "../../../repository/git/user-repository";
 import { leftOutCaveats } from "../../engine/snapshot/describe";
+import { idsOf } from "../../engine/state/ledger";
 import type { Code } from "../../engine/state/repository-records";
 import { lastRun, reproductionsOn, standingOf } from "./code-state";
 
@@ -98,7 +99,7 @@ export function testCaveats(code: Code): string[] {
       failed > 0 &&
       `Known failures, which also fail on the base: ${counted(failed, "test")} (${nameSome(failures)}). ${KNOWN_FAILURES_HIDE}`,
     retried.length > 0 &&
-      `This very commit failed in run ${retried.map(({ id }) => id).join(", ")} and passed when it was tried again, so a test may be flaky.`,
+      `This very commit failed in run ${idsOf(retried)} and passed when it was tried again, so a test may be flaky.`,
     unloadedTests.length > 0 && `The test command never loads ${nameSome(unloadedTests)}.`,
     noticesOf("test_script").length > 0 &&
       answerTo("test_script") === true &&

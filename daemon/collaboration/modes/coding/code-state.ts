@@ -61,7 +61,7 @@ export function replaceCommands(
     installed: keepsOwn ? code.installed : null,
     consents: code.consents.filter(stays),
   });
-  stored.report("notice", null, null, `Test command (${testCommandFrom}): ${commands.test}`);
+  stored.notice(`Test command (${testCommandFrom}): ${commands.test}`);
 }
 
 export function lastRun(code: Code, purpose: CommandRun["purpose"], commit: string, name?: string) {

@@ -48,11 +48,7 @@ export async function setCommands(workshop: Workshop, given: GivenCommands & { s
     for (const { item, kind, granted } of codeOf(stored).consents) {
       const question = findById(stored.state.ledger, item);
       if (granted !== null || !OUTDATED.includes(kind) || question?.status !== "open") continue;
-      closeItem(stored, question, {
-        by: "user",
-        resolution: "The commands were changed.",
-        status: "closed",
-      });
+      closeItem(stored, question, { by: "user", resolution: "The commands were changed." });
     }
     replaceCommands(stored, commands, "given");
     updateCode(stored, { notices, proposal: null });

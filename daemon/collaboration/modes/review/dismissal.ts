@@ -4,7 +4,7 @@ import { BridgeError, invalidInput } from "../../../protocol/errors";
 import type { CodeFinding } from "../../../protocol/review";
 import { Refusal } from "../../engine/refusal";
 import { saysTheSame } from "../../engine/similarity";
-import { findById } from "../../engine/state/ledger";
+import { findById, idsOf } from "../../engine/state/ledger";
 import type { State } from "../../engine/state/records";
 import type { Dismissal } from "../../engine/state/repository-records";
 import type { StoredRun } from "../../engine/state/stored-run";
@@ -70,7 +70,7 @@ export function dismiss(stored: StoredRun, name: string, reason: string | undefi
   const listed = codeFindingsOf(ledger);
   const finding = findById(listed, name);
   if (!finding) {
-    const ids = listed.map(({ id }) => id).join(", ") || "none";
+    const ids = idsOf(listed) || "none";
     throw new BridgeError(
       "not_found",
       `Review ${run.id} has no finding "${name}". It lists: ${ids}.`,

@@ -9,7 +9,7 @@ import { inlineCode, oneLine } from "../../../present/plain-text";
 import { readEarlierInWords, unreadInWords } from "../../../present/review-wording";
 import type { LedgerItem } from "../../../protocol/collaboration";
 import type { CodeFinding, SnapshotInfo } from "../../../protocol/review";
-import { openItems } from "../../engine/state/ledger";
+import { idsOf, openItems } from "../../engine/state/ledger";
 import { fenced } from "../../engine/text";
 import { codeFindingsOf } from "./findings";
 
@@ -81,7 +81,6 @@ function renderAddedFiles(findings: CodeFinding[]): string[] {
       ({ path, content }) => path === file.path && content === file.content,
     );
     if (same[0] !== file) return [];
-    const users = same.map(({ id }) => id).join(", ");
-    return [`The file ${inlineCode(file.path)}, of ${users}:`, fenced(file.content)];
+    return [`The file ${inlineCode(file.path)}, of ${idsOf(same)}:`, fenced(file.content)];
   });
 }

@@ -2,7 +2,7 @@ import { excerpt } from "../../../present/plain-text";
 import { counted } from "../../../present/wording";
 import type { LedgerItem, Scope, Seat } from "../../../protocol/collaboration";
 import { type CodeFinding, severitySchema } from "../../../protocol/review";
-import { findById, openItems } from "../../engine/state/ledger";
+import { findById, idsOf, openItems } from "../../engine/state/ledger";
 import type { State } from "../../engine/state/records";
 
 export const REVIEW_SCOPE: Scope = {
@@ -45,11 +45,7 @@ function toCodeFinding({ id, anchor, assessment, text, raisedBy }: LedgerItem): 
 /** What the challenger added to the list, and what it took off. */
 export function contributionsToList({ ledger }: State, challenger: Seat): string[] {
   const findings = codeFindingsOf(ledger);
-  const ids = (matches: (finding: CodeFinding) => boolean) =>
-    findings
-      .filter(matches)
-      .map(({ id }) => id)
-      .join(", ");
+  const ids = (matches: (finding: CodeFinding) => boolean) => idsOf(findings.filter(matches));
   const alone = ids(({ raisedBy, foundByBoth }) => raisedBy === challenger && !foundByBoth);
   const both = ids(({ foundByBoth }) => foundByBoth);
   const disputed = ids(
@@ -64,9 +60,7 @@ export function contributionsToList({ ledger }: State, challenger: Seat): string
         ),
       ),
   );
-  const caveats = openItems(ledger, "uncertainty").filter(
-    ({ raisedBy }) => raisedBy === challenger,
-  );
+  const caveats = openItems(ledger, "uncertainty", challenger);
   const refuted = ledger.filter(
     ({ raisedBy, status, assessment }) =>
       raisedBy !== challenger && status === "closed" && assessment?.standing === "disputed",

@@ -3,7 +3,7 @@ import type { LedgerItem, Scope } from "../../../protocol/collaboration";
 import { invalidInput, option, wording } from "../../../protocol/errors";
 import type { FollowUp } from "../../engine/mode";
 import type { StartRequest } from "../../engine/start/request";
-import { findById } from "../../engine/state/ledger";
+import { findById, idsOf } from "../../engine/state/ledger";
 import type { State } from "../../engine/state/records";
 import { findingsAsTheyStand } from "./dismissal";
 
@@ -39,15 +39,15 @@ function chosenFindings({ findings: ids }: StartRequest, earlier: State): Ledger
     const item = finding && findById(ledger, finding.item);
     if (item) return { ...item, id: finding.id, responses: [] };
     throw invalidInput(
-      `Review ${run.id} has no finding "${id}". It lists: ${listed.map((each) => each.id).join(", ") || "none"}.`,
+      `Review ${run.id} has no finding "${id}". It lists: ${idsOf(listed) || "none"}.`,
     );
   });
   return [...new Map(items.map((item) => [item.id, item])).values()];
 }
 
 function fixingGoal(request: StartRequest, earlier: State): string {
-  const ids = chosenFindings(request, earlier).map(({ id }) => id);
-  if (ids.length > 0) return `Fix the findings ${ids.join(", ")} of review ${earlier.run.id}.`;
+  const ids = idsOf(chosenFindings(request, earlier));
+  if (ids) return `Fix the findings ${ids} of review ${earlier.run.id}.`;
   throw invalidInput(
     wording`Review ${earlier.run.id} has no finding that both agents stand behind. Choose disputed ones with ${option("findings")}, or give a goal.`,
   );

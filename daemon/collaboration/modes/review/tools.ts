@@ -13,6 +13,7 @@ import {
   closeItem,
   findById,
   freeId,
+  idsOf,
   openItems,
   raiseItem,
 } from "../../engine/state/ledger";
@@ -39,9 +40,7 @@ function findListed(stored: StoredRun, seat: Seat, id: string) {
   const item = findById(listed, id);
   if (item) requireUserAnswered(item);
   if (item?.assessment) return { item, assessment: item.assessment };
-  throw new Refusal(
-    `That is not on the list, which has: ${listed.map((each) => each.id).join(", ") || "nothing"}.`,
-  );
+  throw new Refusal(`That is not on the list, which has: ${idsOf(listed) || "nothing"}.`);
 }
 
 const findingAdd = defineTool({
@@ -64,9 +63,7 @@ const findingAdd = defineTool({
   run(input, stored, { seat, snapshotFiles }, reproduction) {
     const { snapshot, ledger } = stored.state;
     if (!snapshot || !snapshotFiles) throw new Refusal("This run has no repository.");
-    const own = openItems(ledger, "problem").filter(
-      ({ raisedBy, assessment }) => raisedBy === seat && !assessment?.carriedFrom,
-    );
+    const own = openItems(ledger, "problem", seat).filter((item) => !item.assessment?.carriedFrom);
     if (own.length >= MAX_FINDINGS_PER_SEAT) {
       throw new Refusal(
         `You have ${MAX_FINDINGS_PER_SEAT} findings, the most there can be. Say so in your caveats.`,
@@ -146,7 +143,7 @@ const findingMerge = defineTool({
       };
       stored.change("ledger", { id: item.id }, { assessment: merged });
       const resolution = `The same as ${item.id}.`;
-      closeItem(stored, mine.item, { by: seat, resolution, status: "closed" });
+      closeItem(stored, mine.item, { by: seat, resolution });
     }
     return `Merged into ${pairs.map(({ peers }) => peers).join(", ")}.`;
   },
@@ -157,7 +154,7 @@ function mergeCaveats(stored: StoredRun, seat: Seat, pair: { mine: string; peers
   const caveats = openItems(stored.state.ledger, "uncertainty");
   const [mine, peers] = [findById(caveats, pair.mine), findById(caveats, pair.peers)];
   if (mine?.raisedBy !== seat || peers?.raisedBy !== otherSeat(seat)) return false;
-  closeItem(stored, mine, { by: seat, resolution: `The same as ${peers.id}.`, status: "closed" });
+  closeItem(stored, mine, { by: seat, resolution: `The same as ${peers.id}.` });
   return true;
 }
 
@@ -216,7 +213,7 @@ const findingWithdraw = defineTool({
     const { item } = findListed(stored, seat, id);
     if (item.raisedBy !== seat)
       throw new Refusal(`${item.id} is your peer's. Dispute it with finding_judge.`);
-    closeItem(stored, item, { by: seat, resolution: reason, status: "closed" });
+    closeItem(stored, item, { by: seat, resolution: reason });
     return `${item.id} is withdrawn.`;
   },
 });

@@ -47,7 +47,7 @@ async function create(workshop: Workshop): Promise<void> {
   await workshop.change((stored) => {
     updateCode(stored, { stage: "ready", warnings });
     stored.report("commit", null, null, `The worktrees are in ${workshop.dir}`);
-    for (const warning of warnings) stored.report("notice", null, null, warning);
+    for (const warning of warnings) stored.notice(warning);
   });
 }
 
@@ -81,7 +81,7 @@ async function findStanding(workshop: Workshop, signal: AbortSignal): Promise<vo
   await workshop.change((stored) => {
     if (!standing || codeOf(stored).firstRun !== firstRun) return;
     updateCode(stored, { standing });
-    stored.report("notice", null, null, testedInWords(codeOf(stored), false) ?? "");
+    stored.notice(testedInWords(codeOf(stored), false) ?? "");
   });
 }
 
@@ -94,6 +94,6 @@ async function saveProposal(workshop: Workshop): Promise<void> {
   }
   await workshop.change((stored) => {
     updateCode(stored, { proposal: null });
-    stored.report("notice", null, null, outcome);
+    stored.notice(outcome);
   });
 }

@@ -43,12 +43,7 @@ async function installBase(workshop: Workshop, signal: AbortSignal): Promise<voi
   const found = await tester.installer.findShared();
   if (found && setupCommand !== null && !installed) {
     await workshop.change((stored) => {
-      stored.report(
-        "notice",
-        null,
-        null,
-        "The dependencies are installed already, from an earlier run.",
-      );
+      stored.notice("The dependencies are installed already, from an earlier run.");
     });
   }
   const isFamiliar = firstRun === 1 && found?.installation.record.tried.includes(testCommand);

@@ -89,7 +89,7 @@ async function undo(workshop: Workshop, { trees, commits }: Workspace, seat: Sea
     await mkdir(workshop.runsDir, { recursive: true });
     await writeFile(file, await commits.patch(changed.head, changed.commit));
     const text = `Edits in its worktree outside drafting were undone, and are kept in ${file}`;
-    await workshop.change((stored) => stored.report("notice", seat, null, text));
+    await workshop.change((stored) => stored.notice(text, seat));
   }
   await trees[seat].discardChanges();
 }
