@@ -1,4 +1,4 @@
-import { isDiskFull } from "../host/errors";
+import { errorCodeOf, isDiskFull } from "../host/errors";
 import { ACTIONS } from "../present/actions";
 import {
   messageSchema,
@@ -7,7 +7,6 @@ import {
   type Summary,
 } from "../protocol/collaboration";
 import { type collaborationMethods, type Control, CONTROLS } from "../protocol/collaboration-api";
-import { BridgeError } from "../protocol/errors";
 import type { Handlers } from "../protocol/method";
 import { STORE_RETRY_MS } from "../store/store";
 import { createDemoRun } from "./demo";
@@ -132,7 +131,7 @@ export class Collaborations {
     try {
       return (await this.starter.check(request)).agents;
     } catch (error) {
-      if (!(error instanceof BridgeError) || error.code !== "nothing_to_review") throw error;
+      if (errorCodeOf(error) !== "nothing_to_review") throw error;
       return this.starter.pairOf(request);
     }
   }

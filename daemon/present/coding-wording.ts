@@ -71,7 +71,7 @@ export function commandInWords(
   run: Pick<CommandRun, "purpose" | "name"> & { commit?: string },
 ): string {
   const { purpose, name = "", commit } = run;
-  const on = commit === undefined ? "" : ` on ${commit.slice(0, 10)}`;
+  const on = commit === undefined ? "" : ` on ${shortCommit(commit)}`;
   return {
     setup: "Set-up",
     build: "Building without the network",

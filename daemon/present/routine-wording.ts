@@ -1,6 +1,7 @@
 // How every surface puts routines into words.
 import type { Outcome, Receipt, Routine, Skip, Task } from "../protocol/routine";
 import type { PlannedRoutine } from "../protocol/routine-api";
+import { shortCommit } from "./coding-wording";
 import { traitsOf } from "./modes";
 import { counted, duration } from "./wording";
 
@@ -118,7 +119,7 @@ export function receiptInWords(receipt: Receipt, timeZone: string, task?: Task):
 }
 
 export function commitInWords(commit: string): string {
-  return `commit ${commit.slice(0, 10)}`;
+  return `commit ${shortCommit(commit)}`;
 }
 
 function skipInWords({ reason, count, lastSlot }: Skip, timeZone: string): string {

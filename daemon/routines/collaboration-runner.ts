@@ -1,4 +1,5 @@
 import type { Agents } from "../agents/agents";
+import { errorCodeOf } from "../host/errors";
 import { describeRun, resultFileOf } from "../present/run";
 import type { Status, Summary } from "../protocol/collaboration";
 import type { collaborationMethods } from "../protocol/collaboration-api";
@@ -6,13 +7,7 @@ import { invalidInput, option, wording } from "../protocol/errors";
 import type { Handlers, ParsedParamsOf } from "../protocol/method";
 import { type Outcome, ROUTINE_KEY_PREFIX, type Task } from "../protocol/routine";
 import type { Runner } from "./context";
-import {
-  firstMark,
-  isNothingToReview,
-  markAfter,
-  type OpenHistory,
-  sinceMark,
-} from "./review-mark";
+import { firstMark, markAfter, type OpenHistory, sinceMark } from "./review-mark";
 
 const OUTCOMES: Record<Status, Outcome> = {
   running: "running",
@@ -78,7 +73,7 @@ export function collaborationRunner(
           idempotencyKey,
         });
       } catch (error) {
-        if (isNothingToReview(error)) return undefined;
+        if (errorCodeOf(error) === "nothing_to_review") return undefined;
         throw error;
       }
       // The same content gives the same review, which has been reported.

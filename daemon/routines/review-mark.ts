@@ -1,6 +1,5 @@
 // How far a routine's reviews have got, so that the next covers what is new, pushed or not.
 import { traitsOf } from "../present/modes";
-import { BridgeError } from "../protocol/errors";
 import type { Detail } from "../protocol/collaboration";
 import type { Task } from "../protocol/routine";
 
@@ -70,8 +69,4 @@ export async function sinceMark(open: OpenHistory, task: Task, mark: ReviewMark 
     (await history.first(head));
   if (!base) return {};
   return { base, uncommitted: task.uncommitted ?? task.head === undefined };
-}
-
-export function isNothingToReview(error: unknown): error is BridgeError {
-  return error instanceof BridgeError && error.code === "nothing_to_review";
 }

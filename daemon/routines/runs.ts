@@ -1,6 +1,5 @@
-import { messageOf } from "../host/errors";
+import { errorCodeOf, messageOf } from "../host/errors";
 import { KeyedQueue } from "../host/keyed-queue";
-import { BridgeError } from "../protocol/errors";
 import type { BridgeEvent } from "../protocol/events";
 import type { Receipt } from "../protocol/routine";
 import type { Context, Standing, Work } from "./context";
@@ -80,7 +79,7 @@ export class Runs {
     try {
       return await this.context.runners[task.kind].look(task, receipt, routine);
     } catch (error) {
-      if (!(error instanceof BridgeError) || error.code !== "not_found") throw error;
+      if (errorCodeOf(error) !== "not_found") throw error;
       return { outcome: "stopped", summary: "Its work was deleted before the outcome was read." };
     }
   }

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test, vi } from "vitest";
-import { NO_USAGE } from "../../daemon/collaboration/engine/flow/budget";
+import { NO_USAGE } from "../../daemon/host/usage";
 import { standing } from "../../daemon/present/wording";
 import { summaryOf as routineSummary } from "../../daemon/routines/collaboration-runner";
 import { nextStepLines } from "../../daemon/surfaces/cli/render/next-step";

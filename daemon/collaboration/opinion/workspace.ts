@@ -1,5 +1,6 @@
 import { isAbsolute } from "node:path";
-import { BridgeError } from "../../protocol/errors";
+import { errorCodeOf, messageOf } from "../../host/errors";
+import { invalidInput } from "../../protocol/errors";
 import { type Instructions, readInstructions } from "../../repository/git/instructions";
 import { pathsOf } from "../../repository/git/scanner";
 import { openCheckout, startingPoint } from "../../repository/snapshots/starting-point";
@@ -25,13 +26,13 @@ export interface Workspace {
 export async function captureWorkspace(stateDir: string, folder?: string): Promise<Workspace> {
   if (folder === undefined) return { caveats: [] };
   if (!isAbsolute(folder)) {
-    throw new BridgeError("invalid_input", "Give the workspace's absolute path.");
+    throw invalidInput("Give the workspace's absolute path.");
   }
   try {
     return await capture(stateDir, folder);
   } catch (error) {
-    if (!(error instanceof BridgeError && error.code === "invalid_input")) throw error;
-    return { caveats: [`The agent was given no files. ${error.message}`] };
+    if (errorCodeOf(error) !== "invalid_input") throw error;
+    return { caveats: [`The agent was given no files. ${messageOf(error)}`] };
   }
 }
 

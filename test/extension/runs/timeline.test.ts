@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { Preview } from "../../../daemon/agents/preview";
-import { NO_USAGE } from "../../../daemon/collaboration/engine/flow/budget";
+import { NO_USAGE } from "../../../daemon/host/usage";
 import { withExcerpts } from "../../../extension/threads/excerpt";
 import { waysOf } from "../../../extension/threads/view";
 import { offlineView } from "../../../extension/ui/pages/offline";

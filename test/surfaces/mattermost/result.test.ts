@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { NO_USAGE } from "../../../daemon/collaboration/engine/flow/budget";
+import { NO_USAGE } from "../../../daemon/host/usage";
 import { resultOf } from "../../../daemon/surfaces/mattermost/runs/result";
 
 const agents = { initiator: "one", peer: "two" };

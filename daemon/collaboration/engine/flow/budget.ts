@@ -6,8 +6,6 @@ import type { Run } from "../state/records";
 
 export const DEFAULT_BUDGET = { turns: 40, rounds: 5, retries: 2, tokens: 3_000_000 };
 
-export const NO_USAGE: TokenUsage = { inputTokens: 0, cachedInputTokens: 0, outputTokens: 0 };
-
 /** Cached input is left out: every turn reads the whole session again, at little cost. */
 export function budgetedTokens(usage: TokenUsage): number {
   return usage.inputTokens + usage.outputTokens;

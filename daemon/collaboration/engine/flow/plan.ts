@@ -1,10 +1,10 @@
+import { NO_USAGE } from "../../../host/usage";
 import type { Seat } from "../../../protocol/collaboration";
 import type { Chore } from "../mode";
 import { buildPrompt, type Prompt } from "../prompts/turn-prompt";
 import { openItems } from "../state/ledger";
 import { isShort, type TurnRecord } from "../state/records";
 import type { StoredRun } from "../state/stored-run";
-import { NO_USAGE } from "./budget";
 import { findHalt } from "./halts";
 import { concludeReview } from "./review";
 import { advanceShort } from "./short";

@@ -133,8 +133,7 @@ export class SeatTurn {
     const { context, id } = this.active;
     if (STREAMED.includes(event.type)) {
       this.preview.add(event);
-      const payload = { type: "stream", seat: record.seat, turnId: record.id, event } as const;
-      context.events.broadcast({ topic: "collaboration", subject: id, payload });
+      this.active.announce({ type: "stream", seat: record.seat, turnId: record.id, event });
     }
     if (!isRecorded(event)) return;
 

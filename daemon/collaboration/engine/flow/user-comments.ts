@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { awaitsAnswer } from "../../../present/states";
 import type { LedgerItem } from "../../../protocol/collaboration";
 import { type collaborationMethods, MAX_QUOTE_CHARS } from "../../../protocol/collaboration-api";
-import { BridgeError } from "../../../protocol/errors";
+import { BridgeError, invalidInput } from "../../../protocol/errors";
 import type { ParsedParamsOf } from "../../../protocol/method";
 import { addResponse, itemNamed, raiseItem, wordsOfUser } from "../state/ledger";
 import type { StoredRun } from "../state/stored-run";
@@ -46,10 +46,7 @@ function reply(stored: StoredRun, id: string, text: string): LedgerItem {
   // It may have been settled while the user was typing. What was settled stays so.
   if (item.status !== "open") return raiseComment(stored, `About ${item.id}: ${text}`, item.anchor);
   if (item.kind === "question") {
-    throw new BridgeError(
-      "invalid_input",
-      `${item.id} is a question for you. Answer it with decide.`,
-    );
+    throw invalidInput(`${item.id} is a question for you. Answer it with decide.`);
   }
   return isRepeat(item, text) ? item : addResponse(stored, item, { by: "user", text });
 }
@@ -61,7 +58,7 @@ function checkedAnchor(
   const { line, quote, file, version = stored.run.draftVersion } = given;
   if (file) {
     if (stored.run.repository !== null) return { version, line, quote: quote ?? "", file };
-    throw new BridgeError("invalid_input", "This run has no code. Comment on a line of its draft.");
+    throw invalidInput("This run has no code. Comment on a line of its draft.");
   }
   const draft = stored.draftAt(version);
   const lines = draft?.content.split("\n") ?? [];

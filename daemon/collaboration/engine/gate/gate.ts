@@ -1,7 +1,7 @@
 import type { Actor, GateCheck, Verdict } from "../../../protocol/collaboration";
 import { blockingFindings } from "../state/ledger";
 import { SEATS, type State } from "../state/records";
-import { candidateIdOf, candidateOf } from "./candidate";
+import { candidateOf, currentCandidateId } from "./candidate";
 import { check, type Todo } from "./check";
 import { dialogueChecks, label } from "./dialogue-checks";
 
@@ -15,7 +15,7 @@ export function evaluateGate(state: State): GateCheck[] {
   return [
     ...checksBeforeReview(state),
     check("findings", "No blocking finding is open", findings),
-    approvalCheck(lastRound, candidateIdOf(candidateOf(state))),
+    approvalCheck(lastRound, currentCandidateId(state)),
   ];
 }
 

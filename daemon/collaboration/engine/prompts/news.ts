@@ -53,7 +53,7 @@ function allNews(state: State, seat: Seat): News[] {
   const isConsent = ({ item }: Decision) =>
     state.code?.consents.some((consent) => consent.item === item);
   const visible = visibleTo(state, seat);
-  const { messages, evidence, ledger, decisions, verdicts, draft } = visible;
+  const { messages, evidence, ledger, decisions, verdicts } = visible;
   const pieces = [
     ...(state.snapshot ? snapshotNews(state.snapshot) : []).map((text) => news(text, "bridge")),
     ...(state.mode.news?.(state, seat) ?? []).map((text) => news(text, "bridge")),
@@ -81,11 +81,8 @@ function allNews(state: State, seat: Seat): News[] {
         news(`Your peer's verdict on version ${version}: ${verdict}. ${quoted(summary)}`, from),
       ),
   ];
-  if (!draft) return pieces;
-  return [
-    ...pieces,
-    news(`The draft, version ${draft.version}:\n${fenced(draft.content)}`, draft.author),
-  ];
+  const draft = draftNews(state);
+  return draft ? [...pieces, draft] : pieces;
 }
 
 export function unseenNews(state: State, seat: Seat): News[] {
@@ -102,7 +99,7 @@ export function ownNewsKeys(state: State, seat: Seat): string[] {
   return own.map(({ key }) => key);
 }
 
-/** The draft, which is always the last piece of news when there is one. */
-export function draftNews(state: State, seat: Seat): News | undefined {
-  return state.draft ? allNews(state, seat).at(-1) : undefined;
+export function draftNews({ draft }: State): News | undefined {
+  if (!draft) return undefined;
+  return news(`The draft, version ${draft.version}:\n${fenced(draft.content)}`, draft.author);
 }

@@ -110,7 +110,7 @@ function candidateBlocks(stored: StoredRun, seat: Seat, candidateId: string): st
     ...cited.map((piece) => describeEvidence(piece, seat)),
     ...(state.mode.describeCandidate?.(state) ?? []),
     ...changeSinceLastReview(stored, seat),
-    draftNews(state, seat)?.text ?? "",
+    draftNews(state)?.text ?? "",
   ];
 }
 
@@ -132,7 +132,7 @@ function changeSinceLastReview(stored: StoredRun, reviewer: Seat): string[] {
 function peersEdits(stored: StoredRun, seat: Seat): string[] {
   const { state } = stored;
   const { draft, run } = state;
-  const isNews = !state.seats[seat].seen.includes(draftNews(state, seat)?.key ?? "");
+  const isNews = !state.seats[seat].seen.includes(draftNews(state)?.key ?? "");
   if (!draft || draft.author === seat || !isNews || run.phase === "review") return [];
   const own = stored.draftAt(stored.versions({ author: seat }).at(-1)?.version ?? 0);
   return own ? [`What your peer changed in the draft:\n${fenced(diffBetween(own, draft))}`] : [];

@@ -1,7 +1,7 @@
 import { readFile, stat } from "node:fs/promises";
 import { basename, isAbsolute, resolve } from "node:path";
 import { messageOf } from "../../../host/errors";
-import { BridgeError } from "../../../protocol/errors";
+import { BridgeError, invalidInput } from "../../../protocol/errors";
 import type { LeftOut } from "../../../repository/git/scanner";
 import type { Context } from "../context";
 import { leftOutCaveats } from "../snapshot/describe";
@@ -25,7 +25,7 @@ export async function loadSources(
       sources.push(...(await loadPath(request, sources)));
     } catch (error) {
       if (!(error instanceof Unusable)) throw error;
-      throw new BridgeError("invalid_input", `Source ${path} ${error.message}`);
+      throw invalidInput(`Source ${path} ${error.message}`);
     }
     requireWithinLimits(sources, path);
   }

@@ -1,8 +1,9 @@
 import { rm } from "node:fs/promises";
+import { NO_USAGE } from "../../../host/usage";
 import type { Budget, Seat } from "../../../protocol/collaboration";
 import { BridgeError } from "../../../protocol/errors";
 import { type Context, exportDir } from "../context";
-import { DEFAULT_BUDGET, NO_USAGE } from "../flow/budget";
+import { DEFAULT_BUDGET } from "../flow/budget";
 import { NO_STALLS } from "../flow/progress";
 import { beginShort } from "../flow/short";
 import { beginStep, freshPart } from "../flow/steps";

@@ -77,10 +77,7 @@ export function choosePair(request: StartRequest, available: string[]): Pair {
     );
   }
   if (DEMO_AGENTS.some((name) => name === initiator || name === peer)) {
-    throw new BridgeError(
-      "invalid_input",
-      "The scripted workers only know the demo. Run the demo.",
-    );
+    throw invalidInput("The scripted workers only know the demo. Run the demo.");
   }
   return { initiator, peer };
 }

@@ -1,4 +1,4 @@
-import { BridgeError } from "../../../protocol/errors";
+import { BridgeError, invalidInput } from "../../../protocol/errors";
 import type { SqlValue, Store } from "../../../store/store";
 import type { Context } from "../context";
 import { evaluateGate } from "../gate/gate";
@@ -72,8 +72,7 @@ export class RunStore {
       );
     }
     if (matches.length > 1) {
-      throw new BridgeError(
-        "invalid_input",
+      throw invalidInput(
         `"${prefix}" starts several ids (${matches.join(", ")}). Type more of it.`,
       );
     }

@@ -7,7 +7,7 @@ import type { StoredRun } from "../state/stored-run";
 import { containsQuote, quoted } from "../text";
 import { type Caller, defineTool, offset, page } from "./tool";
 
-const WEB_ADDRESS = /^https?:\/\//i;
+export const WEB_ADDRESS = /^https?:\/\//i;
 /** How a place in a file begins, as in "notes.md:3", "notes.md#L3" or "plan.pdf, p. 4". */
 const PLACE = /^[:#,;\s(]/;
 

@@ -4,7 +4,7 @@ import { messageOf } from "../../../host/errors";
 import { excerpt } from "../../../present/plain-text";
 import { isOver } from "../../../present/run";
 import type { codingMethods } from "../../../protocol/coding-api";
-import { BridgeError, option, wording } from "../../../protocol/errors";
+import { BridgeError, invalidInput, option, wording } from "../../../protocol/errors";
 import type { ParsedParamsOf, ResultOf } from "../../../protocol/method";
 import { pruneCaches } from "../../../repository/environment/prune";
 import { cacheDirOf } from "../../../repository/snapshots/store";
@@ -53,8 +53,7 @@ export class Cleaner {
   async cleanMany(selection: Selection, by: Cleaning["by"]): Promise<Outcomes> {
     const { id: only, adopted, olderThanMs, dryRun } = selection;
     if (only === undefined && !adopted && olderThanMs === undefined) {
-      throw new BridgeError(
-        "invalid_input",
+      throw invalidInput(
         wording`Nothing was removed, since no run was named. Give an id, ${option("adopted")} or ${option("olderThanMs")}.`,
       );
     }

@@ -2,7 +2,7 @@ import { hashOf } from "../../../host/sha256";
 import { counted } from "../../../present/wording";
 import { yesOrNo } from "../../../present/yes-or-no";
 import type { Consent } from "../../../protocol/coding";
-import { BridgeError } from "../../../protocol/errors";
+import { invalidInput } from "../../../protocol/errors";
 import { consentFingerprint } from "../../../repository/commands/review";
 import type { Candidate } from "../../../repository/testing/tester";
 import { raiseItem } from "../../engine/state/ledger";
@@ -226,8 +226,7 @@ export function answerConsent(stored: StoredRun, item: string, answer: string): 
 
   const granted = yesOrNo(answer);
   if (granted === undefined) {
-    throw new BridgeError(
-      "invalid_input",
+    throw invalidInput(
       `${item} asks for consent: answer "yes" alone, or "no". A no may give its reason after a comma.`,
     );
   }
@@ -243,7 +242,7 @@ function settleProposal(stored: StoredRun, granted: boolean): void {
   if (proposal && granted) replaceCommands(stored, proposal, "proposed by an agent, and confirmed");
   else if (proposal) updateCode(stored, { proposal: null });
   else if (!granted) stored.setStatus("cancelled");
-  else throw new BridgeError("invalid_input", `A yes is no command. ${otherCommands(stored.id)}`);
+  else throw invalidInput(`A yes is no command. ${otherCommands(stored.id)}`);
 }
 
 /** The change, and what the user has said about how it is tested. */

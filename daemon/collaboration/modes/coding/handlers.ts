@@ -3,7 +3,7 @@ import { saveCommands } from "../../../config/repositories";
 import type { Adoption } from "../../../protocol/coding";
 import type { codingMethods } from "../../../protocol/coding-api";
 import type { Mode, Summary } from "../../../protocol/collaboration";
-import { BridgeError } from "../../../protocol/errors";
+import { invalidInput } from "../../../protocol/errors";
 import type { Handlers } from "../../../protocol/method";
 import type { ActiveRuns } from "../../engine/active-run";
 import type { Context } from "../../engine/context";
@@ -39,7 +39,7 @@ export function createCodingHandlers(
     const { id, mode } = await runStore.view(prefix, ({ run }) => run);
     if (modes.includes(mode)) return workshopOf(activeRuns.of(id));
     const message = `Collaboration ${id} is a ${mode}: it has changed no code, and has no worktrees.`;
-    throw new BridgeError("invalid_input", message);
+    throw invalidInput(message);
   }
 
   return {
@@ -56,10 +56,7 @@ export function createCodingHandlers(
     },
     saveCommands: ({ folder, commands }) => {
       if (!isAbsolute(folder) || commands.test === "") {
-        throw new BridgeError(
-          "invalid_input",
-          "Give the project's absolute path, and a test command.",
-        );
+        throw invalidInput("Give the project's absolute path, and a test command.");
       }
       saveCommands(context.config, context.paths.home, folder, commands);
       return { file: context.config.path };

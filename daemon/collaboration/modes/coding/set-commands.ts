@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { saveCommands } from "../../../config/repositories";
-import { BridgeError, option, wording } from "../../../protocol/errors";
+import { BridgeError, invalidInput, option, wording } from "../../../protocol/errors";
 import type { Commands } from "../../../repository/commands/project";
 import { reviewChanges } from "../../../repository/commands/review";
 import { type GivenCommands, withoutBlanks } from "../../../repository/commands/settle";
@@ -26,16 +26,12 @@ export async function setCommands(workshop: Workshop, given: GivenCommands & { s
     checks: withoutBlanks({ ...now.checks, ...given.checks }),
   };
   if (!given.save && isDeepStrictEqual(commands, now)) {
-    throw new BridgeError(
-      "invalid_input",
+    throw invalidInput(
       wording`That changes no command. Name one, as with ${option("testCommand")}.`,
     );
   }
   if (commands.test === "") {
-    throw new BridgeError(
-      "invalid_input",
-      wording`Name the test command with ${option("testCommand")}.`,
-    );
+    throw invalidInput(wording`Name the test command with ${option("testCommand")}.`);
   }
   const notices =
     code.commit === code.base

@@ -1,7 +1,7 @@
 import { isAbsolute } from "node:path";
 import { repositoryConfig } from "../../../config/repositories";
 import { excerpt } from "../../../present/plain-text";
-import { BridgeError, invalidInput, option, wording } from "../../../protocol/errors";
+import { invalidInput, option, wording } from "../../../protocol/errors";
 import { type GivenCommands, settleCommands } from "../../../repository/commands/settle";
 import { readInstructions } from "../../../repository/git/instructions";
 import { openCheckout, startingPoint } from "../../../repository/snapshots/starting-point";
@@ -20,8 +20,7 @@ type CodeRequest = GivenCommands &
 export async function planCode(context: Context, request: CodeRequest, lineage: State[] = []) {
   const earlier = lineage.at(-1);
   if (request.repository === undefined || !isAbsolute(request.repository)) {
-    throw new BridgeError(
-      "invalid_input",
+    throw invalidInput(
       wording`Coding needs a repository: give its absolute path with ${option("repository")}.`,
     );
   }

@@ -1,7 +1,7 @@
 import { isAbsolute } from "node:path";
 import { removeFolder } from "../../../host/remove-folder";
 import type { Trial } from "../../../protocol/coding";
-import { BridgeError } from "../../../protocol/errors";
+import { invalidInput } from "../../../protocol/errors";
 import { type TrialRequest, trialsDir, tryRepository } from "../../../repository/testing/trial";
 import { type Context, searchPathFor } from "../../engine/context";
 
@@ -20,7 +20,7 @@ export class Trials {
   ): Promise<Trial> {
     const { paths, config, sandbox, events, newId } = this.context;
     if (!isAbsolute(request.repository)) {
-      throw new BridgeError("invalid_input", "Give the repository's absolute path.");
+      throw invalidInput("Give the repository's absolute path.");
     }
     return this.track(callerGone, (signal) =>
       tryRepository(

@@ -7,7 +7,7 @@ import { recordedOutput, reproducing, reproductionInput } from "../../engine/sna
 import { findById, freeId } from "../../engine/state/ledger";
 import type { StoredRun } from "../../engine/state/stored-run";
 import { quoted } from "../../engine/text";
-import { suppliedOrigin } from "../../engine/tools/source-tool";
+import { suppliedOrigin, WEB_ADDRESS } from "../../engine/tools/source-tool";
 import { type Caller, defineTool, DISCUSSING, text } from "../../engine/tools/tool";
 
 const MAX_EVIDENCE = 300;
@@ -41,7 +41,7 @@ function checkedOrigin(
   const supplied = suppliedOrigin(stored, { dir, snapshotFiles }, given);
   if (supplied) return { ...supplied, file: null };
   const { snapshot } = stored.state;
-  if (!snapshot || !snapshotFiles || /^https?:\/\//i.test(source))
+  if (!snapshot || !snapshotFiles || WEB_ADDRESS.test(source))
     return { source, file: null, quoteChecked: false };
 
   const [, path = source, lineInSource] = /^(.*?):(\d+)(-\d+)?$/.exec(source) ?? [];

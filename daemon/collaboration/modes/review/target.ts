@@ -1,4 +1,5 @@
 // Which two commits a review compares.
+import { shortCommit } from "../../../present/coding-wording";
 import { invalidInput, option, wording } from "../../../protocol/errors";
 import type { Environment } from "../../../host/paths";
 import { emptyCommit } from "../../../repository/snapshots/own-commits";
@@ -88,7 +89,7 @@ async function parentOf(store: CommitStore, commit: string): Promise<string> {
   const parent = await store.user.git.resolveCommit(`${commit}^`);
   if (parent) return parent;
   if (!(await isShallow(store.user))) return emptyCommit(store);
-  throw invalidInput(`The parent of ${commit.slice(0, 10)} is missing. ${FETCH_HISTORY}`);
+  throw invalidInput(`The parent of ${shortCommit(commit)} is missing. ${FETCH_HISTORY}`);
 }
 
 /** As in Git, an end that is left out is HEAD. */

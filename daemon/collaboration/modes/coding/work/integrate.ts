@@ -1,11 +1,10 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { errorCodeOf } from "../../../../host/errors";
+import { errorCodeOf, messageOf } from "../../../../host/errors";
 import { shortCommit } from "../../../../present/coding-wording";
 import { excerpt } from "../../../../present/plain-text";
 import { fileChangeSchema } from "../../../../protocol/coding";
 import type { Seat } from "../../../../protocol/collaboration";
-import { BridgeError } from "../../../../protocol/errors";
 import { reviewChanges } from "../../../../repository/commands/review";
 import { readInstructions } from "../../../../repository/git/instructions";
 import { pathsOf } from "../../../../repository/git/scanner";
@@ -50,14 +49,14 @@ export async function integrate(workshop: Workshop): Promise<void> {
   }
 
   const open = workspace.integration.conflicts();
-  const conflict = open && { seat: open.seat, paths: open.conflicts.map(({ path }) => path) };
+  const conflict = open && { seat: open.seat, paths: pathsOf(open.conflicts) };
   const change =
     commit === workshop.code.commit ? null : await readChange(workshop, workspace, commit);
   await workshop.change((stored) => {
     const hadConflict = codeOf(stored).conflict !== null;
     updateCode(stored, { ...change, conflict, uncommitted, incoming, touched: {} });
     if (change) {
-      const paths = change.files.map(({ path }) => path).join(", ");
+      const paths = pathsOf(change.files).join(", ");
       stored.report("commit", null, commit, `Merged as ${shortCommit(commit)}: ${paths}`);
     }
     if (conflict && !hadConflict) {
@@ -116,8 +115,9 @@ async function commitSeat(
       };
     });
   } catch (error) {
-    if (!(error instanceof BridgeError) || error.code !== "too_large") throw error;
-    return [{ seat, blocking: true, text: `Your work could not be committed. ${error.message}` }];
+    if (errorCodeOf(error) !== "too_large") throw error;
+    const text = `Your work could not be committed. ${messageOf(error)}`;
+    return [{ seat, blocking: true, text }];
   }
 }
 
