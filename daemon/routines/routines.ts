@@ -104,14 +104,14 @@ export class Routines {
   }
 
   private async add(request: ParsedParamsOf<typeof routineMethods.add>): Promise<PlannedRoutine> {
-    const { store, records, clock, runners, courier } = this.context;
+    const { records, clock, runners, courier } = this.context;
     const { name, missed, destination } = request;
     const now = clock.now();
     const schedule = await readSchedule(request.schedule, now);
     if (destination !== null) await courier.check(destination);
     const task = await runners[request.task.kind].check(request.task);
     const reviewed = await this.firstMark(task);
-    const routine = await store.write(() => {
+    return this.write(() => {
       this.requireRoomFor(name);
       records.routines.insert({
         name,
@@ -131,12 +131,10 @@ export class Routines {
       records.announce(name, { type: "changed" });
       return this.planned(name);
     });
-    this.scheduler.plan();
-    return routine;
   }
 
   private async edit(request: ParsedParamsOf<typeof routineMethods.edit>): Promise<PlannedRoutine> {
-    const { store, records, clock, runners, courier } = this.context;
+    const { records, clock, runners, courier } = this.context;
     const { name, missed, destination } = request;
     const old = records.routine(name);
     const schedule =
@@ -145,7 +143,7 @@ export class Routines {
     const task = request.task && (await runners[request.task.kind].check(request.task));
     const isElsewhere = task && !isDeepStrictEqual(followedBranch(task), followedBranch(old.task));
     const mark = isElsewhere && { reviewed: await this.firstMark(task) };
-    const edited = await store.write(() => {
+    return this.write(() => {
       const routine = records.routine(name);
       if (task && task.kind !== routine.task.kind && records.openRuns(name).length > 0) {
         const rule = "so it cannot change between one agent and a pair";
@@ -163,8 +161,6 @@ export class Routines {
       });
       return this.planned(name);
     });
-    this.scheduler.plan();
-    return edited;
   }
 
   private async firstMark(task: Task) {
@@ -185,8 +181,8 @@ export class Routines {
   }
 
   private async runNow(name: string): Promise<Receipt> {
-    const { store, records, clock } = this.context;
-    const opened = await store.write(() => {
+    const { records, clock } = this.context;
+    const opened = await this.write(() => {
       const [open] = records.openRuns(records.routine(name).name);
       if (open) {
         const state = `A run of ${name} is still ${outcomeInWords(open.outcome)}`;
@@ -196,7 +192,6 @@ export class Routines {
       const facts = { trigger: "manual", outcome: "running" } as const;
       return records.addReceipt({ ...facts, routine: name, slot: now, startedAt: now });
     });
-    this.scheduler.plan();
     await this.runs.advance(opened.id);
     return this.read(() => receiptView(records.receipts.find({ id: opened.id }) ?? opened));
   }
@@ -211,29 +206,26 @@ export class Routines {
   }
 
   private async remove(name: string): Promise<{ stoppedRun: boolean }> {
-    const { store, records, runners } = this.context;
+    const { records, runners } = this.context;
     const { task } = records.routine(name);
     const [open] = records.openRuns(name);
-    await store.write(() => {
+    await this.write(() => {
       records.receipts.delete({ routine: name });
       records.routines.delete({ name });
       records.announce(name, { type: "removed" });
     });
-    this.scheduler.plan();
     if (open && hasStarted(open)) await runners[task.kind].stop(open);
     return { stoppedRun: open !== undefined };
   }
 
-  private async change(name: string, changes: (routine: RoutineRecord) => Partial<RoutineRecord>) {
-    const { store, records } = this.context;
-    const changed = await store.write(() => {
+  private change(name: string, changes: (routine: RoutineRecord) => Partial<RoutineRecord>) {
+    const { records } = this.context;
+    return this.write(() => {
       const routine = records.routine(name);
       if (routine.status === "finished") throw noSlotLeft(name);
       records.changeRoutine(name, changes(routine));
       return this.planned(name);
     });
-    this.scheduler.plan();
-    return changed;
   }
 
   private changeAll(from: RoutineRecord["status"], status: RoutineRecord["status"]): Promise<void> {
@@ -251,6 +243,13 @@ export class Routines {
     const { schedule, nextRunAt } = routine;
     const count = isKnownZone(schedule.timeZone) ? SHOWN_SLOTS : 1;
     return { ...routine, upcoming: slotsFrom(schedule, nextRunAt, count) };
+  }
+
+  /** Any change may bring the next slot nearer. */
+  private async write<Result>(change: () => Result): Promise<Result> {
+    const result = await this.context.store.write(change);
+    this.scheduler.plan();
+    return result;
   }
 
   /** What a client has been told must still be true after a crash. */

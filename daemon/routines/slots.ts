@@ -3,9 +3,7 @@ import cronstrue from "cronstrue";
 import prettyMs from "pretty-ms";
 import type { Schedule } from "../protocol/routine";
 import { slotInWords } from "../present/routine-wording";
-import { wallTime } from "./schedule/zone";
-
-const DAY_MS = 24 * 3_600_000;
+import { DAY_MS, wallTime } from "./schedule/zone";
 
 /** A cron slot takes about a millisecond to find, and a year off may have missed half a million. */
 const MAX_COUNTED_SLOTS = 100;

@@ -2,9 +2,9 @@
 import { invalidInput } from "../../protocol/errors";
 import type { ScheduleRequest } from "../../protocol/routine-api";
 
-const DAY = "(sun|mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?)(day)?s?";
-const MONTH =
-  "jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?|nov(ember)?|dec(ember)?";
+export const DAY = "(?:sun|mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?)(?:day)?s?";
+export const MONTH =
+  "(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)";
 const ZONE = String.raw`(utc|gmt)([+-][\d:]+)?|[ecmp][sd]?t|[bijk]st|[cew]es?t|(africa|america|asia|atlantic|australia|europe|pacific)/\S+`;
 const UNIT = "[smhdw]|secs?|seconds?|mins?|minutes?|hrs?|hours?|days?|weeks?|months?|years?";
 

@@ -12,7 +12,7 @@ import {
   whichDay,
   whichMidnight,
 } from "./questions";
-import { instantOf, wallTime } from "./zone";
+import { DAY_MS, instantOf, wallTime } from "./zone";
 
 type Components = ParsedResult["start"];
 
@@ -21,7 +21,6 @@ const DAY_PART = /morning|afternoon|evening|night/;
 /** Chrono takes these, and makes "for 2 hours" a run in 2 hours and "last Friday" the next one. */
 const MISREAD = /\b(last|past|few|several|for|within|from(?! now))\b.*/;
 const SPAN_OF_DAYS = /\b(weekend|(this|next) (week|month|quarter|year))\b/;
-const DAY_MS = 86_400_000;
 
 export function readMoment(words: string, timeZone: string, now: number): number {
   requireClearDate(words);

@@ -7,9 +7,8 @@ import { slotAfter } from "../slots";
 import { normalize } from "./normalize";
 import { EXAMPLES } from "./questions";
 import { readRecurrence } from "./recurrence";
-import { instantOf, readTimeZone, takeZone, wallTime } from "./zone";
+import { DAY_MS, instantOf, readTimeZone, takeZone, wallTime } from "./zone";
 
-const DAY_MS = 24 * 3_600_000;
 const LONGEST_INTERVAL_MS = 366 * DAY_MS;
 const CRON_ADVICE =
   'A pattern has five fields: minute, hour, day of month, month, day of week. "0 9 * * 1-5" is 09:00 on weekdays.';

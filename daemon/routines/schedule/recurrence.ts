@@ -10,10 +10,10 @@ import {
   whichMidnight,
 } from "./questions";
 import { type Terms, termsOf, type WrittenTime } from "./terms";
+import { DAY_MS } from "./zone";
 
 const MINUTE_MS = 60_000;
 const HOUR_MS = 60 * MINUTE_MS;
-const DAY_MS = 24 * HOUR_MS;
 const WEEK = [0, 1, 2, 3, 4, 5, 6];
 
 export type Recurrence = { everyMs: number } | { pattern: string; strideDays?: number };

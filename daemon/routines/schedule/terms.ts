@@ -1,6 +1,7 @@
 // Takes a recurring phrase apart, in any order. The libraries that do this lose words: rrule reads
 // "5pm" as 05:00 and "9:30" as 9:00, and later reads "every day" as the first of each month.
 import parseDuration from "parse-duration";
+import { DAY, MONTH } from "../../present/options/schedule-text";
 import { notUnderstood } from "./questions";
 
 export interface WrittenTime {
@@ -33,11 +34,8 @@ const MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "
 const ORDINALS = ["first", "second", "third", "fourth"];
 const MONTHS_IN: Record<string, number> = { month: 1, quarter: 3, year: 12 };
 
-const DAY = "(?:sun|mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?)(?:day)?s?";
 const TO = " ?(?:-|to|through|thru|until|till) ?";
 const SOME_DAYS = `(?:weekdays?|weekends?|${DAY}(?:${TO}${DAY})?)`;
-const MONTH =
-  "(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)";
 const TIME = String.raw`(\d\d?)(?:[:.](\d\d))? ?([ap]m)?`;
 const UNIT = "(?:s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?|w|wks?|weeks?)";
 const AMOUNT = String.raw`\d+(?:\.\d+)? ?${UNIT}`;

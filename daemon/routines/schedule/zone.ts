@@ -1,6 +1,8 @@
 import { Cron } from "croner";
 import { invalidInput } from "../../protocol/errors";
 
+export const DAY_MS = 24 * 3_600_000;
+
 const ADVICE = "Name it by a city, such as America/New_York or Europe/Berlin, or give UTC.";
 const ZONE_IN_WORDS =
   /(?:\bin )?\(?(?:\b((?:Africa|America|Antarctica|Asia|Atlantic|Australia|Europe|Indian|Pacific|Etc|US)\/[\w/+-]+|(?:UTC|GMT)(?: ?[+−-][\d:]+)?|[ECMP][SD]?T|[BIJK]ST|[CEW]ES?T|AE[SD]T)|\b((?:(?:new|los|hong|sao|buenos) )?\p{L}+) time)(?!\w)\)?/iu;
