@@ -26,6 +26,7 @@ test("a running turn says what its last tool calls were about, each once", async
       "initiator scope 1": async ({ emit, call }) => {
         emit({ type: "progress", kind: "tool", text: "Searching the web for sky" });
         emit({ type: "progress", kind: "tool", text: "Using draft_read" });
+        await call("file_list", { glob: "src/*.ts" });
         await call("draft_read", {});
         await call("source_read", { name: "sky.txt" });
         await call("constructor", null as any);
@@ -37,6 +38,7 @@ test("a running turn says what its last tool calls were about, each once", async
   const [{ id }] = (await rig.call("list")).collaborations;
   expect((await rig.call("live", { id })).turns[0].actions).toEqual([
     "Searching the web for sky",
+    "Listing files src/*.ts",
     "Reading the draft",
     "Reading the source sky.txt",
     "Using constructor",

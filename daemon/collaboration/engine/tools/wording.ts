@@ -4,7 +4,7 @@ const SUBJECT_CHARS = 160;
 
 /** The verb for a call, and the argument that says what it is about. */
 const DOINGS: Partial<Record<string, [verb: string, argument?: string]>> = {
-  file_list: ["Listing files", "path"],
+  file_list: ["Listing files", "glob"],
   file_search: ["Searching for", "pattern"],
   file_read: ["Reading", "path"],
   file_write: ["Writing", "path"],
