@@ -132,7 +132,11 @@ export class DaemonProcess {
     await this.daemon.start(holder);
     this.ready = true;
     void this.daemon.restart.whenDue.then(() => this.handOver());
-    if (mode === "service") restartWhenIdle(host, areas, this.daemon, this.starterEnv, systemClock);
+    restartWhenIdle(host, areas, this.daemon, {
+      mode,
+      starterEnv: this.starterEnv,
+      clock: systemClock,
+    });
 
     void offerToLauncher(paths, env);
     pruneProgramCopies(paths.versionsDir, programDir).catch((err: unknown) => {

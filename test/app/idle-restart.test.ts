@@ -1,14 +1,18 @@
-import { writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { createAreas } from "../../daemon/app/areas";
 import { Daemon } from "../../daemon/app/daemon";
 import { IDLE_CHECK_MS, restartWhenIdle } from "../../daemon/app/idle-restart";
 import { connectToDaemon } from "../../daemon/client/client";
 import { acquireLock, releaseLock } from "../../daemon/client/daemon-lock";
+import { keptPaths } from "../../daemon/client/kept-paths";
+import type { StartMode } from "../../daemon/client/spawn-daemon";
 import { ConfigFile } from "../../daemon/config/config-file";
 import { applyEnvFile } from "../../daemon/config/env-file";
 import { openLog } from "../../daemon/host/log-file";
 import { prepareStateFolder } from "../../daemon/host/state-folder";
+import { bridgeFolders, writeInstallRecord } from "../../daemon/install/record";
 import { EventLog } from "../../daemon/store/event-log";
 import { openStore } from "../../daemon/store/open-store";
 import { ManualClock } from "../agents/manual-clock";
@@ -17,7 +21,7 @@ import { eventually, testBridge } from "../support/daemon";
 const IDLE_TIMEOUT_MS = 15 * 60_000;
 const AGENT = { runtime: "worker", command: "never-started", access: "ask" };
 
-async function service() {
+async function startDaemon(mode: StartMode = "service") {
   const bridge = testBridge({ config: { agents: { one: AGENT } } });
   const { paths, home } = bridge;
   const env = { ...bridge.env };
@@ -38,7 +42,7 @@ async function service() {
   });
 
   const clock = new ManualClock();
-  restartWhenIdle(host, areas, daemon, bridge.env, clock);
+  restartWhenIdle(host, areas, daemon, { mode, starterEnv: bridge.env, clock });
   return {
     bridge,
     daemon,
@@ -51,7 +55,7 @@ async function service() {
 }
 
 test("a service starts afresh only once it has worked, and no process or client is left", async () => {
-  const { bridge, daemon, startWork, restartsWithin } = await service();
+  const { bridge, daemon, startWork, restartsWithin } = await startDaemon();
   expect(restartsWithin(2 * IDLE_TIMEOUT_MS)).toBe(false);
   const work = await startWork();
   expect(restartsWithin(IDLE_CHECK_MS)).toBe(false);
@@ -67,11 +71,30 @@ test("a service starts afresh only once it has worked, and no process or client 
 });
 
 test("work that is over at once does not make it start again and again", async () => {
-  const { startWork, restartsWithin } = await service();
+  const { startWork, restartsWithin } = await startDaemon();
   await (await startWork()).end();
   expect(restartsWithin(IDLE_TIMEOUT_MS - 1)).toBe(false);
   expect(restartsWithin(IDLE_CHECK_MS)).toBe(true);
 });
+
+test.for([
+  ["background", true],
+  ["foreground", false],
+] as const)(
+  "started in the %s, whether it does so once a service stands by: %s",
+  async ([mode, restarts]) => {
+    const { bridge, startWork, restartsWithin } = await startDaemon(mode);
+    await (await startWork()).end();
+    const serviceFile = join(bridge.home, "agent-bridge.service");
+    const folders = bridgeFolders(bridge.paths, bridge.env);
+    mkdirSync(keptPaths(bridge.home).folder, { recursive: true });
+    writeInstallRecord(bridge.home, { folders, clients: [], createdFolders: [], serviceFile });
+    expect(restartsWithin(2 * IDLE_TIMEOUT_MS)).toBe(false);
+
+    writeFileSync(serviceFile, "");
+    expect(restartsWithin(IDLE_CHECK_MS)).toBe(restarts);
+  },
+);
 
 test.for([
   ["a mistake in the config", "configFile", "agents: ["],
@@ -79,7 +102,7 @@ test.for([
   ["a new variable", "envFile", "NAME=value"],
   ["more access", "configFile", JSON.stringify({ agents: { one: { ...AGENT, access: "full" } } })],
 ] as const)("it stays as it is over %s, until that is undone", async ([, file, text]) => {
-  const { bridge, startWork, restartsWithin } = await service();
+  const { bridge, startWork, restartsWithin } = await startDaemon();
   await (await startWork()).end();
   writeFileSync(bridge.paths[file], text);
   expect(restartsWithin(2 * IDLE_TIMEOUT_MS)).toBe(false);
