@@ -1,4 +1,5 @@
 import { basename, join } from "node:path";
+import { agentFolders, claudeStateFile } from "./agent-folders";
 import type { Environment } from "./paths";
 import { readOptional } from "./read";
 
@@ -71,15 +72,9 @@ function wordsOf(name: string): string[] {
 
 /** Where the program's own settings name the variables of a custom provider or an MCP server. */
 function settingsFiles({ runtime }: Agent, env: Environment, home: string): string[] {
-  if (runtime === "codex") return [join(env.CODEX_HOME ?? join(home, ".codex"), "config.toml")];
-  if (runtime === "claude") {
-    const folder = env.CLAUDE_CONFIG_DIR;
-    return [
-      join(folder ?? join(home, ".claude"), "settings.json"),
-      join(folder ?? home, ".claude.json"),
-    ];
-  }
+  const { codex, claude, pi } = agentFolders(env, home);
+  if (runtime === "codex") return [join(codex, "config.toml")];
+  if (runtime === "claude") return [join(claude, "settings.json"), claudeStateFile(env, home)];
   if (runtime !== "pi") return [];
-  const folder = env.PI_CODING_AGENT_DIR ?? join(home, ".pi", "agent");
-  return ["settings", "models", "auth", "mcp"].map((name) => join(folder, `${name}.json`));
+  return ["settings", "models", "auth", "mcp"].map((name) => join(pi, `${name}.json`));
 }

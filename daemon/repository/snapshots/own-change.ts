@@ -1,9 +1,8 @@
 // Tells an agent's change to a checkout from what its user did there before, between and after.
-import { existsSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, join } from "node:path";
 import { isInside } from "../../host/is-inside";
 import { realPath } from "../../host/real-path";
+import { checkoutAround } from "../../host/upwards";
 import { mergeStep, type Step } from "../adoption/work";
 import { isWithin } from "../files/paths";
 import type { Version } from "../git/commit-reader";
@@ -26,11 +25,8 @@ export interface Files extends Capture {
 
 /** Without starting Git. A repository of the whole home folder is no project's. */
 export function projectRootOf(folder: string): string | undefined {
-  for (let at = folder; !isInside(realPath(homedir()), at); at = dirname(at)) {
-    if (existsSync(join(at, ".git"))) return at;
-    if (at === dirname(at)) break;
-  }
-  return undefined;
+  const root = checkoutAround(folder);
+  return root === undefined || isInside(realPath(homedir()), root) ? undefined : root;
 }
 
 export async function workingFiles(store: CommitStore): Promise<Files> {

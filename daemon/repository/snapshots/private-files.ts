@@ -1,6 +1,6 @@
-import { existsSync } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
-import { dirname, join, relative, sep } from "node:path";
+import { dirname, relative, sep } from "node:path";
+import { checkoutAround } from "../../host/upwards";
 import { MAX_FILE_BYTES } from "../files/files";
 import { emptyCommit } from "./own-commits";
 import { looksSecret } from "./secrets";
@@ -12,7 +12,7 @@ import { filtersOf } from "./uncommitted";
  * or ignored, or in no commit and looks like a secret. `file` is a real path, and need not exist.
  */
 export async function isPrivateFile(stateDir: string, file: string): Promise<boolean> {
-  const root = checkoutAround(file);
+  const root = checkoutAround(dirname(file));
   const path = relative(root ?? dirname(dirname(file)), file).replaceAll(sep, "/");
   if (root !== undefined) {
     const store = await CommitStore.open(stateDir, root);
@@ -27,10 +27,4 @@ export async function isPrivateFile(stateDir: string, file: string): Promise<boo
   const stats = await stat(file).catch(() => undefined);
   if (!stats?.isFile()) return false;
   return stats.size > MAX_FILE_BYTES || looksSecret(path, await readFile(file));
-}
-
-function checkoutAround(path: string): string | undefined {
-  const folder = dirname(path);
-  if (folder === path) return undefined;
-  return existsSync(join(folder, ".git")) ? folder : checkoutAround(folder);
 }

@@ -1,7 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
 import type { SessionInfo, SessionSpec, TurnRequest, TurnResult } from "../../protocol/turn";
 import type { RuntimeInfo, WorkerSettings } from "../../protocol/worker";
-import { type Adapter, type TurnContext, unsupported, WorkerFailure } from "../harness/adapter";
+import {
+  type Adapter,
+  noGoals,
+  type TurnContext,
+  unsupported,
+  WorkerFailure,
+} from "../harness/adapter";
 import type { Children } from "../harness/children";
 import { Gatekeeper } from "../harness/gatekeeper";
 import { SessionProcesses } from "../harness/session-processes";
@@ -50,9 +56,7 @@ export class AcpAdapter implements Adapter {
 
   async runTurn(request: TurnRequest, turn: TurnContext): Promise<TurnResult> {
     const { agent, protectedPaths } = this.settings;
-    if (request.goal) {
-      throw unsupported(`${agent} has no goals. Send the text as an ordinary message.`);
-    }
+    if (request.goal) throw noGoals(agent);
     const { unattended, web, access } = request.session;
     if (unattended && !web && access !== "full") {
       throw unsupported(

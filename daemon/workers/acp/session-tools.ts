@@ -4,10 +4,9 @@ import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import * as z from "zod";
-import { messageOf } from "../../host/errors";
 import { type ToolResult, toolResultSchema, type ToolSpec } from "../../protocol/turn";
 import { VERSION } from "../../protocol/version";
-import type { TurnContext } from "../harness/adapter";
+import { failedCall, type TurnContext } from "../harness/adapter";
 import type { Grant, ToolSocket } from "./tool-socket";
 
 const SERVER = "bridge";
@@ -74,7 +73,7 @@ export class SessionTools {
     try {
       return (await this.turn?.callTool(name, args)) ?? NO_TURN;
     } catch (error) {
-      return { text: messageOf(error), isError: true };
+      return failedCall(error);
     }
   }
 }

@@ -46,8 +46,7 @@ export class AcpTurn implements ConnectionListener {
 
   async run(): Promise<TurnResult> {
     const { connection, info, tools, costSoFar: costBefore } = this.session;
-    const { narrator, runningTools } = this.translator;
-    const prompt = await promptFor(this.request, this.session, narrator);
+    const prompt = await promptFor(this.request, this.session, this.translator.narrator);
     this.context.signal.throwIfAborted();
     this.context.emit({ type: "session", session: info });
     this.context.emit({ type: "turn_started" });
@@ -62,9 +61,7 @@ export class AcpTurn implements ConnectionListener {
         return connection.ask((agent) => agent.notify("session/cancel", { sessionId }));
       },
       stop: () => connection.stop(),
-      heartbeat() {
-        if (runningTools.size > 0) narrator.busy();
-      },
+      translator: this.translator,
     }).finally(() => (connection.turn = tools.turn = undefined));
 
     this.translator.finish();

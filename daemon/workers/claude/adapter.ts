@@ -4,14 +4,15 @@ import type { SessionInfo, SessionSpec, TurnRequest, TurnResult } from "../../pr
 import type { Login, RuntimeInfo, WorkerSettings } from "../../protocol/worker";
 import {
   type Adapter,
+  noGoals,
   type StoredSessions,
   type TurnContext,
-  unsupported,
   WorkerFailure,
 } from "../harness/adapter";
 import type { Children } from "../harness/children";
 import { Gatekeeper } from "../harness/gatekeeper";
 import type { SessionRequest } from "../harness/hidden-paths";
+import { SessionProcesses } from "../harness/session-processes";
 import { requireVersion } from "../harness/version";
 import OLDEST from "../oldest-versions.json";
 import { commandResult, offeredCommands, requireOffered } from "./commands";
@@ -27,7 +28,7 @@ const REQUIREMENT = { program: "Claude Code", oldest: OLDEST.claude, update: "cl
 
 export class ClaudeAdapter implements Adapter {
   readonly stored: StoredSessions;
-  private readonly processes = new Map<string, ClaudeProcess>();
+  private readonly processes = new SessionProcesses<ClaudeProcess>();
   private readonly spare = new Spare((launch) => this.startProcess(launch));
 
   constructor(
@@ -64,9 +65,7 @@ export class ClaudeAdapter implements Adapter {
   }
 
   async runTurn(request: TurnRequest, turn: TurnContext): Promise<TurnResult> {
-    if (request.goal) {
-      throw unsupported("Claude Code has no goals. Send the text as an ordinary message.");
-    }
+    if (request.goal) throw noGoals("Claude Code");
     const { key } = request.session;
     const gatekeeper = new Gatekeeper(this.settings.protectedPaths, request, turn);
     const claude = await this.process(request);
@@ -93,20 +92,15 @@ export class ClaudeAdapter implements Adapter {
 
   /** Claude Code has no lock: only the end of the process makes the session safe to open. */
   async releaseSession(key: string): Promise<void> {
-    await this.endProcess(key);
+    await this.processes.stop(key);
     // A spare lives only beside an open session like it, so the limits on idle sessions cover it.
     const { wanted } = this.spare;
     const isLikeWanted = ({ launch }: ClaudeProcess) => isDeepStrictEqual(launch, wanted);
-    if (![...this.processes.values()].some(isLikeWanted)) await this.spare.drop();
+    if (!this.processes.some(isLikeWanted)) await this.spare.drop();
   }
 
   drain(): Promise<void> {
     return this.spare.close();
-  }
-
-  private async endProcess(key: string): Promise<void> {
-    await this.processes.get(key)?.stop();
-    this.processes.delete(key);
   }
 
   /** Starts a session that is never prompted, to hear what Claude Code says of itself. */
@@ -120,25 +114,24 @@ export class ClaudeAdapter implements Adapter {
   }
 
   private async process(request: SessionRequest): Promise<ClaudeProcess> {
-    const { key } = request.session;
+    const { key, access } = request.session;
     const sessionId = sessionIdOf(request.session);
     const launch = await launchFor(this.settings, request);
-    const warm = this.processes.get(key);
-    const isSame = warm?.alive && warm.info.sessionId === sessionId;
-    if (isSame && isDeepStrictEqual(warm.launch, launch)) return warm;
+    const fits = (warm: ClaudeProcess) =>
+      warm.info.sessionId === sessionId && isDeepStrictEqual(warm.launch, launch);
 
-    await this.endProcess(key);
-    const isNew = sessionId === undefined;
-    const spare = isNew ? await this.spare.take(launch) : undefined;
-    const claude = spare ?? (await this.startProcess(launch, sessionId));
-    this.processes.set(key, claude);
+    return this.processes.obtain(key, fits, async () => {
+      const isNew = sessionId === undefined;
+      const spare = isNew ? await this.spare.take(launch) : undefined;
+      const claude = spare ?? (await this.startProcess(launch, sessionId));
 
-    // A collaboration's seat would displace the spare that a person in a chat waits for.
-    if (request.session.access !== "confined" && (isNew || !this.spare.wanted)) {
-      this.spare.wanted = launch;
-      this.spare.renewSoon();
-    }
-    return claude;
+      // A collaboration's seat would displace the spare that a person in a chat waits for.
+      if (access !== "confined" && (isNew || !this.spare.wanted)) {
+        this.spare.wanted = launch;
+        this.spare.renewSoon();
+      }
+      return claude;
+    });
   }
 
   private startProcess(launch: Launch, sessionId?: string): Promise<ClaudeProcess> {

@@ -2,9 +2,10 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import * as z from "zod";
+import { agentFolders, claudeStateFile } from "../../host/agent-folders";
 import type { Environment } from "../../host/paths";
 import type { WorkerSettings } from "../../protocol/worker";
-import { configFolder, readJson, stateFile } from "./user-settings";
+import { readJson } from "./user-settings";
 
 /** Claude Code remembers its user's answer about a key by this much of the key's end. */
 const KEY_END_CHARS = 20;
@@ -28,14 +29,14 @@ export function loginEnvironment({ inheritedSecrets = [] }: WorkerSettings): Env
   const key = process.env.ANTHROPIC_API_KEY;
   if (!key || !inheritedSecrets.includes("ANTHROPIC_API_KEY")) return {};
 
-  const state = stateSchema.safeParse(readJson(stateFile())).data;
+  const state = stateSchema.safeParse(readJson(claudeStateFile())).data;
   const { approved = [], rejected = [] } = state?.customApiKeyResponses ?? {};
   const end = key.trim().slice(-KEY_END_CHARS);
   const hasOtherLogin = [
     state?.oauthAccount,
     state?.primaryApiKey,
     process.env.CLAUDE_CODE_OAUTH_TOKEN,
-    credentialsSchema.safeParse(readJson(join(configFolder(), ".credentials.json"))).success,
+    credentialsSchema.safeParse(readJson(join(agentFolders().claude, ".credentials.json"))).success,
   ].some(Boolean);
   const isWanted = approved.includes(end) || !(hasOtherLogin || rejected.includes(end));
   return isWanted ? {} : { ANTHROPIC_API_KEY: undefined };
@@ -48,6 +49,8 @@ export async function whenNoTokenIsRenewed(): Promise<void> {
 }
 
 function isRenewing(): boolean {
-  const lock = statSync(join(configFolder(), ".oauth_refresh.lock"), { throwIfNoEntry: false });
+  const lock = statSync(join(agentFolders().claude, ".oauth_refresh.lock"), {
+    throwIfNoEntry: false,
+  });
   return lock !== undefined && Date.now() - lock.mtimeMs < STALE_LOCK_MS;
 }

@@ -2,13 +2,13 @@ import { randomUUID } from "node:crypto";
 import { rmSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { deferred, type Deferred } from "../../host/deferred";
 import { messageOf } from "../../host/errors";
 import type { SessionInfo, ToolResult } from "../../protocol/turn";
 import type { WorkerSettings } from "../../protocol/worker";
 import type { WorkerFailure } from "../harness/adapter";
-import { type Child, type Children, crashOf } from "../harness/children";
-import { readJsonLines, writeJsonLine } from "../harness/json-lines";
+import type { Child, Children } from "../harness/children";
+import { writeJsonLine } from "../harness/json-lines";
+import { LineProcess } from "../harness/line-process";
 import { sessionLost } from "./failures";
 import type { Launch } from "./launch";
 import { whenNoTokenIsRenewed } from "./login";
@@ -32,17 +32,12 @@ export interface ProcessListener {
   crashed(failure: WorkerFailure): void;
 }
 
-/** One `claude -p` process, which holds one session and takes its turns one after another. */
-export class ClaudeProcess {
-  /** The bridge's turn that is running on it. */
-  turn: ProcessListener | undefined;
+/** One `claude -p` process. */
+export class ClaudeProcess extends LineProcess<ProcessListener> {
   greeting!: Greeting;
   info: SessionInfo;
   /** Claude Code's running total for the session, in dollars, if it is known. */
   costSoFar: number | undefined = 0;
-  private readonly awaited = new Map<string, Deferred<unknown>>();
-  private readonly closed: Promise<void>;
-  private crash: WorkerFailure | undefined;
 
   /** Resolves once it answers, with no model call. Without an id, it begins a new session. */
   static async start(
@@ -80,21 +75,12 @@ export class ClaudeProcess {
   }
 
   private constructor(
-    private readonly child: Child,
+    child: Child,
     readonly launch: Launch,
     sessionId: string,
   ) {
+    super("Claude Code", child);
     this.info = { resume: { sessionId }, sessionId };
-    const receive = (value: unknown) => this.receive(messageSchema.safeParse(value).data);
-    this.closed = readJsonLines(child, receive).then(() => {
-      this.crash = crashOf("Claude Code", child);
-      for (const request of this.awaited.values()) request.reject(this.crash);
-      this.turn?.crashed(this.crash);
-    });
-  }
-
-  get alive(): boolean {
-    return !this.crash;
   }
 
   /** Returns the id by which a result names this prompt. */
@@ -108,18 +94,8 @@ export class ClaudeProcess {
     return this.send([{ type: "text", text: line }]);
   }
 
-  async control(request: object): Promise<unknown> {
-    if (this.crash) throw this.crash;
-    const id = randomUUID();
-    const answer = deferred<unknown>();
-    this.awaited.set(id, answer);
-    writeJsonLine(this.child, { type: "control_request", request_id: id, request });
-    return answer.promise.finally(() => this.awaited.delete(id));
-  }
-
-  async stop(): Promise<void> {
-    await this.child.stop();
-    await this.closed;
+  control(request: object): Promise<unknown> {
+    return this.request((id) => ({ type: "control_request", request_id: id, request }));
   }
 
   private send(content: object[], flags: object = {}): string {
@@ -155,7 +131,8 @@ export class ClaudeProcess {
     return costReplySchema.safeParse(reply).data;
   }
 
-  private receive(message: Message | undefined): void {
+  protected receive(value: unknown): void {
+    const message = messageSchema.safeParse(value).data;
     if (message?.type === "control_response") {
       const { request_id: id, response, error } = message.response;
       if (error) this.awaited.get(id)?.reject(new Error(error));

@@ -1,8 +1,10 @@
-import { existsSync, statSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { statSync } from "node:fs";
+import { join, resolve } from "node:path";
 import * as z from "zod";
+import { agentFolders, claudeStateFile } from "../../host/agent-folders";
 import { textOf } from "../../host/read";
-import { configFolder, readJson, stateFile } from "./user-settings";
+import { checkoutAround } from "../../host/upwards";
+import { readJson } from "./user-settings";
 
 const USER_FILES = ["settings.json", ".credentials.json"];
 const PROJECT_FILES = [".claude/settings.json", ".claude/settings.local.json", ".mcp.json"];
@@ -20,24 +22,19 @@ const stateSchema = serversSchema.extend({
  * settings, MCP servers and the state of Git. CLAUDE.md and skills it reads at the first prompt.
  */
 export function startupInputs(cwd: string): unknown {
-  const root = checkoutRoot(cwd);
+  const root = checkoutAround(cwd);
   const files = [
-    ...USER_FILES.map((name) => join(configFolder(), name)),
+    ...USER_FILES.map((name) => join(agentFolders().claude, name)),
     ...PROJECT_FILES.flatMap((name) => [join(cwd, name), join(root ?? cwd, name)]),
     ...(root ? GIT_FILES.map((name) => join(gitFolder(root), name)) : []),
   ];
-  const state = stateSchema.safeParse(readJson(stateFile())).data;
+  const state = stateSchema.safeParse(readJson(claudeStateFile())).data;
   return {
     folder: statsOf(cwd)?.ino,
     files: files.map((file) => statsOf(file)?.ctimeMs),
     account: state?.oauthAccount,
     servers: [state?.mcpServers, state?.projects?.[root ?? cwd]?.mcpServers ?? {}],
   };
-}
-
-function checkoutRoot(folder: string): string | undefined {
-  if (existsSync(join(folder, ".git"))) return folder;
-  return dirname(folder) === folder ? undefined : checkoutRoot(dirname(folder));
 }
 
 /** In a linked worktree, `.git` is a file that names the folder. */

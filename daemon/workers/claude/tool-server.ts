@@ -1,5 +1,5 @@
-import { messageOf } from "../../host/errors";
 import type { ToolResult, ToolSpec } from "../../protocol/turn";
+import { failedCall } from "../harness/adapter";
 import type { ControlRequestOf } from "./wire";
 
 export const TOOL_SERVER = "bridge";
@@ -27,9 +27,8 @@ export async function answerMcp(
     case "tools/list":
       return reply({ tools: tools.map((tool) => ({ ...tool, _meta: WHOLE_RESULTS })) });
     case "tools/call": {
-      const { text, isError } = await callTool(String(params.name), params.arguments).catch(
-        (error: unknown) => ({ text: messageOf(error), isError: true }),
-      );
+      const call = callTool(String(params.name), params.arguments);
+      const { text, isError } = await call.catch(failedCall);
       return reply({ content: [{ type: "text", text }], isError });
     }
     default:

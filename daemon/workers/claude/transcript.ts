@@ -2,9 +2,9 @@
 import { readdir, stat } from "node:fs/promises";
 import { basename, join } from "node:path";
 import * as z from "zod";
+import { agentFolders } from "../../host/agent-folders";
 import type { StoredSession } from "../../protocol/stored-session";
 import { jsonLinesAt, type Utterance } from "../harness/transcript";
-import { configFolder } from "./user-settings";
 
 const GLANCE_BYTES = 128 * 1024;
 const MAX_FILES_GLANCED_AT = 1000;
@@ -93,7 +93,7 @@ export async function recentSessions(limit: number): Promise<StoredSession[]> {
 
 /** The latest first. */
 async function sessionFiles(isWanted: (id: string) => boolean): Promise<SessionFile[]> {
-  const projects = join(configFolder(), "projects");
+  const projects = join(agentFolders().claude, "projects");
   const pathsIn = async (folder: string) =>
     (await readdir(folder).catch(() => [])).map((name) => join(folder, name));
   const paths = (await Promise.all((await pathsIn(projects)).map(pathsIn))).flat();

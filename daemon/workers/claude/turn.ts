@@ -43,13 +43,10 @@ export class ClaudeTurn implements ProcessListener {
     this.claude.turn = this;
 
     if (!command) this.context.onSteer((text) => Promise.resolve(this.steer(text)));
-    const { narrator, runningTools } = this.translator;
     return superviseTurn(this.ended.promise, this.context.signal, {
       interrupt: () => this.interrupt(),
       stop: () => this.claude.stop(),
-      heartbeat() {
-        if (runningTools.size > 0) narrator.busy();
-      },
+      translator: this.translator,
     });
   }
 

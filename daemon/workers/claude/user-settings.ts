@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
-import { homedir } from "node:os";
 import { join } from "node:path";
 import * as z from "zod";
+import { agentFolders } from "../../host/agent-folders";
 import { parseJson, textOf } from "../../host/read";
 
 /** What a confined session keeps: how to log in, which model to use, and what the user forbids. */
@@ -19,21 +19,13 @@ const settingsSchema = z.looseObject({
   permissions: z.object({ deny: z.array(z.string()) }).catch({ deny: [] }),
 });
 
-export function configFolder(): string {
-  return process.env.CLAUDE_CONFIG_DIR ?? join(homedir(), ".claude");
-}
-
-export function stateFile(): string {
-  return join(process.env.CLAUDE_CONFIG_DIR ?? homedir(), ".claude.json");
-}
-
 export function readJson(file: string): unknown {
   return parseJson(textOf(file));
 }
 
 /** Isolation drops the user's settings.json whole, so these are handed back to Claude Code. */
 export async function keptUserSettings() {
-  const bytes = await readFile(join(configFolder(), "settings.json")).catch(() => undefined);
+  const bytes = await readFile(join(agentFolders().claude, "settings.json")).catch(() => undefined);
   // Claude Code, too, ignores a file that it cannot parse.
   const user = settingsSchema.safeParse(parseJson(new TextDecoder().decode(bytes))).data;
   const kept = Object.entries(user ?? {}).filter(([key]) => KEPT.includes(key));

@@ -10,7 +10,7 @@ import {
   ResponseError,
 } from "vscode-jsonrpc/node";
 import * as z from "zod";
-import { version as bridgeVersion } from "../../../package.json";
+import { VERSION } from "../../protocol/version";
 import type { WorkerSettings } from "../../protocol/worker";
 import type { WorkerFailure } from "../harness/adapter";
 import { type Child, type Children, crashOf } from "../harness/children";
@@ -59,7 +59,7 @@ export class AppServer {
     );
     try {
       const { userAgent } = await server.request("initialize", {
-        clientInfo: { name: CLIENT_NAME, version: bridgeVersion },
+        clientInfo: { name: CLIENT_NAME, version: VERSION },
         capabilities: { experimentalApi: true },
       });
       server.version = /\/(\S+)/.exec(userAgent)?.[1] ?? userAgent;

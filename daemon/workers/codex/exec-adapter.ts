@@ -6,12 +6,12 @@ import { mayReachOut } from "../../host/access";
 import type { Environment } from "../../host/paths";
 import type { SessionInfo, SessionSpec, TurnRequest, TurnResult } from "../../protocol/turn";
 import type { RuntimeInfo, WorkerSettings } from "../../protocol/worker";
-import { type Adapter, type TurnContext, WorkerFailure } from "../harness/adapter";
+import { type Adapter, type TurnContext, unsupported } from "../harness/adapter";
 import { composePrompt } from "../harness/attachments";
 import type { Children } from "../harness/children";
 import { runExecTurn } from "./exec-turn";
 import { commandVariables, lacksShellAndPatch, profileFor, sandboxConfig } from "./permissions";
-import { resumeOf, sessionLost } from "./resume";
+import { requireResume, resumeOf } from "./resume";
 import { NO_SUB_AGENTS, nothingOutsideTheSandbox } from "./thread-settings";
 
 const serversSchema = z.array(z.object({ name: z.string() }));
@@ -49,9 +49,9 @@ export class ExecAdapter implements Adapter {
     const { session, resultSchema } = request;
     // A conversation offers a tool too, but can do without it.
     if (session.access === "confined" || request.goal) {
-      const message =
-        "Collaborations and goals need `codex app-server`, which did not start. Update Codex, then reload the agent.";
-      throw new WorkerFailure({ code: "unsupported", message });
+      throw unsupported(
+        "Collaborations and goals need `codex app-server`, which did not start. Update Codex, then reload the agent.",
+      );
     }
     if (session.access === "ask") {
       const text = "Codex's app-server did not start, so it cannot ask and works read-only.";
@@ -83,8 +83,7 @@ export class ExecAdapter implements Adapter {
 
   /** No process holds a session between turns, so there is nothing to open or release. */
   openSession(session: SessionSpec): Promise<SessionInfo> {
-    const resume = resumeOf(session);
-    if (!resume) throw sessionLost();
+    const resume = requireResume(session);
     return Promise.resolve({ resume, sessionId: resume.threadId, ...this.modelOf(session) });
   }
 

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { NO_USAGE } from "../../host/usage";
 import type {
   Failure,
   SessionInfo,
@@ -13,8 +14,6 @@ import { Narrator } from "../harness/narrator";
 import { failureOf } from "./failures";
 import { completed } from "./result";
 import { meansSessionLost, type Resume, resumeOf, sessionLost } from "./resume";
-
-const NO_USAGE: TokenUsage = { inputTokens: 0, cachedInputTokens: 0, outputTokens: 0 };
 
 const itemSchema = z.object({
   id: z.string(),

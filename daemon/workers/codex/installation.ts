@@ -2,6 +2,7 @@ import { readdirSync, realpathSync } from "node:fs";
 import { basename, dirname, join, sep } from "node:path";
 import which from "which";
 import { textOf } from "../../host/read";
+import { realPathIfAny } from "../../host/real-path";
 
 // Codex runs its own binary inside its sandbox, so that must be readable there.
 
@@ -20,18 +21,9 @@ export function installationRunningIn(group: number): string[] {
   const groupOf = (pid: string) => /\) \S \d+ (\d+)/.exec(textOf(`/proc/${pid}/stat`))?.[1];
   return readdirSync("/proc")
     .filter((pid) => /^\d+$/.test(pid) && groupOf(pid) === String(group))
-    .flatMap(programOf)
+    .flatMap((pid) => realPathIfAny(`/proc/${pid}/exe`) ?? [])
     .filter((program) => basename(program).includes("codex"))
     .flatMap(withHelpers);
-}
-
-function programOf(pid: string): string[] {
-  try {
-    return [realpathSync(`/proc/${pid}/exe`)];
-  } catch {
-    // It has just ended.
-    return [];
-  }
 }
 
 function withHelpers(program: string): string[] {

@@ -1,7 +1,6 @@
 import { mayAsk } from "../../host/access";
-import { messageOf } from "../../host/errors";
 import type { PermissionRequest, SessionSpec } from "../../protocol/turn";
-import type { TurnContext } from "../harness/adapter";
+import { failedCall, type TurnContext } from "../harness/adapter";
 import { diffHeader, diffOfTexts, diffOfWrite } from "../harness/edit-diff";
 import type { Deed, Gatekeeper } from "../harness/gatekeeper";
 import { type Patch, pathsIn, type ServerRequest } from "./wire";
@@ -27,7 +26,7 @@ export async function answerRequest(
     case "item/tool/call": {
       const { text, isError } = await turn
         .callTool(params.tool, params.arguments)
-        .catch((error: unknown) => ({ text: messageOf(error), isError: true }));
+        .catch(failedCall);
       return { success: !isError, contentItems: [{ type: "inputText", text }] };
     }
     case "item/commandExecution/requestApproval": {

@@ -10,7 +10,10 @@ const resumeSchema = z.object({
 export type Resume = z.infer<typeof resumeSchema>;
 
 export function resumeOf(session: Pick<SessionSpec, "resume">): Resume | undefined {
-  if (session.resume === undefined) return undefined;
+  return session.resume === undefined ? undefined : requireResume(session);
+}
+
+export function requireResume(session: Pick<SessionSpec, "resume">): Resume {
   const { data } = resumeSchema.safeParse(session.resume);
   if (!data) throw sessionLost();
   return data;

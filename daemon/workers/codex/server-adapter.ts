@@ -7,7 +7,7 @@ import { Gatekeeper } from "../harness/gatekeeper";
 import type { SessionRequest } from "../harness/hidden-paths";
 import { AppServer } from "./app-server";
 import { loginOf } from "./login";
-import { resumeOf, sessionLost } from "./resume";
+import { requireResume, resumeOf } from "./resume";
 import { codexSessions } from "./stored-sessions";
 import { Thread } from "./thread";
 import { threadSettings } from "./thread-settings";
@@ -65,12 +65,8 @@ export class ServerAdapter implements Adapter {
     this.turnsRunning++;
     try {
       const gatekeeper = new Gatekeeper(this.settings.protectedPaths, request, turn);
-      const result = await new CodexTurn(
-        await this.thread(request),
-        request,
-        turn,
-        gatekeeper,
-      ).run();
+      const thread = await this.thread(request);
+      const result = await new CodexTurn(thread, request, turn, gatekeeper).run();
       this.loginChanged ||= result.status === "failed" && result.failure.code === "logged_out";
       return result;
     } finally {
@@ -79,7 +75,7 @@ export class ServerAdapter implements Adapter {
   }
 
   async openSession(session: SessionSpec): Promise<SessionInfo> {
-    if (!resumeOf(session)) throw sessionLost();
+    requireResume(session);
     return (await this.thread({ session })).info;
   }
 

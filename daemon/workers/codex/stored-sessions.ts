@@ -7,7 +7,7 @@ import type { Children } from "../harness/children";
 import { terminalCommand } from "../harness/terminal-command";
 import { historyOf, type HistoryRequest, type Utterance } from "../harness/transcript";
 import { type AppServer, CLIENT_NAME } from "./app-server";
-import { meansSessionLost, resumeOf, sessionLost } from "./resume";
+import { meansSessionLost, requireResume, sessionLost } from "./resume";
 import { Thread } from "./thread";
 import { threadSettings } from "./thread-settings";
 import type { Reply, UserConfig } from "./wire";
@@ -33,7 +33,7 @@ export function codexSessions(
       return thread.info;
     },
 
-    read: async (request) => readHistory(await running(), threadIdOf(request), request),
+    read: async (request) => readHistory(await running(), requireResume(request).threadId, request),
 
     async terminal(session) {
       const { command, args, dataDir, provider } = settings;
@@ -41,7 +41,7 @@ export function codexSessions(
       const { config } = await (await running()).request("config/read", {});
       const help = await children.run(command, [...args, "resume", "--help"], { cwd: dataDir });
       return terminalCommand(settings, "CODEX_HOME", [
-        ...["resume", threadIdOf(session), `--cd=${session.cwd}`],
+        ...["resume", requireResume(session).threadId, `--cd=${session.cwd}`],
         ...permissionArgs(config, session),
         // A shared server would keep the session after the terminal closed.
         ...(help.stdout.includes("--no-daemon") ? ["--no-daemon"] : []),
@@ -60,12 +60,6 @@ function permissionArgs(user: UserConfig, { access }: SessionSpec): string[] {
   }
   const likeThread = access === "write" || access === "full" ? "workspace-write" : "read-only";
   return [asking, `--sandbox=${user.sandbox_mode ?? likeThread}`];
-}
-
-function threadIdOf(session: Pick<SessionSpec, "resume">): string {
-  const resume = resumeOf(session);
-  if (!resume) throw sessionLost();
-  return resume.threadId;
 }
 
 function explain(error: unknown): never {

@@ -2,7 +2,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { deferred } from "../../host/deferred";
 import { messageOf } from "../../host/errors";
 import type { SessionInfo, SessionSpec } from "../../protocol/turn";
-import { WorkerFailure } from "../harness/adapter";
+import { unsupported, type WorkerFailure } from "../harness/adapter";
 import type { AppServer, ThreadListener } from "./app-server";
 import { meansSessionLost, resumeOf, sessionLost } from "./resume";
 import { newThreadSettings } from "./thread-settings";
@@ -44,8 +44,7 @@ export class Thread implements ThreadListener {
     // Codex drops a field that it does not know, and would then use the user's own sandbox.
     if (loaded.sandbox.type !== "readOnly") {
       await thread.close();
-      const message = `Codex ${server.version} did not apply the access level. Update Codex.`;
-      throw new WorkerFailure({ code: "unsupported", message });
+      throw unsupported(`Codex ${server.version} did not apply the access level. Update Codex.`);
     }
     return thread;
   }

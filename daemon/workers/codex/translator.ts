@@ -1,7 +1,8 @@
 import { constants, copyFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { messageOf } from "../../host/errors";
-import type { RateLimit, TokenUsage } from "../../protocol/turn";
+import { addUsage, NO_USAGE } from "../../host/usage";
+import type { RateLimit } from "../../protocol/turn";
 import type { TurnContext } from "../harness/adapter";
 import { Narrator } from "../harness/narrator";
 import { type Item, type Notification, type ParamsOf, type Patch, pathsIn } from "./wire";
@@ -15,7 +16,7 @@ export class Translator {
   readonly patches = new Map<string, Patch>();
   answer = "";
   limits: RateLimit[] = [];
-  private usage: TokenUsage = { inputTokens: 0, cachedInputTokens: 0, outputTokens: 0 };
+  private usage = NO_USAGE;
 
   constructor(
     private readonly turn: TurnContext,
@@ -119,11 +120,11 @@ export class Translator {
   }
 
   private count({ tokenUsage: { last } }: ParamsOf<"thread/tokenUsage/updated">): void {
-    this.usage = {
-      inputTokens: this.usage.inputTokens + last.inputTokens - last.cachedInputTokens,
-      cachedInputTokens: this.usage.cachedInputTokens + last.cachedInputTokens,
-      outputTokens: this.usage.outputTokens + last.outputTokens,
-    };
+    this.usage = addUsage(this.usage, {
+      inputTokens: last.inputTokens - last.cachedInputTokens,
+      cachedInputTokens: last.cachedInputTokens,
+      outputTokens: last.outputTokens,
+    });
     this.turn.emit({ type: "usage", usage: this.usage });
   }
 

@@ -16,7 +16,6 @@ function item<Type extends string, Shape extends z.ZodRawShape>(type: Type, shap
 const itemSchema = z.discriminatedUnion("type", [
   item("agentMessage", {
     text: z.string(),
-    phase: z.string().nullish(),
     questions: z
       .array(z.object({ title: z.string(), options: z.array(z.string()).nullish() }))
       .nullish(),
@@ -170,6 +169,13 @@ const storedThreadSchema = z.object({
   originator: z.string().nullish(),
 });
 
+const loadedThreadSchema = z.object({
+  thread: z.object({ id: z.string() }),
+  model: z.string(),
+  reasoningEffort: z.string().nullish(),
+  sandbox: z.object({ type: z.string() }),
+});
+
 const nextCursor = z.string().nullish();
 
 /** What each request that we send is answered with. */
@@ -186,9 +192,9 @@ export const replySchemas = {
   "model/list": z.object({
     data: z.array(z.object({ model: z.string(), defaultReasoningEffort: z.string().nullish() })),
   }),
-  "thread/start": loadedThreadSchema(),
-  "thread/resume": loadedThreadSchema(),
-  "thread/fork": loadedThreadSchema(),
+  "thread/start": loadedThreadSchema,
+  "thread/resume": loadedThreadSchema,
+  "thread/fork": loadedThreadSchema,
   "thread/list": z.object({ data: z.array(storedThreadSchema), nextCursor }),
   "thread/turns/list": z.object({ data: z.array(storedTurnSchema), nextCursor }),
   "thread/compact/start": z.unknown(),
@@ -203,12 +209,3 @@ export const replySchemas = {
 };
 export type RequestName = keyof typeof replySchemas;
 export type Reply<Name extends RequestName> = z.infer<(typeof replySchemas)[Name]>;
-
-function loadedThreadSchema() {
-  return z.object({
-    thread: z.object({ id: z.string() }),
-    model: z.string(),
-    reasoningEffort: z.string().nullish(),
-    sandbox: z.object({ type: z.string() }),
-  });
-}

@@ -1,3 +1,4 @@
+import { messageOf } from "../../host/errors";
 import type {
   AgentCommand,
   History,
@@ -32,9 +33,18 @@ export function unsupported(message: string): WorkerFailure {
   return new WorkerFailure({ code: "unsupported", message });
 }
 
+export function noGoals(runtime: string): WorkerFailure {
+  return unsupported(`${runtime} has no goals. Send the text as an ordinary message.`);
+}
+
 export function noSuchCommand(name: string, offered: AgentCommand[]): WorkerFailure {
   const names = offered.map((command) => `/${command.name}`).join(", ");
   return unsupported(`/${name} cannot be run in this thread. These can: ${names}.`);
+}
+
+/** What the model is told of a call that threw. */
+export function failedCall(error: unknown): ToolResult {
+  return { text: messageOf(error), isError: true };
 }
 
 /** One turn's line to the daemon. It goes dead when the turn ends. */

@@ -1,5 +1,5 @@
 import { homedir } from "node:os";
-import { basename, dirname, join } from "node:path";
+import { basename, join } from "node:path";
 import { isInside } from "../../host/is-inside";
 import { realPath } from "../../host/real-path";
 import type { WorkerSettings } from "../../protocol/worker";
@@ -34,9 +34,4 @@ export function refuseLinkedInstructions(
       );
     }
   }
-}
-
-export function folderAndThoseAbove(folder: string): string[] {
-  const parent = dirname(folder);
-  return parent === folder ? [folder] : [folder, ...folderAndThoseAbove(parent)];
 }

@@ -18,6 +18,10 @@ export class SessionProcesses<Process extends SessionProcess> {
     return started;
   }
 
+  some(test: (warm: Process) => boolean): boolean {
+    return [...this.processes.values()].some(test);
+  }
+
   async stop(key: string): Promise<void> {
     await this.processes.get(key)?.stop();
     this.processes.delete(key);

@@ -1,5 +1,6 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { agentFolders } from "../../host/agent-folders";
 import { credentialPaths } from "../../host/credential-paths";
 import { Reach } from "../../host/reach";
 import { realPath } from "../../host/real-path";
@@ -9,13 +10,7 @@ import type { SessionRequest } from "./hidden-paths";
 
 /** A model is told of a skill by its path, and then reads it like any file. */
 function skillFolders(): string[] {
-  const { CODEX_HOME, CLAUDE_CONFIG_DIR, PI_CODING_AGENT_DIR } = process.env;
-  const owners = [
-    join(homedir(), ".agents"),
-    CODEX_HOME ?? join(homedir(), ".codex"),
-    CLAUDE_CONFIG_DIR ?? join(homedir(), ".claude"),
-    PI_CODING_AGENT_DIR ?? join(homedir(), ".pi", "agent"),
-  ];
+  const owners = [join(homedir(), ".agents"), ...Object.values(agentFolders())];
   return owners.flatMap((owner) => [join(owner, "skills"), join(owner, "plugins", "cache")]);
 }
 

@@ -4,9 +4,9 @@ import type { SessionInfo, SessionSpec, TurnRequest, TurnResult } from "../../pr
 import type { Login, RuntimeInfo, WorkerSettings } from "../../protocol/worker";
 import {
   type Adapter,
+  noGoals,
   type StoredSessions,
   type TurnContext,
-  unsupported,
   WorkerFailure,
 } from "../harness/adapter";
 import type { Children } from "../harness/children";
@@ -70,7 +70,7 @@ export class PiAdapter implements Adapter {
   }
 
   async runTurn(request: TurnRequest, turn: TurnContext): Promise<TurnResult> {
-    if (request.goal) throw unsupported("Pi has no goals. Send the text as an ordinary message.");
+    if (request.goal) throw noGoals("Pi");
     const { session } = request;
     const gatekeeper = new Gatekeeper(this.settings.protectedPaths, request, turn);
     const pi = await this.process(request);

@@ -21,7 +21,6 @@ export async function runCommand(
   await superviseTurn(work, turn.signal, {
     interrupt: () => pi.command("abort").then(() => undefined),
     stop: () => pi.stop(),
-    heartbeat: () => undefined,
   });
   return { status: "completed", text: COMPACTED };
 }

@@ -1,7 +1,6 @@
 import * as z from "zod";
-import { messageOf } from "../../host/errors";
 import type { ToolResult } from "../../protocol/turn";
-import type { TurnContext } from "../harness/adapter";
+import { failedCall, type TurnContext } from "../harness/adapter";
 import type { Gatekeeper } from "../harness/gatekeeper";
 import { deedOf } from "./deeds";
 import { CHANNEL, RESULT_TOOL } from "./extension";
@@ -20,10 +19,7 @@ export class Dialogs {
 
   async answer(dialog: Dialog): Promise<object | undefined> {
     if (dialog.title !== CHANNEL) return this.askUser(dialog);
-    const result = await this.serve(dialog.placeholder).catch((error: unknown) => ({
-      text: messageOf(error),
-      isError: true,
-    }));
+    const result = await this.serve(dialog.placeholder).catch(failedCall);
     return { value: JSON.stringify(result) };
   }
 

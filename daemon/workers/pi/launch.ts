@@ -1,9 +1,10 @@
 import { mayReachOut } from "../../host/access";
+import { folderAndThoseAbove } from "../../host/upwards";
 import type { SessionSpec } from "../../protocol/turn";
 import type { WorkerSettings } from "../../protocol/worker";
 import { unsupported } from "../harness/adapter";
 import type { SessionRequest } from "../harness/hidden-paths";
-import { folderAndThoseAbove, refuseLinkedInstructions } from "../harness/linked-instructions";
+import { refuseLinkedInstructions } from "../harness/linked-instructions";
 import { type ExtensionConfig, RESULT_TOOL } from "./extension";
 
 const EFFORTS = ["off", "minimal", "low", "medium", "high", "xhigh", "max"];

@@ -1,6 +1,6 @@
-import { homedir } from "node:os";
 import { join } from "node:path";
 import * as z from "zod";
+import { agentFolders } from "../../host/agent-folders";
 import { parseJson, textOf } from "../../host/read";
 import type { Login } from "../../protocol/worker";
 
@@ -17,5 +17,5 @@ export function loginTo(provider: string): Login {
 
 /** The text of a file in Pi's own folder. */
 export function userFile(name: string): string {
-  return textOf(join(process.env.PI_CODING_AGENT_DIR ?? join(homedir(), ".pi", "agent"), name));
+  return textOf(join(agentFolders().pi, name));
 }

@@ -1,13 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { deferred, type Deferred } from "../../host/deferred";
 import type { Environment } from "../../host/paths";
 import type { SessionInfo } from "../../protocol/turn";
 import type { WorkerSettings } from "../../protocol/worker";
 import { unsupported, WorkerFailure } from "../harness/adapter";
-import { type Child, type Children, crashOf } from "../harness/children";
-import { readJsonLines, writeJsonLine } from "../harness/json-lines";
+import type { Child, Children } from "../harness/children";
+import { writeJsonLine } from "../harness/json-lines";
+import { LineProcess } from "../harness/line-process";
 import { CHANNEL, extensionSource } from "./extension";
 import { failureOf, requireKnown, startFailure } from "./failures";
 import type { Launch } from "./launch";
@@ -32,16 +32,11 @@ export interface ProcessListener {
   crashed(failure: WorkerFailure): void;
 }
 
-/** One `pi --mode rpc` process, which holds one session and takes its turns one after another. */
-export class PiProcess {
-  /** The bridge's turn that is running on it. */
-  turn: ProcessListener | undefined;
+/** One `pi --mode rpc` process. */
+export class PiProcess extends LineProcess<ProcessListener> {
   info!: SessionInfo;
   /** Undefined if Pi has credentials for none, or not for the chosen one. */
   model: Model | undefined;
-  private readonly awaited = new Map<string, Deferred<unknown>>();
-  private readonly closed: Promise<void>;
-  private crash: WorkerFailure | undefined;
   private hasExtension = false;
 
   /** Resolves once it answers, with no model call. Without a file, it keeps no session. */
@@ -66,33 +61,14 @@ export class PiProcess {
   }
 
   private constructor(
-    private readonly child: Child,
+    child: Child,
     readonly launch: Launch,
   ) {
-    const receive = (value: unknown) => this.receive(recordSchema.safeParse(value).data);
-    this.closed = readJsonLines(child, receive).then(() => {
-      this.crash = crashOf("Pi", child);
-      for (const request of this.awaited.values()) request.reject(this.crash);
-      this.turn?.crashed(this.crash);
-    });
+    super("Pi", child);
   }
 
-  get alive(): boolean {
-    return !this.crash;
-  }
-
-  async command(type: string, fields: object = {}): Promise<unknown> {
-    if (this.crash) throw this.crash;
-    const id = randomUUID();
-    const answer = deferred<unknown>();
-    this.awaited.set(id, answer);
-    writeJsonLine(this.child, { id, type, ...fields });
-    return answer.promise.finally(() => this.awaited.delete(id));
-  }
-
-  async stop(): Promise<void> {
-    await this.child.stop();
-    await this.closed;
+  command(type: string, fields: object = {}): Promise<unknown> {
+    return this.request((id) => ({ id, type, ...fields }));
   }
 
   private async greet(file: SessionFile | undefined): Promise<void> {
@@ -122,7 +98,8 @@ export class PiProcess {
     }
   }
 
-  private receive(record: PiRecord | undefined): void {
+  protected receive(value: unknown): void {
+    const record = recordSchema.safeParse(value).data;
     if (record?.type === "response") {
       const request = this.awaited.get(record.id);
       if (record.success) request?.resolve(record.data);

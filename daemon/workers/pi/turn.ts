@@ -39,9 +39,8 @@ export class PiTurn implements ProcessListener {
         data: await readFile(path, "base64"),
       })),
     );
-    const { narrator, runningTools } = this.translator;
     if (images.length > 0 && !this.pi.model?.input.includes("image")) {
-      narrator.progress("notice", "This model cannot see images.");
+      this.translator.narrator.progress("notice", "This model cannot see images.");
     }
 
     this.context.signal.throwIfAborted();
@@ -50,9 +49,7 @@ export class PiTurn implements ProcessListener {
     await superviseTurn(work, this.context.signal, {
       interrupt: () => this.abort(),
       stop: () => this.pi.stop(),
-      heartbeat() {
-        if (runningTools.size > 0) narrator.busy();
-      },
+      translator: this.translator,
     }).finally(() => (this.pi.turn = undefined));
     return this.result();
   }
