@@ -81,11 +81,7 @@ function toRow([pid, parent, group]: string[]): ProcessRow {
   return { pid: Number(pid), parent: Number(parent), group: Number(group), startOrder: 0 };
 }
 
-function ps(...args: string[]): Promise<string[][]> {
-  return wordsOf("/bin/ps", ["-A", ...args]);
-}
-
-async function wordsOf(command: string, args: string[]): Promise<string[][]> {
-  const { stdout } = await execa(command, args, { lines: true });
+async function ps(...args: string[]): Promise<string[][]> {
+  const { stdout } = await execa("/bin/ps", ["-A", ...args], { lines: true });
   return stdout.map((line) => line.trim().split(/\s+/));
 }

@@ -1,7 +1,7 @@
-import { existsSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
 import * as z from "zod";
 import { type Paths, resolveUserPath } from "../host/paths";
+import { realPathIfAny } from "../host/real-path";
 import { configWith, saveSettingsFile, type Setting } from "./edit";
 import {
   type Config,
@@ -89,6 +89,5 @@ function sectionsDownTo(config: Config, root: string, folder: string) {
 
 /** By whichever link either is named. */
 function isSameFolder(one: string, other: string): boolean {
-  const real = (path: string) => (existsSync(path) ? realpathSync.native(path) : path);
-  return real(one) === real(other);
+  return (realPathIfAny(one) ?? one) === (realPathIfAny(other) ?? other);
 }

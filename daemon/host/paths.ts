@@ -7,42 +7,9 @@ const MAX_SOCKET_PATH_BYTES = 100;
 
 export type Environment = Record<string, string | undefined>;
 
-export interface Paths {
-  home: string;
-  configFile: string;
-  /** The private variables, beside the config. */
-  envFile: string;
-  /** Holds each agent's default workspace, apart from the state and the config. */
-  workspacesDir: string;
-  /** Files sent to a thread. Like the workspaces, they lie where agents can read them. */
-  attachmentsDir: string;
-  /** The throwaway checkouts of routines, also where agents can reach them. */
-  checkoutsDir: string;
-  stateDir: string;
-  database: string;
-  artifactsDir: string;
-  /** Files that agents handed over in a thread. */
-  threadFilesDir: string;
-  logsDir: string;
-  /** Where the daemon listens. A named pipe on Windows. */
-  socket: string;
-  tokenFile: string;
-  /** Says which daemon is ready, and where. */
-  daemonFile: string;
-  lockDir: string;
-  /** The copies of the program that daemons run from. */
-  versionsDir: string;
-  /** Names the Node that last opened the database with node:sqlite. */
-  nodeFile: string;
-  /** Names the newest installation that has served this folder. */
-  installationFile: string;
-  /** Exists from a deliberate stop until the next start. */
-  stoppedFile: string;
-  /** Says when a backup was last restored, and whether the user has run `start` since. */
-  restoredFile: string;
-}
+export type Paths = ReturnType<typeof resolvePaths>;
 
-export function resolvePaths(env: Environment = process.env, platform = process.platform): Paths {
+export function resolvePaths(env: Environment = process.env, platform = process.platform) {
   const home = (platform === "win32" ? env.USERPROFILE : env.HOME) || homedir();
   const override = (value: string | undefined) => value && resolveUserPath(value, home, ".");
   const xdg = (value: string | undefined, fallback: string) =>
@@ -58,23 +25,35 @@ export function resolvePaths(env: Environment = process.env, platform = process.
   return {
     home,
     configFile,
+    /** The private variables, beside the config. */
     envFile: join(dirname(configFile), ".env"),
+    /** Holds each agent's default workspace, apart from the state and the config. */
     workspacesDir: join(dataDir, "workspaces"),
+    /** Files sent to a thread. Like the workspaces, they lie where agents can read them. */
     attachmentsDir: join(dataDir, "attachments"),
+    /** The throwaway checkouts of routines, also where agents can reach them. */
     checkoutsDir: join(dataDir, "checkouts"),
     stateDir,
     database: join(stateDir, "bridge.sqlite"),
     artifactsDir: join(stateDir, "artifacts"),
+    /** Files that agents handed over in a thread. */
     threadFilesDir: join(stateDir, "thread-files"),
     logsDir: join(stateDir, "logs"),
+    /** Where the daemon listens. A named pipe on Windows. */
     socket: socketAddress(stateDir, platform),
     tokenFile: join(stateDir, "token"),
+    /** Says which daemon is ready, and where. */
     daemonFile: join(stateDir, "daemon.json"),
     lockDir: join(stateDir, "lock"),
+    /** The copies of the program that daemons run from. */
     versionsDir: join(stateDir, "versions"),
+    /** Names the Node that last opened the database with node:sqlite. */
     nodeFile: join(stateDir, "node-path"),
+    /** Names the newest installation that has served this folder. */
     installationFile: join(stateDir, "installation"),
+    /** Exists from a deliberate stop until the next start. */
     stoppedFile: join(stateDir, "stopped"),
+    /** Says when a backup was last restored, and whether the user has run `start` since. */
     restoredFile: join(stateDir, "restored.json"),
   };
 }

@@ -49,18 +49,12 @@ function identityFromProc(pid: number): string | undefined {
 export function identityFromPs(pid: number): string | undefined {
   // The start time must read the same whatever the caller's language and time zone.
   const env = { LC_ALL: "C", TZ: "UTC" };
-  const output = outputOf("/bin/ps", ["-o", "stat=", "-o", "lstart=", "-p", String(pid)], env);
-  const [state, ...startTime] = output.split(/\s+/);
+  const args = ["-o", "stat=", "-o", "lstart=", "-p", String(pid)];
+  const { error, signal, stdout, stderr } = spawnSync("/bin/ps", args, { env, encoding: "utf8" });
+  if (error) throw error;
+  if (signal || stderr.trim()) throw new Error(`/bin/ps failed: ${signal ?? stderr.trim()}`);
+  const [state, ...startTime] = stdout.trim().split(/\s+/);
   return !state || state.startsWith("Z") ? undefined : startTime.join(" ");
-}
-
-function outputOf(command: string, args: string[], env: NodeJS.ProcessEnv): string {
-  const result = spawnSync(command, args, { env, encoding: "utf8" });
-  if (result.error) throw result.error;
-  if (result.signal || result.stderr.trim()) {
-    throw new Error(`${command} failed: ${result.signal ?? result.stderr.trim()}`);
-  }
-  return result.stdout.trim();
 }
 
 // Windows tells when a process began only through PowerShell, which takes seconds. So there a

@@ -2,7 +2,7 @@ import { writeFile } from "node:fs/promises";
 import { messageOf } from "../../host/errors";
 import type { Adoption } from "../../protocol/coding";
 import { BridgeError, invalidInput, option, type Wording, wording } from "../../protocol/errors";
-import { BRIDGE, requireId } from "../git/git";
+import { requireId } from "../git/git";
 import type { Conflict } from "../git/merge";
 import { pathsOf } from "../git/scanner";
 import { nameSome } from "../git/user-repository";
@@ -120,7 +120,7 @@ async function commitAsUser(
 ): Promise<string> {
   const tree = await git.treeOf(files);
   // Sent without its history, which may hold uncommitted work.
-  const carrier = await git.commitTree({ tree, parents: [parent], message: "Files", by: BRIDGE });
+  const carrier = await git.commitTree({ tree, parents: [parent], message: "Files" });
   await repository.sendTo(user, carrier, parent);
   return asUser.commit(tree, parent, message);
 }

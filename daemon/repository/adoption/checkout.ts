@@ -2,7 +2,6 @@
 import { existsSync } from "node:fs";
 import { BridgeError, type Wording } from "../../protocol/errors";
 import type { Version } from "../git/commit-reader";
-import { BRIDGE } from "../git/git";
 import type { Conflict } from "../git/merge";
 import { pathsOf } from "../git/scanner";
 import { nameSome } from "../git/user-repository";
@@ -55,7 +54,7 @@ export async function stagedFiles(store: CommitStore): Promise<string> {
     throw unchanged(`Resolve the conflicts in your checkout first: ${nameSome(unmerged)}.`);
   }
   const tree = await stagedTree(store);
-  return store.git.commitTree({ tree, parents: [], message: "Staged changes", by: BRIDGE });
+  return store.git.commitTree({ tree, parents: [], message: "Staged changes" });
 }
 
 /**

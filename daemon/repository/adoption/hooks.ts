@@ -6,8 +6,8 @@ import { shellWord } from "../../host/shell-word";
 import { type Environment, withInstalledTree } from "../environment/furnish";
 import type { Finished, Shell } from "../environment/shell";
 import { withParent } from "../files/folder";
-import { BRIDGE, isolatedGit } from "../git/git";
-import type { Edit } from "../git/private-repository";
+import { isolatedGit } from "../git/git";
+import { editOf } from "../git/private-repository";
 import type { Worktree } from "../git/worktree";
 import type { CommitStore } from "../snapshots/store";
 import type { Proposal } from "./adopt";
@@ -40,9 +40,7 @@ export async function runHooks(
   hooks: Hooks,
   proposal: Proposal,
 ): Promise<{ proposal: Proposal; runs: (Finished & { name: string })[] }> {
-  const asBefore = hooks.withheld.map(({ path, before }): Edit => {
-    return before ? { path, ...before } : { path, deleted: true };
-  });
+  const asBefore = hooks.withheld.map(({ path, before }) => editOf(path, before));
   const commit = await store.repository.withEdits(proposal.commit, asBefore);
   await shell.workspace.bringIn(commit);
 
@@ -133,8 +131,7 @@ async function lendRepository(
   for (const setting of settings) await git.text(["config", "--", ...setting]);
   await git.text(["update-ref", "HEAD", base]);
   await git.text(["read-tree", await tree.head()]);
-  const input = state.current.extras.omitted?.map((path) => `${path}\0`).join("");
-  if (input) await git.text(["update-index", "--skip-worktree", "-z", "--stdin"], { input });
+  await git.onPaths(["update-index", "--skip-worktree"], state.current.extras.omitted ?? []);
   await git.attempt(["update-index", "-q", "--refresh"]);
 }
 
@@ -166,6 +163,6 @@ async function withPatch({ repository }: CommitStore, commit: string, patch: Buf
     await git.text(["read-tree", commit]);
     await git.text(["apply", "--cached", "--whitespace=nowarn", "-"], { input: patch });
     const tree = await git.text(["write-tree", "--missing-ok"]);
-    return git.commitTree({ tree, parents: [commit], message: "Hooks", by: BRIDGE });
+    return git.commitTree({ tree, parents: [commit], message: "Hooks" });
   });
 }

@@ -24,7 +24,7 @@ export interface PullRequest {
 
 /** Called first, so that nothing is committed or pushed for a pull request that cannot be opened. */
 export async function findForge(user: UserRepository, asUser: AsUser): Promise<Forge> {
-  const remotes = (await user.git.text(["remote"])).split("\n").filter(Boolean);
+  const remotes = await user.remotes();
   const current = await user.currentBranch();
   const ofBranch = async (name: string) =>
     current === null ? undefined : asUser.setting(`branch.${current}.${name}`);

@@ -1,4 +1,5 @@
 import type { Adoption } from "../../protocol/coding";
+import { editOf } from "../git/private-repository";
 import { pathsOf } from "../git/scanner";
 import { nameSome } from "../git/user-repository";
 import { startingPoint } from "../snapshots/starting-point";
@@ -66,7 +67,7 @@ async function unapply(store: CommitStore, undo: NonNullable<Adoption["undo"]>, 
   // As with `git merge --abort`, a resolution that is not finished goes too.
   const open = (await unmergedPaths(store)).filter((path) => left.includes(path));
   const asLeft = (await versionsIn(undo.working.commit, open)).map(({ path, version }) =>
-    version ? { path, mode: version.mode, id: version.id } : { path, deleted: true as const },
+    editOf(path, version),
   );
   const { commit: now } = await startingPoint(store);
   const { commit } = await without(store, undo.working, await repository.withEdits(now, asLeft));

@@ -1,5 +1,4 @@
 // Merges a run's work, with that of the runs which it follows up, into any files.
-import { BRIDGE } from "../git/git";
 import { attemptMerge, type MergeAttempt } from "../git/merge";
 import { pathsOf } from "../git/scanner";
 import type { CommitStore } from "../snapshots/store";
@@ -35,8 +34,7 @@ export async function mergeStep(
   ]);
   if (ours === theirs || before === theirs) return { merged: onto, conflicts: [] };
   if (ours === before) return { merged: commit, conflicts: [] };
-  const onBase = (tree: string) =>
-    git.commitTree({ tree, parents: [base], message: "A side", by: BRIDGE });
+  const onBase = (tree: string) => git.commitTree({ tree, parents: [base], message: "A side" });
   return attemptMerge(repository, await onBase(ours), await onBase(theirs), options);
 }
 

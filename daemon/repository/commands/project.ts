@@ -1,22 +1,17 @@
 import { posix } from "node:path";
+import type { z } from "zod";
+import type { commandsSchema } from "../../protocol/coding";
 import { foldersAbove, isWithin } from "../files/paths";
 import type { CommitReader } from "../git/commit-reader";
 import { pathsOf } from "../git/scanner";
 import { readText } from "./manifest";
 
-/** How a project is installed, built and tested. Each is a line for Bash. */
-export interface Commands {
-  /** Where they run, from the repository's root. */
-  folder: string;
-  /** Has the network, and runs once for a set of manifests. */
-  setup: string | null;
-  /** Runs before the tests, without the network. Empty: nothing has to be built. */
-  build: string | null;
-  /** Empty while none is known. */
-  test: string;
-  /** Such as lint and types, by name. */
-  checks: Record<string, string>;
-}
+/**
+ * How a project is installed, built and tested. Each is a line for Bash. Only `setup` has the
+ * network, and runs once for a set of manifests. An empty `build` says that nothing has to be
+ * built, and `test` is empty while none is known.
+ */
+export type Commands = z.infer<typeof commandsSchema>;
 
 /** What one ecosystem makes of a project. */
 export interface Suggestion {

@@ -49,10 +49,8 @@ export async function reviewChanges(
   const changes = await commits.changes(base, commit);
   const isRead = (path: string) =>
     SOURCE_FILE.test(path) || isPackage(path) || LAUNCHER_CONFIG.test(path);
-  const blobs = await commits.blobs(
-    changes
-      .filter(({ path, oldPath, binary }) => !binary && [path, oldPath].some(isRead))
-      .flatMap(({ before, after }) => [before?.id ?? [], after?.id ?? []].flat()),
+  const blobs = await commits.blobsOf(
+    changes.filter(({ path, oldPath, binary }) => !binary && [path, oldPath].some(isRead)),
   );
   const textOf = (version: FileChange["after"]) =>
     new TextDecoder().decode(version ? blobs.get(version.id) : undefined);

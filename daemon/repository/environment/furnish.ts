@@ -5,11 +5,10 @@ import { basename, join } from "node:path";
 import { KeyedQueue } from "../../host/keyed-queue";
 import { namesIn } from "../../host/read";
 import { removeFolder } from "../../host/remove-folder";
-import { BridgeError } from "../../protocol/errors";
 import { hashOf } from "../../host/sha256";
 import { Project } from "../commands/project";
 import { rebuildCommand } from "../commands/rebuild";
-import { withParent } from "../files/folder";
+import { ifReachable, withParent } from "../files/folder";
 import { confinedPath, isGitName } from "../files/paths";
 import type { Worktree } from "../git/worktree";
 import { copyFolder, replaceInFiles } from "./copy";
@@ -27,12 +26,9 @@ const copying = new KeyedQueue();
 
 /** False if something is there already, or if a link on the way would lead out of the tree. */
 export function hasRoomFor(root: string, path: string): boolean {
-  try {
-    return withParent(root, path, { create: true }, (folder, name) => !folder.stat(name));
-  } catch (error) {
-    if (error instanceof BridgeError) return false;
-    throw error;
-  }
+  const isFree = () =>
+    withParent(root, path, { create: true }, (folder, name) => !folder.stat(name));
+  return ifReachable(isFree) ?? false;
 }
 
 /** For a tree in which nothing has run. */
@@ -114,14 +110,7 @@ export async function rebuildOffline(
   signal: AbortSignal,
 ) {
   const provisions = await downloads.forTests(tree.cachesDir);
-  return shell.run({
-    purpose: "build",
-    tree,
-    command,
-    commit: await tree.head(),
-    provisions,
-    signal,
-  });
+  return shell.run({ purpose: "build", tree, command, provisions, signal });
 }
 
 /**
@@ -170,15 +159,13 @@ export async function furnish(
 
 /** What is in the way stays, unless there is a place to put it. */
 function moveInto(root: string, path: string, source: string, placeForOld: string | false): void {
-  try {
+  ifReachable(() => {
     withParent(root, path, { create: true }, (folder, name) => {
       if (folder.stat(name) && placeForOld)
         folder.at(name, (old) => fs.renameSync(old, placeForOld));
       if (!folder.stat(name)) folder.at(name, (place) => fs.renameSync(source, place));
     });
-  } catch (error) {
-    if (!(error instanceof BridgeError)) throw error;
-  }
+  });
 }
 
 /** Scripts in a virtualenv, and build files, name the folder in which they were made. */

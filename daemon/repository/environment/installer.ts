@@ -198,15 +198,7 @@ export class Installer {
     const before = new Set(await tree.untracked());
 
     const provisions = await downloads.forSetUp(command, registries);
-    const commit = await tree.head();
-    const run = await this.shell.run({
-      purpose: "setup",
-      tree,
-      command,
-      commit,
-      provisions,
-      signal,
-    });
+    const run = await this.shell.run({ purpose: "setup", tree, command, provisions, signal });
     const blanks = new Map(registries.secrets.map((secret) => [secret, REDACTED]));
     await replaceInFiles(downloads.dir, downloads.shown, blanks);
     if (run.outcome !== "passed") throw new SetUpFailed(run);

@@ -3,6 +3,7 @@ import { existsSync, readFileSync, statSync } from "node:fs";
 import { delimiter, dirname, isAbsolute, join } from "node:path";
 import type { Environment } from "../../host/paths";
 import { namesIn } from "../../host/read";
+import { MIN_SECRET_CHARS } from "../../host/secrets";
 import type { Host } from "../sandbox/toolchains";
 
 const VARIABLE = new RegExp(
@@ -41,22 +42,10 @@ const SECRETS = [
   /:\/\/(?:[^\s/:@]*:)?([^\s/@]+)@/g,
   /^BUNDLE_\w+__\w+["']?[=:]\s*["']?(?!https?:)(?:[^\s:"']+:)?([^\s"']+)/gim,
 ];
-/** Anything shorter would also be found where it is no secret. */
-const MIN_SECRET_CHARS = 6;
 const NAMED_FILE =
   /(?:cafile|cainfo|cert|CaFilePath|ca_bundle|find-links)\w*["']?\s*[=:]\s*["']?(\/[^\n"']+)/gi;
 
-export interface Registries {
-  env: Record<string, string>;
-  /** Contents, by their paths in the home folder. */
-  homeFiles: Record<string, string>;
-  /** Certificates and folders of packages that the settings name. */
-  readable: string[];
-  /** To keep out of logs and of what set-up leaves behind. */
-  secrets: string[];
-  /** The names of the files and variables that hold them. */
-  credentials: string[];
-}
+export type Registries = ReturnType<typeof findRegistries>;
 
 /** `projectFiles` are the contents of the checkout's own settings, by their paths. */
 export function findRegistries({ home, env }: Host, projectFiles: Record<string, string> = {}) {
@@ -93,14 +82,18 @@ export function findRegistries({ home, env }: Host, projectFiles: Record<string,
   ];
   return {
     env: Object.fromEntries(variables),
+    /** Contents, by their paths in the home folder. */
     homeFiles,
+    /** Certificates and folders of packages that the settings name. */
     readable: [
       ...SYSTEM_FILES,
       ...named.filter((path) => isAbsolute(path) && dirname(path) !== "/"),
     ],
+    /** To keep out of logs and of what set-up leaves behind. */
     secrets: [...new Set(sources.flatMap(({ secrets }) => secrets))],
+    /** The names of the files and variables that hold them. */
     credentials: sources.filter(({ secrets }) => secrets.length > 0).map(({ name }) => name),
-  } satisfies Registries;
+  };
 }
 
 function locationOf(name: string, { home, env }: Host): string {

@@ -49,8 +49,10 @@ export type Recorder = (step: Step) => Promise<{
   end(ending: Ending): Promise<void>;
 }>;
 
-export interface Order extends Omit<Step, "tree" | "sandbox" | "grants"> {
+export interface Order extends Omit<Step, "tree" | "commit" | "sandbox" | "grants"> {
   tree: Worktree;
+  /** For the record. Default: the one that the tree is on. */
+  commit?: string;
   provisions: Provisions;
   signal: AbortSignal;
   /** What is run, where that is more than the command on the record. */
@@ -106,7 +108,8 @@ export class Shell {
   }
 
   async run(order: Order): Promise<Finished> {
-    const { tree, provisions, signal, purpose, command, commit, name, built } = order;
+    const { tree, provisions, signal, purpose, command, name, built } = order;
+    const commit = order.commit ?? (await tree.head());
     const { commands, grants, timeoutMs, searchPath } = this.settings();
     const setUp = purpose === "setup";
     const entry = await this.record({

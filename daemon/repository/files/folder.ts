@@ -174,6 +174,16 @@ export function withParent<T>(
   }
 }
 
+/** Nothing if `withParent` refuses: the file is gone, or a link on the way leads out of the tree. */
+export function ifReachable<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof BridgeError) return undefined;
+    throw error;
+  }
+}
+
 /** Node's own messages name descriptors, which mean nothing to an agent. */
 export function explained(error: unknown, path: string): unknown {
   const errno = errnoOf(error);

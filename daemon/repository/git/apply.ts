@@ -1,8 +1,7 @@
 import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import { join } from "node:path";
-import { BridgeError } from "../../protocol/errors";
-import { withParent, type Folder } from "../files/folder";
+import { type Folder, ifReachable, withParent } from "../files/folder";
 import { confinedPath, foldersAbove } from "../files/paths";
 import { toDisk } from "./attributes";
 import { MODE, type Version } from "./commit-reader";
@@ -34,6 +33,7 @@ export async function applyVersions(
   };
 
   for (const { path, unsaved } of targets.filter(({ version }) => !version)) {
+    // The file may be gone already, and a folder that is not empty simply stays.
     ifReachable(() => {
       at(path, false, unsaved ? setAside : (folder, name) => folder.at(name, fs.unlinkSync));
       for (const parent of foldersAbove(path).reverse()) {
@@ -61,14 +61,5 @@ export async function applyVersions(
         folder.replace(name, toDisk(content, treatmentOf(path)), mode);
       }
     });
-  }
-}
-
-/** The file may be gone already, and a folder that is not empty simply stays. */
-function ifReachable(remove: () => void): void {
-  try {
-    remove();
-  } catch (error) {
-    if (!(error instanceof BridgeError)) throw error;
   }
 }

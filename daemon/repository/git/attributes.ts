@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { mkdir, readFile, writeFile } from "node:fs/promises";
-import { dirname, join, posix } from "node:path";
+import { dirname, join } from "node:path";
 import { mapInSlices } from "../../host/slices";
 import { MODE, type CommitReader } from "./commit-reader";
 import { type Git, isolatedGit } from "./git";
@@ -39,10 +39,8 @@ export class Attributes {
 
   /** Leaves `dir` absent if no file is treated in any way. */
   static async record(dir: string, user: UserRepository, commits: CommitReader, commit: string) {
-    const files = (await commits.entries(commit)).filter(
-      ({ path, mode, present }) =>
-        posix.basename(path) === ".gitattributes" && mode !== MODE.link && present,
-    );
+    const named = await commits.filesNamed(commit, ".gitattributes");
+    const files = named.filter(({ mode }) => mode !== MODE.link);
     const [global, local] = await user.personalRules("attributes");
     const endings: LineEndings = {
       autocrlf: (await user.git.ask(["config", "--type=bool-or-str", "core.autocrlf"])) ?? "false",
@@ -50,9 +48,8 @@ export class Attributes {
     };
     if (files.length === 0 && !global && !local && endings.autocrlf === "false") return;
 
-    const blobs = await commits.blobs(files.map(({ id }) => id));
     const contents = [
-      ...files.map(({ path, id }) => [join("tree", path), blobs.get(id) ?? ""] as const),
+      ...files.map(({ path, content }) => [join("tree", path), content] as const),
       ["global", global],
       ["tree/.git/info/attributes", local],
       [SETTINGS_FILE, JSON.stringify(endings)],

@@ -1,4 +1,5 @@
 import { isUtf8 } from "node:buffer";
+import { posix } from "node:path";
 import { mapInSlices } from "../../host/slices";
 import { BridgeError } from "../../protocol/errors";
 import { isWithin } from "../files/paths";
@@ -95,6 +96,20 @@ export class CommitReader {
       at = start + Number(size) + 1;
     }
     return blobs;
+  }
+
+  /** Both sides of each of these. */
+  blobsOf(differences: Difference[]): Promise<Map<string, Buffer>> {
+    return this.blobs(differences.flatMap(blobIds));
+  }
+
+  /** Those in any folder, each with its content. */
+  async filesNamed(commit: string, name: string): Promise<(TreeEntry & { content: Buffer })[]> {
+    const files = (await this.entries(commit)).filter(
+      ({ path, present }) => present && posix.basename(path) === name,
+    );
+    const blobs = await this.blobs(files.map(({ id }) => id));
+    return files.map((file) => ({ ...file, content: blobs.get(file.id) ?? Buffer.of() }));
   }
 
   /** Path by path: a renamed file is one deletion and one addition. */

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { dirname, join, posix } from "node:path";
 import { foldersAbove } from "../files/paths";
-import { MODE, type TreeEntry } from "./commit-reader";
+import { MODE } from "./commit-reader";
 import { MAX_POINTER_BYTES, parsePointer, POINTER_START, storedAt } from "./lfs";
 import type { PrivateRepository } from "./private-repository";
 import { pathsOf } from "./scanner";
@@ -38,7 +38,7 @@ export async function findExtras(
   async function visit(source: UserRepository, commit: string, prefix: string): Promise<void> {
     const entries = await repository.commits.entries(commit);
     const gitDir = dirname(source.sharedPath("objects"));
-    for (const { entry, pointer } of await lfsPointers(repository, entries)) {
+    for (const { entry, pointer } of await lfsPointers(repository, commit)) {
       const path = posix.join(prefix, entry.path);
       const stored = storedAt(gitDir, pointer);
       if (fs.existsSync(stored)) {
@@ -121,15 +121,13 @@ export async function addExtras(
   }
 }
 
-async function lfsPointers(repository: PrivateRepository, entries: readonly TreeEntry[]) {
-  const attributeFiles = entries.filter(
-    ({ path, present }) => present && posix.basename(path) === ".gitattributes",
-  );
-  const attributes = await repository.commits.blobs(attributeFiles.map(({ id }) => id));
-  if (![...attributes.values()].some((text) => text.includes("filter=lfs"))) return [];
+async function lfsPointers({ commits }: PrivateRepository, commit: string) {
+  const attributes = await commits.filesNamed(commit, ".gitattributes");
+  if (!attributes.some(({ content }) => content.includes("filter=lfs"))) return [];
 
+  const entries = await commits.entries(commit);
   const small = entries.filter((e) => e.size > POINTER_START.length && e.size <= MAX_POINTER_BYTES);
-  const blobs = await repository.commits.blobs(small.map(({ id }) => id));
+  const blobs = await commits.blobs(small.map(({ id }) => id));
   return small.flatMap((entry) => {
     const bytes = entry.mode === MODE.link ? undefined : blobs.get(entry.id);
     const pointer = bytes && parsePointer(bytes);

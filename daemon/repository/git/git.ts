@@ -119,18 +119,18 @@ export class Git {
     return (await this.ask(["merge-base", "--is-ancestor", ancestor, commit])) !== undefined;
   }
 
-  /** Writes these files of the index to the work tree. */
-  async checkOutFiles(paths: string[]): Promise<void> {
+  /** Runs a command on any number of paths, and not at all on none. */
+  async onPaths(args: string[], paths: string[], call?: GitCall): Promise<void> {
     const input = paths.map((path) => `${path}\0`).join("");
-    if (input) await this.text(["checkout-index", "-z", "--stdin"], { input });
+    if (input) await this.text([...args, "-z", "--stdin"], { ...call, input });
   }
 
   treeOf(commit: string): Promise<string> {
     return this.text(["rev-parse", `${requireId(commit)}^{tree}`]);
   }
 
-  commitTree(commit: { tree: string; parents: string[]; message: string; by: Identity }) {
-    const { name, email } = commit.by;
+  commitTree(commit: { tree: string; parents: string[]; message: string; by?: Identity }) {
+    const { name, email } = commit.by ?? BRIDGE;
     const parents = commit.parents.flatMap((parent) => ["-p", parent]);
     return this.text(["commit-tree", "--no-gpg-sign", ...parents, commit.tree], {
       input: `${commit.message.replaceAll("\0", "").trim()}\n`,

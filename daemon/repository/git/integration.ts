@@ -5,7 +5,7 @@ import { isBinary, splitLines, withLineEndingsOf } from "../files/text";
 import { MODE, type Version } from "./commit-reader";
 import { agentIdentity } from "./git";
 import { attemptMerge, type Conflict } from "./merge";
-import type { Edit, PrivateRepository } from "./private-repository";
+import { type Edit, editOf, type PrivateRepository } from "./private-repository";
 import { pathsOf } from "./scanner";
 import type { Seat, StateFile, TreeName } from "./state";
 import { nameSome } from "./user-repository";
@@ -130,8 +130,7 @@ export class Integration {
 
   private async editFor({ path, ours, theirs }: Conflict, resolution: Resolution): Promise<Edit> {
     if ("take" in resolution) {
-      const version = { ours, theirs, delete: null }[resolution.take];
-      return version ? { path, ...version } : { path, deleted: true };
+      return editOf(path, { ours, theirs, delete: null }[resolution.take]);
     }
     requireSize(resolution.content);
     const sides = [ours, theirs].filter((side) => side !== null);

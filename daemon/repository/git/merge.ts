@@ -2,8 +2,8 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { BridgeError } from "../../protocol/errors";
 import type { Version } from "./commit-reader";
-import { BRIDGE } from "./git";
 import type { PrivateRepository } from "./private-repository";
+import { pathsOf } from "./scanner";
 
 export interface Conflict {
   path: string;
@@ -45,13 +45,12 @@ export function attemptMerge(
 
     const conflicts = parseConflicts(await git.fields(["ls-files", "--unmerged", "-z"]));
     if (conflicts.length > 0) {
-      const input = conflicts.map(({ path }) => `${path}\0`).join("");
-      await git.text(["update-index", "--add", "--remove", "-z", "--stdin"], { input });
+      await git.onPaths(["update-index", "--add", "--remove"], pathsOf(conflicts));
     } else if (merge.exitCode !== 0) {
       throw new BridgeError("conflict", `Git could not merge these commits: ${merge.stderr}`);
     }
     const tree = await git.text(["write-tree", "--missing-ok"]);
-    const merged = await git.commitTree({ tree, parents: [ours], message: "Merging", by: BRIDGE });
+    const merged = await git.commitTree({ tree, parents: [ours], message: "Merging" });
     return { merged, conflicts };
   });
 }

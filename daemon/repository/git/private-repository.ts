@@ -19,6 +19,11 @@ export type Edit = { path: string } & (
   { mode: string; content: Buffer } | Version | { deleted: true }
 );
 
+/** The edit that gives a path this version, or removes it if there is none. */
+export function editOf(path: string, version: Version | null): Edit {
+  return version ? { path, mode: version.mode, id: version.id } : { path, deleted: true };
+}
+
 interface ObjectSelection {
   wanted: string[];
   /** Commits that are here already, with their history. */

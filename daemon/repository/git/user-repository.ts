@@ -60,6 +60,10 @@ export class UserRepository {
     return (await this.git.ask(["symbolic-ref", "-q", "HEAD"]))?.replace("refs/heads/", "") ?? null;
   }
 
+  async remotes(): Promise<string[]> {
+    return (await this.git.text(["remote"])).split("\n").filter(Boolean);
+  }
+
   /** Staged, changed and untracked files, each with the two letters of `git status --short`. */
   async status(): Promise<StatusEntry[]> {
     const options = ["--untracked-files=all", "--ignore-submodules=dirty", "--no-renames"];

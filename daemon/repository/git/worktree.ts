@@ -13,7 +13,7 @@ import { agentIdentity, isFullId, requireId } from "./git";
 import { LiveTree } from "./live-tree";
 import type { Edit, PrivateRepository } from "./private-repository";
 import { pathsOf, type Scan } from "./scanner";
-import type { State, StateFile } from "./state";
+import type { StateFile } from "./state";
 
 export const DISPLACED_FOLDER = "displaced";
 
@@ -67,7 +67,7 @@ export class Worktree {
       ({ path, mode }) => treatmentOf(path).crlfOnDisk && mode !== MODE.submodule,
     );
     const inTree = git.with({ env: { GIT_DIR: this.adminDir, GIT_WORK_TREE: this.root } });
-    await inTree.checkOutFiles(pathsOf(files));
+    await inTree.onPaths(["checkout-index"], pathsOf(files));
     await this.write(converted.map((version) => ({ path: version.path, version })));
     await addExtras(this.root, this.repository, extras);
     if (commit === base) return;
@@ -90,7 +90,7 @@ export class Worktree {
     await removeFolder(this.root);
     await removeFolder(this.cachesDir);
     await removeFolder(this.adminDir);
-    if (this.unfinished.movingTo) this.setUnfinished({});
+    if (this.movingTo) this.recordMove(undefined);
   }
 
   /** The topmost files and folders that hold nothing of its commit. */
@@ -185,15 +185,14 @@ export class Worktree {
     // The work tree named here is not the real one, so that Git opens nothing of an agent's.
     const env = { GIT_DIR: this.adminDir, GIT_WORK_TREE: join(dir, "scratch") };
     await git.text(["read-tree", "--reset", "-i", commit], { env });
-    const input = this.state.current.extras.omitted?.map((path) => `${path}\0`).join("");
-    if (input) await git.text(["update-index", "--skip-worktree", "-z", "--stdin"], { env, input });
+    const { omitted = [] } = this.state.current.extras;
+    await git.onPaths(["update-index", "--skip-worktree"], omitted, { env });
     await git.text(["update-ref", `refs/heads/${this.branch}`, commit]);
   }
 
   private exclusively<T>(task: () => Promise<T>): Promise<T> {
     return this.oneAtATime(async () => {
-      const { movingTo } = this.unfinished;
-      if (movingTo) await this.move(movingTo);
+      if (this.movingTo) await this.move(this.movingTo);
       return task();
     });
   }
@@ -201,11 +200,11 @@ export class Worktree {
   private async move(commit: string): Promise<void> {
     const { commits } = this.repository;
     const head = await this.head();
-    if (head === commit && !this.unfinished.movingTo) return;
+    if (head === commit && !this.movingTo) return;
     const pending = await commits.differences(head, commit);
     const unsaved = await this.live.differing(head);
     // After a crash, some files have arrived already.
-    const notThereYet = this.unfinished.movingTo ? await this.live.differing(commit) : undefined;
+    const notThereYet = this.movingTo ? await this.live.differing(commit) : undefined;
     const targets = pending
       .filter(({ path, after }) => !after || !notThereYet || notThereYet.has(path))
       .map(({ path, before, after }) => ({
@@ -214,10 +213,10 @@ export class Worktree {
         unsaved: !before || unsaved.has(path),
       }));
 
-    this.setUnfinished({ ...this.unfinished, movingTo: commit });
+    this.recordMove(commit);
     await applyVersions(this.location, this.repository, targets);
     await this.pointAt(commit);
-    this.setUnfinished({ ...this.unfinished, movingTo: undefined });
+    this.recordMove(undefined);
   }
 
   private async trackedEdits(): Promise<Edit[]> {
@@ -238,11 +237,13 @@ export class Worktree {
     return { root: this.root, displacedDir: join(this.state.dir, DISPLACED_FOLDER, this.name) };
   }
 
-  private get unfinished() {
-    return this.state.current.unfinished[this.name] ?? {};
+  /** Set from the start of a move until its end, which a crash may put off. */
+  private get movingTo(): string | undefined {
+    return this.state.current.unfinished[this.name]?.movingTo;
   }
 
-  private setUnfinished(work: NonNullable<State["unfinished"][string]>): void {
-    this.state.update({ unfinished: { ...this.state.current.unfinished, [this.name]: work } });
+  private recordMove(movingTo: string | undefined): void {
+    const { unfinished } = this.state.current;
+    this.state.update({ unfinished: { ...unfinished, [this.name]: { movingTo } } });
   }
 }

@@ -2,12 +2,12 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { constants } from "node:os";
 import { setTimeout as delay } from "node:timers/promises";
+import { systemClock } from "../../host/clock";
 import { signalTree } from "../../host/signal-tree";
 import type { Output } from "./output";
 import type { Launch } from "./policy";
 
 const LAST_OUTPUT_WAIT_MS = 5000;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /**
  * Starts the command only when told that it is on record, and ends its whole group when the
@@ -52,7 +52,7 @@ export async function supervise(ledger: Ledger, launch: Launch, run: Supervision
     stdio: ["pipe", "pipe", "ignore"],
   });
   const drained = new Promise((resolve) => child.once("close", resolve));
-  let timer: NodeJS.Timeout | undefined;
+  let cancelTimer: (() => void) | undefined;
   let abort: () => void = () => undefined;
   try {
     await once(child, "spawn");
@@ -63,7 +63,7 @@ export async function supervise(ledger: Ledger, launch: Launch, run: Supervision
         resolve({ outcome: "exited", exitCode: signal ? 128 + constants.signals[signal] : code });
       });
       const timeOut = () => resolve({ outcome: "timed_out", exitCode: null });
-      timer = setTimeout(timeOut, Math.min(run.timeoutMs, LONGEST_TIMER_MS));
+      cancelTimer = systemClock.after(run.timeoutMs, timeOut);
       abort = () => resolve({ outcome: "aborted", exitCode: null });
       run.signal?.addEventListener("abort", abort);
     });
@@ -72,7 +72,7 @@ export async function supervise(ledger: Ledger, launch: Launch, run: Supervision
     else child.stdin.write("go\n");
     return await ending;
   } finally {
-    clearTimeout(timer);
+    cancelTimer?.();
     run.signal?.removeEventListener("abort", abort);
     if (child.pid) signalTree(child.pid, "SIGKILL");
     await family.end();

@@ -18,6 +18,6 @@ export async function checkOutSnapshot(dir: string, store: CommitStore, commit: 
     ({ present, mode, hasUtf8Name }) => present && hasUtf8Name && mode !== MODE.submodule,
   );
   await git.text(["read-tree", commit]);
-  await git.checkOutFiles(pathsOf(files));
+  await git.onPaths(["checkout-index"], pathsOf(files));
   return new Files(root);
 }

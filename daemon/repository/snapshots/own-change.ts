@@ -5,8 +5,7 @@ import { realPath } from "../../host/real-path";
 import { checkoutAround } from "../../host/upwards";
 import { mergeStep, type Step } from "../adoption/work";
 import { isWithin } from "../files/paths";
-import type { Version } from "../git/commit-reader";
-import type { Edit } from "../git/private-repository";
+import { editOf } from "../git/private-repository";
 import { type LeftOut, pathsOf } from "../git/scanner";
 import { commitOn, emptyCommit } from "./own-commits";
 import type { CommitStore } from "./store";
@@ -83,8 +82,4 @@ export async function partOf(store: CommitStore, { base, commit }: Step, paths: 
 export async function effectsOf({ commits }: CommitStore, { base, commit }: Step) {
   const differences = await commits.differences(base, commit);
   return differences.map(({ path, before, after }) => JSON.stringify([path, before, after]));
-}
-
-function editOf(path: string, version: Version | null): Edit {
-  return { path, ...(version ?? { deleted: true }) };
 }

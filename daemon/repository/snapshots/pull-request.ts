@@ -23,7 +23,7 @@ const ONLY_OBJECTS = [
  * repository gains its objects, and no ref.
  */
 export async function fetchPullRequest(user: UserRepository, number: number, env: Environment) {
-  const remotes = (await user.git.text(["remote"])).split("\n").filter(Boolean);
+  const remotes = await user.remotes();
   const remote = REMOTES.find((name) => remotes.includes(name)) ?? remotes[0];
   if (remote === undefined)
     throw invalidInput(`${user.root} has no remote to fetch it from. Add one.`);

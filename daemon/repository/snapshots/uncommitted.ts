@@ -128,10 +128,8 @@ function commitChanges(store: CommitStore, head: string, changes: Change[]): Pro
       env: { ...env, GIT_OBJECT_DIRECTORY: repository.objectsDir },
       config: ["core.splitIndex=false", "core.sparseCheckout=false", "core.safecrlf=false"],
     });
-    const stage = async (how: string[], files: Change[]) => {
-      const input = files.map(({ path }) => `${path}\0`).join("");
-      if (input) await usersView.text(["update-index", ...how, "-z", "--stdin"], { input });
-    };
+    const stage = (how: string[], files: Change[]) =>
+      usersView.onPaths(["update-index", ...how], pathsOf(files));
     const isRemoved = ({ code, path }: Change) =>
       code === LEFT_THE_INDEX || foldersAbove(path).some((folder) => links.has(folder));
     const links = new Set(pathsOf(changes.filter(({ stats }) => stats?.isSymbolicLink())));

@@ -1,4 +1,3 @@
-import { posix } from "node:path";
 import { parsePackage } from "../commands/manifest";
 import { MODE } from "../git/commit-reader";
 import type { Edit, PrivateRepository } from "../git/private-repository";
@@ -21,13 +20,9 @@ export function withoutLinters(command: string): string {
 
 /** The same for the scripts of a commit's packages. */
 export async function editsWithoutLinters({ commits }: PrivateRepository, commit: string) {
-  const entries = await commits.entries(commit);
-  const manifests = entries.filter(
-    ({ path, present }) => present && posix.basename(path) === "package.json",
-  );
-  const blobs = await commits.blobs(manifests.map(({ id }) => id));
-  return manifests.flatMap(({ path, id }): Edit[] => {
-    const original = String(blobs.get(id));
+  const manifests = await commits.filesNamed(commit, "package.json");
+  return manifests.flatMap(({ path, content }): Edit[] => {
+    const original = content.toString();
     const linting = Object.entries(parsePackage(original).scripts).flatMap(([name, script]) => {
       const without = typeof script === "string" ? withoutLinters(script) : script;
       return without === script ? [] : [[name, without]];

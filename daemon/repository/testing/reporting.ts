@@ -35,16 +35,11 @@ const SWITCHES: Switch[] = [
   { runner: "go test", unless: /-json|-args/, flags: () => "-count=1 -json" },
 ];
 
-export interface Reporting {
-  command: string;
-  env: Record<string, string>;
-}
-
 /** The test command, with what makes its runner give a result for each test, in `reportsDir`. */
 export async function withReporting(test: string, project: Project, reportsDir: string) {
   const file = (name: string) => shellWord(join(reportsDir, name));
   const { scripts } = (await packageAt(project)).manifest;
-  const env: Reporting["env"] = {
+  const env: Record<string, string> = {
     PYTEST_ADDOPTS: `--junitxml=${file("pytest.xml")} --continue-on-collection-errors`,
   };
   const allText = [test, ...Object.values(scripts)].join("\n");

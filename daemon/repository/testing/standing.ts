@@ -1,7 +1,7 @@
 // Whether passing tests say anything about a change: they are run again with it undone, and spoiled.
 import type { Standing } from "../../protocol/coding";
 import type { Difference } from "../git/commit-reader";
-import type { Edit, PrivateRepository } from "../git/private-repository";
+import { type Edit, editOf, type PrivateRepository } from "../git/private-repository";
 import { pathsOf } from "../git/scanner";
 import { type FileKind, fileKindsIn } from "./file-kinds";
 import { withNewExitsFailing } from "./new-exits";
@@ -127,7 +127,7 @@ async function undoing({ commits }: PrivateRepository, changes: Difference[]): P
       const content = Buffer.from(was.split(INLINE_TESTS, 1).join() + tests);
       edits.push({ path, mode: before.mode, content });
     } else {
-      edits.push(before ? { path, ...before } : { path, deleted: true });
+      edits.push(editOf(path, before));
     }
   }
   return edits;

@@ -115,9 +115,7 @@ export async function declaredBy(commits: CommitReader, base: string, commit: st
     ({ path, oldPath, binary }) =>
       !binary && [path, oldPath].some((each) => SOURCE_FILE.test(each)),
   );
-  const blobs = await commits.blobs(
-    changes.flatMap(({ before, after }) => [before?.id ?? [], after?.id ?? []].flat()),
-  );
+  const blobs = await commits.blobsOf(changes);
   const textsOf = (side: "before" | "after") =>
     changes.map((change) => blobs.get(change[side]?.id ?? "")?.toString() ?? "");
   const [before, after] = [textsOf("before"), textsOf("after")];

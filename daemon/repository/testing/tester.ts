@@ -142,14 +142,8 @@ export class Tester {
     await this.furnishing.run(tree.name, () => furnish(this.shell, environment, tree, signal));
     await mkdir(tree.cachesDir, { recursive: true });
     const provisions = await environment.downloads.forTests(tree.cachesDir);
-    return this.shell.run({
-      purpose: "agent",
-      tree,
-      command,
-      commit: candidate.commit,
-      provisions,
-      signal,
-    });
+    const { commit } = candidate;
+    return this.shell.run({ purpose: "agent", tree, command, commit, provisions, signal });
   }
 
   async reproduce(candidate: Candidate, steps: Steps, signal: AbortSignal): Promise<Attempt> {
@@ -198,11 +192,10 @@ export class Tester {
     const { tree, signal } = order;
     const runs = [await this.test(environment, order)];
     const provisions = await environment.downloads.forTests(tree.cachesDir);
-    const commit = await tree.head();
     for (const [name, command] of Object.entries(this.shell.settings().commands.checks)) {
       if (signal.aborted) break;
       runs.push(
-        await this.shell.run({ purpose: "check", name, tree, command, commit, provisions, signal }),
+        await this.shell.run({ purpose: "check", name, tree, command, provisions, signal }),
       );
     }
     return runs;
