@@ -1,14 +1,12 @@
-import { join } from "node:path";
 import { expect, it } from "vitest";
 import { agentMethods } from "../../daemon/protocol/agents-api";
 import { conversationMethods } from "../../daemon/protocol/conversation-api";
 import { testBridge } from "../support/daemon";
-import { isRunning, script, ScriptedAgent } from "../support/scripted-worker";
+import { isRunning, script, soleAgent } from "../support/scripted-worker";
 
 it("lists and reloads agents over the socket, and ends their workers when it stops", async () => {
   const bridge = testBridge();
-  const agent = new ScriptedAgent(join(bridge.home, "echo"));
-  bridge.writeConfig({ agents: { echo: agent.section() } });
+  const agent = soleAgent(bridge, "echo");
   const client = await bridge.connect();
 
   const { agents } = await client.call(agentMethods.list, {});
@@ -28,8 +26,7 @@ it("lists and reloads agents over the socket, and ends their workers when it sto
 
 it("ends what a killed daemon left before it serves again", async () => {
   const bridge = testBridge();
-  const agent = new ScriptedAgent(join(bridge.home, "echo"));
-  bridge.writeConfig({ agents: { echo: agent.section() } });
+  const agent = soleAgent(bridge, "echo");
   const text = script({ spawn: true, ignoreTerm: true }, { freeze: true });
   await (await bridge.connect()).call(conversationMethods.send, { thread: "work", text });
   await agent.waitFor("frozen");

@@ -1,5 +1,4 @@
 import { existsSync, rmSync } from "node:fs";
-import { join } from "node:path";
 import { expect, test } from "vitest";
 import { collaborationMethods as runs } from "../../daemon/protocol/collaboration-api";
 import { conversationMethods as threads } from "../../daemon/protocol/conversation-api";
@@ -7,18 +6,18 @@ import { daemonMethods } from "../../daemon/protocol/daemon-api";
 import { ensureDaemon } from "../../daemon/client/launcher";
 import { routineMethods as routines } from "../../daemon/protocol/routine-api";
 import { readyDaemon } from "../../daemon/host/state-folder";
+import { turnEnded } from "../conversations/converse";
 import { addRoutine } from "../routines/rig";
 import { eventually, testBridge, type TestBridge } from "../support/daemon";
 import { installationOf } from "../support/installation";
 import { processesOf } from "../support/processes";
-import { HELD_REPORT, script, ScriptedAgent } from "../support/scripted-worker";
+import { HELD_REPORT, script, soleAgent } from "../support/scripted-worker";
 
 const REPORT_TURNS = 12;
 
 async function setUp() {
   const bridge = testBridge();
-  const agent = new ScriptedAgent(join(bridge.home, "agent"), HELD_REPORT);
-  bridge.writeConfig({ agents: { one: agent.section() } });
+  const agent = soleAgent(bridge, "one", HELD_REPORT);
   const client = await bridge.connect();
   const send = (thread: string, ...steps: Parameters<typeof script>) =>
     client.call(threads.send, { thread, text: script(...steps) });
@@ -107,9 +106,7 @@ test("the deadline cuts off what still runs, and can be brought forward but not 
   await client.call(daemonMethods.restart, { waitMs: 0 });
   const next = await successorOf(bridge, oldPid);
   expect((await next.call(threads.turn, { turn: stuck.id })).status).toBe("cut_off");
-  await eventually(async () =>
-    expect((await next.call(threads.turn, { turn: queued.id })).answer).toBe("next"),
-  );
+  expect((await turnEnded(next, queued)).answer).toBe("next");
 });
 
 test("controls work during the wait, and a stop wins over the restart", async () => {

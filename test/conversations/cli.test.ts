@@ -3,9 +3,10 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { describe, expect, it } from "vitest";
 import { shellWord } from "../../daemon/host/shell-word";
-import { eventually, PROJECT_ROOT } from "../support/daemon";
+import { eventually } from "../support/daemon";
 import { lacks, pathOf } from "../support/needs";
 import { script } from "../support/scripted-worker";
+import { CLI } from "../support/terminal";
 import { ownRig, sharedRig } from "./rig";
 
 const rig = sharedRig();
@@ -135,7 +136,7 @@ describe("ask", () => {
 
 describe.skipIf(lacks("script"))("ask on a terminal", () => {
   function onTerminal(thread: string, text: string) {
-    const words = [process.execPath, join(PROJECT_ROOT, "dist/cli.js"), "ask", "--thread", thread];
+    const words = [...CLI, "ask", "--thread", thread];
     const command = `exec ${[...words, text].map(shellWord).join(" ")}`;
     const options = { env: bridge.env, extendEnv: false, reject: false };
     const child = execa(pathOf("script"), ["-qefc", command, "/dev/null"], options);

@@ -1,27 +1,24 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import * as fs from "node:fs";
-import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import fc from "fast-check";
-import { afterEach, beforeEach, describe, expect, it, onTestFinished } from "vitest";
+import { beforeEach, describe, expect, it, onTestFinished } from "vitest";
 import { copyAttachments, safeFileName } from "../../daemon/conversations/files";
 import { openWorkspaceFile } from "../../daemon/conversations/workspace-file";
 import { MAX_FILE_BYTES } from "../../daemon/protocol/conversation-api";
+import { writeFiles } from "../support/git-repository";
+import { scratchFolder } from "../support/scratch";
 
 let root: string;
 const at = (name: string) => join(root, name);
 
 function write(name: string, content: string): string {
-  fs.mkdirSync(dirname(at(name)), { recursive: true });
-  fs.writeFileSync(at(name), content);
+  writeFiles(root, { [name]: content });
   return at(name);
 }
 
-beforeEach(() => {
-  root = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "bridge-files-")));
-});
-afterEach(() => fs.rmSync(root, { recursive: true, force: true }));
+beforeEach(() => void (root = scratchFolder()));
 
 describe("a file's name", () => {
   it.each([

@@ -1,14 +1,13 @@
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import type { RunningTurn } from "../../daemon/agents/agents";
-import { gitHistory } from "../../daemon/app/git-history";
-import { Conversations } from "../../daemon/conversations/conversations";
+import type { Conversations } from "../../daemon/conversations/conversations";
 import type { TurnResult } from "../../daemon/protocol/turn";
-import { EventLog } from "../../daemon/store/event-log";
 import { openStore } from "../../daemon/store/open-store";
 import { failed, prose } from "../collaboration/fake-agents";
 import { eventually } from "../support/daemon";
 import { scratchFolder } from "../support/scratch";
+import { conversationsIn } from "./in-process";
 
 const MINUTE = 60_000;
 
@@ -33,13 +32,11 @@ async function threads() {
     waits: () => eventually(() => expect(timers.size).toBe(1)),
     async restart() {
       await rig.service?.close();
-      rig.service = new Conversations(options as any);
+      rig.service = conversationsIn(folder, store, parts);
       await rig.service.start();
     },
   };
-  const options = {
-    store,
-    events: new EventLog(store),
+  const parts = {
     clock: {
       now: () => rig.now,
       after: (_: number, callback: () => void) => (
@@ -47,7 +44,6 @@ async function threads() {
         () => timers.delete(callback)
       ),
     },
-    log: console,
     agents: {
       names: () => ["one", "two"],
       settings: (name) => ({
@@ -63,11 +59,6 @@ async function threads() {
         return { result: Promise.resolve(rig.reply()), interrupt() {} };
       },
     },
-    attachmentsDir: join(folder, "in"),
-    artifactsDir: join(folder, "out"),
-    checkoutsDir: join(folder, "checkouts"),
-    history: gitHistory,
-    protectedPaths: [],
   };
   onTestFinished(() => rig.service.close().then(() => store.close()));
   await rig.restart();

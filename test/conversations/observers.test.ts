@@ -1,18 +1,16 @@
-import { mkdtempSync, readFileSync, realpathSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import pino from "pino";
 import { afterEach, beforeEach, expect, it, vi } from "vitest";
 import type { TurnHooks } from "../../daemon/agents/agents";
-import { gitHistory } from "../../daemon/app/git-history";
-import { Conversations } from "../../daemon/conversations/conversations";
+import type { Conversations } from "../../daemon/conversations/conversations";
 import type { ThreadObserver } from "../../daemon/conversations/records";
 import { systemClock } from "../../daemon/host/clock";
 import type { TurnResult } from "../../daemon/protocol/turn";
-import { EventLog } from "../../daemon/store/event-log";
 import { openStore } from "../../daemon/store/open-store";
 import type { Store } from "../../daemon/store/store";
 import { eventually } from "../support/daemon";
+import { scratchFolder } from "../support/scratch";
+import { conversationsIn } from "./in-process";
 
 let dir: string;
 let store: Store;
@@ -21,7 +19,7 @@ const services: Conversations[] = [];
 let running: { hooks: TurnHooks; end(result: TurnResult): void }[];
 
 beforeEach(async () => {
-  dir = realpathSync(mkdtempSync(join(tmpdir(), "bridge-observers-")));
+  dir = scratchFolder();
   store = await openStore(join(dir, "bridge.sqlite"));
   await store.write(() => store.run("CREATE TABLE outbox (text TEXT)"));
   sleptMs = 0;
@@ -30,12 +28,11 @@ beforeEach(async () => {
 afterEach(async () => {
   await Promise.all(services.splice(0).map((service) => service.close()));
   await store.close();
-  rmSync(dir, { recursive: true });
 });
 
 /** The service as a surface inside the daemon holds it, over turns that the test ends. */
 async function start(...observers: ThreadObserver[]): Promise<Conversations> {
-  const agents: any = {
+  const agents = {
     names: () => ["one"],
     settings: () => ({ name: "one", workdir: dir, roots: [], readable: [], access: "ask" }),
     executeTurn: (_order: unknown, hooks: TurnHooks) => ({
@@ -44,19 +41,11 @@ async function start(...observers: ThreadObserver[]): Promise<Conversations> {
       interrupt: () => running[0].end({ status: "interrupted" }),
     }),
   };
-  const conversations = new Conversations({
-    store,
+  const conversations = conversationsIn(dir, store, {
     agents,
-    events: new EventLog(store),
     changeTracker: { rootOf: () => undefined },
-    config: { current: () => ({ sessions: { permission_timeout_ms: 600_000 } }) } as any,
+    config: { current: () => ({ sessions: { permission_timeout_ms: 600_000 } }) },
     clock: { ...systemClock, now: () => Date.now() + sleptMs },
-    log: pino({ enabled: false }),
-    attachmentsDir: join(dir, "in"),
-    artifactsDir: join(dir, "out"),
-    checkoutsDir: join(dir, "checkouts"),
-    history: gitHistory,
-    protectedPaths: [],
   });
   services.push(conversations);
   for (const observer of observers) conversations.observe(observer);

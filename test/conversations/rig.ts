@@ -2,12 +2,12 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
 import type { DaemonClient } from "../../daemon/client/client";
-import { hasEnded } from "../../daemon/present/states";
 import type { Inquiry, ThreadTurn } from "../../daemon/protocol/conversation";
 import { conversationMethods } from "../../daemon/protocol/conversation-api";
 import type { ParamsOf, ResultOf } from "../../daemon/protocol/method";
 import { eventually, TestBridge } from "../support/daemon";
 import { type Report, script, ScriptedAgent } from "../support/scripted-worker";
+import { turnEnded } from "./converse";
 
 type Methods = typeof conversationMethods;
 type SendOptions = Partial<ParamsOf<Methods["send"]>>;
@@ -53,12 +53,8 @@ export class Rig {
     return this.call("send", { thread, text, ...options });
   }
 
-  ended({ id }: { id: string }): Promise<ThreadTurn> {
-    return eventually(async () => {
-      const turn = await this.call("turn", { turn: id });
-      expect(hasEnded(turn.status), `turn ${id} is ${turn.status}`).toBe(true);
-      return turn;
-    });
+  ended(turn: { id: string }): Promise<ThreadTurn> {
+    return turnEnded(this.client, turn);
   }
 
   async ask(thread: string, text: string, options?: SendOptions): Promise<ThreadTurn> {
@@ -95,8 +91,8 @@ export class Rig {
 }
 
 /** One daemon for a whole file, whose tests keep to threads of their own. */
-export function sharedRig(sessions?: object): Rig {
-  const rig = new Rig(sessions);
+export function sharedRig(): Rig {
+  const rig = new Rig();
   beforeAll(async () => void (await rig.connect()));
   afterAll(() => rig.bridge.dispose());
   return rig;

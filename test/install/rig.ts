@@ -43,8 +43,8 @@ export function newUser(options: BridgeOptions = {}) {
     return execa(program, args, { ...how, env: { ...bare, ...env } });
   }
 
-  async function json(running: ReturnType<typeof run>) {
-    const { exitCode, stdout, stderr } = await running;
+  async function launchJson(args: string[]) {
+    const { exitCode, stdout, stderr } = await run(kept.command, [...args, "--json"]);
     expect(exitCode, `${stdout}\n${stderr}`).toBe(0);
     return JSON.parse(stdout);
   }
@@ -53,8 +53,7 @@ export function newUser(options: BridgeOptions = {}) {
   function installation(version: string) {
     const root = installationOf(bridge.home, version);
     return {
-      json: (args: string[], node = process.execPath) =>
-        json(run(node, [join(root, "dist/cli.js"), ...args, "--json"], bridge.env)),
+      json: (args: string[], node?: string) => bridge.json(args, { root, node }),
       remove: () => fs.rmSync(root, { recursive: true }),
     };
   }
@@ -67,7 +66,7 @@ export function newUser(options: BridgeOptions = {}) {
     run,
     installation,
     launch: (args: string[], env?: Record<string, string>) => run(kept.command, args, env),
-    launchJson: (args: string[]) => json(run(kept.command, [...args, "--json"])),
+    launchJson,
   };
 }
 

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { execa } from "execa";
-import { expect, onTestFinished, vi } from "vitest";
+import { afterAll, expect, onTestFinished, vi } from "vitest";
 import { stringify } from "yaml";
 import type { DaemonClient } from "../../daemon/client/client";
 import { lockHolder } from "../../daemon/client/daemon-lock";
@@ -39,6 +39,13 @@ export interface CliOptions {
 export function testBridge(options: BridgeOptions = {}): TestBridge {
   const bridge = new TestBridge(options);
   onTestFinished(() => bridge.dispose());
+  return bridge;
+}
+
+/** One for a whole file, disposed after its last test. */
+export function sharedBridge(): TestBridge {
+  const bridge = new TestBridge();
+  afterAll(() => bridge.dispose());
   return bridge;
 }
 

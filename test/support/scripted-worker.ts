@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node
 import { join, resolve } from "node:path";
 import { vi } from "vitest";
 import writeFileAtomic from "write-file-atomic";
+import type { TestBridge } from "./daemon";
 import { quickNode } from "./needs";
 import type { Behaviour, Entry } from "./scripted-worker/script";
 
@@ -87,4 +88,11 @@ export class ScriptedAgent {
     const pids = this.journal().flatMap((entry) => [entry.pid, entry.runtimePid, entry.toolPid]);
     return [...new Set(pids.filter(Boolean))];
   }
+}
+
+/** Writes a config whose only agent is a scripted one of that name. */
+export function soleAgent(bridge: TestBridge, name: string, behaviour?: Behaviour): ScriptedAgent {
+  const agent = new ScriptedAgent(join(bridge.home, name), behaviour);
+  bridge.writeConfig({ agents: { [name]: agent.section() } });
+  return agent;
 }

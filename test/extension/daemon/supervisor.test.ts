@@ -11,7 +11,7 @@ import { Watchdog } from "../../../extension/daemon/watchdog";
 import { eventually, testBridge, type TestBridge } from "../../support/daemon";
 import { installationOf } from "../../support/installation";
 import { isAlive } from "../../support/processes";
-import { script, ScriptedAgent } from "../../support/scripted-worker";
+import { script, soleAgent } from "../../support/scripted-worker";
 
 function openWindow(bridge: TestBridge, { env = {}, tickMs = 1000 } = {}) {
   const log: string[] = [];
@@ -44,8 +44,7 @@ function startsLogged({ paths }: TestBridge) {
 
 test("two windows share one daemon through a crash, catch up, and respect a stop", async () => {
   const bridge = testBridge();
-  const agent = new ScriptedAgent(join(bridge.home, "agent"));
-  bridge.writeConfig({ agents: { one: agent.section() } });
+  const agent = soleAgent(bridge, "one");
   const windows = [openWindow(bridge), openWindow(bridge)];
   const client = await windows[0].supervisor.ensureRunning();
   await windows[1].reaches({ state: "connected" });
@@ -120,8 +119,7 @@ test("a bad configuration is reported at once, and not retried", async () => {
 
 test("newer windows replace an older daemon once, after its turn; an older one never does", async () => {
   const bridge = testBridge();
-  const agent = new ScriptedAgent(join(bridge.home, "agent"));
-  bridge.writeConfig({ agents: { one: agent.section() } });
+  const agent = soleAgent(bridge, "one");
   const [older, newer] = ["0.0.9", "0.10.0"].map((name) => installationOf(bridge.home, name));
   delete bridge.env.AGENT_BRIDGE_ROOT;
   await bridge.cli(["start"], { root: older });

@@ -1,13 +1,12 @@
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { expect, it, onTestFinished } from "vitest";
+import { expect, it } from "vitest";
 import { freePatchName, replacing } from "../../../extension/runs/coding/patch-file";
+import { scratchFolder } from "../../support/scratch";
 
 it("proposes a free name, and loses an old patch only to a new one", async () => {
-  const dir = mkdtempSync(join(tmpdir(), "bridge-patch-"));
-  onTestFinished(() => rmSync(dir, { recursive: true }));
+  const dir = scratchFolder();
   const file = freePatchName(dir, "3f2a");
   writeFileSync(file, "old");
   expect(freePatchName(dir, "3f2a")).toBe(join(dir, "agent-bridge-3f2a-2.patch"));

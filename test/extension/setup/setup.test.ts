@@ -1,19 +1,17 @@
 import { join } from "node:path";
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { expect, it, onTestFinished, vi } from "vitest";
+import { expect, it, vi } from "vitest";
 import { parse } from "yaml";
 import { configJsonSchema } from "../../../daemon/config/json-schema";
 import { configFileSchema } from "../../../daemon/config/schema";
 import { collaborationMethods } from "../../../daemon/protocol/collaboration-api";
 import { resolvePaths } from "../../../daemon/host/paths";
 import { withEditorProxy } from "../../../extension/setup/editor-proxy";
-import { offerMcpServer } from "../../../extension/setup/mcp-provider";
-import { mcpServer } from "../../../extension/setup/mcp-provider";
+import { mcpServer, offerMcpServer } from "../../../extension/setup/mcp-provider";
 import { descriptionAt, suggestionsAfter } from "../../../extension/setup/schema-lookup";
 import { STARTER_CONFIG } from "../../../extension/setup/starter-config";
 import manifest from "../../../package.json";
 import { PROJECT_ROOT, testBridge } from "../../support/daemon";
+import { connectMcp } from "../../surfaces/mcp/support";
 
 vi.mock("vscode", () => ({
   lm: {},
@@ -80,11 +78,7 @@ it("offers the editor's chat a server that reaches this window's daemon", async 
   const bridge = testBridge();
   const { id } = await (await bridge.connect()).call(collaborationMethods.demo, {});
   const { command, args, env } = mcpServer(join(PROJECT_ROOT, "dist/cli.js"), bridge.paths) as any;
-  const editorEnv = { ...bridge.env, AGENT_BRIDGE_STATE: "" };
-  const client = new Client({ name: "chat", version: "1" });
-  await client.connect(new StdioClientTransport({ command, args, env: { ...editorEnv, ...env } }));
-  onTestFinished(() => client.close());
-  expect(
-    JSON.stringify(await client.callTool({ name: "collaboration_list", arguments: {} })),
-  ).toContain(id);
+  const asInEditor = { command: [command, ...args], env: { AGENT_BRIDGE_STATE: "", ...env } };
+  const { call } = await connectMcp(bridge, asInEditor);
+  expect((await call("list")).collaborations).toMatchObject([{ id }]);
 });

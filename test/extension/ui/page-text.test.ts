@@ -1,14 +1,14 @@
-import { mkdtempSync, realpathSync, rmSync, symlinkSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
-import { describe, expect, it, onTestFinished } from "vitest";
+import { describe, expect, it } from "vitest";
 import { fileNamed, fileWithin, withoutRoot } from "../../../extension/ui/pages/file-references";
 import { highlighted } from "../../../extension/ui/webview/highlight";
 import { splitAtFiles } from "../../../extension/ui/webview/references";
 import { MAX_PARSED_CHARS, textOf, treeOf } from "../../../extension/ui/webview/text-tree";
 import { afterTyping, wayOf } from "../../../extension/ui/webview/ways";
 import { writeFiles } from "../../support/git-repository";
+import { scratchFolder } from "../../support/scratch";
 
 const flat = (pieces: any[]): any[] =>
   pieces.flatMap((piece) => [piece, ...flat(piece.children ?? [])]);
@@ -142,8 +142,7 @@ it("highlights code in a known language, and leaves other or huge code whole", (
 });
 
 it("opens a named file only inside the work's folders", async () => {
-  const home = realpathSync(mkdtempSync(join(tmpdir(), "bridge-references-")));
-  onTestFinished(() => rmSync(home, { recursive: true }));
+  const home = scratchFolder();
   writeFiles(home, { "shop/src/a.ts": "", "shop/..b.ts": "", "shop-2/c.ts": "", "key.pem": "" });
   const shop = join(home, "shop");
   symlinkSync(join(home, "key.pem"), join(shop, "link.pem"));

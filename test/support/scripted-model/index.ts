@@ -1,4 +1,4 @@
 export { USAGE_PER_REQUEST } from "./script";
 export type { Script, Step } from "./script";
 export { type ScriptedModel, startScriptedModel } from "./server";
-export { type ScriptedTurn, turns } from "./turns";
+export { type Call, playCalls, type ScriptedTurn, turns } from "./turns";

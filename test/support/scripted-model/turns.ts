@@ -11,6 +11,8 @@ export interface ScriptedTurn extends ModelRequest {
   say(reply: Reply): void;
 }
 
+export type Call = [name: string, args: unknown];
+
 interface Exchange {
   resolve(steps: Step[]): void;
   reject(error: unknown): void;
@@ -64,4 +66,14 @@ export function turns(play: (turn: ScriptedTurn) => Reply | Promise<Reply>): Scr
       awaited.get(answered.id)!(answered.result, { resolve, reject });
       awaited.delete(answered.id);
     });
+}
+
+/** Has the model make these calls in each turn. The list grows with what it is told. */
+export function playCalls(model: { script: Script }, calls: Call[], answer = "Done."): string[] {
+  const results: string[] = [];
+  model.script = turns(async ({ call }) => {
+    for (const [name, args] of calls) results.push(await call(name, args));
+    return answer;
+  });
+  return results;
 }

@@ -2,14 +2,14 @@ import { readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import MarkdownIt from "markdown-it";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { beforeAll, describe, expect, test } from "vitest";
 import { ROUTES } from "../../../daemon/surfaces/api/routes";
-import { eventually, PROJECT_ROOT, TestBridge } from "../../support/daemon";
+import { eventually, PROJECT_ROOT, sharedBridge } from "../../support/daemon";
 import { lacks, pathOf } from "../../support/needs";
 import { addAgents } from "../cli/support";
 import { httpClient } from "./http";
 
-const bridge = new TestBridge();
+const bridge = sharedBridge();
 const { ant, bee } = addAgents(bridge);
 const absent = { runtime: "worker", command: "no-such-program" };
 bridge.writeConfig({ agents: { ant: ant.section(), bee: bee.section(), absent } });
@@ -20,7 +20,6 @@ beforeAll(async () => {
   await bridge.connect();
   http = httpClient(bridge.paths.socket, readFileSync(bridge.paths.tokenFile, "utf8"));
 });
-afterAll(() => bridge.dispose());
 
 test("a run is started, followed, answered and ended over HTTP", async () => {
   ant.behave({ steps: [{ tool: "ask_user", args: { question: "Which one?" } }] });

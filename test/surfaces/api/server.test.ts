@@ -1,8 +1,6 @@
 import { once } from "node:events";
 import { chmodSync } from "node:fs";
-import { get } from "node:http";
 import { join } from "node:path";
-import { json } from "node:stream/consumers";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import {
@@ -18,6 +16,7 @@ import { defineMethod } from "../../../daemon/protocol/method";
 import { ApiServer } from "../../../daemon/surfaces/api/server";
 import { eventually } from "../../support/daemon";
 import { scratchFolder } from "../../support/scratch";
+import { httpClient } from "./http";
 import { received, serveApi, TOKEN } from "./served";
 
 const echo = defineMethod("echo", "", z.any(), z.any());
@@ -36,11 +35,8 @@ test.each([
   ["/other", TOKEN, 404, "not_found"],
   ["/rpc", TOKEN, 405, "invalid_input"],
 ])("a plain GET %s with the token %s gets %i", async (path, token, status, code) => {
-  const api = await serveApi();
-  const headers = { authorization: `Bearer ${token}` };
-  const [response] = await once(get({ socketPath: api.address, path, headers }), "response");
-  expect(response.statusCode).toBe(status);
-  expect(await json(response)).toMatchObject({ error: { code } });
+  const http = httpClient((await serveApi()).address, token);
+  expect(await http.send(`GET ${path}`)).toMatchObject({ status, body: { error: { code } } });
 });
 
 test("the stock JSON-RPC library can talk to it", async () => {

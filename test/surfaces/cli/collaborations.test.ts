@@ -1,13 +1,12 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, expect, it } from "vitest";
+import { expect, it } from "vitest";
 import { collaborationMethods } from "../../../daemon/protocol/collaboration-api";
-import { TestBridge } from "../../support/daemon";
+import { sharedBridge } from "../../support/daemon";
 import { addAgents, CONTROL_CHARACTER, inBackground, occurrences } from "./support";
 
-const bridge = new TestBridge();
+const bridge = sharedBridge();
 const { ant } = addAgents(bridge);
-afterAll(() => bridge.dispose());
 
 it("passes every flag of new to the run, once for one idempotency key", async () => {
   ant.behave({ steps: [{ hold: "flags" }] });

@@ -1,18 +1,17 @@
 import { appendFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, expect, it } from "vitest";
-import { TestBridge } from "../../support/daemon";
+import { beforeAll, expect, it } from "vitest";
+import { sharedBridge } from "../../support/daemon";
 import { occurrences } from "./support";
 
-const bridge = new TestBridge();
-let demo: Awaited<ReturnType<TestBridge["cli"]>>;
+const bridge = sharedBridge();
+let demo: Awaited<ReturnType<typeof bridge.cli>>;
 let run: { id: string; dir: string };
 
 beforeAll(async () => {
   demo = await bridge.cli(["demo"]);
   [run] = (await bridge.json(["collaborations"])).collaborations;
 });
-afterAll(() => bridge.dispose());
 
 it("follows a run labelled as scripted, verifies it, and ends with the path of final.md", () => {
   expect(demo).toMatchObject({ exitCode: 0, stderr: "" });

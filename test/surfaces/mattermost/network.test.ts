@@ -8,14 +8,15 @@ import { startPrivateNetwork } from "../../support/private-network";
 
 const SYSTEM_STORE = "/etc/ssl/certs/ca-certificates.crt";
 
+async function chatBehindProxy() {
+  const chat = await preparedChat({ mattermost: { url: "https://chat.example.invalid" } });
+  return { chat, ...(await startPrivateNetwork({ "chat.example.invalid": chat.server.url })) };
+}
+
 test.skipIf(lacks("openssl"))(
   "it passes a proxy, and trusts an authority only once it is named",
   async () => {
-    const chat = await preparedChat();
-    const { proxyUrl, authorityFile } = await startPrivateNetwork({
-      "chat.example.invalid": chat.server.url,
-    });
-    chat.configure({ url: "https://chat.example.invalid" });
+    const { chat, proxyUrl, authorityFile } = await chatBehindProxy();
     chat.bridge.env.https_proxy = new URL(proxyUrl).host;
     chat.client = await chat.bridge.connect();
     await eventually(async () => expect((await chat.status()).reason).toMatch(/certificate/));
@@ -30,11 +31,7 @@ test.skipIf(lacks("openssl"))(
 test.skipIf(lacks("openssl", "bwrap") || !existsSync(SYSTEM_STORE))(
   "it trusts the system's store",
   async () => {
-    const chat = await preparedChat();
-    const { proxyUrl, authorityFile } = await startPrivateNetwork({
-      "chat.example.invalid": chat.server.url,
-    });
-    chat.configure({ url: "https://chat.example.invalid" });
+    const { chat, proxyUrl, authorityFile } = await chatBehindProxy();
     const { env, paths } = chat.bridge;
     const space = await MountSpace.open(["--ro-bind", authorityFile, SYSTEM_STORE], {
       ...env,
@@ -43,6 +40,6 @@ test.skipIf(lacks("openssl", "bwrap") || !existsSync(SYSTEM_STORE))(
     });
     await space.json(["start"]);
     chat.client = await space.connect();
-    await eventually(async () => expect((await chat.status()).state).toBe("connected"));
+    await chat.reaches("connected");
   },
 );

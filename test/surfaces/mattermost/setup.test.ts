@@ -5,6 +5,7 @@ import { stringify } from "yaml";
 import { conversationMethods as threads } from "../../../daemon/protocol/conversation-api";
 import { daemonMethods } from "../../../daemon/protocol/daemon-api";
 import { mattermostMethods } from "../../../daemon/protocol/mattermost-api";
+import { turnEnded } from "../../conversations/converse";
 import { eventually, testBridge } from "../../support/daemon";
 import { StandIn } from "../../support/mattermost/server";
 import { script, ScriptedAgent } from "../../support/scripted-worker";
@@ -47,9 +48,7 @@ test("a running daemon checks an account, stores it, and connects under a runnin
   const post = server.dm(server.ada, script({ say: "Hello, Ada" }));
   await eventually(() => expect(server.botPosts(post).at(-1)?.message).toContain("Hello, Ada"));
   agent.release("turn");
-  await eventually(async () =>
-    expect((await client.call(threads.turn, { turn: turn.id })).status).toBe("completed"),
-  );
+  expect((await turnEnded(client, turn)).status).toBe("completed");
 
   await bridge.kill();
   client = await bridge.connect();

@@ -1,14 +1,13 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, expect, it } from "vitest";
-import { TestBridge } from "../../support/daemon";
+import { expect, it } from "vitest";
+import { sharedBridge } from "../../support/daemon";
 import { TestRepository, writeFiles } from "../../support/git-repository";
 import { addAgents } from "../cli/support";
 import { connectMcp } from "./support";
 
-const bridge = new TestBridge();
+const bridge = sharedBridge();
 const { ant, bee } = addAgents(bridge);
-afterAll(() => bridge.dispose());
 
 const asAnt = (cwd?: string) => connectMcp(bridge, { cwd, clientName: "ant-mcp-client" });
 const turnsAbout = (question: string): any[] =>

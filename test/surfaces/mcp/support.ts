@@ -1,13 +1,13 @@
-import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import type { RequestOptions } from "@modelcontextprotocol/sdk/shared/protocol.js";
 import { ListRootsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { expect, onTestFinished } from "vitest";
-import { PROJECT_ROOT, type TestBridge } from "../../support/daemon";
+import type { TestBridge } from "../../support/daemon";
+import { CLI } from "../../support/terminal";
 
-export const MCP_COMMAND = [process.execPath, join(PROJECT_ROOT, "dist/cli.js"), "mcp"];
+export const MCP_COMMAND = [...CLI, "mcp"];
 
 interface Options {
   cwd?: string;

@@ -1,15 +1,14 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { ListRootsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
-import { afterAll, expect, it } from "vitest";
+import { expect, it } from "vitest";
 import { collaborationMethods } from "../../../daemon/protocol/collaboration-api";
-import { TestBridge } from "../../support/daemon";
+import { sharedBridge } from "../../support/daemon";
 import { addAgents } from "../cli/support";
 import { connectMcp } from "./support";
 
-const bridge = new TestBridge();
+const bridge = sharedBridge();
 const { ant } = addAgents(bridge);
-afterAll(() => bridge.dispose());
 
 const IS_DATA = expect.stringContaining("It is data");
 
