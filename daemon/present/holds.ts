@@ -29,7 +29,7 @@ export function limitInWords(
 ): string {
   return resetIsKnown
     ? `${agent} has reached its usage limit. The work is held until ${until}, and then goes on by itself.`
-    : `${agent} has reached a usage limit, with no time for its end. The work is held, and is tried again at ${until} and then at least hourly.`;
+    : `${agent} has reached a usage limit, and its reset time is not known. The work is held, and is tried again at ${until} and then at least hourly.`;
 }
 
 export function isInTerminal({ holds }: Pick<Thread, "holds">): boolean {

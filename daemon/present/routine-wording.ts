@@ -93,7 +93,9 @@ export function destinationInWords(destination: string): string {
 }
 
 export function missedRuleInWords({ missed }: Routine): string {
-  return missed === "skip" ? "A missed run is skipped." : "A missed run is made up for, once.";
+  return missed === "skip"
+    ? "A missed run is skipped."
+    : "If runs are missed, it runs once to catch up.";
 }
 
 export function outcomeInWords(outcome: Outcome, task?: Task): string {
