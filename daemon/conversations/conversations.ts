@@ -2,6 +2,7 @@ import path from "node:path";
 import { lowerAccess } from "../host/access";
 import { KeyedQueue } from "../host/keyed-queue";
 import { removeFolder } from "../host/remove-folder";
+import { givesReason } from "../present/yes-or-no";
 import type { CheckoutRequest, Inquiry, Thread, ThreadTurn } from "../protocol/conversation";
 import type { conversationMethods } from "../protocol/conversation-api";
 import { BridgeError } from "../protocol/errors";
@@ -185,7 +186,15 @@ export class Conversations {
     return turn && turnView(turn);
   }
 
-  answer({ inquiry, answer }: Params<"answer">): Promise<Inquiry> {
+  /** The reason for a no is steered in first, so that the agent has it when it picks another way. */
+  async answer(
+    { inquiry, answer }: Params<"answer">,
+    sender?: Pick<Params<"steer">, "idempotencyKey" | "origin">,
+  ): Promise<Inquiry> {
+    if (answer !== null && givesReason(answer)) {
+      const thread = this.inquiries.threadAskingPermission(inquiry);
+      if (thread !== undefined) await this.steer({ ...sender, thread, text: answer });
+    }
     return this.inquiries.answer(inquiry, answer);
   }
 

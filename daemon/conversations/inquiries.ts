@@ -60,6 +60,13 @@ export class Inquiries {
     });
   }
 
+  /** Undefined if it is a question, or no longer waits. */
+  threadAskingPermission(id: string): string | undefined {
+    const { thread, request, outcome, deadline } = this.find(id);
+    const waits = outcome === null && this.context.clock.now() <= deadline;
+    return waits && request.kind === "permission" ? thread : undefined;
+  }
+
   /** Only inside `store.write`. */
   withdraw(turn: TurnRecord): void {
     this.turnGrants.delete(turn.id);

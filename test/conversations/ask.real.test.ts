@@ -83,6 +83,20 @@ describe.skipIf(lacks("codex", "claude")).each(INSTALLED)("ask $runtime.name", (
     expect(fs.existsSync(join(cwd, "list.txt"))).toBe(false);
     await ask("Once more");
     expect(fs.existsSync(join(cwd, "list.txt"))).toBe(true);
+
+    const [call, args] = runtime.runAndAsk("touch refused.txt");
+    const before = model.requests.length;
+    model.script = () => (model.requests.length === before + 1 ? { call, args } : "As you wish.");
+    const refused = ask("Something else");
+    const { id } = await eventually(async () => {
+      const { inquiries } = await show();
+      expect(inquiries).toHaveLength(1);
+      return inquiries[0];
+    });
+    await bridge.json(["thread", "answer", id, "no, use pnpm"]);
+    await refused;
+    expect(JSON.stringify(model.requests[before + 1].body)).toContain("no, use pnpm");
+    expect(fs.existsSync(join(cwd, "refused.txt"))).toBe(false);
   });
 
   it("keeps its session through kill -9, replaces a lost one, and hands over", async () => {

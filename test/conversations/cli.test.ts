@@ -174,6 +174,15 @@ describe.skipIf(lacks("script"))("ask on a terminal", () => {
     expect((await child).exitCode).toBe(0);
   });
 
+  it("gives the agent the reason for a no", async () => {
+    const { child, sees, type } = onTerminal("reason", script({ permission: {} }));
+    await sees("Allow it?");
+    type("no, use pnpm\n");
+    await sees("denied");
+    expect(rig.one.journal("steered").at(-1)).toMatchObject({ text: "no, use pnpm" });
+    expect((await child).exitCode).toBe(0);
+  });
+
   it("stops the turn on Ctrl-C at a prompt", async () => {
     const { child, sees, type } = onTerminal("prompt", script({ permission: {} }));
     await sees("Allow it?");

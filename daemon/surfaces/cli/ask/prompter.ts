@@ -85,6 +85,6 @@ function promptFor({ request }: Inquiry): string {
 }
 
 function interpret({ request }: Inquiry, typed: string): string | undefined {
-  if (request.kind === "permission") return decisionIn(typed);
+  if (request.kind === "permission") return decisionIn(typed) ? typed : undefined;
   return (/^\d+$/.test(typed) ? request.options[Number(typed) - 1] : undefined) ?? typed;
 }

@@ -77,7 +77,7 @@ export class Answers {
 }
 
 function answerTo({ request }: Inquiry, reply: string): string | undefined {
-  if (request.kind === "permission") return decisionIn(reply);
+  if (request.kind === "permission") return decisionIn(reply) ? reply : undefined;
   const chosen = /^\d+\.?$/.test(reply) ? request.options[Number(reply) - 1] : undefined;
   return chosen ?? reply;
 }

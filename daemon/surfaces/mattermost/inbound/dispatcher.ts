@@ -1,4 +1,3 @@
-import { givesReason } from "../../../present/yes-or-no";
 import { invalidInput } from "../../../protocol/errors";
 import type { ChatRequest } from "../commands/command";
 import { type CommandTable, errorReply } from "../commands/table";
@@ -131,8 +130,7 @@ export class Dispatcher {
     const answer = answers.answerIn(item);
     if (answer) {
       await request.commit();
-      await this.context.conversations.answer(answer);
-      if (answer.kind === "permission" && givesReason(text)) await talk.steer(request, text);
+      await talk.answer(request, answer);
       return request.hasFiles ? FILES_LEFT : undefined;
     }
     const mistyped = commands.adviceOn(text);

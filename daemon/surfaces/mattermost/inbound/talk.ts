@@ -52,6 +52,12 @@ export class Talk {
     await this.context.conversations.steer({ ...sender, text });
   }
 
+  /** The reason for a no may become a turn, which is then this post's. */
+  async answer(request: ChatRequest, answer: { inquiry: string; answer: string }): Promise<void> {
+    const sender = { idempotencyKey: request.key, origin: originOf(await this.join(request)) };
+    await this.context.conversations.answer(answer, sender);
+  }
+
   /** Queues a turn. Doing so again with the same request queues nothing. */
   async send(request: ChatRequest, text: string, goalBudget?: number): Promise<void> {
     const { store, threads, conversations } = this.context;
