@@ -1,4 +1,5 @@
 // Which findings of earlier reviews a new one has to settle.
+import { isAtLeast } from "../../../present/states";
 import type { Difference } from "../../../repository/git/commit-reader";
 import type { CommitStore } from "../../../repository/snapshots/store";
 import { startLines } from "../../engine/snapshot/quotation";
@@ -49,6 +50,7 @@ export async function carryOver(
   const carried = new Map<string, CarriedFinding>();
   const settledLater = new Set<string>();
   for (const review of reviews) {
+    const fromLaterReviews = [...carried.values()];
     for (const finding of openFindingsOf(review)) {
       const { origin, item } = finding;
       if (carried.has(origin) || isDismissed(finding) || isLeftOut(review, finding)) continue;
@@ -61,7 +63,12 @@ export async function carryOver(
       // A finding may quote a file that the change deletes.
       const lines = deletions.every((each) => each && isDeleted(each)) ? [was] : linesNow(finding);
       const [line = null] = lines.sort((one, other) => Math.abs(one - was) - Math.abs(other - was));
-      carried.set(origin, { origin, item, line });
+      const entry = { origin, item, line };
+      // Two reviews may each have found it by themselves. The more severe account is kept.
+      const twin = fromLaterReviews.find((each) => areTwins(each, entry));
+      if (twin && isAtLeast(severityOf(twin), severityOf(entry))) continue;
+      if (twin) carried.delete(twin.origin);
+      carried.set(origin, entry);
     }
     for (const { origin } of review.findings) settledLater.add(origin);
   }
@@ -70,6 +77,14 @@ export async function carryOver(
     .filter((each) => changed.has(placeOf(each.item).path) || linesNow(each).length > 0)
     .map(({ item, dismissal = "" }) => ({ ...placeOf(item), text: item.text, reason: dismissal }));
   return { carried: [...carried.values()], dismissals };
+}
+
+function areTwins(one: CarriedFinding, other: CarriedFinding): boolean {
+  return one.line === other.line && isSameFinding(one.item, other.item);
+}
+
+function severityOf({ item }: CarriedFinding) {
+  return item.assessment?.severity ?? "low";
 }
 
 /** Gives the lines at which a finding's quotation stands in that commit. */

@@ -46,6 +46,33 @@ test("a later review reads only what is new, and a finding stands until it is fi
   expect((await after({}, { goal: "Only security" })).prompt).toContain("Read once");
 });
 
+test.each([
+  ["high", "low"],
+  ["low", "high"],
+])("a fault that one review called %s and another %s is carried over once", async (...grades) => {
+  const { rig, repo, after } = await reviews();
+  const fault = { ...PLANTED_BUG, file: "tax.mjs", quote: "tax = -1", text: "It is negative." };
+  const other = { ...fault, severity: "medium", text: "Any module can change it." };
+  const finds = (...findings: object[]) =>
+    except({
+      "initiator draft": async ({ call }) => {
+        for (const finding of findings) await call("finding_add", finding);
+      },
+    });
+  repo.git("switch", "-qc", "feature");
+  repo.commit({ "tax.mjs": "export let tax = -1;\n" });
+  rig.agents.player = finds({ ...fault, severity: grades[0] });
+  await after({});
+  rig.agents.player = finds({ ...fault, severity: grades[1] }, other);
+  await after({ "use.mjs": "pay(tax);\n" }, { uncommitted: true });
+
+  rig.agents.player = () => undefined;
+  expect((await after({})).findings).toMatchObject([
+    { severity: "high", text: fault.text },
+    { severity: "medium", text: other.text },
+  ]);
+});
+
 test("a dismissed finding stays dismissed, in other words too, until that is taken back", async () => {
   const { rig, after } = await reviews();
   const { id } = await after({ "add.mjs": BUGGY_ADD });
