@@ -30,7 +30,7 @@ export const ACTIONS: Record<ActionName, Action> = {
   },
   adopt: {
     title: "Adopt…",
-    purpose: "Your checkout is untouched. Take the change as a new branch",
+    purpose: "Take the change as a new branch",
     statuses: ["completed"],
     isFor: (run) => traitsOf(run).changesCode,
   },

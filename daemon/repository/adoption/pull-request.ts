@@ -64,7 +64,7 @@ async function programFor(host: string, asUser: AsUser): Promise<Forge["program"
     if (ok) return program;
     problems.push(`${program} cannot see this repository: ${problem}`);
   }
-  const fix = `Install ${programs.join(" or ")}, and log in with its "auth login".`;
+  const fix = `A pull request needs ${programs.join(" or ")} to be installed, and logged in with its "auth login" command.`;
   throw invalidInput(`${problems.join("\n")}\nNothing was changed or pushed. ${fix}`);
 }
 
