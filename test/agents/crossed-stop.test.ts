@@ -1,7 +1,7 @@
 import { expect, it, vi } from "vitest";
 import { Turn } from "../../daemon/agents/turn";
 import { deferred } from "../../daemon/host/deferred";
-import { ManualClock } from "./manual-clock";
+import { ManualClock } from "../support/manual-clock";
 
 const ANSWER = { status: "completed", text: "Done." };
 

@@ -14,7 +14,7 @@ import type { Clock } from "../../daemon/host/clock";
 import { openStore } from "../../daemon/store/open-store";
 import { eventually, PROJECT_ROOT, type TestBridge, testBridge } from "../support/daemon";
 import { type Report, script, ScriptedAgent } from "../support/scripted-worker";
-import { ManualClock } from "./manual-clock";
+import { ManualClock } from "../support/manual-clock";
 
 interface Options {
   /** Added to the section of the agent "echo". */

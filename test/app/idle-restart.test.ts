@@ -15,7 +15,7 @@ import { prepareStateFolder } from "../../daemon/host/state-folder";
 import { bridgeFolders, writeInstallRecord } from "../../daemon/install/record";
 import { EventLog } from "../../daemon/store/event-log";
 import { openStore } from "../../daemon/store/open-store";
-import { ManualClock } from "../agents/manual-clock";
+import { ManualClock } from "../support/manual-clock";
 import { eventually, testBridge } from "../support/daemon";
 
 const IDLE_TIMEOUT_MS = 15 * 60_000;

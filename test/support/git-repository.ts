@@ -16,6 +16,14 @@ export function writeFiles(root: string, files: FileMap): void {
   }
 }
 
+/** Writes shell scripts that can be run. Each is given without its `#!` line. */
+export function writeScripts(root: string, scripts: Record<string, string>): void {
+  for (const [path, text] of Object.entries(scripts)) {
+    writeFiles(root, { [path]: `#!/bin/sh\n${text}\n` });
+    fs.chmodSync(join(root, path), 0o755);
+  }
+}
+
 export function readText(root: string, path: string): string {
   return fs.readFileSync(join(root, path), "utf8");
 }
@@ -58,5 +66,10 @@ export class TestRepository {
     this.git("add", "-A");
     this.git("commit", "-q", "--allow-empty", "-m", message);
     return this.git("rev-parse", "HEAD");
+  }
+
+  /** The state of everything but what a run may add: objects, and refs of its own. */
+  usersState(): Record<string, string> {
+    return folderState(this.root, /^\.git\/(objects|refs\/agent-bridge)/);
   }
 }

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { WorkingPost } from "../../../daemon/surfaces/mattermost/outbound/working-post";
-import { ManualClock } from "../../agents/manual-clock";
+import { ManualClock } from "../../support/manual-clock";
 
 function workingPost() {
   const clock = new ManualClock();

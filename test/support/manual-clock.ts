@@ -5,7 +5,10 @@ export class ManualClock implements Clock {
   private time = 0;
   private readonly timers = new Set<{ at: number; delayMs: number; callback: () => void }>();
 
-  now = () => this.time;
+  /** A test may set `wall`: sleep and a corrected clock both move it, and no timer notices. */
+  constructor(public wall = 0) {}
+
+  now = () => this.wall;
   awakeMs = () => this.time;
 
   after(delayMs: number, callback: () => void): () => void {
@@ -17,22 +20,27 @@ export class ManualClock implements Clock {
   /** Runs each timer at its own moment. */
   advance(ms: number): void {
     const end = this.time + ms;
-    for (let timer; (timer = this.nextBy(end));) {
-      this.time = Math.max(this.time, timer.at);
-      this.timers.delete(timer);
-      timer.callback();
-    }
-    this.time = end;
+    while (this.stepTowards(end));
+  }
+
+  /** Runs the next timer that is due by that awake time. If none is, goes there and gives false. */
+  stepTowards(end: number): boolean {
+    const [timer] = [...this.timers].filter(({ at }) => at <= end).sort((a, b) => a.at - b.at);
+    this.move(Math.max(0, (timer?.at ?? end) - this.time));
+    if (!timer) return false;
+    this.timers.delete(timer);
+    timer.callback();
+    return true;
   }
 
   /** As on a system whose timers count sleep: all that came due fire late, on waking. */
   sleep(ms: number): void {
-    this.time += ms;
+    this.move(ms);
     this.advance(0);
   }
 
   /** The lengths of the timers that are no longer than that. */
-  pending(longestMs: number): number[] {
+  pending(longestMs = Infinity): number[] {
     return [...this.timers].map(({ delayMs }) => delayMs).filter((ms) => ms <= longestMs);
   }
 
@@ -44,7 +52,8 @@ export class ManualClock implements Clock {
     }
   }
 
-  private nextBy(end: number) {
-    return [...this.timers].filter(({ at }) => at <= end).sort((a, b) => a.at - b.at)[0];
+  private move(ms: number): void {
+    this.time += ms;
+    this.wall += ms;
   }
 }
