@@ -1,21 +1,14 @@
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { expect, it } from "vitest";
 import { parse } from "yaml";
 import { allowFolder } from "../../daemon/config/allow-folder";
 import { ConfigFile } from "../../daemon/config/config-file";
 import { configWith, envFileWith } from "../../daemon/config/edit";
 import { STARTER_CONFIG } from "../../extension/setup/starter-config";
-import { testBridge } from "../support/daemon";
+import { setting } from "./setting";
 
 const URL = "https://chat.example.com";
 
-function fileWith(text: string): string {
-  const file = join(testBridge().home, "settings");
-  writeFileSync(file, text);
-  return file;
-}
-
+const fileWith = (text: string) => setting(text).paths.configFile;
 const withUrl = (text: string) => configWith(fileWith(text), [[["mattermost", "url"], URL]]);
 
 it("changes one value, and leaves the comments and the other keys", () => {
@@ -49,8 +42,9 @@ it("replaces a variable however it was written, and keeps the rest", () => {
 });
 
 it("allows a folder to one agent without hiding the others that were found", () => {
-  const { bin, home, paths, env } = testBridge();
-  for (const name of ["codex", "pi"]) writeFileSync(join(bin, name), "", { mode: 0o755 });
+  const { home, paths, env, install } = setting();
+  const [bin] = ["codex", "pi"].map((name) => install("bin", name));
+  env.PATH = bin;
   const config = new ConfigFile(paths, env);
   allowFolder(config, "pi", home);
   allowFolder(config, "pi", bin);

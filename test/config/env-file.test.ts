@@ -57,7 +57,6 @@ test("UTF-16, as PowerShell writes it, is read", () => {
 });
 
 test("a # begins a comment only after a space", () => {
-  const { paths } = setting();
-  writeFileSync(paths.envFile, "A=abc#def\nB=abc #def\nC='a#b' # c\n#D=1\n## E\nF=#1");
-  expect(readEnvFile(paths.envFile)).toEqual({ A: "abc#def", B: "abc", C: "a#b", F: "#1" });
+  const text = "A=abc#def\nB=abc #def\nC='a#b' # c\n#D=1\n## E\nF=#1";
+  expect(read(text)).toEqual({ A: "abc#def", B: "abc", C: "a#b", F: "#1" });
 });

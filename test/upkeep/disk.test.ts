@@ -5,6 +5,7 @@ import { expect, test } from "vitest";
 import { DiskMeter } from "../../daemon/upkeep/disk-meter";
 import { eventually, testBridge } from "../support/daemon";
 import { writeFiles } from "../support/git-repository";
+import { ManualClock } from "../support/manual-clock";
 
 const MB = 2 ** 20;
 
@@ -26,11 +27,10 @@ function filledBridge() {
 }
 
 test("a slow count keeps nobody waiting, takes a linked file once and follows no link", async () => {
-  const timers: (() => void)[] = [];
-  const after = (_ms: number, ring: () => void) => (timers.push(ring), () => {});
-  const meter = new DiskMeter(filledBridge().paths, { now: () => 7, awakeMs: () => 0, after });
+  const clock = new ManualClock(7);
+  const meter = new DiskMeter(filledBridge().paths, clock);
   const impatient = meter.read();
-  timers[0]();
+  clock.hurry(Infinity);
   expect(await impatient).toEqual({ bytes: null, measuredAt: null, measuring: true });
 
   const { bytes, ...rest } = await meter.read();

@@ -5,11 +5,10 @@ import { cleanWorkspace } from "../../../daemon/repository/git/clean";
 import { folderState, readText, writeFiles, type FileMap } from "../../support/git-repository";
 import { scratchFolder } from "../../support/scratch";
 import { contribute, emptyHome, inspect, keeping, start } from "../git/fixture";
-import { adopt } from "./fixture";
+import { adopt, MERGE } from "./fixture";
 
 beforeEach(emptyHome);
 
-const MERGE = { as: "merge", message: "Merge the fix" } as const;
 const onBranch = (branch: string) => ({ as: "commit", branch, message: "Fix it" }) as const;
 
 async function finished(more: FileMap = {}) {

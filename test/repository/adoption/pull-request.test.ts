@@ -1,9 +1,8 @@
-import { chmodSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { beforeEach, expect, test } from "vitest";
 import { AsUser } from "../../../daemon/repository/adoption/as-user";
 import { findForge, openPullRequest } from "../../../daemon/repository/adoption/pull-request";
-import { readText, writeFiles } from "../../support/git-repository";
+import { readText, writeScripts } from "../../support/git-repository";
 import { scratchFolder } from "../../support/scratch";
 import { emptyHome } from "../git/fixture";
 import { project } from "./fixture";
@@ -15,9 +14,7 @@ const ADDRESS = "https://gitlab.example.test/shop/-/merge_requests/3";
 test("a GitLab remote gets its branch, and a stand-in for glab a text with no quick action", async () => {
   const { repo, store } = await project({ a: "" });
   const folder = scratchFolder();
-  const glab = `#!/bin/sh\nprintf '%s|' "$@" > "${folder}/asked"\necho ${ADDRESS}\n`;
-  writeFiles(folder, { glab });
-  chmodSync(join(folder, "glab"), 0o755);
+  writeScripts(folder, { glab: `printf '%s|' "$@" > "${folder}/asked"\necho ${ADDRESS}` });
   repo.git("init", "-q", "--bare", join(folder, "remote"));
   repo.git("remote", "add", "origin", "https://gitlab.example.test/someone/shop.git");
   repo.git("remote", "set-url", "--push", "origin", join(folder, "remote"));

@@ -1,15 +1,14 @@
 import { execFileSync } from "node:child_process";
-import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { beforeEach, describe, expect, test } from "vitest";
 import { findHooks } from "../../../daemon/repository/adoption/hook-files";
 import { Vetting, type VettingOrder } from "../../../daemon/repository/adoption/vetting";
 import type { Step } from "../../../daemon/repository/adoption/work";
-import { type FileMap, readText, writeFiles } from "../../support/git-repository";
+import { type FileMap, readText, writeFiles, writeScripts } from "../../support/git-repository";
 import { lacks } from "../../support/needs";
 import { scratchFolder } from "../../support/scratch";
 import { emptyHome } from "../git/fixture";
-import { setUp, SYSTEM_PATH } from "../sandbox/fixture";
+import { shellParts } from "../sandbox/fixture";
 import { adopt, APPLY, lines, MERGE, project } from "./fixture";
 
 beforeEach(emptyHome);
@@ -20,7 +19,6 @@ const script = (text: string) => `#!/bin/sh\n${text}\n`;
 async function projectWith(files: FileMap) {
   const found = await project({ "test.sh": "", ...files });
   const { repo, store, stateDir } = found;
-  const logFile = join(stateDir, "log");
 
   async function merge(
     result: Step,
@@ -30,14 +28,7 @@ async function projectWith(files: FileMap) {
     const vetting = new Vetting({
       store,
       stateDir,
-      sandbox: setUp().sandbox,
-      settings: () => ({
-        commands: { folder: "", setup: null, build: null, test: "sh test.sh", checks: {} },
-        grants: { copy: [], allow_ports: [], env: [], read_only: [], sandbox: "auto" },
-        searchPath: SYSTEM_PATH,
-        timeoutMs: 80_000,
-      }),
-      record: async () => ({ id: 1, logFile, onProgress() {}, async end() {} }),
+      ...shellParts("sh test.sh"),
       dir: join(stateDir, "vetting"),
       signal: new AbortController().signal,
       tested: { ...result, hasOwnEnvironment: false, acceptsKnownFailures: false, dir: "" },
@@ -50,12 +41,8 @@ async function projectWith(files: FileMap) {
     return { ...adopted, hooks: vetting.hooks, tests: vetting.tests };
   }
 
-  function addHooks(folder: string, hooks: Record<string, string>) {
-    for (const [name, text] of Object.entries(hooks)) {
-      writeFiles(repo.root, { [`${folder}/${name}`]: script(text) });
-      chmodSync(join(repo.root, folder, name), 0o755);
-    }
-  }
+  const addHooks = (folder: string, hooks: Record<string, string>) =>
+    writeScripts(join(repo.root, folder), hooks);
   return { ...found, merge, addHooks };
 }
 

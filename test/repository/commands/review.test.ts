@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
-import { consentFingerprint } from "../../../daemon/repository/commands/review";
-import { reviewChanges } from "../../../daemon/repository/commands/review";
+import { consentFingerprint, reviewChanges } from "../../../daemon/repository/commands/review";
 import { CommitReader } from "../../../daemon/repository/git/commit-reader";
 import { Git } from "../../../daemon/repository/git/git";
 import { TestRepository, type FileMap } from "../../support/git-repository";

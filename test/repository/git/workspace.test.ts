@@ -1,10 +1,10 @@
-import { createHash } from "node:crypto";
 import fs from "node:fs";
 import { join } from "node:path";
 import { beforeEach, expect, test, vi } from "vitest";
+import { sha256 } from "../../../daemon/host/sha256";
 import { cleanWorkspace } from "../../../daemon/repository/git/clean";
 import { Workspace } from "../../../daemon/repository/git/workspace";
-import { folderState, readText, TestRepository, writeFiles } from "../../support/git-repository";
+import { readText, TestRepository, writeFiles } from "../../support/git-repository";
 import { scratchFolder } from "../../support/scratch";
 import { contribute, emptyHome, inspect, paths, keeping, start } from "./fixture";
 import { adopt } from "../adoption/fixture";
@@ -32,8 +32,7 @@ test("a whole run starts no program and leaves the user's repository as it was",
   writeFiles(process.env.HOME!, { ".gitconfig": settings });
   vi.stubEnv("GIT_EXTERNAL_DIFF", program);
   vi.stubEnv("GIT_AUTHOR_NAME", "Somebody Else");
-  const state = () => folderState(repo.root, /^\.git\/(objects|refs\/agent-bridge)/);
-  const before = state();
+  const before = repo.usersState();
 
   const { workspace, initiator, peer, base, dir } = await start(repo);
   const attributes =
@@ -64,7 +63,7 @@ test("a whole run starts no program and leaves the user's repository as it was",
   expect(await workspace.commits.diff(base, commit)).toContain("+// $Id: hidden $\r\n+run();");
   expect(paths(await workspace.commits.changes(base, commit))).toContain("nested/inner.txt");
   await cleanWorkspace(dir, keeping());
-  expect(state()).toEqual(before);
+  expect(repo.usersState()).toEqual(before);
   expect(fs.existsSync(join(trap, "ran"))).toBe(false);
   expect(repo.git("log", "--format=%an", `${commit}^1`, "-1")).toBe("initiator");
 
@@ -123,15 +122,14 @@ test("submodules are checked out or named as missing, and never committed to", a
 });
 
 test("LFS files are filled from the local store or named as missing, without git-lfs", async () => {
-  const sha = (text: string) => createHash("sha256").update(text).digest("hex");
   const pointer = (text: string) =>
-    `version https://git-lfs.github.com/spec/v1\noid sha256:${sha(text)}\nsize ${text.length}\n`;
+    `version https://git-lfs.github.com/spec/v1\noid sha256:${sha256(text)}\nsize ${text.length}\n`;
   const repo = new TestRepository({
     ".gitattributes": "*.bin filter=lfs diff=lfs merge=lfs -text\n",
     "here.bin": pointer("large"),
     "absent.bin": pointer("elsewhere"),
   });
-  const id = sha("large");
+  const id = sha256("large");
   writeFiles(repo.root, {
     [`.git/lfs/objects/${id.slice(0, 2)}/${id.slice(2, 4)}/${id}`]: "large",
     "here.bin": "large",

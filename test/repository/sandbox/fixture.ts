@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { createServer, type AddressInfo } from "node:net";
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
 import { Sandbox } from "../../../daemon/repository/sandbox/sandbox";
 import type { CommandRequest } from "../../../daemon/repository/sandbox/sandbox";
@@ -25,6 +25,21 @@ export function setUp(
     sandbox.run({ command, root, grants: {}, timeoutMs: 80_000, ...more });
   const control = (command: string) => run(command, { grants: { sandbox: "none" } });
   return { home, root, sandbox, run, control };
+}
+
+/** What it takes to run a repository's test command in the sandbox, with no grant. */
+export function shellParts(test: string) {
+  const logFile = join(scratchFolder(), "log");
+  return {
+    sandbox: setUp().sandbox,
+    settings: () => ({
+      commands: { folder: "", setup: null, build: null, test, checks: {} },
+      grants: { copy: [], allow_ports: [], env: [], read_only: [], sandbox: "auto" as const },
+      searchPath: SYSTEM_PATH,
+      timeoutMs: 80_000,
+    }),
+    record: async () => ({ id: 1, logFile, onProgress() {}, async end() {} }),
+  };
 }
 
 /** Greets whoever connects, on a loopback port or at a socket path. */

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { build } from "esbuild";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { eventually } from "../../support/daemon";
-import { readText, writeFiles } from "../../support/git-repository";
+import { readText, writeFiles, writeScripts } from "../../support/git-repository";
 import { scratchFolder } from "../../support/scratch";
 import { lacks } from "../../support/needs";
 import { processesOf } from "../../support/processes";
@@ -94,8 +94,7 @@ test.runIf(process.platform === "linux").each([
   ],
 ])("a sandbox that %s is refused, with the fix", async (_, script, reason) => {
   const { home, root, sandbox, run } = setUp((home) => ({ PATH: `${home}/bin:${SYSTEM_PATH}` }));
-  writeFiles(home, { "bin/bwrap": `#!/bin/sh\n${script}\n` });
-  fs.chmodSync(join(home, "bin/bwrap"), 0o755);
+  writeScripts(home, { "bin/bwrap": script });
   await expect(run("touch ran")).rejects.toThrow(new RegExp(`${reason}.*Install.*sandbox: none`));
   expect(fs.readdirSync(root)).toEqual([]);
   expect(await sandbox.check({ sandbox: "none" })).toBe("none");

@@ -2,7 +2,8 @@ import { spawn } from "node:child_process";
 import fs from "node:fs";
 import { join } from "node:path";
 import { beforeEach, describe, expect, onTestFinished, test } from "vitest";
-import { readText, writeFiles, TestRepository } from "../../support/git-repository";
+import { toolsThatFail } from "../../../daemon/repository/sandbox/probe";
+import { readText, TestRepository, writeFiles, writeScripts } from "../../support/git-repository";
 import { scratchFolder } from "../../support/scratch";
 import { lacks } from "../../support/needs";
 import { emptyHome, start } from "../git/fixture";
@@ -94,9 +95,8 @@ describe.skipIf(lacks("bwrap"))("in the sandbox", () => {
     const tools = [".pyenv/versions/3/x", ".cargo/registry/x", "go/pkg/mod/x", "conda/lib/x"];
     writeFiles(home, Object.fromEntries(secrets.map((path) => [path, "SECRET\n"])));
     writeFiles(home, Object.fromEntries(tools.map((path) => [path, "tool\n"])));
-    writeFiles(home, { ".nvm/versions/node/v1/lib/cli": "#!/bin/sh\necho tool\n" });
+    writeScripts(home, { ".nvm/versions/node/v1/lib/cli": "echo tool" });
     for (const bin of bins) fs.mkdirSync(join(home, bin), { recursive: true });
-    fs.chmodSync(join(home, ".nvm/versions/node/v1/lib/cli"), 0o755);
     fs.symlinkSync("../lib/cli", join(home, bins[0], "fake-npm"));
 
     const use = `fake-npm; cat $PYENV_ROOT/versions/3/x $CARGO_HOME/registry/x $GOMODCACHE/x ${home}/conda/lib/x`;
@@ -112,8 +112,7 @@ describe.skipIf(lacks("bwrap"))("in the sandbox", () => {
   test("a program that links into another installation works, and colours are not forbidden", async () => {
     const { home, run } = setUp((home) => ({ PATH: `${home}/conda/bin:${SYSTEM_PATH}` }));
     writeFiles(home, { "conda/go/pkg/tool/x": "its tool\n", "conda/bin/.keep": "" });
-    writeFiles(home, { "conda/go/bin/fake-go": `#!/bin/sh\ncat ${home}/conda/go/pkg/tool/x\n` });
-    fs.chmodSync(join(home, "conda/go/bin/fake-go"), 0o755);
+    writeScripts(home, { "conda/go/bin/fake-go": `cat ${home}/conda/go/pkg/tool/x` });
     fs.symlinkSync("../go/bin/fake-go", join(home, "conda/bin/fake-go"));
     expect((await run('fake-go; echo "[$NO_COLOR]"')).output).toBe("its tool\n[]\n");
   });
@@ -125,12 +124,22 @@ describe.skipIf(lacks("bwrap"))("in the sandbox", () => {
     }));
     const tools = ["Downloads/bun", "zig-0.14/zig", "real/bin/deno"];
     writeFiles(home, { "Downloads/keys": "SECRET", "zig-0.14/lib/x": "", "links/.keep": "" });
-    writeFiles(home, Object.fromEntries(tools.map((path) => [path, `#!/bin/sh\necho ${path}\n`])));
-    for (const path of tools) fs.chmodSync(join(home, path), 0o755);
+    for (const path of tools) writeScripts(home, { [path]: `echo ${path}` });
     fs.rmSync(join(home, "links/.keep"));
     fs.symlinkSync("../real/bin/deno", join(home, "links/deno"));
     const { output } = await run(`zig; deno; cat ${home}/Downloads/keys 2>/dev/null`);
     expect(output).toBe("zig-0.14/zig\nreal/bin/deno\n");
+  });
+
+  test("the self-check names a toolchain that cannot start", async () => {
+    const envOf = (home: string) => ({ PATH: `${home}/bin:/usr/bin:/bin` });
+    const { home, run } = setUp(envOf);
+    writeFiles(home, { "bin/README": "", "elsewhere/version": "1" });
+    writeScripts(home, { "bin/bun": `cat ${home}/elsewhere/version` });
+
+    const failures = await toolsThatFail(envOf(home), (command, root) => run(command, { root }));
+    expect(failures).toContainEqual(expect.stringMatching(/^bun: .*elsewhere\/version/));
+    expect(failures.join()).not.toContain("git:");
   });
 
   test("Git's objects are the base's history and the run's commits, and nothing else", async () => {

@@ -1,13 +1,11 @@
 import { readdirSync } from "node:fs";
-import { join } from "node:path";
 import { beforeEach, describe, expect, test } from "vitest";
-import { type Recorder, Shell } from "../../../daemon/repository/environment/shell";
+import { Shell } from "../../../daemon/repository/environment/shell";
 import { Tester } from "../../../daemon/repository/testing/tester";
 import type { FileMap } from "../../support/git-repository";
 import { lacks } from "../../support/needs";
-import { scratchFolder } from "../../support/scratch";
 import { contribute, emptyHome, paths, start } from "../git/fixture";
-import { setUp, SYSTEM_PATH } from "../sandbox/fixture";
+import { shellParts } from "../sandbox/fixture";
 
 beforeEach(emptyHome);
 
@@ -16,19 +14,8 @@ const { signal } = new AbortController();
 /** A workspace whose base has been tested with `command`. */
 async function tested(files: FileMap, command: string) {
   const { workspace, store } = await start(files);
-  const logFile = join(scratchFolder(), "log");
-  const record: Recorder = async () => ({ id: 1, logFile, onProgress() {}, async end() {} });
-  const shell = new Shell(
-    workspace,
-    setUp().sandbox,
-    () => ({
-      commands: { folder: "", setup: null, build: null, test: command, checks: {} },
-      grants: { copy: [], allow_ports: [], env: [], read_only: [], sandbox: "auto" },
-      searchPath: SYSTEM_PATH,
-      timeoutMs: 80_000,
-    }),
-    record,
-  );
+  const { sandbox, settings, record } = shellParts(command);
+  const shell = new Shell(workspace, sandbox, settings, record);
   const tester = new Tester(shell, store.cacheDir);
   await tester.testBase(signal);
   const candidate = async () => {
