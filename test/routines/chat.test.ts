@@ -1,26 +1,28 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { buildSync } from "esbuild";
 import { describe, expect, test } from "vitest";
 import { conversationMethods } from "../../daemon/protocol/conversation-api";
 import { openStore } from "../../daemon/store/open-store";
 import { eventually } from "../support/daemon";
 import { sharedChat } from "../support/mattermost/rig";
 import { script } from "../support/scripted-worker";
-import { addDueRoutine, addRoutine, receiptLike, receiptsOf, runUntil } from "./rig";
+import { seatModule } from "../surfaces/mattermost/seat-module";
+import {
+  addDueRoutine,
+  addRoutine,
+  DELIVERED,
+  deliveredPost,
+  receiptLike,
+  receiptsOf,
+  runUntil,
+} from "./rig";
 
 const rig = sharedChat();
-const DELIVERED = { delivery: { state: "delivered" } };
 
 function reportsOf(name: string) {
   return rig.server
     .botPosts()
     .filter(({ message }) => message.startsWith(`**Routine** \`${name}\` ·`));
-}
-
-async function deliveredPost(name: string, outcome: string) {
-  const { delivery } = await runUntil(rig.client, name, { outcome, ...DELIVERED });
-  return rig.server.posts.get(delivery.postId!)!;
 }
 
 test("a routine added from a phone reports to its channel, where a reply continues it", async () => {
@@ -108,7 +110,7 @@ test("a quiet run posts nothing, and the third failure says that the routine is 
   rig.two.behave({ steps: [{ say: "NOTHING_TO_REPORT" }] });
   await runUntil(rig.client, "disk", { outcome: "quiet", delivery: { state: "none" } });
   rig.two.behave({ steps: [{ fail: "model_error", message: "Overloaded." }] });
-  for (let run = 0; run < 3; run++) await deliveredPost("disk", "failed");
+  for (let run = 0; run < 3; run++) await deliveredPost(rig, "disk", "failed");
 
   const posts = reportsOf("disk");
   expect(posts.map(({ message }) => message.includes("paused itself"))).toEqual([
@@ -123,7 +125,7 @@ test("a quiet run posts nothing, and the third failure says that the routine is 
 test("a reply to a run whose conversation is gone gives the agent that run's post", async () => {
   const task = { prompt: script({ say: "Three tests fail." }) };
   await addRoutine(rig.client, "pruned", task, { destination: "@ada" });
-  const post = await deliveredPost("pruned", "completed");
+  const post = await deliveredPost(rig, "pruned", "completed");
   const [{ thread }] = await receiptsOf(rig.client, "pruned");
   await rig.client.call(conversationMethods.remove, { thread: thread! });
   await rig.ask("Which?", post);
@@ -145,33 +147,26 @@ describe("a collaboration", () => {
   test("that waits is reported so, takes its answer in the thread, and is approved once", async () => {
     rig.two.behave({ steps: [{ tool: "ask_user", args: { question: "Which sky?" } }] });
     await rig.ask(`!routine add sky ${OPTIONS} --goal "What colour is the sky?"`);
-    const post = await deliveredPost("sky", "waiting");
+    const post = await deliveredPost(rig, "sky", "waiting");
     expect(post.message).toContain("waiting for you");
     expect(post.message).not.toMatch(/approved/i);
     await rig.answerTo(post, "Reply with your answer.");
 
-    const module = join(rig.bridge.home, "seat.mjs");
-    buildSync({
-      entryPoints: ["test/routines/seat.ts"],
-      bundle: true,
-      format: "esm",
-      outfile: module,
-    });
-    rig.two.behave({ module });
+    rig.two.behave({ module: seatModule(rig.bridge.home) });
     await rig.ask("Ours.", post);
     await receiptLike(rig.client, "sky", { outcome: "approved", ...DELIVERED });
     const finals = () =>
       rig.server.botPosts().filter((each) => rig.server.filesOf(each)["final.md"]);
     await eventually(() => expect(finals()).toMatchObject([{ root_id: post.id }]));
 
-    const next = await deliveredPost("sky", "approved");
+    const next = await deliveredPost(rig, "sky", "approved");
     expect(finals()).toMatchObject([{ root_id: post.id }, { id: next.id, root_id: "" }]);
   });
 
   test("that waits takes its answer after a crash that came just after its report", async () => {
     rig.two.behave({ steps: [{ tool: "ask_user", args: { question: "Which sea?" } }] });
     await rig.ask(`!routine add sea ${OPTIONS} --goal "What colour is the sea?"`);
-    const post = await deliveredPost("sea", "waiting");
+    const post = await deliveredPost(rig, "sea", "waiting");
     await rig.answerTo(post, "Reply with your answer.");
     await rig.bridge.kill();
     // The moment is too short to hit, so the write that follows the delivery is taken back.
@@ -190,7 +185,7 @@ describe("a collaboration", () => {
   test("that degrades is delivered as NOT approved, and can be cancelled there", async () => {
     rig.two.behave({ steps: [{ say: "I approve." }] });
     await rig.ask(`!routine add prose ${OPTIONS} --max-turns 1 --goal Anything`);
-    const post = await deliveredPost("prose", "degraded");
+    const post = await deliveredPost(rig, "prose", "degraded");
     expect(post.message).toContain("Best effort, NOT approved");
     expect(Object.keys(rig.server.filesOf(post))).toEqual(["best-effort.md"]);
 

@@ -34,7 +34,7 @@ describe("sleep", () => {
   async function sleepFor(ms: number, missed: string, cron = "0 * * * *") {
     const engine = await Engine.at("2026-06-01T08:59:30Z");
     await engine.add({ cron }, { missed });
-    engine.wall += ms;
+    engine.clock.wall += ms;
     await engine.pass(MINUTE / 2);
     return engine;
   }
@@ -79,7 +79,7 @@ describe("a clock that is set back", () => {
       const engine = await Engine.at("2026-06-01T09:00Z");
       await engine.add(schedule);
       await engine.pass(25 * MINUTE);
-      engine.wall -= HOUR;
+      engine.clock.wall -= HOUR;
       await engine.pass(5 * MINUTE);
       await engine.close();
       await engine.open();
@@ -93,9 +93,9 @@ describe("a clock that is set back", () => {
   test("from years ahead is put right by pause and resume", async () => {
     const engine = await Engine.at("2026-06-01T09:00Z");
     await engine.add({ cron: "0 12 * * *" });
-    engine.wall = Date.parse("2036-06-01T09:00Z");
+    engine.clock.wall = Date.parse("2036-06-01T09:00Z");
     await engine.pass(MINUTE);
-    engine.wall = Date.parse("2026-06-01T09:05Z");
+    engine.clock.wall = Date.parse("2026-06-01T09:05Z");
     await engine.call("pause");
     expect((await engine.call("resume")).nextRunAt).toBe(Date.parse("2026-06-01T12:00Z"));
   });
@@ -107,7 +107,7 @@ test("an interval keeps its beat through a restart and a run by hand", async () 
   await engine.pass(20 * MINUTE);
   await engine.call("run");
   await engine.close();
-  engine.wall += 10 * MINUTE;
+  engine.clock.wall += 10 * MINUTE;
   await engine.open();
   await engine.pass(2 * HOUR);
   expect(engine.slots()).toEqual(["06-01 09:27", "06-01 10:07", "06-01 11:07"]);
@@ -119,7 +119,7 @@ test("a one-time routine runs once, and leaves no timer", async () => {
   await engine.pass(10 * MINUTE);
   expect(engine.slots()).toEqual(["06-01 09:02"]);
   expect(await engine.call("get")).toMatchObject({ status: "finished", upcoming: [] });
-  expect(engine.timers.size).toBe(0);
+  expect(engine.clock.pending()).toEqual([]);
   await expect(engine.call("resume")).rejects.toThrow("has passed");
 });
 
@@ -130,7 +130,7 @@ test("idle routines share one slow timer, and write nothing", async () => {
   const before = changes();
   await engine.pass(HOUR);
   expect(changes()).toEqual(before);
-  expect([...engine.timers].map(({ due }) => due - HOUR)).toEqual([30_000]);
+  expect(engine.clock.pending()).toEqual([30_000]);
 });
 
 test("a deliberate stop holds routines until start, when the missed-run rule decides", async () => {

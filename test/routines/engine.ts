@@ -8,6 +8,7 @@ import { Routines } from "../../daemon/routines/routines";
 import { EventLog } from "../../daemon/store/event-log";
 import { openStore } from "../../daemon/store/open-store";
 import type { Store } from "../../daemon/store/store";
+import { ManualClock } from "../support/manual-clock";
 import { scratchFolder } from "../support/scratch";
 
 export const MINUTE = 60_000;
@@ -15,9 +16,7 @@ export const HOUR = 60 * MINUTE;
 
 /** The real engine and store, on a clock and a runner that the test drives. */
 export class Engine {
-  /** A test may set it: sleep and a corrected clock both move it, and no timer notices. */
-  wall: number;
-  readonly timers = new Set<{ due: number; callback: () => void }>();
+  readonly clock: ManualClock;
   readonly started: Receipt[] = [];
   readonly stopped: string[] = [];
   readonly discarded: string[] = [];
@@ -29,11 +28,10 @@ export class Engine {
   beforeStart: () => unknown = () => {};
   routines!: Routines;
   store!: Store;
-  private awake = 0;
   private readonly file = join(scratchFolder(), "bridge.sqlite");
 
   private constructor(start: string) {
-    this.wall = Date.parse(start);
+    this.clock = new ManualClock(Date.parse(start));
   }
 
   static async at(start: string): Promise<Engine> {
@@ -57,15 +55,7 @@ export class Engine {
     this.routines = new Routines({
       store: this.store,
       events,
-      clock: {
-        now: () => this.wall,
-        awakeMs: () => this.awake,
-        after: (delayMs, callback) => {
-          const timer = { due: this.awake + delayMs, callback };
-          this.timers.add(timer);
-          return () => this.timers.delete(timer);
-        },
-      },
+      clock: this.clock,
       log: { error: (details: unknown) => this.errors.push(details) } as any,
       runners: { agent: runner, collaboration: runner },
       courier: { check: async () => {}, queue: (report) => this.reports.push(report) },
@@ -92,17 +82,9 @@ export class Engine {
 
   /** Lets awake time pass, with each timer at its own moment. */
   async pass(ms: number): Promise<void> {
-    const end = this.awake + ms;
-    for (;;) {
-      await this.settle();
-      const [timer] = [...this.timers].filter(({ due }) => due <= end);
-      const until = timer?.due ?? end;
-      this.wall += until - this.awake;
-      this.awake = until;
-      if (!timer) return;
-      this.timers.delete(timer);
-      timer.callback();
-    }
+    const end = this.clock.awakeMs() + ms;
+    do await this.settle();
+    while (this.clock.stepTowards(end));
   }
 
   /** Oldest first. */

@@ -5,10 +5,9 @@ import { routineMethods } from "../../daemon/protocol/routine-api";
 import { eventually } from "../support/daemon";
 import { sharedChat } from "../support/mattermost/rig";
 import { seatModule } from "../surfaces/mattermost/seat-module";
-import { addRoutine, receiptLike, runUntil } from "./rig";
+import { addRoutine, DELIVERED, deliveredPost, receiptLike, runUntil } from "./rig";
 
 const rig = sharedChat();
-const DELIVERED = { delivery: { state: "delivered" } };
 const atLimit = (resetsAt?: number) => ({
   steps: [{ fail: "usage_limit" as const, message: "Out of quota.", resetsAt }],
 });
@@ -57,16 +56,12 @@ test("a routine that meets a limit three times is held each time, and never paus
   const { server, client } = rig;
   rig.one.behave(atLimit(inThreeHours()));
   await addRoutine(client, "night", { prompt: "Look." }, { destination: "@ada" });
-  const heldPost = async () => {
-    const { delivery } = await runUntil(client, "night", { outcome: "held", ...DELIVERED });
-    return server.posts.get(delivery.postId!)!;
-  };
   for (let run = 0; run < 2; run++) {
-    server.reply(server.ada, await heldPost(), "!stop");
+    server.reply(server.ada, await deliveredPost(rig, "night", "held"), "!stop");
     await receiptLike(client, "night", { outcome: "stopped" });
   }
 
-  const post = await heldPost();
+  const post = await deliveredPost(rig, "night", "held");
   expect(post.message).toMatch(/held at a usage limit[^]*held until[^]*`!agent two`/);
   const tries = rig.one.journal("turn").length;
   server.reply(server.ada, post, "!retry");
@@ -129,8 +124,7 @@ test("a pair's routine that is held can go to the other agent, in the steps that
   const seats = { initiator: { agent: "two" }, peer: { agent: "two" } };
   const task = { kind: "collaboration", goal: "Go.", depth: "quick", ...seats };
   await addRoutine(client, "swap", task, { destination: "@ada" });
-  const { delivery } = await runUntil(client, "swap", { outcome: "held", ...DELIVERED });
-  const post = server.posts.get(delivery.postId!)!;
+  const post = await deliveredPost(rig, "swap", "held");
   const [cancel, edit, run] = post.message.match(/(?<=`)![^`]+/g)!;
 
   server.reply(server.ada, post, cancel);

@@ -7,7 +7,13 @@ import { agentMethods } from "../../daemon/protocol/agents-api";
 import { routineMethods } from "../../daemon/protocol/routine-api";
 import { sharedRig } from "../conversations/rig";
 import { eventually } from "../support/daemon";
-import { folderState, readText, TestRepository, writeFiles } from "../support/git-repository";
+import {
+  folderState,
+  readText,
+  TestRepository,
+  writeFiles,
+  writeScripts,
+} from "../support/git-repository";
 import { script } from "../support/scripted-worker";
 import { addRoutine, receiptLike, runUntil } from "./rig";
 
@@ -54,8 +60,7 @@ test("a run works on the ref as it is then, a reply goes on there, and the user'
   const sprung = join(rig.bridge.home, "sprung");
   for (const step of ["smudge", "clean"])
     repo.git("config", `filter.trap.${step}`, `touch ${sprung}`);
-  writeFiles(repo.root, { ".git/hooks/post-checkout": `#!/bin/sh\ntouch ${sprung}\n` });
-  fs.chmodSync(join(repo.root, ".git/hooks/post-checkout"), 0o755);
+  writeScripts(repo.root, { ".git/hooks/post-checkout": `touch ${sprung}` });
   const before = folderState(repo.root);
 
   const options = ["--every", "1d", "--cwd", join(repo.root, "app"), "--ref", "main"];

@@ -3,6 +3,9 @@ import type { DaemonClient } from "../../daemon/client/client";
 import type { Receipt } from "../../daemon/protocol/routine";
 import { routineMethods } from "../../daemon/protocol/routine-api";
 import { eventually } from "../support/daemon";
+import type { ChatRig } from "../support/mattermost/rig";
+
+export const DELIVERED = { delivery: { state: "delivered" } };
 
 export function addRoutine(client: DaemonClient, name: string, task: object, more: object = {}) {
   const request = {
@@ -38,4 +41,10 @@ export function receiptLike(client: DaemonClient, name: string, match: object): 
 export async function runUntil(client: DaemonClient, name: string, match: object) {
   await client.call(routineMethods.run, { name });
   return receiptLike(client, name, match);
+}
+
+/** Runs it until that outcome is reported in chat, and gives the post. */
+export async function deliveredPost({ client, server }: ChatRig, name: string, outcome: string) {
+  const { delivery } = await runUntil(client, name, { outcome, ...DELIVERED });
+  return server.posts.get(delivery.postId!)!;
 }

@@ -36,7 +36,7 @@ test("a run that a crash cut off does not block the slot that is due at the rest
   engine.standing = RUNNING;
   await engine.pass(MINUTE);
   await engine.close();
-  engine.wall += MINUTE;
+  engine.clock.wall += MINUTE;
   engine.standing = { outcome: "interrupted", summary: "Cut off." };
   await engine.open();
   engine.standing = COMPLETED;
