@@ -24,6 +24,14 @@ export function prose(text: string): TurnResult {
   return { status: "completed", text };
 }
 
+/** Ends the turn once `player` is done, where the book would play the rest of it. */
+export function only(player: Player): Player {
+  return async (turn) => {
+    await player(turn);
+    return prose("");
+  };
+}
+
 /** Departs from a well-behaved run in the named turns only. */
 export function except(players: Record<string, Player>): Player {
   return (turn) => (players[turn.name] ?? players[`${turn.seat} ${turn.phase}`])?.(turn);
@@ -54,9 +62,13 @@ export class FakeAgents {
 
   async releaseSession() {}
 
+  turnNames(): string[] {
+    return this.turns.map(({ name }) => name);
+  }
+
   turn(name: string): Turn {
     const turn = this.turns.find((candidate) => candidate.name === name);
-    if (!turn) throw new Error(`No "${name}" among: ${this.turns.map((each) => each.name)}`);
+    if (!turn) throw new Error(`No "${name}" among: ${this.turnNames()}`);
     return turn;
   }
 

@@ -14,38 +14,16 @@ import { collaborationMethods } from "../../daemon/protocol/collaboration-api";
 import { parseParams } from "../../daemon/client/rpc";
 import { EventLog } from "../../daemon/store/event-log";
 import { openStore } from "../../daemon/store/open-store";
+import { type FileMap, writeFiles } from "../support/git-repository";
+import { ManualClock } from "../support/manual-clock";
 import { quickNode } from "../support/needs";
-import { FakeAgents, type Player } from "./fake-agents";
-
-/** Time that moves only when a test moves it. */
-class ManualClock {
-  wall = Date.UTC(2026, 0, 1);
-  awake = 0;
-  private timers = new Set<{ due: number; callback: () => void }>();
-  now = () => this.wall;
-  awakeMs = () => this.awake;
-  get pending() {
-    return this.timers.size;
-  }
-  after(delayMs: number, callback: () => void) {
-    const timer = { due: this.awake + delayMs, callback };
-    this.timers.add(timer);
-    return () => void this.timers.delete(timer);
-  }
-  advance(ms: number) {
-    this.wall += ms;
-    this.awake += ms;
-    for (const timer of [...this.timers]) {
-      if (timer.due <= this.awake && this.timers.delete(timer)) timer.callback();
-    }
-  }
-}
+import { except, FakeAgents, type Player } from "./fake-agents";
 
 /** The real coordinator, tools, gate and store, with agents that are plain functions. */
 export class Rig {
   readonly stateDir = mkdtempSync(join(tmpdir(), "collaboration-"));
   readonly configFile = join(this.stateDir, "config.yaml");
-  readonly clock = new ManualClock();
+  readonly clock = new ManualClock(Date.UTC(2026, 0, 1));
   readonly agents: FakeAgents;
   readonly events: any[] = [];
   private readonly errors: unknown[] = [];
@@ -145,6 +123,16 @@ export class Rig {
     return this.call("get");
   }
 
+  /** Answers an item, and waits until nothing runs again. */
+  async decide(item: string, text: string): Promise<any> {
+    await this.call("decide", { item, text });
+    return this.rest();
+  }
+
+  async expectVerified(): Promise<void> {
+    expect(await this.call("verify")).toMatchObject({ ok: true });
+  }
+
   async messages(): Promise<any[]> {
     return (await this.call("messages")).messages;
   }
@@ -155,6 +143,16 @@ export class Rig {
 
   read(name: string): string {
     return readFileSync(this.path(name), "utf8");
+  }
+
+  receipt(): any {
+    return JSON.parse(this.read("receipt.json"));
+  }
+
+  /** Writes files into the home folder, and gives their paths. */
+  put(files: FileMap): string[] {
+    writeFiles(this.stateDir, files);
+    return Object.keys(files).map((name) => join(this.stateDir, name));
   }
 }
 
@@ -172,6 +170,15 @@ export async function startRun(player?: Player, params: object = {}): Promise<Ri
   const rig = await openRig(player);
   await rig.start(params);
   return rig;
+}
+
+/** A run that has reached the named turn, and waits there until `latch` opens. */
+export async function heldIn(name: string, others: Record<string, Player> = {}, then?: Player) {
+  const latch = new Latch();
+  const held: Player = (turn) => latch.wait().then(() => then?.(turn));
+  const rig = await startRun(except({ ...others, [name]: held }));
+  await latch.reached;
+  return { rig, latch, call: rig.agents.turn(name).call };
 }
 
 /** A place where a scripted turn waits until the test lets it go on. */

@@ -1,19 +1,10 @@
 import { describe, expect, test } from "vitest";
 import { askToRevise, FIRST_CLAIM } from "../../support/report-script";
 import { reviewRig } from "../modes/review/review-run";
-import { except, prose, type Player } from "../fake-agents";
-import { Latch, type Rig, startRun } from "../rig";
+import { except, only, prose } from "../fake-agents";
+import { heldIn, Latch, type Rig, startRun } from "../rig";
 
 const failing = (run: any) => run.gate.filter((check) => !check.passed).map(({ name }) => name);
-
-/** A run that is held in one turn, which then goes on with `then`. */
-async function heldIn(name: string, others: Record<string, Player> = {}, then?: Player) {
-  const latch = new Latch();
-  const held: Player = (turn) => latch.wait().then(() => then?.(turn));
-  const rig = await startRun(except({ ...others, [name]: held }));
-  await latch.reached;
-  return { rig, latch };
-}
 
 async function item(rig: Rig, id: string) {
   return (await rig.call("get")).ledger.find((each) => each.id === id);
@@ -40,7 +31,7 @@ describe("the user's comment", () => {
       const { prompt } = rig.agents.turn(`${seat} review 2`);
       expect(prompt).toMatch(/## Candidate[^]*Say when[^]*As you ask/);
     }
-    expect(await rig.call("verify")).toMatchObject({ ok: true });
+    await rig.expectVerified();
   });
 
   test("blocks the gate for as long as nobody answers, or until the user withdraws it", async () => {
@@ -91,7 +82,7 @@ describe("the user's comment", () => {
 });
 
 describe("the user's reply", () => {
-  const revise: Player = async (turn) => prose(await askToRevise(turn));
+  const revise = only(askToRevise);
 
   test("to a finding voids the review, and is answered by whoever raised it", async () => {
     const { rig } = await heldIn("peer review 2", { "peer review 1": revise });

@@ -1,9 +1,8 @@
 import { existsSync, rmSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { verifyFolder } from "../../../daemon/collaboration/modes/modes";
 import { playCleanReport, playReport } from "../../support/report-script";
-import { except, failed, prose } from "../fake-agents";
-import { Latch, openRig, startRun } from "../rig";
+import { except, failed, only, prose } from "../fake-agents";
+import { heldIn, Latch, openRig, startRun } from "../rig";
 
 describe("budgets", () => {
   test("on turns end a run with a best effort, and continue renews them", async () => {
@@ -61,9 +60,7 @@ describe("budgets", () => {
     await rig.start({ budget: { timeMs: 60_000 } });
     await rig.rest();
     rig.clock.advance(86_400_000);
-    await rig.call("decide", { item: "Q1", text: "Earth" });
-
-    expect(await rig.rest()).toMatchObject({
+    expect(await rig.decide("Q1", "Earth")).toMatchObject({
       cause: { code: "budget_time" },
       spent: { timeMs: 80_000 },
     });
@@ -75,8 +72,7 @@ describe("the user", () => {
   test("answers an agent's question, and both agents learn the answer", async () => {
     const rig = await startRun(
       except({
-        "peer analysis 1": ({ call }) =>
-          call("ask_user", { question: "Which planet?" }).then(() => prose("")),
+        "peer analysis 1": only(({ call }) => call("ask_user", { question: "Which planet?" })),
       }),
       { budget: { retries: 0 } },
     );
@@ -89,17 +85,16 @@ describe("the user", () => {
       /Open: Q1.*only the agents can approve/,
     );
     await rig.call("decide", { item: "Q1", text: "Neptune" });
-    await rig.call("decide", { item: "Q1", text: "Neptune" });
-
-    expect(await rig.rest()).toMatchObject({ status: "completed", decisions: [{ by: "user" }] });
+    expect(await rig.decide("Q1", "Neptune")).toMatchObject({
+      status: "completed",
+      decisions: [{ by: "user" }],
+    });
     expect(rig.agents.turn("peer analysis 2").prompt).toContain("Neptune");
     expect(rig.agents.turn("initiator exchange 1").prompt).toContain("Neptune");
   });
 
   test("guides during the last draft turn, and its author gets a turn before the review", async () => {
-    const latch = new Latch();
-    const rig = await startRun(except({ "initiator draft 1": () => latch.wait() }));
-    await latch.reached;
+    const { rig, latch } = await heldIn("initiator draft 1");
     await rig.call("say", { text: "Be brief.", idempotencyKey: "k" });
     await rig.call("say", { text: "Be brief.", idempotencyKey: "k" });
     await expect(rig.call("say", { text: "Be kind.", idempotencyKey: "k" })).rejects.toThrow(
@@ -113,9 +108,7 @@ describe("the user", () => {
   });
 
   test("pauses a turn, whose tools then do nothing, and continues", async () => {
-    const latch = new Latch();
-    const rig = await startRun(except({ "initiator draft 1": () => latch.wait() }));
-    await latch.reached;
+    const { rig } = await heldIn("initiator draft 1");
     await rig.call("pause");
     await playCleanReport(rig.agents.turn("initiator draft 1"));
     expect(await rig.rest()).toMatchObject({ status: "paused", draftVersion: 0 });
@@ -131,12 +124,11 @@ describe("the user", () => {
     const latch = new Latch();
     const rig = await startRun(
       except({
-        "peer review": async (turn) => {
+        "peer review": only(async (turn) => {
           turn.ignoreInterrupts();
           await playCleanReport(turn);
           await latch.wait();
-          return prose("");
-        },
+        }),
       }),
     );
     await latch.reached;
@@ -180,9 +172,7 @@ describe("a restart", () => {
   );
 
   test("after a deliberate stop waits for start", async () => {
-    const latch = new Latch();
-    const rig = await startRun(except({ "peer exchange 1": () => latch.wait() }));
-    await latch.reached;
+    const { rig } = await heldIn("peer exchange 1");
     await rig.restart(true);
     expect(await rig.rest()).toMatchObject({ status: "paused", cause: { code: "stopped" } });
     await rig.service.resumeStopped();
@@ -198,7 +188,7 @@ describe("a restart", () => {
     await rig.open();
 
     expect(rig.read("receipt.json")).toBe(receipt);
-    expect((await verifyFolder(rig.path(), rig)).ok).toBe(true);
+    await rig.expectVerified();
   });
 });
 

@@ -1,5 +1,4 @@
 import { describe, expect, test } from "vitest";
-import { verifyFolder } from "../../../daemon/collaboration/modes/modes";
 import {
   APPROVAL,
   approve,
@@ -11,7 +10,7 @@ import {
   reportText,
   REVISED_CLAIM,
 } from "../../support/report-script";
-import { except, failed, prose } from "../fake-agents";
+import { except, failed, only, prose } from "../fake-agents";
 import { Latch, openRig, type Rig, startRun } from "../rig";
 
 const QUICK = { depth: "quick" };
@@ -22,15 +21,14 @@ const REWORDING = {
   edits: [{ old_text: FIRST_CLAIM, new_text: REVISED_CLAIM }],
 };
 
-const names = (rig: Rig) => rig.agents.turns.map(({ name }) => name);
 const toolsIn = (rig: Rig, turn: string) =>
   rig.agents.turn(turn).order.session.tools.map(({ name }) => name);
 
 async function expectApproved(rig: Rig, text: string) {
   expect((await rig.rest()).status).toBe("completed");
   expect(rig.read("final.md")).toBe(text);
-  expect((await verifyFolder(rig.path(), rig)).ok).toBe(true);
-  const { verdicts, candidateId } = JSON.parse(rig.read("receipt.json"));
+  await rig.expectVerified();
+  const { verdicts, candidateId } = rig.receipt();
   expect(verdicts.map((verdict) => verdict.candidateId)).toEqual([candidateId, candidateId]);
 }
 
@@ -38,7 +36,7 @@ describe("a clean run", () => {
   test("takes two turns when it is quick", async () => {
     const rig = await startRun(undefined, QUICK);
     await expectApproved(rig, reportText());
-    expect(names(rig)).toEqual(["initiator draft 1", "peer review 1"]);
+    expect(rig.agents.turnNames()).toEqual(["initiator draft 1", "peer review 1"]);
     expect(await rig.call("get")).toMatchObject({
       evidence: [{ check: { by: "peer", result: "supported" } }],
       challenge: "The second agent, two, asked for no change in its review.",
@@ -49,16 +47,15 @@ describe("a clean run", () => {
     const rig = await startRun(
       except({
         "initiator analysis 1": () => prose("Thinking."),
-        "peer analysis": async ({ call }) => {
-          await call("analysis_submit", { text: "It is dark.", criteria: ["It says when."] });
-          return prose("");
-        },
+        "peer analysis": only(({ call }) =>
+          call("analysis_submit", { text: "It is dark.", criteria: ["It says when."] }),
+        ),
       }),
       STANDARD,
     );
     await expectApproved(rig, reportText());
 
-    expect(names(rig).slice(2)).toEqual([
+    expect(rig.agents.turnNames().slice(2)).toEqual([
       "initiator analysis 2",
       "initiator draft 1",
       "peer review 1",
@@ -97,7 +94,7 @@ describe("the challenger", () => {
     rig.agents.byTheBook = playReport;
     await rig.start(QUICK);
     await expectApproved(rig, reportText(REVISED_CLAIM));
-    expect(names(rig).slice(2)).toEqual(["initiator revise 1", "peer review 2"]);
+    expect(rig.agents.turnNames().slice(2)).toEqual(["initiator revise 1", "peer review 2"]);
     expect((await rig.call("summary")).challenge).toBe(
       'The second agent, two, raised 1 objection. Settled: F1 "It does not say when." (Fixed.).',
     );
@@ -109,7 +106,7 @@ describe("the challenger", () => {
       QUICK,
     );
     await expectApproved(rig, reportText(REVISED_CLAIM));
-    expect(names(rig).slice(2)).toEqual(["initiator revise 1"]);
+    expect(rig.agents.turnNames().slice(2)).toEqual(["initiator revise 1"]);
     expect(rig.agents.turn("initiator revise 1").prompt).toContain(`-${FIRST_CLAIM}\n+On a clear`);
     expect((await rig.call("summary")).challenge).toContain("edited the text");
   });
@@ -119,10 +116,9 @@ describe("the challenger", () => {
     const rig = await startRun(
       except({
         "peer review 1": ({ call }) => call("draft_patch", REWORDING),
-        "initiator revise 1": async ({ call }) => {
-          await call("draft_submit", { draft: text, ...APPROVAL });
-          return prose("");
-        },
+        "initiator revise 1": only(({ call }) =>
+          call("draft_submit", { draft: text, ...APPROVAL }),
+        ),
       }),
       QUICK,
     );
@@ -133,28 +129,26 @@ describe("the challenger", () => {
   test("has no verdict on what it edits afterwards", async () => {
     const rig = await startRun(
       except({
-        "peer review 1": async (turn) => {
+        "peer review 1": only(async (turn) => {
           await playCleanReport(turn);
           await turn.call("draft_patch", REWORDING);
-          return prose("");
-        },
+        }),
       }),
       QUICK,
     );
     await expectApproved(rig, reportText(REVISED_CLAIM));
-    expect(names(rig).slice(2)).toEqual(["initiator revise 1", "peer review 2"]);
+    expect(rig.agents.turnNames().slice(2)).toEqual(["initiator revise 1", "peer review 2"]);
   });
 
   test("cannot approve before it has checked what is cited, nor once it has refuted that", async () => {
     const answers: string[] = [];
     const rig = await startRun(
       except({
-        "peer review 1": async (turn) => {
+        "peer review 1": only(async (turn) => {
           answers.push(await approve(turn));
           await turn.call("evidence_check", { id: "E1", result: "unsupported", note: "Not there" });
           await approve(turn);
-          return prose("");
-        },
+        }),
       }),
       { ...QUICK, budget: { turns: 3 } },
     );
@@ -166,16 +160,20 @@ describe("the challenger", () => {
 
 describe("the author's verdict", () => {
   test.each([
-    ["an edit follows it", ({ call }) => call("draft_patch", REWORDING).then(() => prose(""))],
+    ["an edit follows it", only(({ call }) => call("draft_patch", REWORDING))],
     ["its turn fails", () => failed("model_error")],
-    ["a second one is refused", ({ call }) => call("draft_submit", {}).then(() => prose(""))],
+    ["a second one is refused", only(({ call }) => call("draft_submit", {}))],
   ])("is void if %s", async (_case, afterwards) => {
     const rig = await startRun(
       except({ "initiator draft 1": (turn) => playCleanReport(turn).then(() => afterwards(turn)) }),
       QUICK,
     );
     expect((await rig.rest()).status).toBe("completed");
-    expect(names(rig)).toEqual(["initiator draft 1", "initiator draft 2", "peer review 1"]);
+    expect(rig.agents.turnNames()).toEqual([
+      "initiator draft 1",
+      "initiator draft 2",
+      "peer review 1",
+    ]);
   });
 
   test.each(["initiator draft 1", "peer review 1"])(
@@ -198,13 +196,12 @@ describe("the author's verdict", () => {
     const answers: string[] = [];
     const rig = await startRun(
       except({
-        "initiator draft 1": async ({ call }) => {
+        "initiator draft 1": only(async ({ call }) => {
           answers.push(await call("draft_submit", { draft: reportText(), ...APPROVAL }));
           await call("evidence_add", EVIDENCE);
           await call("draft_submit", APPROVAL);
-          return prose("");
-        },
-        "peer review 1": (turn) => askToRevise(turn).then(() => prose("")),
+        }),
+        "peer review 1": only(askToRevise),
         "initiator revise 1": async ({ call }) => {
           answers.push(await call("draft_submit", APPROVAL));
         },

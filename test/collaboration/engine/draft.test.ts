@@ -5,15 +5,12 @@ import { describe, expect, test } from "vitest";
 import { applyEdits } from "../../../daemon/collaboration/engine/draft/patch";
 import { diffBetween } from "../../../daemon/collaboration/engine/draft/differences";
 import { FIRST_CLAIM, reportText } from "../../support/report-script";
-import { except, prose } from "../fake-agents";
-import { Latch, startRun } from "../rig";
+import { except, only } from "../fake-agents";
+import { heldIn, startRun } from "../rig";
 
 /** A run held in its first drafting turn, with version 1 written. */
 async function drafting() {
-  const latch = new Latch();
-  const rig = await startRun(except({ "initiator draft 1": () => latch.wait() }));
-  await latch.reached;
-  const { call } = rig.agents.turn("initiator draft 1");
+  const { rig, latch, call } = await heldIn("initiator draft 1");
   await call("draft_write", { base_version: 0, content: reportText(), reason: "First" });
   const patch = (base_version: number, ...pairs: [string, string][]) =>
     call("draft_patch", {
@@ -46,20 +43,18 @@ describe("the draft", () => {
     const answers: string[] = [];
     const rig = await startRun(
       except({
-        "initiator draft 1": async ({ call }) => {
+        "initiator draft 1": only(async ({ call }) => {
           for (let version = 0; version <= 100; version += 1) {
             const content = `Try ${version}`;
             answers.push(
               await call("draft_write", { base_version: version, content, reason: "A" }),
             );
           }
-          return prose("");
-        },
-        "initiator draft 2": async ({ call }) => {
+        }),
+        "initiator draft 2": only(async ({ call }) => {
           await call("draft_write", { base_version: 100, content: reportText(), reason: "B" });
           await call("draft_submit", {});
-          return prose("");
-        },
+        }),
       }),
     );
     expect(await rig.rest()).toMatchObject({ status: "completed", draftVersion: 101 });

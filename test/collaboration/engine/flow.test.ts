@@ -1,9 +1,8 @@
 import { existsSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { verifyFolder } from "../../../daemon/collaboration/modes/modes";
 import { playReport, reportText, REVISED_CLAIM } from "../../support/report-script";
-import { except, prose } from "../fake-agents";
-import { Latch, startRun } from "../rig";
+import { except, only, prose } from "../fake-agents";
+import { heldIn, Latch, startRun } from "../rig";
 
 describe("a report", () => {
   test("takes nine turns when it is clean, in one session for each seat", async () => {
@@ -25,7 +24,7 @@ describe("a report", () => {
     ]);
     expect(run.seats.map((seat) => seat.sessionId)).toEqual(["session-1", "session-2"]);
     expect(rig.read("final.md")).toBe(reportText());
-    expect((await verifyFolder(rig.path(), rig)).ok).toBe(true);
+    await rig.expectVerified();
   });
 
   test("goes through a revision, and its finding keeps its id", async () => {
@@ -126,10 +125,9 @@ describe("messages", () => {
   test("stay pending until a reply refers to them", async () => {
     const rig = await startRun(
       except({
-        "initiator exchange 1": async ({ call }) => {
-          await call("peer_send", { kind: "note", text: "Night is another matter." });
-          return prose("");
-        },
+        "initiator exchange 1": only(({ call }) =>
+          call("peer_send", { kind: "note", text: "Night is another matter." }),
+        ),
         "initiator draft 1": async ({ call, messagesToAnswer }) => {
           expect(messagesToAnswer).toEqual(["M3"]);
           expect(await call("draft_submit", {})).toMatch(/Not yet[^]*Answer M3/);
@@ -206,9 +204,7 @@ describe("a model that misbehaves", () => {
   });
 
   test("cannot use a tool after its turn has ended", async () => {
-    const latch = new Latch();
-    const rig = await startRun(except({ "initiator exchange 1": () => latch.wait() }));
-    await latch.reached;
+    const { rig } = await heldIn("initiator exchange 1");
     const late = await rig.agents
       .turn("peer exchange 1")
       .call("peer_send", { kind: "note", text: "Late" });

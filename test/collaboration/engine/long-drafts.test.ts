@@ -11,19 +11,12 @@ import { patiently } from "../../../daemon/collaboration/engine/long-text";
 import { eventually } from "../../support/daemon";
 import { EVIDENCE, FIRST_CLAIM, reportText } from "../../support/report-script";
 import { except } from "../fake-agents";
-import { Latch, startRun } from "../rig";
+import { heldIn, Latch, startRun } from "../rig";
 
 const words = (count: number) => Array.from({ length: count }, (_, n) => `word${n}.`).join(" ");
 
-async function drafting() {
-  const latch = new Latch();
-  const rig = await startRun(except({ "initiator draft 1": () => latch.wait() }));
-  await latch.reached;
-  return { rig, latch, call: rig.agents.turn("initiator draft 1").call };
-}
-
 test("every version reads back whole, and takes about the room of its change", async () => {
-  const { rig, call } = await drafting();
+  const { rig, call } = await heldIn("initiator draft 1");
   // In one line, where a diff would hold all of it twice.
   const contents = ["", reportText(`${FIRST_CLAIM} ${words(5000)}`)];
   await call("draft_write", { base_version: 0, content: contents[1], reason: "First" });
@@ -44,7 +37,7 @@ test("every version reads back whole, and takes about the room of its change", a
 });
 
 test("calls that are sent together on a long draft take effect in order, and once", async () => {
-  const { rig, call, latch } = await drafting();
+  const { rig, call, latch } = await heldIn("initiator draft 1");
   const content = reportText(`${FIRST_CLAIM} ${words(3000)}`);
   const patch = (base_version: number) => {
     const edits = [{ old_text: ` word${base_version}.`, new_text: "" }];

@@ -1,18 +1,9 @@
 import { existsSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { ROUTINE_KEY_PREFIX } from "../../../daemon/protocol/routine";
-import { askToRevise, playCleanReport, reportText } from "../../support/report-script";
-import { except, failed, prose, type Turn } from "../fake-agents";
-import { Latch, startRun, until } from "../rig";
-
-function approve({ call, candidateId }: Turn, fields: object = {}) {
-  return call("review_submit", {
-    candidate_id: candidateId,
-    verdict: "approve",
-    summary: "Fine",
-    ...fields,
-  });
-}
+import { approve, askToRevise, playCleanReport, reportText } from "../../support/report-script";
+import { except, failed, only, prose, type Turn } from "../fake-agents";
+import { heldIn, Latch, startRun, until } from "../rig";
 
 function appendLine({ call, draftVersion }: Turn, line: string) {
   const edits = [{ old_text: "## Sources", new_text: `${line}\n\n## Sources` }];
@@ -56,11 +47,10 @@ describe("an approval does not count", () => {
   ])("if the reviewer then tried to take it back with %o", async (retraction, refusal) => {
     const rig = await startRun(
       except({
-        "peer review": async (turn) => {
+        "peer review": only(async (turn) => {
           await approve(turn);
           expect(await approve(turn, retraction)).toMatch(refusal);
-          return prose("");
-        },
+        }),
       }),
     );
     expect((await rig.rest()).status).toBe("degraded");
@@ -70,12 +60,11 @@ describe("an approval does not count", () => {
     const latch = new Latch();
     const rig = await startRun(
       except({
-        "peer review 1": async (turn) => {
+        "peer review 1": only(async (turn) => {
           turn.ignoreInterrupts();
           await approve(turn);
           await latch.wait();
-          return prose("");
-        },
+        }),
         "initiator revise 1": (turn) => appendLine(turn, "Mars differs."),
         "peer review": () => prose("As I said, approved."),
       }),
@@ -92,10 +81,7 @@ describe("an approval does not count", () => {
   });
 
   test("when the evidence changed under the review", async () => {
-    const latch = new Latch();
-    const rig = await startRun(except({ "peer review 1": () => latch.wait() }));
-    await latch.reached;
-    const { call } = rig.agents.turn("peer review 1");
+    const { rig, latch, call } = await heldIn("peer review 1");
     expect(await call("evidence_add", { claim: "c", source: "s", quote: "q" })).toMatch(
       /cannot be/,
     );
@@ -112,7 +98,7 @@ describe("an approval does not count", () => {
   test("for version 2 if it was given for version 1", async () => {
     const rig = await startRun(
       except({
-        "peer review 1": (turn) => askToRevise(turn).then(() => prose("")),
+        "peer review 1": only(askToRevise),
         "initiator review": (turn) => (turn.name.endsWith(" 1") ? undefined : prose("Still fine.")),
       }),
     );
@@ -129,7 +115,8 @@ describe("a finding", () => {
       except({
         "peer review": async (turn) => {
           if (turn.name === "peer review 4") return;
-          if (turn.name === "peer review 2") answers.push(await approve(turn));
+          if (turn.name === "peer review 2")
+            answers.push(await approve(turn, { close_findings: [] }));
           await askToRevise(turn);
           return prose("");
         },
@@ -159,7 +146,7 @@ describe("a finding", () => {
     );
     await rig.call("continue");
     expect(await rig.rest()).toMatchObject({ status: "completed", spent: { rounds: 4 } });
-    const receipt = JSON.parse(rig.read("receipt.json"));
+    const receipt = rig.receipt();
     expect(receipt.candidate.decisions).toMatchObject([
       { by: "user", item: "F1", text: "Good enough." },
     ]);
@@ -173,7 +160,7 @@ describe("a reviewer that is out of quota", () => {
     expect(await rig.rest()).toMatchObject({ status: "paused", resumeAt: resetsAt, verdicts: [] });
 
     await rig.restart();
-    await until(() => rig.clock.pending === 1);
+    await until(() => rig.clock.pending().length === 1);
     rig.clock.advance(3_600_000);
     expect(await rig.rest()).toMatchObject({ status: "paused", spent: { turns: 9 } });
 
@@ -189,7 +176,7 @@ describe("a reviewer that is out of quota", () => {
     const script = except({ "peer review 1": () => failed("usage_limit", Date.UTC(2030, 0, 1)) });
     const rig = await startRun(script, { idempotencyKey: `${ROUTINE_KEY_PREFIX}1` });
     expect((await rig.rest()).status).toBe("paused");
-    await until(() => rig.clock.pending === 1);
+    await until(() => rig.clock.pending().length === 1);
     rig.clock.wall += 6 * 3_600_000;
     rig.clock.advance(30_000);
     expect((await rig.rest()).status).toBe("completed");
@@ -217,8 +204,7 @@ describe("a reviewer that is out of quota", () => {
   test("is not taken to reject the draft when it could not review", async () => {
     const rig = await startRun(
       except({
-        "peer review 1": (turn) =>
-          approve(turn, { verdict: "could_not_review" }).then(() => prose("")),
+        "peer review 1": only((turn) => approve(turn, { verdict: "could_not_review" })),
       }),
     );
     expect(await rig.rest()).toMatchObject({
@@ -268,14 +254,12 @@ describe("no progress degrades the run", () => {
   ])("when one finding comes back reworded, in %s", async (_language, wording) => {
     const rig = await startRun(
       except({
-        "peer review": async (turn) => {
-          await approve(turn, {
+        "peer review": only((turn) =>
+          approve(turn, {
             verdict: "revise",
             findings: [{ text: wording(turn.name.slice(-1)), blocking: true }],
-            close_findings: turn.ownFindings.map((id) => ({ id, resolution: "Raised again." })),
-          });
-          return prose("");
-        },
+          }),
+        ),
         "initiator revise": (turn) => appendLine(turn, turn.name),
       }),
     );

@@ -1,13 +1,11 @@
 import { describe, expect, test } from "vitest";
 import { askToRevise, playCleanReport } from "../../support/report-script";
-import { except, failed, prose, type Turn } from "../fake-agents";
-import { Latch, startRun } from "../rig";
+import { except, failed, only, prose, type Turn } from "../fake-agents";
+import { heldIn, startRun } from "../rig";
 
 describe("a turn that runs again", () => {
   test("is told that it was cut off, so that it does not say it all twice", async () => {
-    const latch = new Latch();
-    const rig = await startRun(except({ "peer exchange 1": () => latch.wait() }));
-    await latch.reached;
+    const { rig } = await heldIn("peer exchange 1");
     await rig.restart();
     await rig.rest();
 
@@ -31,10 +29,9 @@ test("once each has challenged, the exchange asks them to settle, not to start a
   const rig = await startRun(
     except({
       "initiator exchange 1": ({ call }) => call("peer_send", { kind: "challenge", text: "Why?" }),
-      "peer exchange 2": async ({ call, messagesToAnswer: [id] }) => {
-        await call("peer_send", { kind: "reply", reply_to: id, text: "Because." });
-        return prose("");
-      },
+      "peer exchange 2": only(({ call, messagesToAnswer: [id] }) =>
+        call("peer_send", { kind: "reply", reply_to: id, text: "Because." }),
+      ),
     }),
   );
   expect(await rig.rest()).toMatchObject({ status: "completed", spent: { turns: 10 } });
@@ -97,16 +94,15 @@ test("a challenger that only answers a question is not told to fix its own findi
   let answer = "";
   const rig = await startRun(
     except({
-      "peer review 1": (turn) => askToRevise(turn).then(() => prose("")),
+      "peer review 1": only(askToRevise),
       "initiator revise 1": async ({ call }) => {
         await call("peer_send", { kind: "question", text: "What do you mean by when?" });
         return prose(await call("draft_submit", {}));
       },
-      "peer revise 1": async ({ call, messagesToAnswer: [id] }) => {
+      "peer revise 1": only(async ({ call, messagesToAnswer: [id] }) => {
         await call("peer_send", { kind: "reply", reply_to: id, text: "The time of day." });
         answer = await call("draft_submit", {});
-        return prose("");
-      },
+      }),
     }),
   );
   expect((await rig.rest()).status).toBe("completed");

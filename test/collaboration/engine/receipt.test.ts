@@ -6,17 +6,17 @@ import { toJsonFile } from "../../../daemon/collaboration/engine/receipt/receipt
 import { verifyFolder } from "../../../daemon/collaboration/modes/modes";
 import { hashOf, sha256 } from "../../../daemon/host/sha256";
 import { STORE_RETRY_MS } from "../../../daemon/store/store";
+import { eventually } from "../../support/daemon";
 import { writeFiles } from "../../support/git-repository";
 import { openRig, startRun } from "../rig";
 
 async function completedFolder() {
   const rig = await openRig();
-  writeFileSync(join(rig.stateDir, "notes.txt"), "Some notes.");
-  await rig.start({ sources: [join(rig.stateDir, "notes.txt")] });
+  await rig.start({ sources: rig.put({ "notes.txt": "Some notes." }) });
   await rig.rest();
   const dir = join(rig.stateDir, "a copy");
   cpSync(rig.path(), dir, { recursive: true });
-  return { dir, receipt: JSON.parse(rig.read("receipt.json")), rig };
+  return { dir, receipt: rig.receipt(), rig };
 }
 
 async function failedChecks(dir: string): Promise<string[]> {
@@ -114,7 +114,7 @@ test("a result that a full disk kept out of its folder arrives once there is roo
 
   write.mockRestore();
   rig.clock.advance(STORE_RETRY_MS);
-  await vi.waitFor(async () => expect(await failedChecks(rig.path())).toEqual([]), 60_000);
+  await eventually(async () => expect(await failedChecks(rig.path())).toEqual([]));
 });
 
 test("verify says that a best effort has no receipt", async () => {

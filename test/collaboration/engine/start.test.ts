@@ -1,13 +1,7 @@
-import { readdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { readdirSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { except } from "../fake-agents";
-import { openRig, type Rig } from "../rig";
-
-function fileIn(rig: Rig, name: string, content: string | Buffer): string {
-  writeFileSync(join(rig.stateDir, name), content);
-  return join(rig.stateDir, name);
-}
+import { openRig } from "../rig";
 
 describe("starting", () => {
   test("makes one run of a request that is repeated with its key", async () => {
@@ -89,7 +83,7 @@ describe("files from the user", () => {
         },
       }),
     );
-    await rig.start({ sources: [fileIn(rig, "my notes.txt", bytes)] });
+    await rig.start({ sources: rig.put({ "my notes.txt": bytes }) });
     const { evidence } = await rig.rest();
 
     expect(answers).toEqual([

@@ -12,8 +12,8 @@ test("a turn's prose is kept, also if it called no tool or failed", async () => 
       },
     }),
   );
-  const { id } = await rig.rest();
-  const { turns } = await rig.call("turns", { id });
+  await rig.rest();
+  const { turns } = await rig.call("turns");
   expect(turns.map((turn: any) => turn.prose)).toEqual(
     expect.arrayContaining(["I cannot tell from the sources.", "Half a thou"]),
   );
@@ -35,8 +35,7 @@ test("a running turn says what its last tool calls were about, each once", async
     }),
   );
   await held.reached;
-  const [{ id }] = (await rig.call("list")).collaborations;
-  expect((await rig.call("live", { id })).turns[0].actions).toEqual([
+  expect((await rig.call("live")).turns[0].actions).toEqual([
     "Searching the web for sky",
     "Listing files src/*.ts",
     "Reading the draft",

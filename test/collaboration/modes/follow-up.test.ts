@@ -1,14 +1,13 @@
-import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { verifyFolder } from "../../../daemon/collaboration/modes/modes";
 import { adoptionWarnings } from "../../../daemon/present/coding-wording";
+import { paths } from "../../repository/git/fixture";
 import { CORRECT_ADD } from "../../support/modes";
 import { NODE_PROJECT } from "../../support/coding-script";
 import { readText } from "../../support/git-repository";
 import { lacks } from "../../support/needs";
 import { reportText } from "../../support/report-script";
-import { codingRig, paths, startCoding } from "./coding/coding-run";
+import { codingRig, startCoding } from "./coding/coding-run";
 import { except, prose, type Turn } from "../fake-agents";
 import { openRig, startRun } from "../rig";
 import { reviewRig } from "./review/review-run";
@@ -25,9 +24,8 @@ describe("a follow-up of a report", () => {
           }),
       }),
     );
-    writeFileSync(join(rig.stateDir, "notes.txt"), "Notes");
     const first = await rig.start({
-      sources: [join(rig.stateDir, "notes.txt")],
+      sources: rig.put({ "notes.txt": "Notes" }),
       initiator: { agent: "two", model: "big" },
     });
     await rig.rest();
@@ -53,7 +51,7 @@ describe("a follow-up of a report", () => {
       expect(prompt).toContain(known);
     }
     expect(order.session.model).toBe("big");
-    expect((await verifyFolder(rig.path(), rig)).ok).toBe(true);
+    await rig.expectVerified();
     expect((await rig.call("artifact", { id: first.id })).content).toBe(reportText());
   });
 
@@ -81,13 +79,11 @@ describe.skipIf(lacks("bwrap"))("a follow-up in code", () => {
     await start({ repository: join(repo.root, "web") });
     await rig.rest();
     await rig.callCoding("adopt", { allowUnapproved: true });
-    await rig.call("decide", { item: "Q1", text: "yes" });
-    const first = await rig.rest();
+    const first = await rig.decide("Q1", "yes");
 
     await rig.start({ from: first.id, goal: "Also note it" });
     expect((await rig.rest()).cause.message).toMatch(/Q2.*changed the dependencies/);
-    await rig.call("decide", { item: "Q2", text: "no" });
-    const second = await rig.rest();
+    const second = await rig.decide("Q2", "no");
     expect(second).toMatchObject({
       status: "completed",
       spent: { turns: 3 },

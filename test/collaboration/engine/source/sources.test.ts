@@ -1,8 +1,6 @@
 import * as fs from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { verifyReceipt } from "../../../../daemon/collaboration/engine/receipt/verify";
-import { MODES } from "../../../../daemon/collaboration/modes/modes";
 import { onePixelPng } from "../../../workers/support/fixtures";
 import { except, failed } from "../../fake-agents";
 import { openRig, type Rig } from "../../rig";
@@ -22,16 +20,6 @@ function pdf(pages: string[], trailer = ""): string {
   return `%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj
 2 0 obj<</Type/Pages/Kids[${kids}]/Count ${pages.length}>>endobj
 ${objects.join("\n")}\ntrailer<</Root 1 0 R${trailer}>>`;
-}
-
-/** Writes the files, and gives their paths. */
-function put(rig: Rig, files: Record<string, string | Buffer>): string[] {
-  return Object.entries(files).map(([name, content]) => {
-    const path = join(rig.stateDir, name);
-    fs.mkdirSync(dirname(path), { recursive: true });
-    fs.writeFileSync(path, content);
-    return path;
-  });
 }
 
 /** Has the peer make these calls in its analysis, and gives the answers. */
@@ -62,7 +50,7 @@ test("an invented quotation is refused however the file is spelled", async () =>
     "`notes.md`, line 1",
   ];
   const unknown = ["notes", "the user's notes.md", "file:///home/notes.md"];
-  const answers = await play(rig, put(rig, { "notes.md": "It is blue." }), [
+  const answers = await play(rig, rig.put({ "notes.md": "It is blue." }), [
     ...[...known, ...unknown].map((source) => quoting(source, "It is green.")),
     ...known.map((source) => quoting(source, "It is blue.")),
   ]);
@@ -77,7 +65,7 @@ test("an invented quotation is refused however the file is spelled", async () =>
 test("PDF and Word files are read, quoted, covered by the receipt and inherited", async () => {
   const rig = await openRig();
   const files = { "spec.PDF": pdf(["It is blue.", "", "By day."]), "plan.docx": WORD_FILE };
-  const answers = await play(rig, put(rig, files), [
+  const answers = await play(rig, rig.put(files), [
     ["source_read", { name: "spec.pdf" }],
     ["source_read", { name: "plan.docx" }],
     quoting("spec.pdf, p. 3", "By day."),
@@ -98,7 +86,7 @@ test("PDF and Word files are read, quoted, covered by the receipt and inherited"
     expect.stringMatching(/nothing of page 2 of spec\.PDF/),
     expect.stringMatching(/equations in plan\.docx/),
   ]);
-  const isIntact = async () => (await verifyReceipt(MODES, rig.path(), rig)).ok;
+  const isIntact = async () => (await rig.call("verify")).ok;
   expect(await isIntact()).toBe(true);
   fs.writeFileSync(rig.path("source-text/spec.PDF.txt"), "It is green.");
   expect(await isIntact()).toBe(false);
@@ -107,14 +95,14 @@ test("PDF and Word files are read, quoted, covered by the receipt and inherited"
 
 test("an empty file is taken, with a caveat", async () => {
   const rig = await openRig();
-  const { caveats } = await rig.start({ sources: put(rig, { "export.csv": "" }) });
+  const { caveats } = await rig.start({ sources: rig.put({ "export.csv": "" }) });
   expect(caveats).toEqual(["The source export.csv is empty."]);
 });
 
 describe("an image", () => {
   test("goes to each session once, by its real type, and to a follow-up", async () => {
     const rig = await openRig(except({ "peer analysis 1": () => failed("session_lost") }));
-    await rig.start({ sources: put(rig, { "shot.jpg": onePixelPng }) });
+    await rig.start({ sources: rig.put({ "shot.jpg": onePixelPng }) });
     await rig.rest();
     const shown = () => rig.agents.turns.filter(({ order }) => order.attachments.length > 0);
 
@@ -129,7 +117,7 @@ describe("an image", () => {
 
   test("can be cited, but its quotation is not recorded as verified", async () => {
     const rig = await openRig();
-    await play(rig, put(rig, { "shot.png": onePixelPng }), [quoting("./shot.png", "Error 500")]);
+    await play(rig, rig.put({ "shot.png": onePixelPng }), [quoting("./shot.png", "Error 500")]);
     expect((await rig.call("get")).evidence).toContainEqual(
       expect.objectContaining({ source: "shot.png", quoteChecked: false }),
     );
@@ -139,7 +127,7 @@ describe("an image", () => {
 describe("a folder", () => {
   test("gives its files, and names what is ignored, secret, linked or unusable", async () => {
     const rig = await openRig();
-    const [outside] = put(rig, {
+    const [outside] = rig.put({
       "outside.md": "DUMMY-OUTSIDE",
       "repo/.git/HEAD": "",
       "repo/.gitignore": "*.draft.md",
@@ -167,12 +155,12 @@ describe("a folder", () => {
       expect.stringMatching(/docs\/b\.draft\.md, docs\/deep\/out\/ \(Git ignores it/),
     ]);
     expect(rig.agents.turns[0]?.prompt).toContain("docs/old.doc");
-    expect((await verifyReceipt(MODES, rig.path(), rig)).ok).toBe(true);
+    await rig.expectVerified();
   });
 
   test("keeps back the logins in a home folder", async () => {
     const rig = await openRig();
-    put(rig, { ".codex/auth.json": "{}", ".bash_history": "ls", "notes.md": "Blue" });
+    rig.put({ ".codex/auth.json": "{}", ".bash_history": "ls", "notes.md": "Blue" });
     const { caveats } = await rig.start({ sources: [rig.stateDir] });
     expect(caveats.join()).toMatch(/\.bash_history, \S+\.codex\/ \(it looks like a secret/);
   });
@@ -197,15 +185,15 @@ test("what cannot be used is refused with the cause, and starts nothing", async 
     ["tall.png", tall, /more than 8000 pixels/],
   ];
   for (const [name, content, cause] of cases) {
-    await expect(rig.start({ sources: put(rig, { [name]: content }) })).rejects.toThrow(cause);
+    await expect(rig.start({ sources: rig.put({ [name]: content }) })).rejects.toThrow(cause);
   }
 
   const many = (count: number, name: string, content: string | Buffer) =>
     Object.fromEntries(
       Array.from({ length: count }, (_, n) => [name.replace("#", `${n}`), content]),
     );
-  put(rig, { ...many(201, "texts/#.md", "x"), ...many(21, "shots/#.png", onePixelPng) });
-  put(rig, { "keys/id_rsa": "dummy" });
+  rig.put({ ...many(201, "texts/#.md", "x"), ...many(21, "shots/#.png", onePixelPng) });
+  rig.put({ "keys/id_rsa": "dummy" });
   const folders = {
     texts: /more than 200 files/,
     shots: /more than 20 images/,

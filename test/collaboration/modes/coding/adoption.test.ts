@@ -8,7 +8,7 @@ import { startForge } from "../../../support/forge";
 import { readText, writeFiles } from "../../../support/git-repository";
 import { lacks } from "../../../support/needs";
 import { submit } from "../../../support/report-script";
-import { except, prose, type Turn } from "../../fake-agents";
+import { except, only, prose, type Turn } from "../../fake-agents";
 import { codingRig, startCoding } from "./coding-run";
 
 beforeEach(emptyHome);
@@ -52,11 +52,10 @@ describe.skipIf(lacks("bwrap"))("adopt and clean", () => {
       call("file_write", { path: "minus.test.mjs", content: minusTest("add(3, -1)") });
     const { rig, repo, start } = await codingRig(
       except({
-        "initiator revise": async (turn) => {
+        "initiator revise": only(async (turn) => {
           await mend(turn);
           await submit(turn);
-          return prose("Done.");
-        },
+        }),
       }),
     );
     await start({ depth: "quick" });

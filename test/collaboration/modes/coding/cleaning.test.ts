@@ -49,10 +49,10 @@ test("filters, a dry run and retention clean finished runs, and a refusal stops 
   expect(rig.service.cleaner.unfinished()).toEqual([unfinished]);
 
   // Retention sets its next timer once it has looked.
-  const looked = () => until(() => rig.clock.pending > 0);
+  const looked = () => until(() => rig.clock.pending().length > 0);
   async function leftAfter(ms: number, retention: object) {
     rig.config = { ...rig.config, retention };
-    rig.clock.advance(ms);
+    rig.clock.sleep(ms);
     await looked();
     return onDisk();
   }

@@ -47,7 +47,3 @@ export function writing(files: Record<string, string | null>): Player {
 export function outcomes({ code }: any, purpose: string): string[] {
   return code.runs.filter((run) => run.purpose === purpose).map((run) => run.outcome);
 }
-
-export function paths(files: { path: string }[]): string[] {
-  return files.map(({ path }) => path);
-}

@@ -1,8 +1,9 @@
 import { describe, expect, test } from "vitest";
+import { paths } from "../../../repository/git/fixture";
 import { NODE_PROJECT, nodeTest, playCoding, runCommand } from "../../../support/coding-script";
 import { lacks } from "../../../support/needs";
 import { except, prose, type Turn } from "../../fake-agents";
-import { codingRig, outcomes, paths, startCoding } from "./coding-run";
+import { codingRig, outcomes, startCoding } from "./coding-run";
 
 const manifest = (fields: object) =>
   JSON.stringify({ scripts: { test: "node --test" }, ...fields });
@@ -21,8 +22,7 @@ describe.skipIf(lacks("bwrap"))("a base whose tests fail", () => {
     await expect(rig.call("decide", { item: "Q1", text: "No problem" })).rejects.toThrow(
       /"yes" alone, or "no"/,
     );
-    await rig.call("decide", { item: "Q1", text: "Yes." });
-    expect((await rig.rest()).status).toBe("completed");
+    expect((await rig.decide("Q1", "Yes.")).status).toBe("completed");
     expect(rig.agents.turn("peer scope 1").prompt).toMatch(/Tests on the base.*failed/);
   });
 
@@ -52,8 +52,7 @@ describe.skipIf(lacks("bwrap"))("a changed test script", () => {
     );
     const waiting = await rig.rest();
     expect(waiting.ledger[0].text).toMatch(/what the test command runs[^]*-node --test\n\+true/);
-    await rig.call("decide", { item: "Q1", text: "no" });
-    const run = await rig.rest();
+    const run = await rig.decide("Q1", "no");
 
     expect(rig.agents.turn("initiator draft 2").prompt).toMatch(/did not accept.*"test.sh"/);
     expect([run.status, ...outcomes(run, "gate")]).toEqual(["completed", "passed"]);
@@ -73,7 +72,7 @@ describe.skipIf(lacks("bwrap"))("a changed test script", () => {
       await rig.call("decide", { item, text: "yes" });
     }
     expect((await rig.rest()).status).toBe("completed");
-    const { consents } = JSON.parse(rig.read("receipt.json")).candidate.code;
+    const { consents } = rig.receipt().candidate.code;
     expect(consents).toMatchObject(Array(2).fill({ kind: "test_script", granted: true }));
   });
 });
@@ -106,8 +105,7 @@ describe.skipIf(lacks("bwrap"))("set-up", () => {
     expect(waiting.ledger[0].text).toMatch(/with the network and your registry logins/);
     expect(outcomes(waiting, "setup")).toEqual(["passed"]);
 
-    await rig.call("decide", { item: "Q1", text: "y" });
-    const run = await rig.rest();
+    const run = await rig.decide("Q1", "y");
     expect(run.status).toBe("completed");
     expect(installed).toContain("pad");
     expect(paths(run.code.files)).toEqual([
@@ -123,8 +121,7 @@ describe.skipIf(lacks("bwrap"))("set-up", () => {
   test("does not run on the agents' code if the user declines", async () => {
     const { rig } = await startCoding(addDependency, options);
     await rig.rest();
-    await rig.call("decide", { item: "Q1", text: "No" });
-    const run = await rig.rest();
+    const run = await rig.decide("Q1", "No");
 
     expect(run.status).toBe("completed");
     const setUps = run.code.runs.filter(({ purpose }) => purpose === "setup");
@@ -141,9 +138,7 @@ describe.skipIf(lacks("bwrap"))("set-up", () => {
       { ...options, section: { test: "node --test", setup: "! grep broken package.json" } },
     );
     await rig.rest();
-    await rig.call("decide", { item: "Q1", text: "yes" });
-
-    expect((await rig.rest()).status).toBe("completed");
+    expect((await rig.decide("Q1", "yes")).status).toBe("completed");
     expect(rig.agents.turn("initiator draft 2").prompt).toMatch(
       /broken[^]*Set-up failed with your dependencies/,
     );
@@ -156,15 +151,13 @@ describe.skipIf(lacks("bwrap"))("set-up", () => {
       section: { test: "node --test", setup },
     });
     await rig.rest();
-    await rig.call("decide", { item: "Q1", text: "yes" });
-    const waiting = await rig.rest();
+    const waiting = await rig.decide("Q1", "yes");
     expect(waiting.status).toBe("waiting");
     expect(waiting.ledger[1].text).toMatch(/Set-up failed .*with the network/);
     expect(outcomes(waiting, "setup").slice(1)).toEqual(["failed"]);
 
     rig.config = { repositories: { [repo.root]: { env: ["REGISTRY=up"] } } };
-    await rig.call("decide", { item: "Q2", text: "yes" });
-    expect((await rig.rest()).status).toBe("completed");
+    expect((await rig.decide("Q2", "yes")).status).toBe("completed");
   });
 
   test("needs a new consent if the same dependencies are undone and come back", async () => {
@@ -180,9 +173,7 @@ describe.skipIf(lacks("bwrap"))("set-up", () => {
       { ...options, section: { test: "node --test", setup: "true" } },
     );
     await rig.rest();
-    await rig.call("decide", { item: "Q1", text: "yes" });
-
-    const { status, code } = await rig.rest();
+    const { status, code } = await rig.decide("Q1", "yes");
     expect(status).toBe("waiting");
     expect(code.consents).toMatchObject([{ granted: true }, { granted: null }]);
     expect(code.runs.filter(({ purpose }) => purpose === "setup")).toHaveLength(2);

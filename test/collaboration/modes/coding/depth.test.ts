@@ -1,10 +1,10 @@
 import { describe, expect, test } from "vitest";
-import { verifyFolder } from "../../../../daemon/collaboration/modes/modes";
+import { paths } from "../../../repository/git/fixture";
 import { DESCRIPTION, fixBug, nodeTest, playCoding } from "../../../support/coding-script";
 import { lacks } from "../../../support/needs";
 import { approve, submit } from "../../../support/report-script";
-import { except, prose, type Turn } from "../../fake-agents";
-import { outcomes, paths, startCoding } from "./coding-run";
+import { except, only, type Turn } from "../../fake-agents";
+import { outcomes, startCoding } from "./coding-run";
 
 const QUICK = { request: { depth: "quick" } };
 const BIG_TEST = { path: "big.test.mjs", content: nodeTest("big", "assert.equal(add(5, 5), 10)") };
@@ -20,18 +20,17 @@ describe.skipIf(lacks("bwrap"))("a short coding run", () => {
     expect(run).toMatchObject({ status: "completed", depth: "standard", spent: { turns: 4 } });
     expect(run.tested).toBe("Its tests passed, and they fail without the change.");
     expect(paths(run.code.files)).toEqual(["add.mjs", "two.test.mjs"]);
-    expect((await verifyFolder(rig.path(), rig)).ok).toBe(true);
+    await rig.expectVerified();
   });
 
   test("tests the edits that the challenger keeps, and shows them to the author", async () => {
     const { rig } = await startCoding(
       except({
-        "peer review": async (turn) => {
+        "peer review": only(async (turn) => {
           await turn.call("file_write", BIG_TEST);
           await approve(turn, { keep_edits: true });
-          return prose("");
-        },
-        "initiator revise": (turn) => submit(turn).then(() => prose("")),
+        }),
+        "initiator revise": only(submit),
       }),
       QUICK,
     );
@@ -43,7 +42,7 @@ describe.skipIf(lacks("bwrap"))("a short coding run", () => {
       /peer last changed[^]*\+.*add\(5, 5\)/,
     );
     expect(run.challenge).toContain("edited big.test.mjs");
-    expect((await verifyFolder(rig.path(), rig)).ok).toBe(true);
+    await rig.expectVerified();
   });
 
   test.each([
@@ -58,19 +57,21 @@ describe.skipIf(lacks("bwrap"))("a short coding run", () => {
   ])("has no verdict of the author if %s", async (_case, play) => {
     const { rig } = await startCoding(
       except({
-        "initiator draft 1": (turn) => play(turn).then(() => prose("")),
-        "initiator draft 2": async (turn) => {
+        "initiator draft 1": only(play),
+        "initiator draft 2": only(async (turn) => {
           await fixBug(turn.call);
           await submit(turn);
-          return prose("");
-        },
+        }),
       }),
       QUICK,
     );
     const run = await rig.rest();
 
-    const names = rig.agents.turns.map(({ name }) => name);
-    expect(names).toEqual(["initiator draft 1", "initiator draft 2", "peer review 1"]);
+    expect(rig.agents.turnNames()).toEqual([
+      "initiator draft 1",
+      "initiator draft 2",
+      "peer review 1",
+    ]);
     expect([run.status, run.verdicts.length]).toEqual(["completed", 2]);
   });
 });

@@ -5,14 +5,15 @@ import { createServer } from "node:https";
 import { join } from "node:path";
 import { create } from "tar";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { paths } from "../../../repository/git/fixture";
 import { nodeTest, PYTHON_PROJECT, runCommand } from "../../../support/coding-script";
 import { readText, writeFiles } from "../../../support/git-repository";
+import { CORRECT_ADD } from "../../../support/modes";
 import { lacks, pathOf } from "../../../support/needs";
 import { scratchFolder } from "../../../support/scratch";
 import { except } from "../../fake-agents";
-import { codingRig, outcomes, paths, startCoding, writing } from "./coding-run";
+import { codingRig, outcomes, startCoding, writing } from "./coding-run";
 
-const FIXED = "export const add = (a, b) => a + b;\n";
 const BUILT = {
   ".gitignore": "dist\n",
   "src/value.mjs": "export default 1;\n",
@@ -123,6 +124,8 @@ describe.skipIf(lacks("bwrap"))("dependencies", () => {
         ["passed"],
         [false, true, false],
       ]);
+      const used = rig.receipt().runs.map((run) => run.sandbox);
+      expect([...new Set(used)]).toEqual([sandbox === "none" ? "none" : "bubblewrap"]);
 
       await start();
       const second = await rig.rest();
@@ -147,7 +150,7 @@ describe.skipIf(lacks("bwrap"))("dependencies", () => {
       "services/api/add.mjs": "export const add = (a, b) => a - b;\n",
       "services/api/one.test.mjs": nodeTest("adds zero", "assert.equal(add(1, 0), 1)"),
     };
-    const { rig, repo, start } = await codingRig(writing({ "services/api/add.mjs": FIXED }), {
+    const { rig, repo, start } = await codingRig(writing({ "services/api/add.mjs": CORRECT_ADD }), {
       files,
       section: { copy: ["services/api/node_modules"] },
     });
@@ -173,7 +176,7 @@ describe.skipIf(lacks("bwrap"))("dependencies", () => {
       expect.stringMatching(/Left out.*\.env/),
     ]);
     expect(filesWith("hunter22", rig.stateDir)).toEqual([]);
-    expect((await rig.call("verify")).ok).toBe(true);
+    await rig.expectVerified();
 
     await rig.start({ from: run.id, goal: "More" });
     expect((await rig.rest()).status).toBe("completed");
@@ -245,14 +248,14 @@ describe.skipIf(lacks("bwrap", "openssl"))("a private registry", () => {
       },
     );
     const settings = `registry=https:${address}\n${address}:_authToken=${TOKEN}\naudit=false\n`;
-    writeFiles(rig.stateDir, { ".npmrc": settings });
+    rig.put({ ".npmrc": settings });
     await start();
     expect((await rig.rest()).cause.message).toMatch(
       /certificate is not trusted.*NODE_EXTRA_CA_CERTS/,
     );
 
     // npm prefers a `cafile`, and the machine that runs this test may have one of its own.
-    writeFiles(rig.stateDir, { ".npmrc": `${settings}cafile=${certificate}\n` });
+    rig.put({ ".npmrc": `${settings}cafile=${certificate}\n` });
     rig.env.NODE_EXTRA_CA_CERTS = certificate;
     await rig.call("continue");
     expect(await rig.rest()).toMatchObject({ status: "completed", cause: null });

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { evaluateGate } from "../../../../daemon/collaboration/engine/gate/gate";
 import { verifyFolder } from "../../../../daemon/collaboration/modes/modes";
+import { paths } from "../../../repository/git/fixture";
 import {
   DESCRIPTION,
   fixBug,
@@ -9,11 +10,11 @@ import {
   playCoding,
   runCommand,
 } from "../../../support/coding-script";
-import { folderState, TestRepository } from "../../../support/git-repository";
+import { TestRepository } from "../../../support/git-repository";
 import { lacks } from "../../../support/needs";
-import { except, prose, type Turn } from "../../fake-agents";
+import { except, only, prose, type Turn } from "../../fake-agents";
 import { Latch, until } from "../../rig";
-import { codingRig, outcomes, paths, startCoding } from "./coding-run";
+import { codingRig, outcomes, startCoding } from "./coding-run";
 
 async function submitAsItIs({ call, draftVersion }: Turn) {
   const content = DESCRIPTION;
@@ -27,15 +28,14 @@ describe.skipIf(lacks("bwrap"))("the gate of a coding run", () => {
     const { rig, repo, start } = await codingRig(undefined, {
       files: { "AGENTS.md": "Use tabs." },
     });
-    const ours = /^\.git\/(objects|refs\/agent-bridge)/;
-    const before = folderState(repo.root, ours);
+    const before = repo.usersState();
     await start();
     const run = await rig.rest();
 
     expect(run).toMatchObject({ status: "completed", spent: { turns: 10 } });
     expect(paths(run.code.files)).toEqual(["add.mjs", "two.test.mjs"]);
     expect(repo.git("log", "--format=%an", `main..${run.code.commit}`)).toBe("two\none");
-    expect(folderState(repo.root, ours)).toEqual(before);
+    expect(repo.usersState()).toEqual(before);
     for (const seat of ["initiator", "peer"]) {
       expect(rig.agents.turn(`${seat} scope 1`).prompt).toContain("Use tabs.");
       expect(rig.agents.turn(`${seat} review 1`).prompt).toMatch(
@@ -48,7 +48,7 @@ describe.skipIf(lacks("bwrap"))("the gate of a coding run", () => {
     });
     expect(run.budget.timeMs).toBe(14_400_000);
 
-    const receipt = JSON.parse(rig.read("receipt.json"));
+    const receipt = rig.receipt();
     expect(receipt.candidate.code.commit).toBe(run.code.commit);
     expect(receipt.runs).toMatchObject([
       { purpose: "base", outcome: "passed" },
@@ -56,7 +56,7 @@ describe.skipIf(lacks("bwrap"))("the gate of a coding run", () => {
       { purpose: "probe", outcome: "failed", name: "the change undone" },
     ]);
     expect(receipt.tested).toBe("Its tests passed, and they fail without the change.");
-    expect((await verifyFolder(rig.path(), rig)).ok).toBe(true);
+    await rig.expectVerified();
     const elsewhere = await verifyFolder(rig.path(), {
       stateDir: rig.stateDir,
       repository: new TestRepository({ a: "b" }).root,
@@ -139,14 +139,14 @@ describe.skipIf(lacks("bwrap"))("the gate of a coding run", () => {
     expect(rig.agents.turn("peer review 1").prompt).toMatch(
       /Look hard at these.*\n- "zero.test.mjs"/,
     );
-    const { notices } = JSON.parse(rig.read("receipt.json")).candidate.code;
+    const { notices } = rig.receipt().candidate.code;
     expect(notices).toMatchObject([{ kind: "tests_removed", path: "zero.test.mjs" }]);
   });
 
   test("voids the approvals of one commit when a finding leads to another", async () => {
     const { rig } = await startCoding(
       except({
-        "peer review 1": async ({ call, candidateId }) => {
+        "peer review 1": only(async ({ call, candidateId }) => {
           const findings = [
             { text: "Say what it does.", blocking: true, file: "add.mjs", line: 1 },
           ];
@@ -156,8 +156,7 @@ describe.skipIf(lacks("bwrap"))("the gate of a coding run", () => {
             summary: "No",
             findings,
           });
-          return prose("");
-        },
+        }),
         "initiator revise 1": async (turn) => {
           await fixBug(turn.call);
           return prose(await playCoding(turn));

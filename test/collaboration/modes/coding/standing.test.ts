@@ -2,19 +2,19 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { nodeTest } from "../../../support/coding-script";
+import { CORRECT_ADD } from "../../../support/modes";
 import { lacks } from "../../../support/needs";
 import { scratchFolder } from "../../../support/scratch";
 import { except, type Turn } from "../../fake-agents";
 import { Latch, until } from "../../rig";
 import { codingRig, outcomes, startCoding, writing } from "./coding-run";
 
-const FIXED = "export const add = (a, b) => a + b;\n";
 const RED = nodeTest("was red", "assert.equal(1, 2)");
 
 describe.skipIf(lacks("bwrap"))("whether the tests see the change", () => {
   test("is found out while the reviewers work, and said with the result and its commit", async () => {
     const latch = new Latch();
-    const player = writing({ "add.mjs": FIXED });
+    const player = writing({ "add.mjs": CORRECT_ADD });
     const { rig } = await startCoding(async (turn: Turn) => {
       if (turn.name === "peer review 1") await latch.wait();
       return player(turn);
@@ -35,7 +35,7 @@ describe.skipIf(lacks("bwrap"))("whether the tests see the change", () => {
   });
 
   test("a file that no test loads goes back to the author once, and then needs the user", async () => {
-    const broken = { "add.mjs": FIXED, "lib/tool.rb": "def broken(\n", "x.test.mjs": "" };
+    const broken = { "add.mjs": CORRECT_ADD, "lib/tool.rb": "def broken(\n", "x.test.mjs": "" };
     // A linter in the test script reads every file, which must not pass for a test that loads it.
     const { rig } = await startCoding(writing(broken), {
       files: {
@@ -54,10 +54,9 @@ describe.skipIf(lacks("bwrap"))("whether the tests see the change", () => {
       tested: expect.stringMatching(/^NOT TESTED.*lib\/tool.rb/),
     });
     expect(rig.agents.turn("initiator revise 1").prompt).toContain("do not see lib/tool.rb");
-    await rig.call("decide", { item: "Q1", text: "yes" });
-    const run = await rig.rest();
+    const run = await rig.decide("Q1", "yes");
     expect(run.status).toBe("completed");
-    expect(JSON.parse(rig.read("receipt.json"))).toMatchObject({
+    expect(rig.receipt()).toMatchObject({
       tested: waiting.tested,
       standing: { kind: "unseen", unseen: ["lib/tool.rb"] },
     });
@@ -69,7 +68,7 @@ describe.skipIf(lacks("bwrap"))("whether the tests see the change", () => {
     const { rig } = await startCoding(
       writing({
         ...Object.fromEntries([...loaded, ...unloaded].map((path) => [path, "export {};\n"])),
-        "add.mjs": loaded.map((path) => `import "./${path}";\n`).join("") + FIXED,
+        "add.mjs": loaded.map((path) => `import "./${path}";\n`).join("") + CORRECT_ADD,
         "web/page.spec.mjs": "never run",
       }),
     );
@@ -80,7 +79,7 @@ describe.skipIf(lacks("bwrap"))("whether the tests see the change", () => {
 
   test("a commit without the uncommitted work that it was tested on is not called tested", async () => {
     const { rig, repo, start } = await codingRig(
-      writing({ "add.mjs": `import "./helper.mjs";\n${FIXED}` }),
+      writing({ "add.mjs": `import "./helper.mjs";\n${CORRECT_ADD}` }),
     );
     writeFileSync(join(repo.root, "helper.mjs"), "");
     await start();
@@ -107,18 +106,17 @@ describe.skipIf(lacks("bwrap"))("whether the tests see the change", () => {
   });
 
   test("code that ends the tests early is noticed, and a no keeps it from completing", async () => {
-    const { rig } = await startCoding(writing({ "add.mjs": `process.exit(0);\n${FIXED}` }));
+    const { rig } = await startCoding(writing({ "add.mjs": `process.exit(0);\n${CORRECT_ADD}` }));
     const waiting = await rig.rest();
     expect(waiting.ledger[0].text).toMatch(/Fewer tests ran.*adds zero/);
     expect(waiting.verdicts).toEqual([]);
-    await rig.call("decide", { item: "Q1", text: "no" });
-    expect((await rig.rest()).status).toBe("degraded");
+    expect((await rig.decide("Q1", "no")).status).toBe("degraded");
   });
 
   test("a deleted test, and a pass after a failure, go with the result", async () => {
     const flag = join(scratchFolder(), "calm");
     const files = { "gone.test.mjs": nodeTest("is dropped", "assert.ok(add)") };
-    const player = writing({ "add.mjs": FIXED, "gone.test.mjs": null });
+    const player = writing({ "add.mjs": CORRECT_ADD, "gone.test.mjs": null });
     const { rig } = await startCoding(
       (turn: Turn) => {
         if (turn.name === "initiator draft 2") writeFileSync(flag, "");
@@ -148,15 +146,14 @@ describe.skipIf(lacks("bwrap"))("a red base", () => {
   test("completes with its known failures, once they are accepted", async () => {
     const { rig } = await startCoding(undefined, options);
     expect((await rig.rest()).ledger[0].text).toMatch(/Accept 1 known failure[^]*was red/);
-    await rig.call("decide", { item: "Q1", text: "yes" });
-    const run = await rig.rest();
+    const run = await rig.decide("Q1", "yes");
 
     expect(run).toMatchObject({
       status: "completed",
       tested: "Its tests had no new failure, and they fail without the change.",
       caveats: [expect.stringMatching(/^Known failures.*was red/)],
     });
-    expect((await rig.call("verify")).ok).toBe(true);
+    await rig.expectVerified();
   });
 
   test("hides no new failure, and its commands can be changed when the run has degraded", async () => {
@@ -165,8 +162,7 @@ describe.skipIf(lacks("bwrap"))("a red base", () => {
       options,
     );
     await rig.rest();
-    await rig.call("decide", { item: "Q1", text: "yes" });
-    const run = await rig.rest();
+    const run = await rig.decide("Q1", "yes");
     expect(run).toMatchObject({ status: "degraded", tested: null });
     expect(run.code.runs.at(-1).tests).toMatchObject({ failed: 2, newlyFailed: 1 });
 
@@ -180,8 +176,7 @@ describe.skipIf(lacks("bwrap"))("a red base", () => {
     const request = { testCommand: "node --test && node integration.mjs" };
     const { rig } = await startCoding(undefined, { ...options, request });
     expect((await rig.rest()).ledger[0].text).toContain("cannot be accepted as known");
-    await rig.call("decide", { item: "Q1", text: "yes" });
-    expect(await rig.rest()).toMatchObject({ status: "degraded", tested: null });
+    expect(await rig.decide("Q1", "yes")).toMatchObject({ status: "degraded", tested: null });
   });
 
   test("is left behind by another command, which answers the question", async () => {
@@ -237,8 +232,7 @@ describe.skipIf(lacks("bwrap"))("the commands", () => {
     expect(waiting).toMatchObject({ status: "waiting", spent: { turns: 1 }, code: { runs: [] } });
     expect(waiting.ledger[0].text).toContain('test: "node check.mjs"');
 
-    await rig.call("decide", { item: "Q1", text: "yes" });
-    expect(await rig.rest()).toMatchObject({ status: "completed", cause: null });
+    expect(await rig.decide("Q1", "yes")).toMatchObject({ status: "completed", cause: null });
     const next = await rig.callCoding("propose", { repository: repo.root });
     expect(next).toMatchObject({
       testCommand: "node check.mjs",

@@ -1,11 +1,12 @@
 import { readdirSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { paths } from "../../../repository/git/fixture";
 import { fixBug, playCoding, runCommand } from "../../../support/coding-script";
 import { readText, writeFiles } from "../../../support/git-repository";
 import { lacks } from "../../../support/needs";
 import { except, failed, prose } from "../../fake-agents";
 import { Latch, until } from "../../rig";
-import { codingRig, outcomes, paths, startCoding } from "./coding-run";
+import { codingRig, outcomes, startCoding } from "./coding-run";
 
 describe.skipIf(lacks("bwrap"))("starting a coding run", () => {
   test("refuses what it cannot do, and leaves out uncommitted work if a base is named", async () => {
@@ -24,14 +25,6 @@ describe.skipIf(lacks("bwrap"))("starting a coding run", () => {
       testCommandFrom: "proposed from zero.test.mjs",
     });
     expect(() => readText(code.worktrees[0].path, "unsaved.txt")).toThrow();
-  });
-
-  test("with sandbox: none says so in the receipt", async () => {
-    const { rig } = await startCoding(undefined, { section: { sandbox: "none" } });
-    await rig.rest();
-    expect(JSON.parse(rig.read("receipt.json")).runs).toMatchObject(
-      Array(3).fill({ sandbox: "none" }),
-    );
   });
 });
 

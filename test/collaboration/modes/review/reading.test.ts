@@ -1,5 +1,4 @@
 import { expect, test } from "vitest";
-import { verifyFolder } from "../../../../daemon/collaboration/modes/modes";
 import { sarifOf } from "../../../../daemon/present/sarif";
 import { reviewExitCode } from "../../../../daemon/surfaces/cli/fail-on";
 import { type FileMap, TestRepository, writeFiles } from "../../../support/git-repository";
@@ -36,7 +35,7 @@ test("a later review reads only what is new, and a finding stands until it is fi
   expect(second.prompt).toContain("+New");
   expect(second.prompt).not.toContain("Read once");
   expect(second).toMatchObject({ exit: 3, findings: [{ carriedFrom: `${first.id}/A1` }] });
-  expect((await verifyFolder(rig.path(), rig)).ok).toBe(true);
+  await rig.expectVerified();
 
   await expect(after({}, { uncommitted: true })).rejects.toThrow("no finding is open");
 
@@ -79,7 +78,7 @@ test("a dismissed finding stays dismissed, in other words too, until that is tak
   await expect(rig.call("dismiss", { finding: "P2" })).rejects.toThrow(/It lists: P1/);
   await rig.call("dismiss", { finding: "p1", reason: "It is meant." });
   expect(await after({})).toMatchObject({ id, exit: 0, findings: [{ dismissed: "It is meant." }] });
-  expect((await verifyFolder(rig.path(), rig)).ok).toBe(true);
+  await rig.expectVerified();
 
   let answer = "";
   rig.agents.player = except({

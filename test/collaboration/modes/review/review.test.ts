@@ -1,11 +1,11 @@
 import { existsSync, symlinkSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { verifyFolder } from "../../../../daemon/collaboration/modes/modes";
-import { folderState, TestRepository, writeFiles } from "../../../support/git-repository";
+import { TestRepository, writeFiles } from "../../../support/git-repository";
 import { CORRECT_ADD } from "../../../support/modes";
+import { askToRevise } from "../../../support/report-script";
 import { PLANTED_BUG } from "../../../support/review-script";
-import { except, prose } from "../../fake-agents";
+import { except, only, prose } from "../../fake-agents";
 import { until } from "../../rig";
 import { reviewRig } from "./review-run";
 
@@ -28,10 +28,9 @@ describe("what a review covers", () => {
       "secret.local": "Ignored",
     });
     repo.git("add", "add.mjs");
-    const ours = /^\.git\/(objects|refs\/agent-bridge)/;
-    const before = folderState(repo.root, ours);
+    const before = repo.usersState();
     await review();
-    expect(folderState(repo.root, ours)).toEqual(before);
+    expect(repo.usersState()).toEqual(before);
     writeFiles(repo.root, { "new/deep/file.txt": "Changed since" });
     const run = await rig.rest();
 
@@ -81,7 +80,7 @@ describe("the list of a review", () => {
       findings: [],
       spent: { turns: 4 },
     });
-    expect((await verifyFolder(rig.path(), rig)).ok).toBe(true);
+    await rig.expectVerified();
   });
 
   test("takes only quotations that are in the snapshot, at the line where they really are", async () => {
@@ -127,17 +126,16 @@ describe("the list of a review", () => {
   test("keeps what both stand behind apart from what stays disputed, and drops what is withdrawn", async () => {
     const { rig, review } = await reviewRig(
       except({
-        "initiator analysis 1": async ({ call }) => {
+        "initiator analysis 1": only(async ({ call }) => {
           for (const text of ["Wrong sign", "Slow", "Unsafe"])
             await call("finding_add", { ...PLANTED_BUG, text });
           await call("analysis_submit", { text: "Three faults." });
-          return prose("");
-        },
+        }),
         "peer analysis 1": () => prose("Thinking."),
         "peer analysis 2": async ({ prompt, call }) => {
           expect(prompt + (await call("collaboration_status", {}))).not.toContain("Wrong sign");
         },
-        "peer exchange 1": async ({ call }) => {
+        "peer exchange 1": only(async ({ call }) => {
           await call("finding_judge", {
             id: "A1",
             stance: "agree",
@@ -155,8 +153,7 @@ describe("the list of a review", () => {
             reason: "No input reaches it.",
           });
           expect(await call("finding_withdraw", { id: "A3", reason: "No" })).toMatch(/your peer's/);
-          return prose("");
-        },
+        }),
         "initiator exchange 1": async ({ call }) => {
           expect(
             await call("finding_judge", { id: "A3", stance: "agree", reason: "Mine" }),
@@ -183,18 +180,17 @@ describe("the list of a review", () => {
     expect(rig.read("final.md")).toMatch(
       /2 findings: 1 high, 1 medium. 2 by reading; 1 disputed[^]*### P1[^]*DISPUTED[^]*No input[^]*### P2/,
     );
-    expect((await verifyFolder(rig.path(), rig)).ok).toBe(true);
+    await rig.expectVerified();
   });
 
   test("lets a finding be defended, however much the other seat has said against it", async () => {
     const { rig, review } = await reviewRig(
       except({
-        "peer exchange 1": async ({ call }) => {
+        "peer exchange 1": only(async ({ call }) => {
           await call("finding_judge", { id: "A1", stance: "dispute", reason: "It is meant." });
           for (const text of ["Nobody calls it.", "The tests pass."])
             await call("item_respond", { id: "A1", text });
-          return prose("");
-        },
+        }),
         "initiator exchange": ({ call }) =>
           call("item_respond", { id: "A1", text: "It gives -1." }),
       }),
@@ -222,16 +218,7 @@ describe("the list of a review", () => {
   test("goes back to both seats when one finds it wanting, and is then approved anew", async () => {
     const { rig, review } = await reviewRig(
       except({
-        "peer review 1": async ({ call, candidateId }) => {
-          const findings = [{ text: "The missing test is not listed.", blocking: true }];
-          await call("review_submit", {
-            candidate_id: candidateId,
-            verdict: "revise",
-            summary: "Short",
-            findings,
-          });
-          return prose("");
-        },
+        "peer review 1": only((turn) => askToRevise(turn, "The missing test is not listed.")),
         "peer exchange 2": ({ call }) =>
           call("finding_add", { ...PLANTED_BUG, severity: "low", text: "No test" }),
       }),

@@ -1,13 +1,12 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { verifyFolder } from "../../../../daemon/collaboration/modes/modes";
 import { DESCRIPTION, NODE_PROJECT, runCommand } from "../../../support/coding-script";
 import { folderState, TestRepository, writeFiles } from "../../../support/git-repository";
 import { lacks } from "../../../support/needs";
 import { APPROVAL, approve, submit } from "../../../support/report-script";
 import { PLANTED_BUG, REPRODUCTION } from "../../../support/review-script";
-import { except, prose, type Turn } from "../../fake-agents";
+import { except, only, prose, type Turn } from "../../fake-agents";
 import { until } from "../../rig";
 import { reviewRig } from "./review-run";
 
@@ -40,7 +39,7 @@ describe.skipIf(lacks("bwrap"))("a review", () => {
       except({
         "initiator analysis": list(["low", "high"], "I did not read the docs."),
         "peer analysis": list(["low", "medium", "high"], "Windows was not tried."),
-        "initiator draft": async ({ call }) => {
+        "initiator draft": only(async ({ call }) => {
           const pairs = [
             { mine: "A1", peers: "B1" },
             { mine: "A2", peers: "B3" },
@@ -49,8 +48,7 @@ describe.skipIf(lacks("bwrap"))("a review", () => {
           await call("finding_judge", { id: "B2", stance: "agree", reason: "It is so." });
           await call("finding_amend", { id: "B2", text: "It gives -1, and not -2." });
           await call("draft_submit", { overview: "It breaks add().", ...APPROVAL });
-          return prose("");
-        },
+        }),
       }),
     );
     await review({ depth: undefined });
@@ -70,7 +68,7 @@ describe.skipIf(lacks("bwrap"))("a review", () => {
     expect(run.challenge).toMatch(
       /caught P2, which the first had missed, found P1, P3 as well and added 1 caveat/,
     );
-    expect((await verifyFolder(rig.path(), rig)).ok).toBe(true);
+    await rig.expectVerified();
   });
 
   test("has its author judge what the challenger adds, in one more turn", async () => {
@@ -94,12 +92,11 @@ describe.skipIf(lacks("bwrap"))("a review", () => {
   test("says what the challenger corrected, and lists a caveat that both have once", async () => {
     const { rig, review } = await reviewRig(
       except({
-        "initiator draft": async ({ call }) => {
+        "initiator draft": only(async ({ call }) => {
           await call("finding_add", PLANTED_BUG);
           await call("draft_submit", { ...APPROVAL, caveats: ["Only Linux."] });
-          return prose("");
-        },
-        "peer review 1": async (turn) => {
+        }),
+        "peer review 1": only(async (turn) => {
           await turn.call("finding_judge", {
             id: "A1",
             stance: "agree",
@@ -107,13 +104,11 @@ describe.skipIf(lacks("bwrap"))("a review", () => {
             severity: "low",
           });
           await approve(turn, { caveats: ["Just Linux."] });
-          return prose("");
-        },
-        "initiator revise": async ({ call }) => {
+        }),
+        "initiator revise": only(async ({ call }) => {
           await call("finding_merge", { pairs: [{ mine: "U1", peers: "U2" }] });
           await call("draft_submit", APPROVAL);
-          return prose("");
-        },
+        }),
       }),
     );
     await review(QUICK);
@@ -167,11 +162,10 @@ describe.skipIf(lacks("bwrap"))("a review", () => {
     const { rig, review } = await reviewRig(
       except({
         "initiator draft": reproduceBug,
-        "initiator revise 1": async (turn) => {
+        "initiator revise 1": only(async (turn) => {
           await turn.call("file_write", { path: "NOTES.md", content: "It adds.\n" });
           await submit(turn, DESCRIPTION);
-          return prose("");
-        },
+        }),
       }),
     );
     await review(QUICK);
@@ -221,7 +215,7 @@ describe.skipIf(lacks("bwrap"))("a review", () => {
         writeFiles(repo.root, { "b.txt": "b" }),
       );
       expect([found, caveats]).toEqual([expect.stringMatching(/installed\ndummy/), []]);
-      const { runs } = JSON.parse(rig.read("receipt.json"));
+      const { runs } = rig.receipt();
       const online = runs.filter(({ grants }) => grants.network).map(({ commit }) => commit);
       expect(online).toEqual([repo.git("rev-parse", "HEAD")]);
     });
@@ -243,7 +237,7 @@ describe.skipIf(lacks("bwrap"))("a review", () => {
       const { rig, found, caveats } = await installing(othersBranch);
       expect(found).toMatch(/not installed.*\n.*No such file.*\n\n$/);
       expect(caveats).toEqual([expect.stringMatching(/not installed.*someone else's code/)]);
-      const { runs } = JSON.parse(rig.read("receipt.json"));
+      const { runs } = rig.receipt();
       expect(runs.map(({ grants }) => grants.network)).toEqual([false]);
       await expect(rig.start({ from: rig.id })).rejects.toThrow(/someone else's.*setupCommand/);
     });
