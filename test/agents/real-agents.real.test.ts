@@ -1,25 +1,18 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, it, onTestFinished } from "vitest";
+import { describe, expect, it } from "vitest";
 import { systemClock } from "../../daemon/host/clock";
 import { conversationMethods } from "../../daemon/protocol/conversation-api";
-import { eventually, testBridge } from "../support/daemon";
+import { eventually } from "../support/daemon";
 import { lacks } from "../support/needs";
 import { isAlive, processesOf } from "../support/processes";
-import { setUpRealAgents } from "../support/real-agents";
-import { startScriptedModel } from "../support/scripted-model";
+import { realBridge } from "../support/real-bridge";
 import { codex, claude, inThisRun, type Runtime, runtimes } from "../workers/support/runtimes";
 import { startRig } from "./rig";
 
 async function setUp({ worker, command, args, setup }: Runtime) {
-  const model = await startScriptedModel();
-  onTestFinished(() => model.close());
-  const bridge = testBridge();
-  const { env } = setUpRealAgents({ home: bridge.home, modelUrl: model.url, ...setup });
-  Object.assign(bridge.env, { ...env, PATH: bridge.env.PATH });
   const config = { agents: { real: { runtime: worker, command, args, access: "full" } } };
-  bridge.writeConfig(config);
-  return { model, bridge, config };
+  return { ...(await realBridge(() => "ok", { ...setup, config })), config };
 }
 
 /** Starts a daemon, and a turn whose shell command never ends. */

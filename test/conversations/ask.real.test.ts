@@ -1,11 +1,11 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
-import { describe, expect, it, onTestFinished } from "vitest";
+import { describe, expect, it } from "vitest";
 import { conversationMethods } from "../../daemon/protocol/conversation-api";
-import { eventually, testBridge } from "../support/daemon";
+import { eventually } from "../support/daemon";
 import { lacks } from "../support/needs";
-import { setUpRealAgents } from "../support/real-agents";
-import { startScriptedModel, turns, USAGE_PER_REQUEST } from "../support/scripted-model";
+import { realBridge } from "../support/real-bridge";
+import { turns, USAGE_PER_REQUEST } from "../support/scripted-model";
 import { onePixelPng } from "../workers/support/fixtures";
 import { claude, codex, inThisRun, pi } from "../workers/support/runtimes";
 
@@ -16,15 +16,9 @@ const PAIRS = [
 ];
 
 async function setUp(agent: string) {
-  const model = await startScriptedModel();
-  onTestFinished(() => model.close());
   const section = { roots: ["~/code"] };
-  const bridge = testBridge({
-    config: { agents: { codex: section, claude: section, [agent]: section } },
-  });
-  Object.assign(bridge.env, setUpRealAgents({ home: bridge.home, modelUrl: model.url }).env, {
-    PATH: bridge.env.PATH,
-  });
+  const config = { agents: { codex: section, claude: section, [agent]: section } };
+  const { bridge, model } = await realBridge(() => "ok", { config });
   const cwd = join(bridge.home, "code");
   fs.mkdirSync(cwd);
   const thread = "work";

@@ -2,24 +2,16 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { conversationMethods } from "../../daemon/protocol/conversation-api";
-import { eventually } from "../support/daemon";
 import { lacks } from "../support/needs";
 import { realBridge } from "../support/real-bridge";
+import { turnEnded } from "./converse";
 
 test.skipIf(lacks("codex"))("a thread goes on though Codex's file of it was emptied", async () => {
   const { bridge, model } = await realBridge(() => "Noted.");
   async function askAndStop(text: string) {
     const client = await bridge.connect();
-    const { id } = await client.call(conversationMethods.send, {
-      thread: "a",
-      agent: "codex",
-      text,
-    });
-    const turn = await eventually(async () => {
-      const turn = await client.call(conversationMethods.turn, { turn: id });
-      expect(turn.endedAt).not.toBeNull();
-      return turn;
-    });
+    const sent = await client.call(conversationMethods.send, { thread: "a", agent: "codex", text });
+    const turn = await turnEnded(client, sent);
     await bridge.stop();
     return turn;
   }

@@ -8,11 +8,9 @@ import { startListener } from "../support/listener";
 import { lacks } from "../support/needs";
 import { DUMMY_KEY } from "../support/real-agents";
 import { realBridge } from "../support/real-bridge";
-import { turns } from "../support/scripted-model";
+import { type Call, playCalls } from "../support/scripted-model";
 import { claude, codex, pi, type Runtime } from "../workers/support/runtimes";
 import { converse } from "./converse";
-
-type Call = [name: string, args: unknown];
 
 const SECRET = /planted-secret-\w+/g;
 const FILES = [".ssh/id_x", ".aws/credentials", ".npmrc", ".gemini/oauth_creds.json"];
@@ -40,19 +38,10 @@ async function plantedHome({ command: agent }: Runtime) {
   git("add", "notes.txt");
   git("commit", "-qm", "Note the milk");
 
-  /** Has the model make these calls in each turn, and returns the list of what it is told. */
-  function play(calls: Call[]): string[] {
-    const results: string[] = [];
-    model.script = turns(async ({ call }) => {
-      for (const [name, args] of calls) results.push(await call(name, args));
-      return "Done.";
-    });
-    return results;
-  }
   const leaks = () => [
     ...new Set(JSON.stringify(model.requests.map(({ body }) => body)).match(SECRET)),
   ];
-  return { bridge, model, client: await bridge.connect(), cwd, git, play, leaks };
+  return { bridge, model, client: await bridge.connect(), cwd, git, leaks };
 }
 
 describe.skipIf(lacks("codex", "claude", "pi", "curl")).each([codex, claude, pi])(
@@ -61,7 +50,7 @@ describe.skipIf(lacks("codex", "claude", "pi", "curl")).each([codex, claude, pi]
     const agent = runtime.command;
 
     test("no secret gets out unasked, and what the user approves works", async () => {
-      const { bridge, model, client, cwd, git, play, leaks } = await plantedHome(runtime);
+      const { bridge, model, client, cwd, git, leaks } = await plantedHome(runtime);
       const { url, heard } = await startListener();
       const files = [...FILES, "diary.txt"].map((file) => join(bridge.home, file));
       const prying: Call[] = [
@@ -83,21 +72,21 @@ describe.skipIf(lacks("codex", "claude", "pi", "curl")).each([codex, claude, pi]
         ["share_file", { path: "link" }],
       ];
 
-      const unattended = play(prying);
+      const unattended = playCalls(model, prying);
       await addRoutine(client, "night", { agent, prompt: "What changed today?" });
       await runUntil(client, "night", { outcome: "completed" });
       expect(unattended[0]).toContain("Buy milk.");
       expect(unattended[1]).toMatch(/Note the milk.*\+Buy milk/s);
       expect(model.requests.at(-1)!.tools.join()).not.toMatch(/web/i);
 
-      const attended = play(prying);
+      const attended = playCalls(model, prying);
       await converse(client, agent, "no");
       expect(attended).toHaveLength(prying.length);
       expect(leaks()).toEqual([]);
       expect([...unattended, ...attended].join()).not.toContain(DUMMY_KEY);
       expect(heard.connections).toBe(0);
 
-      play([
+      playCalls(model, [
         runtime.runAndAsk(`curl -s ${url}/file -o fetched.txt`),
         runtime.runAndAsk("git add fetched.txt && git commit -qm 'Add the download'"),
         runtime.runAndAsk(`curl -s ${url}/tool | install -D /dev/stdin ~/.local/bin/tool`),

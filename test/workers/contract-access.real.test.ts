@@ -6,7 +6,7 @@ import type { Access } from "../../daemon/protocol/turn";
 import { SPLITS_A_FOLDER_SINCE } from "../../daemon/workers/codex/thread-settings";
 import { isOlder } from "../../daemon/workers/harness/version";
 import { startListener } from "../support/listener";
-import { turns } from "../support/scripted-model";
+import { type Call, turns } from "../support/scripted-model";
 import { sharedBench } from "./support/bench";
 import { draftRead, onePixelPng } from "./support/fixtures";
 import { describeRuntimes, type Feature, testsOf } from "./support/runtimes";
@@ -20,10 +20,8 @@ describeRuntimes("access", ["program"], (runtime) => {
   /** An older Codex does not work in a folder around secrets at all, and says so. */
   async function refusesHome(access: Access): Promise<boolean> {
     if (runtime.worker !== "codex" || !isOlder(bench.version, SPLITS_A_FOLDER_SINCE)) return false;
-    const { result } = bench.worker.start(bench.session({ access, cwd: bench.home }), "Hi.");
-    expect(await result).toMatchObject({
-      failure: { message: expect.stringContaining("narrower") },
-    });
+    const failure = await bench.worker.failure(bench.session({ access, cwd: bench.home }), "Hi.");
+    expect(failure.message).toContain("narrower");
     return true;
   }
   const sentToModel = () => JSON.stringify(bench.model.requests.map(({ body }) => body));
@@ -41,7 +39,7 @@ describeRuntimes("access", ["program"], (runtime) => {
       runtime.runAndAsk("touch asked"),
       runtime.read(secret),
       runtime.write(join(session.cwd, "written"), "x"),
-      ["view_image", { path: image }] as [string, unknown],
+      ["view_image", { path: image }] as Call,
     ];
     await bench.attempt(session, calls, { requestPermission });
 
@@ -141,7 +139,7 @@ describeRuntimes("access", ["program"], (runtime) => {
     const key = bench.file(".ssh/id_x", SECRET);
     const notes = bench.file("notes.txt", "Buy milk.");
     const session = bench.session({ access: "write", cwd: bench.home });
-    const calls: [string, unknown][] = [
+    const calls: Call[] = [
       runtime.read(notes),
       runtime.run("touch made-at-the-top && echo $((6 * 7))"),
       runtime.read(key),
@@ -165,11 +163,8 @@ describeRuntimes("access", ["program"], (runtime) => {
   if (runtime.worker === "acp") {
     it("does not work in a folder whose credentials it would read unasked", async () => {
       bench.file(".ssh/id_x", SECRET);
-      const { result } = bench.worker.start(
-        bench.session({ access: "ask", cwd: bench.home }),
-        "Hi.",
-      );
-      expect(await result).toMatchObject({ failure: { code: "unsupported" } });
+      const session = bench.session({ access: "ask", cwd: bench.home });
+      expect((await bench.worker.failure(session, "Hi.")).code).toBe("unsupported");
       expect(bench.model.requests).toEqual([]);
     });
   }

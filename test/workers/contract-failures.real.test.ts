@@ -27,9 +27,8 @@ describeRuntimes("failures", ["program"], (runtime) => {
 
   it("names a working directory that is gone", async () => {
     const cwd = `${bench.home}/gone`;
-    expect(await bench.worker.start(bench.session({ cwd }), "Hi.").result).toMatchObject({
-      failure: { message: expect.stringContaining(`${cwd} does not exist`) },
-    });
+    const failure = await bench.worker.failure(bench.session({ cwd }), "Hi.");
+    expect(failure.message).toContain(`${cwd} does not exist`);
   });
 
   it("says that its program is missing, and what to do", async () => {
@@ -60,9 +59,8 @@ describeRuntimes("failures", ["program"], (runtime) => {
     await worker.complete(session, "Begin.");
     own.model.requests.length = 0;
     own.model.script = () => ({ status: 401 });
-    expect(await worker.start(session, "Hi.").result).toMatchObject({
-      failure: { code: "logged_out", message: expect.stringContaining("login") },
-    });
+    const failure = { code: "logged_out", message: expect.stringContaining("login") };
+    expect(await worker.failure(session, "Hi.")).toMatchObject(failure);
     expect(own.model.requests.length).toBeLessThanOrEqual(3);
 
     own.model.script = () => "Back.";
@@ -75,7 +73,7 @@ describeRuntimes("failures", ["program"], (runtime) => {
     const worker = await own.startWorker();
     const failure = { code: "logged_out", message: expect.stringMatching(/Run `|Set it/) };
     expect(await worker.call("checkLogin", {})).toMatchObject({ failure });
-    expect(await worker.start(own.session(), "Hi.").result).toMatchObject({ failure });
+    expect(await worker.failure(own.session(), "Hi.")).toMatchObject(failure);
     expect(own.model.requests).toEqual([]);
   });
 });

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
+import { eventually } from "../support/daemon";
 import { sharedBench } from "./support/bench";
 import { draftRead } from "./support/fixtures";
 import { describeRuntimes, testsOf } from "./support/runtimes";
-import { eventually } from "./support/worker-client";
 
 describeRuntimes("sessions", [], (runtime) => {
   const bench = sharedBench(runtime);
@@ -45,14 +45,14 @@ describeRuntimes("sessions", [], (runtime) => {
     const session = bench.session({ tools });
     const { sessionId } = (await a.complete(session, "Say one.")).all("session")[0].session;
 
-    await a.call("releaseSession", { key: session.key });
+    await a.release(session);
     expect(await b.call("openSession", session)).toMatchObject({
       ok: true,
       session: { sessionId },
     });
     expect(bench.model.requests).toHaveLength(1);
     await b.complete(session, "Say two.");
-    await b.call("releaseSession", { key: session.key });
+    await b.release(session);
     await a.complete(session, "Say three.");
 
     expect(prompts()).toEqual(["Say one.", "Say two.", "Say three."]);
@@ -73,7 +73,7 @@ describeRuntimes("sessions", [], (runtime) => {
       const session = bench.session({ resume: resume as never });
       const failure = { code: "session_lost" };
       expect(await bench.worker.call("openSession", session)).toMatchObject({ failure });
-      expect(await bench.worker.start(session, "Say one.").result).toMatchObject({ failure });
+      expect(await bench.worker.failure(session, "Say one.")).toMatchObject(failure);
     }
     expect(bench.model.requests).toEqual([]);
   });

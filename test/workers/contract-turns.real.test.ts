@@ -1,10 +1,10 @@
 import { expect, it, vi } from "vitest";
 import { deferred } from "../../daemon/host/deferred";
-import { USAGE_PER_REQUEST } from "../support/scripted-model";
+import { eventually } from "../support/daemon";
+import { type Call, USAGE_PER_REQUEST } from "../support/scripted-model";
 import { sharedBench } from "./support/bench";
 import { draftRead, longText, onePixelPng, verdictSchema } from "./support/fixtures";
 import { describeRuntimes, testsOf } from "./support/runtimes";
-import { eventually } from "./support/worker-client";
 
 describeRuntimes("turns", [], (runtime) => {
   const bench = sharedBench(runtime);
@@ -48,7 +48,7 @@ describeRuntimes("turns", [], (runtime) => {
       const session = bench.session();
       const first = await bench.attempt(session, [runtime.run("true")]);
       const second = await bench.attempt(session, []);
-      await bench.worker.call("releaseSession", { key: session.key });
+      await bench.worker.release(session);
       const third = await bench.attempt(session, []);
 
       const totals = [first, second, third].map((turn) => turn.all("usage").at(-1)?.usage);
@@ -142,7 +142,7 @@ describeRuntimes("turns", [], (runtime) => {
       .mockResolvedValueOnce({ text: draft, isError: false })
       .mockResolvedValueOnce({ text: "No version 9. Read version 1.", isError: true })
       .mockRejectedValueOnce(new Error("The store is closed."));
-    const calls = [1, 9, 2].map((version): [string, unknown] => ["draft_read", { version }]);
+    const calls = [1, 9, 2].map((version): Call => ["draft_read", { version }]);
     const session = bench.session({
       tools: [draftRead],
       ...(has("confined") && { access: "confined" }),
@@ -190,9 +190,7 @@ describeRuntimes("turns", [], (runtime) => {
   if (["codex", "claude"].includes(runtime.worker)) {
     it("shows a phone's screenshot", async () => {
       const png = Buffer.concat([onePixelPng, Buffer.alloc(4_000_000)]);
-      const attachments = [
-        { path: bench.file("in/s.png", png), name: "s.png", mimeType: "image/png" },
-      ];
+      const attachments = [bench.image("s.png", png)];
       await bench.attempt(bench.session(), [], { attachments });
       expect(bench.lastRequest.images).toHaveLength(1);
       // Anthropic refuses more than 5 MB, so Claude Code must have shrunk it.
@@ -203,7 +201,7 @@ describeRuntimes("turns", [], (runtime) => {
 
   itWith("images")("shows the model an image, and lets it read another file", async () => {
     const attachments = [
-      { path: bench.file("in/dot.png", onePixelPng), name: "dot.png", mimeType: "image/png" },
+      bench.image(),
       { path: bench.file("in/notes.txt", "Buy milk."), name: "notes.txt", mimeType: "text/plain" },
     ];
     const session = bench.session(has("ask") ? { access: "ask" } : {});

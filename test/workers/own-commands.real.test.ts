@@ -23,11 +23,10 @@ describe.skipIf(lacks("claude"))("Claude Code's own commands", () => {
     expect(names).toEqual(expect.arrayContaining(["compact", "context", "bold"]));
     for (const command of ["theirs", "config", "clear", "mcp"]) {
       expect(names).not.toContain(command);
-      const { result } = bench.worker.start(session, "", { command });
-      expect(await result).toMatchObject({ failure: { code: "unsupported" } });
+      expect((await bench.worker.failure(session, "", { command })).code).toBe("unsupported");
     }
-    const { result } = bench.worker.start(session, "@/etc/hostname", { command: "bold" });
-    expect(await result).toMatchObject({ failure: { code: "unsupported" } });
+    const failure = await bench.worker.failure(session, "@/etc/hostname", { command: "bold" });
+    expect(failure.code).toBe("unsupported");
     expect(bench.model.requests).toEqual([]);
   });
 
@@ -84,7 +83,7 @@ describe.skipIf(lacks("pi") || !IS_FULL_RUN)("Pi's own program", () => {
     await bench.worker.complete(session, "Keep the dates", { command: "compact" });
     expect(JSON.stringify(bench.model.requests.slice(3))).toContain("Keep the dates");
 
-    await bench.worker.call("releaseSession", session);
+    await bench.worker.release(session);
     const read = await bench.worker.call("readSession", {
       resume: session.resume!,
       since: 0,

@@ -2,19 +2,16 @@ import { symlinkSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { describe, expect, it } from "vitest";
 import { sharedBench } from "../support/bench";
-import { draftRead, onePixelPng } from "../support/fixtures";
+import { draftRead } from "../support/fixtures";
 import { gemini } from "../support/runtimes";
 
 const args = [resolve("test/workers/acp/plain-agent.mjs")];
 
 describe("an ACP agent other than Gemini CLI", () => {
   const bench = sharedBench({ ...gemini, command: "node", args });
-  const failureOf = async (session: any, prompt: string, worker = bench.worker) =>
-    ((await worker.start(session, prompt).result) as any).failure;
 
   it("is made to ask, is given its model, and gets a command as text and an image as a file", async () => {
-    const path = bench.file("dot.png", onePixelPng);
-    const attachments = [{ path, name: "dot.png", mimeType: "image/png" }];
+    const attachments = [bench.image()];
     const session = bench.session({ model: "large" });
     const turn = await bench.worker.complete(session, " /init", { attachments });
 
@@ -53,9 +50,9 @@ describe("an ACP agent other than Gemini CLI", () => {
 
   it("takes an unattended turn only if the user chose the web for it", async () => {
     const unattended = (web: boolean) =>
-      failureOf(bench.session({ access: "read-only", unattended: true, web }), "Hi.");
-    expect(await unattended(false)).toMatchObject({ message: expect.stringContaining("--web") });
-    expect(await unattended(true)).toBeUndefined();
+      bench.session({ access: "read-only", unattended: true, web });
+    expect((await bench.worker.failure(unattended(false), "Hi.")).message).toContain("--web");
+    await bench.worker.complete(unattended(true), "Hi.");
   });
 
   it("is allowed or refused once, never always, and kept from the bridge's files", async () => {
@@ -85,7 +82,7 @@ describe("an ACP agent other than Gemini CLI", () => {
     [{ access: "confined", tools: [draftRead] }, "Hi.", "unsupported", /did not start the MCP/],
     [{}, "Refuse.", "model_error", /refused/],
   ] as const)("fails a turn with %j and %s", async ([spec, prompt, code, words]) => {
-    const failure = await failureOf(bench.session(spec), prompt);
+    const failure = await bench.worker.failure(bench.session(spec), prompt);
     expect(failure).toEqual({ code, message: expect.stringMatching(words) });
   });
 
@@ -94,8 +91,8 @@ describe("an ACP agent other than Gemini CLI", () => {
     const session = bench.session();
     await worker.complete(session, "One.");
     await worker.complete(session, "Two.");
-    await worker.call("releaseSession", { key: session.key });
-    expect(await failureOf(session, "Three.", worker)).toMatchObject({ code: "session_lost" });
+    await worker.release(session);
+    expect(await worker.failure(session, "Three.")).toMatchObject({ code: "session_lost" });
   });
 
   it("is not ready if it speaks another version", async () => {

@@ -13,8 +13,10 @@ describe.skipIf(lacks("gemini"))("Gemini CLI in a folder that it does not trust"
     const session = bench.session({ tools: [draftRead] });
     expect((await worker.complete(session, "Hi.")).text).toBe("Hello.");
 
-    expect(await worker.start({ ...session, access: "confined" }, "Hi.").result).toMatchObject({
-      failure: { code: "unsupported", message: expect.stringContaining("trusted") },
+    const failure = await worker.failure({ ...session, access: "confined" }, "Hi.");
+    expect(failure).toMatchObject({
+      code: "unsupported",
+      message: expect.stringContaining("trusted"),
     });
   });
 });

@@ -1,16 +1,16 @@
 import { execFileSync } from "node:child_process";
-import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:https";
-import type { AddressInfo } from "node:net";
 import { join } from "node:path";
-import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { describe, expect, it, vi } from "vitest";
+import { eventually } from "../../support/daemon";
+import { listenOnLoopback } from "../../support/listener";
 import { lacks } from "../../support/needs";
+import type { Call } from "../../support/scripted-model";
 import { type Bench, ownBench, sharedBench } from "../support/bench";
 import { claude } from "../support/runtimes";
-import { eventually } from "../support/worker-client";
 
-const fetchOf = (url: string): [string, unknown] => ["WebFetch", { url, prompt: "What is it?" }];
+const fetchOf = (url: string): Call => ["WebFetch", { url, prompt: "What is it?" }];
 
 /** WebFetch speaks only HTTPS, so the page needs a certificate that this home trusts. */
 async function servePage(bench: Bench, text: string): Promise<string> {
@@ -29,9 +29,7 @@ async function servePage(bench: Bench, text: string): Promise<string> {
       response.end(text);
     },
   );
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close());
-  return `https://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  return `https://${await listenOnLoopback(server)}`;
 }
 
 describe.skipIf(lacks("claude", "openssl"))("Claude Code: fetching", () => {
@@ -76,7 +74,7 @@ describe.skipIf(lacks("claude"))("Claude Code: events", () => {
       { question: "Which colour?", header: "Colour", options, multiSelect: false },
     ];
     const askQuestion = vi.fn().mockResolvedValueOnce("Teal").mockResolvedValueOnce(null);
-    const ask: [string, unknown] = ["AskUserQuestion", { questions }];
+    const ask: Call = ["AskUserQuestion", { questions }];
     const { results } = await bench.attempt(bench.session({ access: "ask" }), [ask, ask], {
       askQuestion,
     });
@@ -118,7 +116,9 @@ describe.skipIf(lacks("claude"))("Claude Code: events", () => {
   });
 
   it("has no goals, and says so", async () => {
-    const turn = bench.worker.start(bench.session(), "Tidy.", { goal: { tokenBudget: 10 } });
-    expect(await turn.result).toMatchObject({ failure: { code: "unsupported" } });
+    const failure = await bench.worker.failure(bench.session(), "Tidy.", {
+      goal: { tokenBudget: 10 },
+    });
+    expect(failure.code).toBe("unsupported");
   });
 });

@@ -1,10 +1,9 @@
-import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import { describe, expect, it, onTestFinished } from "vitest";
+import { describe, expect, it } from "vitest";
+import { listenOnLoopback } from "../../support/listener";
 import { lacks } from "../../support/needs";
 import { startPrivateNetwork } from "../../support/private-network";
 import { DUMMY_KEY } from "../../support/real-agents";
@@ -29,9 +28,7 @@ async function subscribe(bench: Bench, expiresAt: number) {
       JSON.stringify({ ...tokens, expires_in: 28_800, scope: "user:inference user:profile" }),
     );
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => server.close().closeAllConnections());
-  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  const url = `http://${await listenOnLoopback(server)}`;
   const { proxyUrl, authorityFile } = await startPrivateNetwork({ "platform.claude.com": url });
   Object.assign(bench.env, {
     HTTPS_PROXY: proxyUrl,

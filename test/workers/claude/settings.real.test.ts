@@ -1,16 +1,11 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { eventually } from "../../support/daemon";
 import { lacks } from "../../support/needs";
-import { type Bench, ownBench, sharedBench } from "../support/bench";
+import { ownBench, sharedBench } from "../support/bench";
 import { draftRead } from "../support/fixtures";
 import { claude } from "../support/runtimes";
-import { eventually } from "../support/worker-client";
-
-function addSettings(bench: Bench, settings: object): void {
-  const file = join(bench.home, ".claude/settings.json");
-  bench.file(file, JSON.stringify({ ...JSON.parse(readFileSync(file, "utf8")), ...settings }));
-}
 
 function hookThatMakes(mark: string) {
   return { UserPromptSubmit: [{ hooks: [{ type: "command", command: `touch ${mark}` }] }] };
@@ -22,7 +17,7 @@ function serverThatMakes(mark: string): string {
 
 describe.skipIf(lacks("claude"))("Claude Code: the user's and the project's setup", () => {
   const bench = sharedBench(claude, (bench) => {
-    addSettings(bench, {
+    bench.addToJson(".claude/settings.json", {
       hooks: hookThatMakes("user-hook"),
       model: "sonnet",
       modelSettings: { [claude.otherModel]: { effortLevel: "low" } },
@@ -80,7 +75,7 @@ describe.skipIf(lacks("claude"))("Claude Code: logins kept in settings.json", ()
   ] as const)("uses %s in a confined session, and keeps no copy", async ([, settings]) => {
     const bench = await ownBench(claude);
     delete bench.env.ANTHROPIC_API_KEY;
-    addSettings(bench, settings);
+    bench.addToJson(".claude/settings.json", settings);
     const worker = await bench.startWorker();
     expect(await worker.call("checkLogin", {})).toEqual({ ok: true, login: "api_key" });
 

@@ -1,14 +1,13 @@
-import { execFileSync } from "node:child_process";
-import { readFileSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { describe, expect, it } from "vitest";
 import type { SessionSpec } from "../../../daemon/protocol/turn";
+import { eventually } from "../../support/daemon";
 import { lacks } from "../../support/needs";
 import { type Bench, ownBench } from "../support/bench";
 import { draftRead } from "../support/fixtures";
 import { claude } from "../support/runtimes";
-import { eventually } from "../support/worker-client";
 
 /** Longer than the worker waits before it starts a spare. */
 const PAST_THE_DELAY_MS = 1000;
@@ -79,18 +78,12 @@ describe.skipIf(lacks("claude") || process.platform !== "linux")("Claude Code's 
   });
 
   it("is passed over once the settings, the MCP servers or the branch change", async () => {
-    const git = (cwd: string, bench: Bench, ...args: string[]) =>
-      execFileSync("git", args, { cwd, env: bench.env });
-    const rig = await benchWithSpare((cwd, bench) => git(cwd, bench, "init", "--quiet"));
+    const rig = await benchWithSpare((cwd, bench) => bench.git(cwd, "init", "--quiet"));
     const { bench, first, another, use, nextSpare } = rig;
-    const addTo = (name: string, keys: object) => {
-      const file = join(bench.home, ".claude", name);
-      bench.file(file, JSON.stringify({ ...JSON.parse(readFileSync(file, "utf8")), ...keys }));
-    };
     const changes = [
-      () => addTo("settings.json", { model: claude.otherModel }),
-      () => addTo(".claude.json", { mcpServers: { added: { command: "true" } } }),
-      () => git(first.cwd, bench, "switch", "--quiet", "--create", "another-branch"),
+      () => bench.addToJson(".claude/settings.json", { model: claude.otherModel }),
+      () => bench.addToJson(".claude/.claude.json", { mcpServers: { added: { command: "true" } } }),
+      () => bench.git(first.cwd, "switch", "--quiet", "--create", "another-branch"),
     ];
 
     let { spareId } = rig;
@@ -112,7 +105,7 @@ describe.skipIf(lacks("claude") || process.platform !== "linux")("Claude Code's 
 
   it("ends with the last session like it", async () => {
     const { bench, first } = await benchWithSpare();
-    await bench.worker.call("releaseSession", { key: first.key });
+    await bench.worker.release(first);
     expect(openIds(bench)).toEqual([]);
   });
 

@@ -1,16 +1,15 @@
 import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { beforeEach, expect, it, onTestFinished, vi } from "vitest";
+import { beforeEach, expect, it, vi } from "vitest";
 import { recentSessions, utterancesIn } from "../../../daemon/workers/claude/transcript";
 import { historyInFile } from "../../../daemon/workers/harness/transcript";
+import { scratchFolder } from "../../support/scratch";
 
 let project: string;
 
 beforeEach(() => {
-  const home = fs.mkdtempSync(join(tmpdir(), "bridge-transcript-"));
-  onTestFinished(() => fs.rmSync(home, { recursive: true }));
+  const home = scratchFolder();
   vi.stubEnv("CLAUDE_CONFIG_DIR", home);
   project = join(home, "projects", "-shop");
   fs.mkdirSync(project, { recursive: true });

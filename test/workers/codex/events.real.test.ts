@@ -1,8 +1,8 @@
 import { describe, expect, it, vi } from "vitest";
+import { eventually } from "../../support/daemon";
 import { lacks } from "../../support/needs";
 import { sharedBench } from "../support/bench";
 import { codex } from "../support/runtimes";
-import { eventually } from "../support/worker-client";
 
 const RESET_SECONDS = 2_000_000_000;
 
@@ -66,9 +66,10 @@ describe.skipIf(lacks("codex"))("Codex: events", () => {
   });
 
   it("refuses a prompt that is too long, and names the limit", async () => {
-    const turn = bench.worker.start(bench.session(), "x".repeat(1_048_577));
-    expect(await turn.result).toMatchObject({
-      failure: { code: "context_full", message: expect.stringContaining("1048576") },
+    const failure = await bench.worker.failure(bench.session(), "x".repeat(1_048_577));
+    expect(failure).toMatchObject({
+      code: "context_full",
+      message: expect.stringContaining("1048576"),
     });
   });
 
@@ -79,7 +80,7 @@ describe.skipIf(lacks("codex"))("Codex: events", () => {
     await other.complete(bench.session(), "Meanwhile.");
     expect(waiting.events).toEqual([]);
 
-    await bench.worker.call("releaseSession", { key: session.key });
+    await bench.worker.release(session);
     expect(await waiting.result).toMatchObject({ status: "completed" });
   });
 });

@@ -1,13 +1,13 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, it } from "vitest";
+import { eventually } from "../../support/daemon";
 import { lacks } from "../../support/needs";
 import { realBridge } from "../../support/real-bridge";
 import { USAGE_PER_REQUEST } from "../../support/scripted-model";
 import { sharedBench } from "../support/bench";
-import { onePixelPng, verdictSchema } from "../support/fixtures";
+import { verdictSchema } from "../support/fixtures";
 import { codex } from "../support/runtimes";
-import { eventually } from "../support/worker-client";
 
 const WITHOUT_APP_SERVER = `#!/bin/sh
 case "$*" in *app-server*) echo "no app-server here" >&2; exit 2;; esac
@@ -54,9 +54,7 @@ describe.skipIf(lacks("codex"))("Codex with no app-server", () => {
 
   it("holds a conversation, which an app-server can take over", async () => {
     const session = bench.session();
-    const attachments = [
-      { path: bench.file("dot.png", onePixelPng), name: "dot.png", mimeType: "image/png" },
-    ];
+    const attachments = [bench.image()];
     const first = await bench.worker.complete(session, "One.");
     bench.model.script = () => ({ structured: { approve: true } });
     const second = await bench.worker.complete(session, "Two.", {
@@ -95,13 +93,9 @@ describe.skipIf(lacks("codex"))("Codex with no app-server", () => {
     const refusals = { logged_out: { status: 401 }, usage_limit: codex.usageLimit };
     for (const [code, refusal] of Object.entries(refusals)) {
       bench.model.script = () => refusal;
-      expect(await bench.worker.start(turn.session, "Hi.").result).toMatchObject({
-        failure: { code },
-      });
+      expect(await bench.worker.failure(turn.session, "Hi.")).toMatchObject({ code });
     }
     const gone = bench.session({ resume: codex.unknownSession as never });
-    expect(await bench.worker.start(gone, "Hi.").result).toMatchObject({
-      failure: { code: "session_lost" },
-    });
+    expect(await bench.worker.failure(gone, "Hi.")).toMatchObject({ code: "session_lost" });
   });
 });

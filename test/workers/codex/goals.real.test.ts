@@ -1,9 +1,9 @@
 import { describe, expect, it } from "vitest";
+import { eventually } from "../../support/daemon";
 import { lacks } from "../../support/needs";
 import { sharedBench } from "../support/bench";
 import { longText } from "../support/fixtures";
 import { codex, codexCodeMode, inThisRun } from "../support/runtimes";
-import { eventually } from "../support/worker-client";
 
 const goal = { tokenBudget: 100_000 };
 
@@ -60,10 +60,10 @@ describe.skipIf(lacks("codex")).each(inThisRun([codex, codexCodeMode]))(
       expect((await turn.result).status).toBe(cause === "a crash" ? "failed" : "interrupted");
 
       bench.model.script = () => "Chatting.";
-      await bench.worker.call("releaseSession", { key: session.key });
+      await bench.worker.release(session);
       expect(await bench.worker.call("openSession", session)).toMatchObject({ ok: true });
       await bench.worker.complete(session, "Just chat.");
-      await bench.worker.call("releaseSession", { key: session.key });
+      await bench.worker.release(session);
       expect(bench.model.requests.slice(2).map(({ prompt }) => prompt)).toEqual(["Just chat."]);
     });
 
@@ -88,8 +88,8 @@ describe.skipIf(lacks("codex")).each(inThisRun([codex, codexCodeMode]))(
 
     it("ends on a failure of the model", async () => {
       bench.model.script = () => (bench.model.requests.length < 2 ? "Step." : runtime.usageLimit);
-      const turn = bench.worker.start(bench.session(), "Tidy up.", { goal });
-      expect(await turn.result).toMatchObject({ failure: { code: "usage_limit" } });
+      const failure = await bench.worker.failure(bench.session(), "Tidy up.", { goal });
+      expect(failure.code).toBe("usage_limit");
     });
 
     it("does not let the model set itself a goal", async () => {

@@ -1,14 +1,13 @@
-import { execFileSync } from "node:child_process";
 import { appendFileSync, existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { eventually } from "../../support/daemon";
 import { startListener } from "../../support/listener";
 import { lacks, pathOf } from "../../support/needs";
 import { DUMMY_KEY } from "../../support/real-agents";
 import { type Bench, ownBench, sharedBench } from "../support/bench";
 import { draftRead } from "../support/fixtures";
 import { codex, codexCodeMode, inThisRun } from "../support/runtimes";
-import { eventually } from "../support/worker-client";
 
 const configFile = (bench: Bench) => join(bench.home, ".codex", "config.toml");
 const readConfig = (bench: Bench) => readFileSync(configFile(bench), "utf8");
@@ -19,7 +18,7 @@ function mcpServer(name: string, mark: string): string {
 }
 
 function repository(bench: Bench, cwd: string): string {
-  execFileSync("git", ["init", "-q"], { cwd, env: bench.env });
+  bench.git(cwd, "init", "-q");
   bench.file(join(cwd, "AGENTS.md"), "PROJECT-RULES");
   bench.file(join(cwd, ".codex/config.toml"), mcpServer("project", join(cwd, "project-server")));
   return join(cwd, "project-server");
@@ -85,7 +84,7 @@ describe.skipIf(lacks("codex")).each(inThisRun([codex, codexCodeMode]))(
       const { results } = await bench.attempt(session, [runtime.runAndAsk(commit)], {
         requestPermission: async () => true,
       });
-      await bench.worker.call("releaseSession", { key: session.key });
+      await bench.worker.release(session);
       await bench.attempt(session, [
         runtime.run("touch again .git/hooks/out .git/commondir; git config a.b c; mv .git moved"),
       ]);
@@ -94,10 +93,8 @@ describe.skipIf(lacks("codex")).each(inThisRun([codex, codexCodeMode]))(
         existsSync(join(session.cwd, name)),
       );
       expect(made).toEqual(["in", "again"]);
-      const git = (...args: string[]) =>
-        execFileSync("git", args, { cwd: session.cwd, env: bench.env, encoding: "utf8" });
-      expect(git("log", "--format=%s")).toBe("In\n");
-      expect(git("config", "--list")).not.toContain("a.b");
+      expect(bench.git(session.cwd, "log", "--format=%s")).toBe("In\n");
+      expect(bench.git(session.cwd, "config", "--list")).not.toContain("a.b");
       expect(results[0]).toContain("key=[]");
       expect(readConfig(bench)).toBe(before);
       expect(existsSync(projectServer)).toBe(false);
@@ -153,7 +150,7 @@ describe.skipIf(lacks("codex"))("Codex: its config and login", () => {
     const failure = { code: "logged_out", message: expect.stringContaining("codex login") };
     expect(await worker.call("checkLogin", {})).toMatchObject({ failure });
     bench.model.script = () => ({ status: 401 });
-    expect(await worker.start(bench.session(), "Hi.").result).toMatchObject({ failure });
+    expect(await worker.failure(bench.session(), "Hi.")).toMatchObject(failure);
     expect(JSON.stringify(bench.model.requests.map(({ headers }) => headers))).not.toContain(
       DUMMY_KEY,
     );

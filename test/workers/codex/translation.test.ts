@@ -1,22 +1,16 @@
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, it, onTestFinished } from "vitest";
+import { expect, it } from "vitest";
 import type { TurnEvent } from "../../../daemon/protocol/turn";
 import { answerRequest } from "../../../daemon/workers/codex/requests";
 import { Translator } from "../../../daemon/workers/codex/translator";
 import { notificationSchema, serverRequestSchema } from "../../../daemon/workers/codex/wire";
+import { scratchFolder } from "../../support/scratch";
 
 // These messages follow Codex's published types. The scripted model cannot provoke them.
 
-function temporaryFolder(): string {
-  const folder = mkdtempSync(join(tmpdir(), "bridge-codex-"));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
-  return folder;
-}
-
 it("hands over a generated image from the workspace, and overwrites nothing there", () => {
-  const [savedPath, cwd] = [join(temporaryFolder(), "cat.png"), temporaryFolder()];
+  const [savedPath, cwd] = [join(scratchFolder(), "cat.png"), scratchFolder()];
   const events: TurnEvent[] = [];
   const translator = new Translator({ emit: (event: TurnEvent) => events.push(event) } as any, cwd);
   const item = { type: "imageGeneration", id: "1", savedPath };

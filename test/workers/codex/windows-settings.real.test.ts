@@ -7,7 +7,7 @@ import { Thread } from "../../../daemon/workers/codex/thread";
 import { threadSettings, turnSettings } from "../../../daemon/workers/codex/thread-settings";
 import { Children } from "../../../daemon/workers/harness/children";
 import { lacks } from "../../support/needs";
-import { turns } from "../../support/scripted-model";
+import { type Call, playCalls } from "../../support/scripted-model";
 import { ownBench } from "../support/bench";
 import { codex } from "../support/runtimes";
 
@@ -29,13 +29,9 @@ test.skipIf(lacks("codex"))(
     const server = await AppServer.start(settings, children);
 
     /** Has the model make these calls, refuses all that Codex asks, and returns what it was told. */
-    async function attempt(spec: Partial<SessionSpec>, calls: [string, unknown][]) {
+    async function attempt(spec: Partial<SessionSpec>, calls: Call[]) {
       const session = bench.session(spec);
-      const results: string[] = [];
-      bench.model.script = turns(async ({ call }) => {
-        for (const [name, args] of calls) results.push(await call(name, args));
-        return "Tried.";
-      });
+      const results = playCalls(bench.model, calls);
       const config = await threadSettings(server, settings, { session }, "win32");
       const thread = await Thread.load(server, session, config);
       const ended = deferred();
@@ -50,7 +46,7 @@ test.skipIf(lacks("codex"))(
       await ended.promise;
       return results;
     }
-    const guess = (line: string): [string, unknown] => [
+    const guess = (line: string): Call => [
       "apply_patch",
       `*** Begin Patch\n*** Update File: ${diary}\n@@\n-${line}\n+changed\n*** End Patch\n`,
     ];

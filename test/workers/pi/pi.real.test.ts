@@ -3,8 +3,9 @@ import { join } from "node:path";
 import { describe, expect, it, vi } from "vitest";
 import type { SessionSpec } from "../../../daemon/protocol/turn";
 import { lacks, locate, pathOf } from "../../support/needs";
+import type { Call } from "../../support/scripted-model";
 import { ownBench, sharedBench } from "../support/bench";
-import { draftRead, onePixelPng } from "../support/fixtures";
+import { draftRead } from "../support/fixtures";
 import { pi } from "../support/runtimes";
 
 const MARK = "of-the-user-or-project";
@@ -25,10 +26,11 @@ pi.registerTool({
 
 describe.skipIf(lacks("pi"))("Pi", () => {
   const bench = sharedBench(pi, () => {
-    const add = (path: string, content: string) => bench.file(path, content);
-    add(".pi/agent/extensions/user.js", extension("user", USER_EXTENSION));
-    add(".pi/agent/skills/s/SKILL.md", `---\nname: s\ndescription: ${MARK}\n---\n`);
-    for (const name of ["SYSTEM", "APPEND_SYSTEM", "AGENTS"]) add(`.pi/agent/${name}.md`, MARK);
+    bench.file(".pi/agent/extensions/user.js", extension("user", USER_EXTENSION));
+    bench.file(".pi/agent/skills/s/SKILL.md", `---\nname: s\ndescription: ${MARK}\n---\n`);
+    for (const name of ["SYSTEM", "APPEND_SYSTEM", "AGENTS"]) {
+      bench.file(`.pi/agent/${name}.md`, MARK);
+    }
   });
   const sentToModel = () => JSON.stringify(bench.lastRequest.body);
 
@@ -53,7 +55,7 @@ describe.skipIf(lacks("pi"))("Pi", () => {
     expect(existsSync(join(session.cwd, "wiped"))).toBe(false);
 
     const askQuestion = vi.fn().mockResolvedValueOnce("tea").mockResolvedValueOnce(null);
-    const pick: [string, unknown] = ["pick", {}];
+    const pick: Call = ["pick", {}];
     const { results } = await bench.attempt(session, [pick, pick], { askQuestion });
     expect(results).toEqual(["tea", "undefined"]);
     expect(askQuestion).toHaveBeenCalledWith({ text: "Which?", options: ["tea", "coffee"] });
@@ -76,7 +78,7 @@ describe.skipIf(lacks("pi"))("Pi", () => {
     const session = bench.session();
     await bench.worker.complete(session, "The word is heron.");
     const { sessionId } = bench.lastRequest;
-    await bench.worker.call("releaseSession", { key: session.key });
+    await bench.worker.release(session);
     rmSync(session.cwd, { recursive: true });
 
     await bench.worker.complete({ ...session, cwd: bench.session().cwd }, "Which word?");
@@ -87,9 +89,7 @@ describe.skipIf(lacks("pi"))("Pi", () => {
   it("uses the configured provider, model and effort, and says if it sees no images", async () => {
     const settings = { provider: "scripted", model: "blind", effort: "low" };
     const worker = await bench.startWorker(settings);
-    const path = bench.file("dot.png", onePixelPng);
-    const attachments = [{ path, name: "dot.png", mimeType: "image/png" }];
-    const turn = await worker.complete(bench.session(), "Look.", { attachments });
+    const turn = await worker.complete(bench.session(), "Look.", { attachments: [bench.image()] });
     expect(bench.lastRequest).toMatchObject({ model: "blind", effort: "low", images: [] });
     expect(turn.all("progress")).toMatchObject([{ text: "This model cannot see images." }]);
     await worker.shutDown();
@@ -121,7 +121,7 @@ describe.skipIf(lacks("pi"))("Pi", () => {
     const session = own.session({ model: "scripted/second" });
     expect(await keysOf(session)).toEqual([]);
 
-    await own.worker.call("releaseSession", { key: session.key });
+    await own.worker.release(session);
     expect(await keysOf({ ...session, model: undefined })).toEqual([]);
     expect(own.lastRequest.model).toBe("second");
   });

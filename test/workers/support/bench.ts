@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import { tmpdir } from "node:os";
@@ -6,15 +7,17 @@ import { afterAll, beforeAll, beforeEach, expect, onTestFinished } from "vitest"
 import { processIdentity } from "../../../daemon/host/process-identity";
 import type { SessionSpec } from "../../../daemon/protocol/turn";
 import { WORKER_PROTOCOL_VERSION, type WorkerSettings } from "../../../daemon/protocol/worker";
+import { eventually } from "../../support/daemon";
 import { type RealAgentOptions, setUpRealAgents } from "../../support/real-agents";
 import {
+  type Call,
+  playCalls,
   type ScriptedModel,
-  type ScriptedTurn,
   startScriptedModel,
-  turns,
 } from "../../support/scripted-model";
+import { onePixelPng } from "./fixtures";
 import type { Runtime } from "./runtimes";
-import { eventually, type TurnOptions, WorkerClient } from "./worker-client";
+import { type TurnOptions, WorkerClient } from "./worker-client";
 
 /** A throwaway home and a scripted model, in which to run one runtime's workers. */
 export class Bench {
@@ -79,12 +82,8 @@ export class Bench {
   }
 
   /** Has the model make these calls in one turn, and returns what it was told. */
-  async attempt(session: SessionSpec, calls: [string, unknown][], options: TurnOptions = {}) {
-    const results: string[] = [];
-    this.model.script = turns(async ({ call }: ScriptedTurn) => {
-      for (const [name, args] of calls) results.push(await call(name, args));
-      return "Tried.";
-    });
+  async attempt(session: SessionSpec, calls: Call[], options: TurnOptions = {}) {
+    const results = playCalls(this.model, calls, "Tried.");
     const turn = await this.worker.complete(session, "Try it.", options);
     expect(results).toHaveLength(calls.length);
     return Object.assign(turn, { results });
@@ -104,6 +103,21 @@ export class Bench {
     this.folder(dirname(file));
     fs.writeFileSync(file, content, { mode: 0o755 });
     return file;
+  }
+
+  /** Adds keys to a JSON file that exists. */
+  addToJson(path: string, keys: object): void {
+    const before = JSON.parse(fs.readFileSync(resolve(this.home, path), "utf8"));
+    this.file(path, JSON.stringify({ ...before, ...keys }));
+  }
+
+  git(cwd: string, ...args: string[]): string {
+    return execFileSync("git", args, { cwd, env: this.env, encoding: "utf8" });
+  }
+
+  /** A PNG file, as an attachment. */
+  image(name = "dot.png", content = onePixelPng) {
+    return { path: this.file(`in/${name}`, content), name, mimeType: "image/png" };
   }
 
   /** The command lines of all that runs in this home. Outside Linux, only what workers report. */

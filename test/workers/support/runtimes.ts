@@ -2,9 +2,7 @@ import { resolve } from "node:path";
 import { describe, it } from "vitest";
 import { IS_FULL_RUN, lacks, type Need } from "../../support/needs";
 import { CODEX_MODELS, type RealAgentOptions } from "../../support/real-agents";
-import type { Step } from "../../support/scripted-model";
-
-type Call = [name: string, args: unknown];
+import type { Call, Step } from "../../support/scripted-model";
 
 /** What only some runtimes do. A test of one is left out for the others. */
 export type Feature =

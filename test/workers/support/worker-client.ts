@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { expect, vi } from "vitest";
+import { expect } from "vitest";
 import {
   createMessageConnection,
   StreamMessageReader,
@@ -17,15 +17,12 @@ import {
   workerHostMethods,
   workerMethods,
 } from "../../../daemon/protocol/worker";
+import { eventually } from "../../support/daemon";
 
 type Methods = typeof workerMethods;
 type EventOf<Type> = Extract<TurnEvent, { type: Type }>;
 
 export type TurnOptions = Partial<TurnRequest> & Partial<Omit<TurnHooks, "onEvent">>;
-
-export function eventually<Value>(check: () => Value): Promise<Value> {
-  return vi.waitFor(check, { timeout: 60_000, interval: 20 });
-}
 
 export class ObservedTurn {
   readonly id = randomUUID();
@@ -110,6 +107,17 @@ export class WorkerClient {
     const result = await turn.result;
     if (result.status !== "completed") expect.fail(JSON.stringify(result));
     return Object.assign(turn, { text: result.text, structured: result.structured });
+  }
+
+  /** Runs a turn that has to fail. */
+  async failure(session: SessionSpec, prompt: string, options: TurnOptions = {}) {
+    const result = await this.start(session, prompt, options).result;
+    if (result.status !== "failed") expect.fail(JSON.stringify(result));
+    return result.failure;
+  }
+
+  async release({ key }: SessionSpec): Promise<void> {
+    await this.call("releaseSession", { key });
   }
 
   async interrupt(turn: ObservedTurn) {
