@@ -3,7 +3,7 @@ import { readLog } from "../../daemon/host/log";
 import { Random } from "../simulation/random";
 import { NODE_PROJECT } from "../support/coding-script";
 import { eventually } from "../support/daemon";
-import { folderState, TestRepository } from "../support/git-repository";
+import { TestRepository } from "../support/git-repository";
 import { lacks, locate } from "../support/needs";
 import { processesOf } from "../support/processes";
 import { realBridge } from "../support/real-bridge";
@@ -15,8 +15,6 @@ import { User } from "./kills/user";
 
 const KILLS = Number(process.env.AGENT_BRIDGE_SOAK_KILLS ?? 3);
 const SEED = Number(process.env.AGENT_BRIDGE_SOAK_SEED ?? 1);
-/** All that a run adds to the user's repository. */
-const OURS = /^\.git\/(objects|refs\/agent-bridge)/;
 
 function tally(words: string[]): string {
   const counts = [...new Set(words)].sort().map((word) => {
@@ -35,7 +33,7 @@ describe.skipIf(lacks("codex", "claude", "bwrap"))("the real daemon, workers and
     const agents = Object.fromEntries(threads.map((name) => [name, {}]));
     const { bridge } = await realBridge(witness.script, { config: { agents } });
     const repository = new TestRepository(NODE_PROJECT.files);
-    const before = folderState(repository.root, OURS);
+    const before = repository.usersState();
     const { engine } = await bridge.json(["start"]);
 
     const user = new User(bridge.paths, repository.root, threads);
@@ -47,7 +45,7 @@ describe.skipIf(lacks("codex", "claude", "bwrap"))("the real daemon, workers and
     await audit.expectEachRunOnce(user);
     await audit.expectEachTurnOnce(user, witness, threads);
     await audit.expectEachReceiptOnce(user);
-    expect(folderState(repository.root, OURS)).toEqual(before);
+    expect(repository.usersState()).toEqual(before);
 
     await bridge.stop();
     await eventually(() => expect(processesOf(bridge.home)).toEqual([]));

@@ -1,28 +1,23 @@
 import { existsSync } from "node:fs";
-import { describe, expect, onTestFinished, test } from "vitest";
-import { testBridge } from "../support/daemon";
+import { describe, expect, test } from "vitest";
 import { TestRepository } from "../support/git-repository";
 import { lacks } from "../support/needs";
-import { setUpRealAgents } from "../support/real-agents";
-import { startScriptedModel, turns } from "../support/scripted-model";
+import { realBridge } from "../support/real-bridge";
+import { turns } from "../support/scripted-model";
 import { claude, codex } from "../workers/support/runtimes";
 import { addRoutine, runUntil } from "./rig";
 
 describe.skipIf(lacks("codex", "claude"))("a routine on a ref", () => {
   test.each([codex, claude])("$name runs git there, and resumes in a new copy", async (runtime) => {
-    const model = await startScriptedModel();
-    onTestFinished(() => model.close());
     const repo = new TestRepository();
     repo.commit({ "version.txt": "1" }, "Released on main");
     repo.git("switch", "-q", "-c", "feature");
     repo.commit({ "version.txt": "2" }, "Not merged");
     const agents = { [runtime.command]: { roots: [repo.root], access: "full" } };
-    const bridge = testBridge({ config: { agents } });
-    const { env } = setUpRealAgents({ home: bridge.home, modelUrl: model.url });
-    Object.assign(bridge.env, env, { PATH: bridge.env.PATH });
-    model.script = turns(async (turn) => ({
+    const script = turns(async (turn) => ({
       text: await turn.call(...runtime.run("git log -1 --format=%s")),
     }));
+    const { bridge, model } = await realBridge(script, { config: { agents } });
 
     const client = await bridge.connect();
     const task = { prompt: "What is new?", cwd: repo.root, ref: "main", access: "full" };

@@ -8,14 +8,12 @@ import {
   PYTHON_PROJECT,
   runCommand,
 } from "../../../support/coding-script";
-import { folderState, TestRepository } from "../../../support/git-repository";
+import { TestRepository } from "../../../support/git-repository";
 import { lacks, pathOf } from "../../../support/needs";
 import { realBridge } from "../../../support/real-bridge";
 import { turns } from "../../../support/scripted-model";
 
 const NEW = ["new", "--mode", "collaborative_coding", "--goal", "Fix add()", "--watch"];
-/** All that a run adds to the user's repository. */
-const OURS = /^\.git\/(objects|refs\/agent-bridge)/;
 
 describe.skipIf(lacks("codex", "claude", "bwrap", "python"))(
   "the real Codex and Claude Code",
@@ -37,12 +35,12 @@ describe.skipIf(lacks("codex", "claude", "bwrap", "python"))(
       });
       const { bridge } = await realBridge(script);
       const repo = new TestRepository(NODE_PROJECT.files);
-      const before = folderState(repo.root, OURS);
+      const before = repo.usersState();
       const { id, dir } = await bridge.json([...NEW, "--repository", ".", "--depth", "thorough"], {
         cwd: repo.root,
       });
 
-      expect(folderState(repo.root, OURS)).toEqual(before);
+      expect(repo.usersState()).toEqual(before);
       expect((await bridge.json(["verify", dir])).ok).toBe(true);
       const { code } = await bridge.json(["collaboration", id]);
       expect(repo.git("log", "--merges", "--format=%an", code.commit)).toBe("claude");
@@ -62,11 +60,11 @@ describe.skipIf(lacks("codex", "claude", "bwrap", "python"))(
       const { bridge } = await realBridge(script);
       symlinkSync(pathOf("python"), join(bridge.bin, "python3"));
       const repo = new TestRepository(PYTHON_PROJECT.files);
-      const before = folderState(repo.root, OURS);
+      const before = repo.usersState();
       const options = ["--repository", repo.root, "--test-command", PYTHON_PROJECT.testCommand];
       const { id } = await bridge.json([...NEW, ...options, "--initiator", "claude"]);
 
-      expect(folderState(repo.root, OURS)).toEqual(before);
+      expect(repo.usersState()).toEqual(before);
       expect(testOutputs).toEqual([expect.stringMatching(/Ran 2 tests[^]*OK/)]);
       const { branch } = await bridge.json(["adopt", id]);
       expect(repo.git("diff", "--name-only", "main", branch)).toBe("add.py\ntest_two.py");
