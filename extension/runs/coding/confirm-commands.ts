@@ -12,7 +12,7 @@ export async function changeCommands(daemon: Caller, { id }: Summary): Promise<v
   const changed = code && (await askForCommands(code));
   if (!changed) return;
   const { status } = await daemon.call(codingMethods.setCommands, { id, ...changed });
-  tell(`The commands are changed.${status === "running" ? "" : " Continue the run to use them."}`);
+  tell(`The commands are set.${status === "running" ? "" : " Continue the run to use them."}`);
 }
 
 /** Only those that the user changes, so that a proposal is still known as one. */

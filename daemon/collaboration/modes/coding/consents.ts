@@ -185,6 +185,7 @@ function failingBaseQuestion(code: Code, id: string): string {
   );
   return [
     `These fail before any change: ${subject.join(", ")}. ${offer.join(" ")} ${otherCommands(id)}`,
+    `If they lacked something, such as a grant or a running database, provide it and try them again: agent-bridge commands ${id}`,
     ...(known?.failed ? [fenced(known.failures.join("\n"))] : []),
     ...shown,
   ].join("\n\n");

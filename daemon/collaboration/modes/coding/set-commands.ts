@@ -9,6 +9,7 @@ import { afterUserInput, requireUnfinished, resumeIfAnswered } from "../../engin
 import { closeItem, findById } from "../../engine/state/ledger";
 import type { StoredRun } from "../../engine/state/stored-run";
 import { codeOf, commandsOf, replaceCommands, updateCode } from "./code-state";
+import { consentState } from "./consents";
 import type { Workshop } from "./workshop";
 
 /** Questions that other commands may make pointless. They are asked again if they still apply. */
@@ -25,7 +26,9 @@ export async function setCommands(workshop: Workshop, given: GivenCommands & { s
     build: given.buildCommand ?? now.build,
     checks: withoutBlanks({ ...now.checks, ...given.checks }),
   };
-  if (!given.save && isDeepStrictEqual(commands, now)) {
+  const isSame = isDeepStrictEqual(commands, now);
+  // A base that failed for want of a grant or a database is tried again with the same commands.
+  if (isSame && !given.save && consentState(code, "failing_base") !== "asked") {
     throw invalidInput(
       wording`That changes no command. Name one, as with ${option("testCommand")}.`,
     );
@@ -44,7 +47,8 @@ export async function setCommands(workshop: Workshop, given: GivenCommands & { s
     for (const { item, kind, granted } of codeOf(stored).consents) {
       const question = findById(stored.state.ledger, item);
       if (granted !== null || !OUTDATED.includes(kind) || question?.status !== "open") continue;
-      closeItem(stored, question, { by: "user", resolution: "The commands were changed." });
+      const resolution = isSame ? "The commands are tried again." : "The commands were changed.";
+      closeItem(stored, question, { by: "user", resolution });
     }
     replaceCommands(stored, commands, "given");
     updateCode(stored, { notices, proposal: null });

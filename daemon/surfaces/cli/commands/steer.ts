@@ -64,7 +64,7 @@ export function addSteerCommands(program: Command): void {
     async (id: string, options: JsonOption) => {
       const request = { id, ...givenParams([...COMMAND_OPTIONS, SAVE], options) };
       const run = await callDaemon(codingMethods.setCommands, request);
-      outputFor(options).report(run, ["The commands are changed.", ...stateLines(run)]);
+      outputFor(options).report(run, ["The commands are set.", ...stateLines(run)]);
     },
   );
 

@@ -105,7 +105,7 @@ export class Guidance {
     const { status } = await this.context.runs.codingHandlers.setCommands(
       parseParams(codingMethods.setCommands, change),
     );
-    return `The commands are changed.${status === "running" ? "" : " Reply `!collab continue` to use them."}`;
+    return `The commands are set.${status === "running" ? "" : " Reply `!collab continue` to use them."}`;
   }
 
   /** The follower announces a cancellation, whoever asked for it. */

@@ -166,6 +166,7 @@ describe.skipIf(lacks("bwrap"))("a red base", () => {
     expect(run).toMatchObject({ status: "degraded", tested: null });
     expect(run.code.runs.at(-1).tests).toMatchObject({ failed: 2, newlyFailed: 1 });
 
+    await expect(rig.callCoding("setCommands")).rejects.toThrow("changes no command");
     const changed = await rig.callCoding("setCommands", {
       testCommand: "node --test zero.test.mjs",
     });
@@ -179,10 +180,21 @@ describe.skipIf(lacks("bwrap"))("a red base", () => {
     expect(await rig.decide("Q1", "yes")).toMatchObject({ status: "degraded", tested: null });
   });
 
+  test("is tried again once it has the grant that it lacked, and no failure is accepted", async () => {
+    const request = { testCommand: 'test "$DATABASE" = up && node --test' };
+    const { rig, repo } = await startCoding(undefined, { request });
+    expect((await rig.rest()).ledger[0].text).toContain("try them again");
+    rig.config = { repositories: { [repo.root]: { env: ["DATABASE=up"] } } };
+    await rig.callCoding("setCommands");
+
+    const run = await rig.rest();
+    expect(run).toMatchObject({ status: "completed", caveats: [] });
+    expect(outcomes(run, "base").at(-1)).toBe("passed");
+  });
+
   test("is left behind by another command, which answers the question", async () => {
     const { rig, repo } = await startCoding(undefined, options);
     await rig.rest();
-    await expect(rig.callCoding("setCommands")).rejects.toThrow("changes no command");
     const testCommand = "node --test zero.test.mjs $(ls two.test.mjs)";
     await rig.callCoding("setCommands", { testCommand, save: true });
     await expect(rig.callCoding("setCommands", { testCommand: "true" })).rejects.toThrow(
