@@ -15,7 +15,7 @@ const HEALTH_ICONS: Record<AgentStatus["health"], vscode.ThemeIcon> = {
 };
 
 /** The Agents tree. An agent's node is its status too, which is what its commands take. */
-export function showAgents(link: DaemonLink): vscode.Disposable {
+export function showAgents(link: DaemonLink): Tree {
   const threads = new ThreadRows(link, () => tree.reload());
 
   async function agentNode(agent: AgentStatus): Promise<TreeNode & AgentStatus> {

@@ -15,7 +15,7 @@ const STATE_ICONS: Record<MattermostStatus["state"], vscode.ThemeIcon> = {
 };
 
 /** The Mattermost tree: the connection, and what stands in its way. */
-export function showMattermost(link: DaemonLink): vscode.Disposable {
+export function showMattermost(link: DaemonLink): Tree {
   async function roots(): Promise<TreeNode[]> {
     const { mattermost } = await link.call(daemonMethods.status, {});
     return mattermost ? rowsOf(mattermost).map((row) => ({ row })) : [];

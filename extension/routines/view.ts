@@ -26,7 +26,7 @@ export interface RoutineNode extends TreeNode {
 }
 
 /** The Routines tree. */
-export function showRoutines(link: DaemonLink): vscode.Disposable {
+export function showRoutines(link: DaemonLink): Tree {
   const limits = new Map<string, number>();
 
   async function receiptNodes(routine: Routine): Promise<TreeNode[]> {
