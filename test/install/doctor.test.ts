@@ -2,6 +2,7 @@ import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { resolvePaths } from "../../daemon/host/paths";
+import { checkStorage } from "../../daemon/install/doctor/host";
 import { checkStateFolder } from "../../daemon/install/doctor/state-folder";
 import { ChatRig } from "../support/mattermost/rig";
 import { lacks } from "../support/needs";
@@ -122,4 +123,12 @@ test.each([
   writeFile(join(HOME, file), "");
   const paths = resolvePaths({ HOME, AGENT_BRIDGE_STATE: join(HOME, state) });
   expect((await checkStateFolder(paths)).status).toBe(status);
+});
+
+test("the database's size includes the changes that are still in its log", async () => {
+  const paths = resolvePaths({ AGENT_BRIDGE_STATE: scratchFolder() });
+  writeFile(paths.database, "x".repeat(100_000));
+  writeFile(`${paths.database}-wal`, "x".repeat(400_000));
+  const { detail } = await checkStorage(paths, "node:sqlite");
+  expect(detail).toBe("node:sqlite, with a database of 0.5 MB");
 });

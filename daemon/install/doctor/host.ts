@@ -27,7 +27,9 @@ export function checkNode(): Promise<Check> {
 
 export function checkStorage({ database }: Paths, engine: EngineName): Promise<Check> {
   return check("storage", `Restore ${database} from a backup.`, () => {
-    const megabytes = statSync(database).size / 1e6;
+    // node:sqlite keeps recent changes in a log beside the file.
+    const logBytes = statSync(`${database}-wal`, { throwIfNoEntry: false })?.size ?? 0;
+    const megabytes = (statSync(database).size + logBytes) / 1e6;
     const detail = `${engine}, with a database of ${megabytes.toFixed(1)} MB`;
     if (engine !== "sql.js" || megabytes < SLOW_SQL_JS_MB) return ok(detail);
     return warning(`${detail}, all of which is written at each commit.`, NEWER_NODE);
