@@ -1,5 +1,6 @@
 import pLimit from "p-limit";
 import * as vscode from "vscode";
+import { allPages } from "../../daemon/client/pages";
 import { messageOf } from "../../daemon/host/errors";
 import type { Status } from "../../daemon/protocol/collaboration";
 import { collaborationMethods } from "../../daemon/protocol/collaboration-api";
@@ -7,7 +8,6 @@ import { conversationMethods } from "../../daemon/protocol/conversation-api";
 import type { BridgeEvent } from "../../daemon/protocol/events";
 import { routineMethods } from "../../daemon/protocol/routine-api";
 import type { DaemonLink } from "../daemon/link";
-import { allPages } from "../daemon/all-pages";
 import type { Log } from "../ui/log";
 import { type Need, needsOf, type Work } from "./needs";
 

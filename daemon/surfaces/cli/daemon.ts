@@ -1,7 +1,5 @@
 import type { DaemonClient } from "../../client/client";
 import { ensureDaemon } from "../../client/launcher";
-import type { Message } from "../../protocol/collaboration";
-import { collaborationMethods } from "../../protocol/collaboration-api";
 import type { Method, ParamsOf, ResultOf } from "../../protocol/method";
 import { resolvePaths } from "../../host/paths";
 
@@ -19,19 +17,4 @@ export async function withDaemon<Result>(
 
 export function callDaemon<M extends Method>(method: M, params: ParamsOf<M>): Promise<ResultOf<M>> {
   return withDaemon((daemon) => daemon.call(method, params));
-}
-
-/** Every page of a run's messages, from the start or from after one of them. */
-export async function readMessages(
-  daemon: DaemonClient,
-  id: string,
-  after?: string,
-): Promise<Message[]> {
-  const messages: Message[] = [];
-  for (;;) {
-    const request = { id, after: messages.at(-1)?.id ?? after };
-    const page = await daemon.call(collaborationMethods.messages, request);
-    messages.push(...page.messages);
-    if (!page.more) return messages;
-  }
 }

@@ -1,10 +1,11 @@
 import { join } from "node:path";
 import * as vscode from "vscode";
+import { readMessages } from "../../../daemon/client/pages";
 import { excerpt } from "../../../daemon/present/plain-text";
 import { resultFileOf } from "../../../daemon/present/run";
 import type { CommandRun } from "../../../daemon/protocol/coding";
 import { codingMethods } from "../../../daemon/protocol/coding-api";
-import type { Detail, Message } from "../../../daemon/protocol/collaboration";
+import type { Detail } from "../../../daemon/protocol/collaboration";
 import { collaborationMethods } from "../../../daemon/protocol/collaboration-api";
 import type { BridgeEvent } from "../../../daemon/protocol/events";
 import type { Draft, Drafts } from "../../composer/drafts";
@@ -60,7 +61,7 @@ class Timeline implements Content {
     const { daemon, id } = this;
     const [run, messages, { turns }] = await Promise.all([
       daemon.call(collaborationMethods.get, { id }),
-      this.readMessages(),
+      readMessages(daemon, id),
       daemon.call(collaborationMethods.turns, { id }),
     ]);
     const hasText = resultFileOf(run) !== undefined && run.draftVersion > 0;
@@ -124,17 +125,6 @@ class Timeline implements Content {
       .split(/\r\n?|\n/);
     const output = lines.slice(-OUTPUT_LINES).join("\n");
     return { id: commandKey(command), text: "", progress: null, output };
-  }
-
-  private async readMessages(): Promise<Message[]> {
-    const all: Message[] = [];
-    for (let more = true; more;) {
-      const after = all.at(-1)?.id;
-      const page = await this.daemon.call(collaborationMethods.messages, { id: this.id, after });
-      all.push(...page.messages);
-      more = page.more;
-    }
-    return all;
   }
 }
 

@@ -1,4 +1,5 @@
 import type { DaemonClient } from "../../../client/client";
+import { lookUntil } from "../../../client/following";
 import { ensureDaemon } from "../../../client/launcher";
 import { RestartBudget } from "../../../client/restart-budget";
 import { resolvePaths } from "../../../host/paths";
@@ -85,15 +86,8 @@ async function untilEnded(
   shown: { notices: number; queued: boolean; limit: number },
 ) {
   const prompter = new Prompter(client, output);
-  let lookAgain = (): void => undefined;
-  client.onClose(() => lookAgain());
-  await client.subscribe({ topic: "thread", subject: thread }, (event) => {
-    if (event.id !== null) lookAgain();
-  });
-
   try {
-    for (;;) {
-      const changed = new Promise<void>((resolve) => (lookAgain = resolve));
+    return await lookUntil(client, { topic: "thread", subject: thread }, async () => {
       const turn = await client.call(conversationMethods.turn, { turn: id });
       output.warn(turn.notices.slice(shown.notices));
       shown.notices = turn.notices.length;
@@ -110,8 +104,8 @@ async function untilEnded(
         shown.limit = limit.since;
       }
       prompter.update(inquiries.filter(({ turnId }) => turnId === id));
-      await changed;
-    }
+      return undefined;
+    });
   } finally {
     prompter.update([]);
   }

@@ -1,7 +1,8 @@
 import type { Command } from "commander";
+import { readMessages } from "../../../client/pages";
 import { collaborationMethods } from "../../../protocol/collaboration-api";
 import { addForRun, type JsonOption, outputFor } from "../command";
-import { callDaemon, readMessages, withDaemon } from "../daemon";
+import { callDaemon, withDaemon } from "../daemon";
 import { detailLines } from "../render/collaboration";
 import { itemLines, messageLines, paragraphs } from "../render/ledger";
 import { decideHint, noteLines } from "../render/next-step";

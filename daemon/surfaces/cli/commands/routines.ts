@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { DaemonClient } from "../../../client/client";
-import { deferred } from "../../../host/deferred";
+import { lookUntil } from "../../../client/following";
 import { routineName } from "../../../present/options/parsers";
 import { isSuccess } from "../../../present/states";
 import { conversationMethods } from "../../../protocol/conversation-api";
@@ -105,16 +105,11 @@ function runNow(name: string, options: JsonOption & { watch?: boolean }): Promis
 }
 
 /** Until the run has ended, or cannot go on by itself. */
-async function untilSettled(daemon: DaemonClient, { id, routine }: Receipt): Promise<Receipt> {
-  let changed = deferred();
-  daemon.onClose(() => changed.resolve());
-  await daemon.subscribe({ topic: "routine", subject: routine }, () => changed.resolve());
-  for (;;) {
-    changed = deferred();
+function untilSettled(daemon: DaemonClient, { id, routine }: Receipt): Promise<Receipt> {
+  return lookUntil(daemon, { topic: "routine", subject: routine }, async () => {
     const { receipts } = await daemon.call(methods.runs, { name: routine });
     const receipt = receipts.find((candidate) => candidate.id === id);
     if (!receipt) throw new BridgeError("not_found", `The run of ${routine} was removed.`);
-    if (receipt.outcome !== "running") return receipt;
-    await changed.promise;
-  }
+    return receipt.outcome === "running" ? undefined : receipt;
+  });
 }

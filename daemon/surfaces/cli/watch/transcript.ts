@@ -1,10 +1,10 @@
 import type { DaemonClient } from "../../../client/client";
+import { readMessages } from "../../../client/pages";
 import type { Message, Summary } from "../../../protocol/collaboration";
 import type { CollaborationEvent } from "../../../protocol/collaboration-api";
 import type { BridgeEvent } from "../../../protocol/events";
 import { excerpt } from "../../../present/plain-text";
 import { actorName, counted } from "../../../present/wording";
-import { readMessages } from "../daemon";
 import type { Line, Output } from "../output";
 import { progressLine } from "../render/code";
 import { messageHeading } from "../render/ledger";

@@ -1,8 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type { DaemonClient } from "../../../client/client";
 import { lockHolder } from "../../../client/daemon-lock";
-import { ensureDaemon } from "../../../client/launcher";
-import { RestartBudget } from "../../../client/restart-budget";
+import { acrossRestarts } from "../../../client/following";
 import { type Paths, resolvePaths } from "../../../host/paths";
 import { wasStoppedDeliberately } from "../../../host/state-folder";
 import { traitsOf } from "../../../present/modes";
@@ -76,45 +75,25 @@ export async function watch(
   return { ...ended, snapshot: review.snapshot, findings: review.findings };
 }
 
-async function followAcrossRestarts(
-  follower: Follower,
-  output: Output,
-  signal: AbortSignal,
-): Promise<void> {
+function followAcrossRestarts(follower: Follower, output: Output, signal: AbortSignal) {
   const paths = resolvePaths();
-  const restarts = new RestartBudget();
-  for (;;) {
-    if (await followUntilLost(follower, await ensureDaemon(paths), signal)) return;
-    if (wasStoppedDeliberately(paths)) {
+  const follow = (daemon: DaemonClient) => {
+    const close = () => daemon.close();
+    signal.throwIfAborted();
+    signal.addEventListener("abort", close);
+    return follower
+      .follow(daemon, signal)
+      .finally(() => signal.removeEventListener("abort", close));
+  };
+  return acrossRestarts(paths, follow, async (wasStopped) => {
+    signal.throwIfAborted();
+    if (wasStopped) {
       output.warn(["The daemon was stopped. Waiting a moment in case it is started again."]);
       await waitForStart(paths, follower.run, signal);
     } else {
       output.warn(["The daemon has ended. Starting it again."]);
-      restarts.spend();
     }
-  }
-}
-
-/** True if the run ended first. */
-async function followUntilLost(
-  follower: Follower,
-  daemon: DaemonClient,
-  signal: AbortSignal,
-): Promise<boolean> {
-  const close = () => daemon.close();
-  signal.addEventListener("abort", close);
-  try {
-    signal.throwIfAborted();
-    await follower.follow(daemon, signal);
-    return true;
-  } catch (error) {
-    const lost = error instanceof BridgeError && error.code === "daemon_unavailable";
-    if (!lost || signal.aborted) throw error;
-    return false;
-  } finally {
-    signal.removeEventListener("abort", close);
-    close();
-  }
+  });
 }
 
 async function waitForStart(paths: Paths, run: Summary, signal: AbortSignal): Promise<void> {

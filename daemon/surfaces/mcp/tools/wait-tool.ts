@@ -1,5 +1,5 @@
-import { EventEmitter, once } from "node:events";
 import type { DaemonClient } from "../../../client/client";
+import { lookUntil } from "../../../client/following";
 import type { Detail } from "../../../protocol/collaboration";
 import { collaborationMethods as methods } from "../../../protocol/collaboration-api";
 import { standing } from "../../../present/wording";
@@ -38,25 +38,12 @@ async function follow(
   report: (message: string) => void,
 ): Promise<Detail> {
   const { id } = await client.call(methods.summary, { id: prefix });
-  const news = new EventEmitter();
-  const wake = () => news.emit("news");
-  await client.subscribe({ topic: "collaboration", subject: id }, (event) => {
-    const isStored = event.id !== null;
-    if (isStored) wake();
-  });
-  client.onClose(wake);
-  timeUp.addEventListener("abort", wake);
-  const heartbeat = setInterval(wake, HEARTBEAT_MS);
-  try {
-    for (;;) {
-      // Listening before reading, so that a change in between is not missed.
-      const changed = once(news, "news");
-      const run = await client.call(methods.summary, { id });
-      if (run.status !== "running" || timeUp.aborted) return await client.call(methods.get, { id });
-      report(standing(run));
-      await changed;
-    }
-  } finally {
-    clearInterval(heartbeat);
-  }
+  const look = async () => {
+    const run = await client.call(methods.summary, { id });
+    if (run.status !== "running" || timeUp.aborted) return client.call(methods.get, { id });
+    report(standing(run));
+    return undefined;
+  };
+  const alsoWhen = { signal: timeUp, everyMs: HEARTBEAT_MS };
+  return lookUntil(client, { topic: "collaboration", subject: id }, look, alsoWhen);
 }
