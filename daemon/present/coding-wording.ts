@@ -1,5 +1,5 @@
 // How every surface puts commands, an adoption and findings into words.
-import type { Adoption, CommandRun } from "../protocol/coding";
+import type { Adoption, ChangedFile, CommandRun } from "../protocol/coding";
 import type { CodeFinding, Reproduction } from "../protocol/review";
 import { withUnseenSpelledOut } from "./plain-text";
 import { counted } from "./wording";
@@ -41,6 +41,12 @@ export function adoptionInWords(adoption: Adoption): string {
   }
   const verb = as === "merge" ? "Merged into" : "Committed to the new branch";
   return `${verb} ${place} as ${shortCommit(commit ?? "")}${signed ? ", signed" : ""}`;
+}
+
+/** All that there is to say of it, as one paragraph. */
+export function adoptionInFull(adoption: Adoption): string {
+  const outcome = `${adoptionInWords(adoption)}.`;
+  return [outcome, ...adoptionFacts(adoption), ...adoptionWarnings(adoption)].join(" ");
 }
 
 /** What follows `adoptionInWords`, in whole sentences. */
@@ -131,4 +137,8 @@ export function shortCommit(commit: string): string {
 /** For reading: a control character in the code is spelled out, so that it neither acts nor hides. */
 export function readableDiff(diff: string): string {
   return withUnseenSpelledOut(diff.replaceAll("\r\n", "\n"));
+}
+
+export function sizeOfChange({ binary, addedLines, removedLines }: ChangedFile): string {
+  return binary ? "binary" : `+${addedLines} −${removedLines}`;
 }

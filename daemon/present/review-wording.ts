@@ -1,7 +1,7 @@
 // How every surface says what a review covered, and what it did not.
 import type { CodeFinding, SnapshotInfo, Unread } from "../protocol/review";
 import type { HooksReport } from "../protocol/setup-api";
-import { shortCommit } from "./coding-wording";
+import { basisOf, shortCommit } from "./coding-wording";
 import { counted } from "./wording";
 
 const NAMED_FILES = 20;
@@ -69,6 +69,11 @@ export function stands(finding: CodeFinding): boolean {
 
 export function standingOf({ standing, dismissed }: CodeFinding) {
   return dismissed === undefined ? standing : "dismissed";
+}
+
+/** Such as "high, agreed, reproduced". */
+export function weightOf(finding: CodeFinding): string {
+  return `${finding.severity}, ${standingOf(finding)}, ${basisOf(finding)}`;
 }
 
 export function hookStateInWords({ name, state }: HooksReport["hooks"][number]): string {

@@ -71,6 +71,11 @@ export function outlookInWords(routine: PlannedRoutine, now: number, bullet: str
   return ["Next:", ...upcoming.map((slot) => bullet + slot)];
 }
 
+/** A review may have none. */
+export function promptOf(task: Task): string | undefined {
+  return task.kind === "agent" ? task.prompt : task.goal;
+}
+
 /** Who does the work, and within what bounds. */
 export function taskInWords(task: Task): string {
   if (task.kind === "collaboration") {

@@ -74,3 +74,8 @@ export function resultFileOf({ status }: Pick<Summary, "status">): string | unde
   if (status === "completed") return "final.md";
   return status === "degraded" ? "best-effort.md" : undefined;
 }
+
+/** Whether there is any text to read, approved or not. */
+export function hasResult(run: Summary): boolean {
+  return run.draftVersion > 0 || run.status === "degraded";
+}

@@ -1,6 +1,6 @@
 import type { CommandRun } from "../protocol/coding";
 // What the state of a ledger item, a finding, a turn or a routine's run means.
-import type { LedgerItem } from "../protocol/collaboration";
+import type { Detail, LedgerItem } from "../protocol/collaboration";
 import type { ThreadTurnStatus } from "../protocol/conversation";
 import { type Severity, severitySchema } from "../protocol/review";
 import type { Outcome } from "../protocol/routine";
@@ -29,4 +29,12 @@ export function isSuccess(outcome: Outcome): boolean {
 /** Failures that the user has accepted do not count against a run of the tests. */
 export function hasPassed(run: Pick<CommandRun, "outcome"> | undefined): boolean {
   return run?.outcome === "passed" || run?.outcome === "known_failures";
+}
+
+export function openQuestions({ ledger }: Pick<Detail, "ledger">): LedgerItem[] {
+  return ledger.filter(({ kind, status }) => kind === "question" && status === "open");
+}
+
+export function blockingItems({ ledger }: Pick<Detail, "ledger">): LedgerItem[] {
+  return ledger.filter(({ blocking, status }) => blocking && status === "open");
 }

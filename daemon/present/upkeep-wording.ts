@@ -3,6 +3,7 @@ import prettyBytes from "pretty-bytes";
 import type { codingMethods } from "../protocol/coding-api";
 import type { ResultOf } from "../protocol/method";
 import type { DiskUse } from "../protocol/upkeep-api";
+import { shortCommit } from "./coding-wording";
 import { counted, dateAndTime } from "./wording";
 
 export type Cleaned = ResultOf<typeof codingMethods.cleanMany>;
@@ -27,4 +28,8 @@ export function cleaningInWords({ dryRun, runs }: Cleaned): string {
   const freed = runs.filter(({ problem }) => problem === null);
   const worktrees = `the worktrees of ${counted(freed.length, "run")}`;
   return dryRun ? `Without --dry-run, this removes ${worktrees}.` : `Removed ${worktrees}.`;
+}
+
+export function keptInWords({ ref, commit, repository }: Cleaned["runs"][0]["kept"][0]): string {
+  return `Kept ${shortCommit(commit)} as ${ref}${repository ? ` in ${repository}` : ""}`;
 }

@@ -7,6 +7,12 @@ import type { RateLimit } from "../protocol/turn";
 
 export const SCRIPTED_NOTICE = "Scripted: at least one agent in this run is a script, not a model.";
 
+export const VERDICTS = {
+  approve: "approved",
+  revise: "asked to revise",
+  could_not_review: "could not review",
+};
+
 /** The agent's name, with its seat when one agent holds both. */
 export function actorName({ agents }: Pick<Summary, "agents">, actor: Actor): string {
   if (actor === "user") return "you";

@@ -3,6 +3,7 @@ import {
   destinationInWords,
   missedRuleInWords,
   outcomeInWords,
+  promptOf,
   receiptInWords,
   routineStanding,
   slotInWords,
@@ -70,7 +71,7 @@ function routineRow(routine: Routine): RowSpec {
     tooltip: [
       joined(standing, last),
       troubleOf(routine)?.reason,
-      task.kind === "agent" ? task.prompt : task.goal,
+      promptOf(task),
       taskInWords(task),
       destination && `Results go to ${destinationInWords(destination)}.`,
     ],

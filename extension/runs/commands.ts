@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import { ACTIONS } from "../../daemon/present/actions";
+import { hasResult } from "../../daemon/present/run";
 import { actorName, counted, SCRIPTED_NOTICE } from "../../daemon/present/wording";
 import type { Summary } from "../../daemon/protocol/collaboration";
 import {
@@ -20,7 +21,6 @@ import { openResult, openVersionDiff } from "./documents";
 import { askForFilter } from "./filter";
 import { choiceFor, onRun } from "./pick-run";
 import type { EvidenceNode, VersionNode } from "./record-rows";
-import { hasResult } from "./rows";
 import { runTitle } from "./title";
 import type { CollaborationsView } from "./view";
 

@@ -2,7 +2,7 @@
 import type * as vscode from "vscode";
 import { basisOf, reproductionText } from "../../daemon/present/coding-wording";
 import { traitsOf } from "../../daemon/present/modes";
-import { actorName, counted, dateAndTime } from "../../daemon/present/wording";
+import { actorName, counted, dateAndTime, VERDICTS } from "../../daemon/present/wording";
 import type {
   Detail,
   Evidence,
@@ -32,12 +32,6 @@ const LEDGER_GROUPS: { label: string; icon: string; kinds: LedgerItem["kind"][] 
   { label: "Comments", icon: "feedback", kinds: ["comment"] },
   { label: "Questions and notes", icon: "note", kinds: ["question", "task", "uncertainty"] },
 ];
-
-const VERDICTS = {
-  approve: "approved",
-  revise: "asked to revise",
-  could_not_review: "could not review",
-};
 
 export function questionNodes(run: Detail): TreeNode[] {
   return run.ledger.filter((item) => waitsForUser(run, item)).map((item) => itemNode(run, item));

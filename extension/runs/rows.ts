@@ -1,6 +1,6 @@
 import type * as vscode from "vscode";
 import { traitsOf } from "../../daemon/present/modes";
-import { approvedSubject, describeRun, resultFileOf } from "../../daemon/present/run";
+import { approvedSubject, describeRun, hasResult, resultFileOf } from "../../daemon/present/run";
 import {
   capitalized,
   counted,
@@ -31,10 +31,6 @@ const STATUS_ICONS: Record<Status, vscode.ThemeIcon> = {
   degraded: icon("warning", "warning"),
   cancelled: icon("circle-slash"),
 };
-
-export function hasResult(run: Summary): boolean {
-  return run.draftVersion > 0 || run.status === "degraded";
-}
 
 /** Among the runs of several repositories, its own is named before the title. */
 export function runRow(run: Summary, repositories = new Set<string>()): RowSpec {

@@ -1,4 +1,5 @@
 import { limitOf, SAID_ELSEWHERE } from "../../daemon/present/holds";
+import { INQUIRY_OUTCOMES, termsOf } from "../../daemon/present/inquiries";
 import { hasEnded } from "../../daemon/present/states";
 import { dateAndTime } from "../../daemon/present/wording";
 import type {
@@ -8,7 +9,7 @@ import type {
   ThreadFile,
   ThreadTurn,
 } from "../../daemon/protocol/conversation";
-import type { Action, Badge, Card, Way } from "../ui/pages/messages";
+import type { Action, Card, Tone, Way } from "../ui/pages/messages";
 import { timeOf } from "../ui/text";
 
 export interface ThreadRecord extends Thread {
@@ -37,14 +38,11 @@ const ENDINGS: Partial<Record<ThreadTurn["status"], Pick<Card, "title" | "tone">
   cut_off: { title: "Cut off", tone: "warning" },
 };
 
-const OUTCOMES: Record<InquiryOutcome, Badge> = {
-  once: { text: "allowed once", tone: "good" },
-  turn: { text: "allowed for the turn", tone: "good" },
-  thread: { text: "allowed for the thread", tone: "good" },
-  answered: { text: "answered", tone: "good" },
-  no: { text: "declined", tone: "bad" },
-  expired: { text: "no answer in time, so declined", tone: "muted" },
-  withdrawn: { text: "not answered before the turn ended", tone: "muted" },
+/** Every other outcome is a yes. */
+const REFUSAL_TONES: Partial<Record<InquiryOutcome, Tone>> = {
+  no: "bad",
+  expired: "muted",
+  withdrawn: "muted",
 };
 
 /** Each request with its steering, what its turn asked, and its answer. What waits comes last. */
@@ -149,7 +147,9 @@ function closedCard(agent: string, inquiry: Inquiry): Card {
     ...askedIn(inquiry),
     author: agent,
     title: request.kind === "question" ? "Asked you" : "Asked for permission",
-    badge: outcome ? OUTCOMES[outcome] : undefined,
+    badge: outcome
+      ? { text: INQUIRY_OUTCOMES[outcome], tone: REFUSAL_TONES[outcome] ?? "good" }
+      : undefined,
     replies: answer === null ? [] : [{ author: "you", text: answer }],
   };
 }
@@ -157,12 +157,12 @@ function closedCard(agent: string, inquiry: Inquiry): Card {
 function openCard(agent: string, inquiry: Inquiry, links: Links): Card {
   const { request, deadline } = inquiry;
   const card = { ...askedIn(inquiry), author: agent, tone: "warning" } as const;
-  const until = dateAndTime(deadline);
+
   if (request.kind === "question") {
     return {
       ...card,
       title: "Asks you",
-      notes: [`You can also type an answer below. It waits until ${until}.`],
+      notes: [`You can also type an answer below. It waits until ${dateAndTime(deadline)}.`],
       actions: [
         ...request.options.map((option) => links.answer(inquiry, option, option, true)),
         links.answer(inquiry, "Do Not Answer", null),
@@ -172,11 +172,7 @@ function openCard(agent: string, inquiry: Inquiry, links: Links): Card {
   return {
     ...card,
     title: "Asks for permission",
-    notes: [
-      ...(request.cwd ? [`In ${request.cwd}`] : []),
-      ...(request.covers ? [`A yes for the turn or thread allows ${request.covers}.`] : []),
-      `No answer by ${until} means no.`,
-    ],
+    notes: termsOf(inquiry),
     actions: [
       links.answer(inquiry, "Allow Once", "once", true),
       links.answer(inquiry, "Allow for This Turn", "turn"),

@@ -99,7 +99,7 @@ describe("ask", () => {
     const asking = bridge.cli(["ask", "--thread", "pipe", script({ permission: { detail } })]);
     const sees = reader(asking.stderr);
     const { id } = await rig.inquiry("pipe");
-    await sees(String.raw`echo \u001b]0; && make clean \u0007`);
+    await sees(String.raw`echo \u{1b}]0; && make clean \u{7}`);
     await sees(`agent-bridge thread answer ${id} once`);
     await bridge.json(["thread", "answer", id, "once"]);
     expect(await asking).toMatchObject({ exitCode: 0, stdout: "allowed" });

@@ -287,12 +287,12 @@ export const AGENT_TASK_OPTIONS = [
 
 /** What is wrong, if a routine was given an option of the other kind of task. */
 export function strayOption(
-  goal: unknown,
+  isPair: boolean,
   pairOnly: OptionRow[],
   isGiven: (row: OptionRow) => boolean,
 ) {
-  const stray = (goal === undefined ? pairOnly : ONE_AGENT_OPTIONS).find(isGiven);
-  const kind = goal === undefined ? "a collaboration, with --goal" : "one agent, without --goal";
+  const stray = (isPair ? ONE_AGENT_OPTIONS : pairOnly).find(isGiven);
+  const kind = isPair ? "one agent, without --goal" : "a collaboration, with --goal";
   return stray && `--${stray.flag} is for ${kind}.`;
 }
 

@@ -1,6 +1,7 @@
 import { type McpServer, ResourceTemplate } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { ErrorCode, McpError, type Resource } from "@modelcontextprotocol/sdk/types.js";
 import { connectToDaemon } from "../../client/client";
+import { hasResult } from "../../present/run";
 import { collaborationMethods } from "../../protocol/collaboration-api";
 import { BridgeError } from "../../protocol/errors";
 import { excerpt } from "../../present/plain-text";
@@ -48,14 +49,12 @@ async function recentResults({ paths }: DaemonAccess): Promise<Resource[]> {
   if (!readyDaemon(paths)) return [];
   const client = await connectToDaemon(paths);
   const page = await client.call(collaborationMethods.list, {}).finally(() => client.close());
-  return page.collaborations
-    .filter((run) => run.draftVersion > 0 || run.status === "degraded")
-    .map((run) => ({
-      uri: uriOf(run.id, "result"),
-      name: `${run.id}/result`,
-      title: excerpt(run.goal, 80),
-      description: approvalOf(run).outcome,
-    }));
+  return page.collaborations.filter(hasResult).map((run) => ({
+    uri: uriOf(run.id, "result"),
+    name: `${run.id}/result`,
+    title: excerpt(run.goal, 80),
+    description: approvalOf(run).outcome,
+  }));
 }
 
 function asMcpError(error: unknown): never {

@@ -2,11 +2,12 @@ import * as vscode from "vscode";
 import { errorCodeOf, mentionsOf, messageOf } from "../../../daemon/host/errors";
 import { usersVariables } from "../../../daemon/host/users-variables";
 import {
-  adoptionFacts,
+  adoptionInFull,
   adoptionInWords,
   adoptionWarnings,
 } from "../../../daemon/present/coding-wording";
 import { labelOf } from "../../../daemon/present/options/naming";
+import { keptInWords } from "../../../daemon/present/upkeep-wording";
 import { statusName } from "../../../daemon/present/wording";
 import type { Adoption } from "../../../daemon/protocol/coding";
 import { codingMethods } from "../../../daemon/protocol/coding-api";
@@ -89,9 +90,7 @@ async function send(daemon: Caller, request: Request): Promise<void> {
 }
 
 function report(adoption: Adoption): void {
-  const warnings = adoptionWarnings(adoption);
-  const outcome = [`${adoptionInWords(adoption)}.`, ...adoptionFacts(adoption), ...warnings];
-  tell(outcome.join(" "), warnings.length > 0 ? "warning" : "plain");
+  tell(adoptionInFull(adoption), adoptionWarnings(adoption).length > 0 ? "warning" : "plain");
   if (adoption.as === "apply" && adoption.conflicts && adoption.undoneAt === undefined) {
     void vscode.commands.executeCommand("workbench.view.scm");
   }
@@ -163,8 +162,6 @@ export async function clean(daemon: Caller, { id }: Summary): Promise<void> {
     return (await confirm(question, messageOf(error), "Remove Anyway")) ? remove(true) : undefined;
   });
   if (!cleaned) return;
-  const refs = cleaned.kept.map(({ ref }) => ref).join(", ");
-  const kept =
-    refs && ` The work is kept in ${cleaned.kept[0]?.repository ?? "your repository"} as ${refs}.`;
-  tell(`The worktrees are removed.${kept}`);
+  const kept = cleaned.kept.map((ref) => ` ${keptInWords(ref)}.`);
+  tell(`The worktrees are removed.${kept.join("")}`);
 }

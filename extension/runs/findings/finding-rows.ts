@@ -1,6 +1,6 @@
 import { basisOf, reproductionText } from "../../../daemon/present/coding-wording";
 import { traitsOf } from "../../../daemon/present/modes";
-import { standingOf, stands } from "../../../daemon/present/review-wording";
+import { standingOf, stands, weightOf } from "../../../daemon/present/review-wording";
 import { isAtLeast } from "../../../daemon/present/states";
 import { actorName, capitalized } from "../../../daemon/present/wording";
 import type { Detail } from "../../../daemon/protocol/collaboration";
@@ -11,8 +11,7 @@ import { findingCounts } from "../comments/items";
 import type { ListedFinding } from "./commands";
 
 export function findingStanding(finding: CodeFinding): string {
-  const { file, line, severity } = finding;
-  return `${severity}, ${standingOf(finding)}, ${basisOf(finding)} · ${file}:${line}`;
+  return `${weightOf(finding)} · ${finding.file}:${finding.line}`;
 }
 
 /** A review's list. What was taken off it stays with the rest of the ledger. */

@@ -5,9 +5,9 @@ import pLimit from "p-limit";
 import * as vscode from "vscode";
 import { allPages } from "../../../daemon/client/pages";
 import { messageOf } from "../../../daemon/host/errors";
-import { basisOf } from "../../../daemon/present/coding-wording";
 import { traitsOf } from "../../../daemon/present/modes";
 import { plainText } from "../../../daemon/present/plain-text";
+import { weightOf } from "../../../daemon/present/review-wording";
 import { isAtLeast } from "../../../daemon/present/states";
 import { codingMethods } from "../../../daemon/protocol/coding-api";
 import type { Summary } from "../../../daemon/protocol/collaboration";
@@ -186,7 +186,7 @@ function diagnosticOf(finding: CodeFinding, range: vscode.Range, source: string)
         );
   return Object.assign(diagnostic, {
     source,
-    code: `${id} ${severity}, ${standing}, ${basisOf(finding)}`,
+    code: `${id} ${weightOf(finding)}`,
   });
 }
 

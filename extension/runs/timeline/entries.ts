@@ -1,7 +1,7 @@
 // Turns each stored record of a run into a card.
 import { basisOf, outcomeInWords, reproductionText } from "../../../daemon/present/coding-wording";
 import { traitsOf } from "../../../daemon/present/modes";
-import { actorName, capitalized, duration } from "../../../daemon/present/wording";
+import { actorName, capitalized, duration, VERDICTS } from "../../../daemon/present/wording";
 import type { ChangedFile, CommandRun } from "../../../daemon/protocol/coding";
 import type {
   Actor,
@@ -45,11 +45,7 @@ export interface Entry {
   waitsForUser?: boolean;
 }
 
-const VERDICTS: Record<Verdict["verdict"], (subject: string) => Pick<Card, "title" | "tone">> = {
-  approve: (subject) => ({ title: `Approved ${subject}`, tone: "good" }),
-  revise: (subject) => ({ title: `Asked to revise ${subject}`, tone: "warning" }),
-  could_not_review: (subject) => ({ title: `Could not review ${subject}`, tone: "bad" }),
-};
+const VERDICT_TONES = { approve: "good", revise: "warning", could_not_review: "bad" } as const;
 
 const RUN_TITLES: Record<CommandRun["purpose"], string> = {
   setup: "Set-up",
@@ -63,14 +59,14 @@ const RUN_TITLES: Record<CommandRun["purpose"], string> = {
   reproduction: "Reproduction",
 };
 
-const RUN_OUTCOMES: Record<CommandRun["outcome"], Badge> = {
-  running: { text: "running" },
-  passed: { text: "passed", tone: "good" },
-  failed: { text: "failed", tone: "bad" },
-  no_tests: { text: "no tests ran", tone: "bad" },
-  timed_out: { text: "timed out", tone: "bad" },
-  interrupted: { text: "interrupted", tone: "muted" },
-  known_failures: { text: "no new failure", tone: "warning" },
+const RUN_TONES: Record<CommandRun["outcome"], Badge["tone"]> = {
+  running: undefined,
+  passed: "good",
+  failed: "bad",
+  no_tests: "bad",
+  timed_out: "bad",
+  interrupted: "muted",
+  known_failures: "warning",
 };
 
 /** Oldest first. */
@@ -168,7 +164,8 @@ function verdictEntry({ mode }: Detail, given: Verdict): Entry {
   const subject = traitsOf({ mode }).isReview ? `list v${version}` : `v${version}`;
   const card = {
     key: `verdict/${turnId}`,
-    ...VERDICTS[verdict](subject),
+    title: `${capitalized(VERDICTS[verdict])} ${subject}`,
+    tone: VERDICT_TONES[verdict],
     text: summary,
     isMarkdown: true,
   };
@@ -227,8 +224,7 @@ function commandEntry(run: Detail, ran: CommandRun, links: Links): Entry {
     isLive: outcome === "running",
     title: [RUN_TITLES[purpose], ran.name].filter(Boolean).join(" "),
     // Here a failure is the good news.
-    badge:
-      purpose === "probe" ? { text: outcomeInWords(ran), tone: "muted" } : RUN_OUTCOMES[outcome],
+    badge: { text: outcomeInWords(ran), tone: purpose === "probe" ? "muted" : RUN_TONES[outcome] },
     code: command,
     notes: [facts.join(" · ")],
     actions: [links.output(ran)],

@@ -1,12 +1,12 @@
 // What a run that has ended opens on.
 import {
   adoptionInWords,
-  basisOf,
   findingsInBrief,
   reproductionText,
+  sizeOfChange,
 } from "../../../daemon/present/coding-wording";
 import { traitsOf } from "../../../daemon/present/modes";
-import { coverageInWords, standingOf, stands } from "../../../daemon/present/review-wording";
+import { coverageInWords, stands, weightOf } from "../../../daemon/present/review-wording";
 import { describeRun } from "../../../daemon/present/run";
 import { isAtLeast } from "../../../daemon/present/states";
 import { actorName, counted } from "../../../daemon/present/wording";
@@ -61,8 +61,7 @@ export function factsOf(run: Detail): Fact[] {
 }
 
 function fileLine(file: ChangedFile, links: Links) {
-  const size = file.binary ? "binary" : `+${file.addedLines} −${file.removedLines}`;
-  return { action: links.change(file), detail: `${file.status} · ${size}` };
+  return { action: links.change(file), detail: `${file.status} · ${sizeOfChange(file)}` };
 }
 
 function reviewCards(run: Detail, links: Links): Card[] {
@@ -80,7 +79,7 @@ function findingCard(run: Detail, finding: CodeFinding, links: Links): Card {
   return {
     key: `finding/${id}`,
     title: `${id}: ${finding.title}`,
-    badge: { text: `${severity}, ${standingOf(finding)}, ${basisOf(finding)}${approval}`, tone },
+    badge: { text: weightOf(finding) + approval, tone },
     tone,
     text: finding.text,
     isMarkdown: true,

@@ -34,7 +34,7 @@ test("a best effort gives the test result of its own commit only, and the caveat
       caveats: ["The peer, two, is not confined."],
       code: { files, runs, commit, testCommand: "make test" },
     });
-  expect(at("bad")).toMatch(/NOT approved[^]*`make test` \*\*failed[^]*two, is not confined/);
+  expect(at("bad")).toMatch(/NOT approved[^]*`make test`: \*\*failed[^]*two, is not confined/);
   expect(at("new")).toContain("`make test` has not been run on this change");
 });
 

@@ -2,9 +2,9 @@ import { createInterface } from "node:readline/promises";
 import { setTimeout as delay } from "node:timers/promises";
 import type { DaemonClient } from "../../../client/client";
 import { messageOf } from "../../../host/errors";
+import { answerTo } from "../../../present/inquiries";
 import type { Inquiry } from "../../../protocol/conversation";
 import { conversationMethods } from "../../../protocol/conversation-api";
-import { decisionIn } from "../../../present/yes-or-no";
 import type { Output } from "../output";
 import { howToAnswer, inquiryLines } from "../render/thread";
 
@@ -66,7 +66,7 @@ export class Prompter {
           this.interactive = false;
           return undefined;
         }
-        const answer = interpret(inquiry, line.trim());
+        const answer = answerTo(inquiry, line.trim());
         if (answer) return answer;
       }
     } catch (error) {
@@ -82,9 +82,4 @@ function promptFor({ request }: Inquiry): string {
   if (request.kind === "permission")
     return "Allow it? [o]nce, for this t[u]rn, for this [t]hread, or [n]o:";
   return request.options.length > 0 ? "Type a number, or your own answer:" : "Type your answer:";
-}
-
-function interpret({ request }: Inquiry, typed: string): string | undefined {
-  if (request.kind === "permission") return decisionIn(typed) ? typed : undefined;
-  return (/^\d+$/.test(typed) ? request.options[Number(typed) - 1] : undefined) ?? typed;
 }

@@ -1,17 +1,12 @@
 import type { Command } from "commander";
 import { readMessages } from "../../../client/pages";
+import { describeRun } from "../../../present/run";
 import { collaborationMethods } from "../../../protocol/collaboration-api";
 import { addForRun, type JsonOption, outputFor } from "../command";
 import { callDaemon, withDaemon } from "../daemon";
 import { detailLines } from "../render/collaboration";
 import { itemLines, messageLines, paragraphs } from "../render/ledger";
 import { decideHint, noteLines } from "../render/next-step";
-
-const UNAPPROVED = {
-  "best-effort":
-    "NOT APPROVED: this is the best effort of a run that ended without both approvals.",
-  draft: "NOT APPROVED: this is a draft that has not passed the gate.",
-};
 
 export function addInspectCommands(program: Command): void {
   addForRun(program, "collaboration", "Show a run's agents, drafts, checks and open questions.", [
@@ -56,25 +51,26 @@ async function showDisagreements(id: string, options: JsonOption): Promise<void>
 
 function showArtifact(id: string, options: JsonOption): Promise<void> {
   return withDaemon(async (daemon) => {
+    const artifact = await daemon.call(collaborationMethods.artifact, { id });
     const run = await daemon.call(collaborationMethods.summary, { id });
     const { scripted, tested, caveats } = run;
-    const artifact = await daemon.call(collaborationMethods.artifact, { id });
-    const { kind, path, content } = artifact;
-    const warning = kind === "final" ? undefined : UNAPPROVED[kind];
+    const { kind, path, content, status } = artifact;
+    // By the artifact's own status: the run may have completed since that text was read.
+    const { outcome } = describeRun({ ...run, status });
     const output = outputFor(options);
 
     if (output.json || output.isTerminal) {
       output.report({ ...artifact, approved: kind === "final", scripted, tested, caveats }, [
         { quote: content },
         // Last, where it is still on the screen after a long text.
-        warning ?? "Approved by both seats.",
+        outcome,
         ...noteLines(run),
         `File: ${path}`,
       ]);
       return;
     }
     // In the text itself, so that the warning follows it into a file.
-    output.document(warning ? `> ${warning}\n\n${content}` : content);
+    output.document(kind === "final" ? content : `> ${outcome}\n\n${content}`);
     output.warn(noteLines(run));
   });
 }

@@ -98,7 +98,7 @@ function withRoutineOptions(command: Command): Command {
 }
 
 function refuseStrayOption(command: Command, isPair: boolean): void {
-  const stray = strayOption(isPair || undefined, PAIR_ONLY, (row) => isGiven(command, row));
+  const stray = strayOption(isPair, PAIR_ONLY, (row) => isGiven(command, row));
   if (stray) command.error(stray);
 }
 

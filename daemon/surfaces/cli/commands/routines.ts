@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import type { DaemonClient } from "../../../client/client";
 import { lookUntil } from "../../../client/following";
 import { routineName } from "../../../present/options/parsers";
+import { promptOf } from "../../../present/routine-wording";
 import { isSuccess } from "../../../present/states";
 import { conversationMethods } from "../../../protocol/conversation-api";
 import { BridgeError } from "../../../protocol/errors";
@@ -75,7 +76,7 @@ function showRuns(name: string, options: JsonOption & { limit: number }): Promis
     outputFor(options).report(page, [
       ...routineLines(routine),
       task.kind === "agent" ? "Prompt:" : "Goal:",
-      { quote: task.kind === "agent" ? task.prompt : (task.goal ?? "none") },
+      { quote: promptOf(task) ?? "none" },
       "",
       ...page.receipts.flatMap((receipt) => receiptLines(receipt, routine)),
       ...(page.receipts.length === 0 ? ["No runs yet."] : []),

@@ -2,13 +2,14 @@ import { type Command, Option } from "commander";
 import prettyBytes from "pretty-bytes";
 import { resolvePaths } from "../../../host/paths";
 import { CLEAN_OPTIONS } from "../../../present/options/table";
+import { keptInWords } from "../../../present/upkeep-wording";
 import { counted, dateAndTime } from "../../../present/wording";
 import { codingMethods } from "../../../protocol/coding-api";
 import { upkeepMethods } from "../../../protocol/upkeep-api";
 import { addCommand, EXIT, ID_HELP, type JsonOption, outputFor } from "../command";
 import { callDaemon } from "../daemon";
 import { absolutePath, addOptions, givenParams } from "../options";
-import { cleaningLines, keptLine } from "../render/status";
+import { cleaningLines } from "../render/status";
 
 interface CleanOptions extends JsonOption {
   adopted?: boolean;
@@ -74,7 +75,7 @@ async function clean(id: string | undefined, options: CleanOptions, command: Com
     const cleaned = await callDaemon(codingMethods.clean, { id, force });
     outputFor(options).report(cleaned, [
       "The worktrees are removed.",
-      ...cleaned.kept.map(keptLine),
+      ...cleaned.kept.map(keptInWords),
     ]);
     return;
   }

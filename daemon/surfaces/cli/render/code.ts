@@ -5,6 +5,7 @@ import {
   adoptionWarnings,
   commandInWords,
   outcomeInWords,
+  sizeOfChange,
 } from "../../../present/coding-wording";
 import { excerpt } from "../../../present/plain-text";
 import { shellWord } from "../../../host/shell-word";
@@ -39,7 +40,7 @@ export function codeLines(code: CodeDetail): Line[] {
 
 function fileRow(file: ChangedFile): string[] {
   const name = file.status === "renamed" ? `${file.oldPath} -> ${file.path}` : file.path;
-  return [file.status, name, file.binary ? "binary" : `+${file.addedLines} -${file.removedLines}`];
+  return [file.status, name, sizeOfChange(file)];
 }
 
 function runRow(run: CommandRun): string[] {

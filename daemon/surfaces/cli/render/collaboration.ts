@@ -8,6 +8,7 @@ import {
   pairName,
   spending,
   standing,
+  VERDICTS,
 } from "../../../present/wording";
 import type { Detail, SeatInfo, Summary } from "../../../protocol/collaboration";
 import type { Line } from "../output";
@@ -100,7 +101,7 @@ function verdictLines(run: Detail): Line[] {
     `round ${round}`,
     `v${version}`,
     actorName(run, seat),
-    verdict.replaceAll("_", " "),
+    VERDICTS[verdict],
     excerpt(summary, 80),
   ]);
   return table(rows, "  ");

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { type ActionName, ACTIONS, commandLineFor } from "../../../present/actions";
 import { describeRun, isOver, resultFileOf } from "../../../present/run";
+import { blockingItems, openQuestions } from "../../../present/states";
 import type { Detail, LedgerItem, Summary } from "../../../protocol/collaboration";
 import type { Line } from "../output";
 import { itemLines } from "./ledger";
@@ -29,9 +30,8 @@ function actionLines(run: Summary, name: ActionName): Line[] {
 
 /** What a waiting run needs from the user, each with the command that gives it. */
 export function waitingLines(run: Detail): Line[] {
-  const open = run.ledger.filter((item) => item.status === "open");
-  const questions = open.filter((item) => item.kind === "question");
-  const items = questions.length > 0 ? questions : open.filter((item) => item.blocking);
+  const questions = openQuestions(run);
+  const items = questions.length > 0 ? questions : blockingItems(run);
   return [
     ...nextStepLines(run),
     ...items.flatMap((item) => [...itemLines(run, item), ...decideHint(run, item)]),

@@ -1,5 +1,10 @@
 import { excerpt } from "../../../present/plain-text";
-import { type Cleaned, CLEANING_OUTCOMES, cleaningInWords } from "../../../present/upkeep-wording";
+import {
+  type Cleaned,
+  CLEANING_OUTCOMES,
+  cleaningInWords,
+  keptInWords,
+} from "../../../present/upkeep-wording";
 import {
   agentStanding,
   dateAndTime,
@@ -29,15 +34,11 @@ export function agentLines(agent: AgentStatus): Line[] {
   ];
 }
 
-export function keptLine({ ref, commit, repository }: Cleaned["runs"][0]["kept"][0]): string {
-  return `Kept ${commit.slice(0, 10)} as ${ref}${repository ? ` in ${repository}` : ""}`;
-}
-
 export function cleaningLines(cleaned: Cleaned): Line[] {
   return [
     ...cleaned.runs.flatMap(({ id, goal, outcome, kept, problem }) => [
       `${CLEANING_OUTCOMES[outcome]} ${id}: ${excerpt(goal, 60)}`,
-      ...(cleaned.dryRun ? [] : kept.map((ref) => `  ${keptLine(ref)}`)),
+      ...(cleaned.dryRun ? [] : kept.map((ref) => `  ${keptInWords(ref)}`)),
       ...(problem === null ? [] : [`  ${problem}`]),
     ]),
     cleaningInWords(cleaned),

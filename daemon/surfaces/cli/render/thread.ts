@@ -1,8 +1,11 @@
 import { shellWord } from "../../../host/shell-word";
+import { readableDiff } from "../../../present/coding-wording";
+import { termsOf } from "../../../present/inquiries";
+import { withUnseenSpelledOut } from "../../../present/plain-text";
 import type { Inquiry, LimitHold, Thread, ThreadTurn } from "../../../protocol/conversation";
 import { holdsInBrief, isInTerminal, limitInWords, SAID_ELSEWHERE } from "../../../present/holds";
 import { counted, dateAndTime } from "../../../present/wording";
-import { type Line, unicodeEscape } from "../output";
+import type { Line } from "../output";
 import { table } from "./table";
 
 const STATES: Record<Exclude<Thread["state"], "held">, string> = {
@@ -62,23 +65,19 @@ export function turnLines(turn: ThreadTurn): Line[] {
   ];
 }
 
-export function inquiryLines({ request, deadline }: Inquiry): Line[] {
-  const ending = `No answer by ${dateAndTime(deadline)} means no.`;
+/** Removing an escape sequence would hide the part of a command that was written inside it. */
+export function inquiryLines(inquiry: Inquiry): Line[] {
+  const { request } = inquiry;
+  const terms = termsOf(inquiry).map(withUnseenSpelledOut);
   if (request.kind === "question") {
     const options = request.options.map((option, index) => `  ${index + 1}. ${option}`);
-    return ["The agent asks:", { quote: request.text }, ...options, ending];
+    return ["The agent asks:", { quote: request.text }, ...options, ...terms];
   }
   return [
-    `The agent asks for permission: ${showControls(request.title)}`,
-    { quote: showControls(request.detail) },
-    ...(request.diff
-      ? [{ quote: showControls(request.diff.replaceAll("\r\n", "\n").trimEnd()) }]
-      : []),
-    ...(request.cwd === undefined ? [] : [`In ${showControls(request.cwd)}`]),
-    ...(request.covers
-      ? [`A yes for the turn or thread allows ${showControls(request.covers)}.`]
-      : []),
-    ending,
+    `The agent asks for permission: ${withUnseenSpelledOut(request.title)}`,
+    { quote: withUnseenSpelledOut(request.detail) },
+    ...(request.diff ? [{ quote: readableDiff(request.diff) }] : []),
+    ...terms,
   ];
 }
 
@@ -87,9 +86,4 @@ export function howToAnswer({ id, request }: Inquiry): string {
   return request.kind === "question"
     ? `Answer from another shell: ${command} "TEXT"`
     : `Answer from another shell: ${command} once (or: turn, thread, no)`;
-}
-
-/** Removing an escape sequence would hide the part of a command that was written inside it. */
-function showControls(text: string): string {
-  return text.replace(/(?![\n\t])[\p{Cc}\p{Bidi_Control}]/gu, unicodeEscape);
 }

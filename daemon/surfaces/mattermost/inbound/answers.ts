@@ -1,3 +1,4 @@
+import { answerTo } from "../../../present/inquiries";
 import type { Inquiry } from "../../../protocol/conversation";
 import { BridgeError } from "../../../protocol/errors";
 import { decisionIn } from "../../../present/yes-or-no";
@@ -74,10 +75,4 @@ export class Answers {
     const { inquiries } = conversations.get({ thread: threads.conversationOf(lane), limit: 0 });
     return inquiries.find(({ id }) => id === asks.inquiry);
   }
-}
-
-function answerTo({ request }: Inquiry, reply: string): string | undefined {
-  if (request.kind === "permission") return decisionIn(reply) ? reply : undefined;
-  const chosen = /^\d+\.?$/.test(reply) ? request.options[Number(reply) - 1] : undefined;
-  return chosen ?? reply;
 }

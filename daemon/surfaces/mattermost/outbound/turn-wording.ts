@@ -1,17 +1,13 @@
 import { relative } from "node:path";
 import { readableDiff } from "../../../present/coding-wording";
+import { INQUIRY_OUTCOMES, lastingYesInWords } from "../../../present/inquiries";
 import type { Decision } from "../../../present/yes-or-no";
-import type {
-  Inquiry,
-  InquiryOutcome,
-  LimitHold,
-  ThreadTurn,
-} from "../../../protocol/conversation";
+import type { Inquiry, LimitHold, ThreadTurn } from "../../../protocol/conversation";
 import { limitInWords } from "../../../present/holds";
 import { excerpt } from "../../../present/plain-text";
 import type { Failure } from "../../../protocol/turn";
 import { looksSecret } from "../../../repository/snapshots/secrets";
-import { dateAndTime, duration } from "../../../present/wording";
+import { capitalized, dateAndTime, duration } from "../../../present/wording";
 import type { OutgoingFile } from "../outbox";
 import { code, codeBlock, paragraphs, quoted, timeOfDay } from "../text/format";
 
@@ -31,16 +27,6 @@ const NEXT_STEP: Partial<Record<Failure["code"], string>> = {
   context_full: "Reply `!new` to start a fresh session.",
   logged_out: "Once that is fixed on the daemon's machine, reply `!retry`.",
   not_installed: "Once that is fixed on the daemon's machine, reply `!retry`.",
-};
-
-const OUTCOMES: Record<InquiryOutcome, string> = {
-  once: "Allowed once.",
-  turn: "Allowed for this turn.",
-  thread: "Allowed for this thread.",
-  no: "Declined.",
-  answered: "Answered.",
-  expired: "Declined, as no answer came in time.",
-  withdrawn: "Withdrawn, as the turn has ended.",
 };
 
 /** The bridge's own words come first, where an unclosed code block cannot swallow them. */
@@ -86,7 +72,7 @@ export function summaryLine({ agent, startedAt, endedAt }: ThreadTurn): string {
 export function inquiryText(turn: ThreadTurn, inquiry: Inquiry, now: number): string {
   const { request, deadline, outcome } = inquiry;
   const limit = `No answer by ${timeOfDay(deadline)} (in ${duration(deadline - now)}) means no.`;
-  const closing = outcome && `**${OUTCOMES[outcome]}**`;
+  const closing = outcome && `**${capitalized(INQUIRY_OUTCOMES[outcome])}.**`;
   if (request.kind === "question") {
     const options = request.options.map((option, index) => `${index + 1}. ${excerpt(option, 200)}`);
     const how = `Reply with your answer${options.length > 0 ? " or its number" : ""}, or react :x: to decline.`;
@@ -113,7 +99,7 @@ export function inquiryText(turn: ThreadTurn, inquiry: Inquiry, now: number): st
       !diff &&
       `The diff may hold a secret, so it is not posted. ${code(`agent-bridge thread show ${inquiry.thread}`)} has it.`,
     `Folder: ${code(request.cwd ?? turn.cwd)}`,
-    request.covers && `A yes for the turn or thread allows ${excerpt(request.covers, 200)}.`,
+    request.covers && lastingYesInWords(excerpt(request.covers, 200)),
     closing ?? `${how} ${limit}`,
   );
 }

@@ -99,7 +99,7 @@ function readWords({ agents }: RepositoryServices, { args, hasFiles }: ChatReque
 }
 
 function refuseStrayOption(options: Options, isPair: boolean): void {
-  const stray = strayOption(isPair || undefined, PAIR_OPTIONS, ({ flag }) => flag in options);
+  const stray = strayOption(isPair, PAIR_OPTIONS, ({ flag }) => flag in options);
   if (stray) throw invalidInput(stray);
 }
 

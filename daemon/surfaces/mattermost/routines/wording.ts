@@ -6,6 +6,7 @@ import {
   missedRuleInWords,
   outcomeInWords,
   outlookInWords,
+  promptOf,
   receiptInWords,
   routineStanding,
   slotInWords,
@@ -27,7 +28,7 @@ export function selfPauseText({ name, pausedBecause }: Routine): string | false 
 
 export function routineText(routine: PlannedRoutine, channelId: string, now: number): string {
   const { name, destination, task } = routine;
-  const words = task.kind === "agent" ? task.prompt : task.goal;
+  const words = promptOf(task);
   const results =
     destination === null
       ? `Read the results with ${code(`!routine runs ${name}`)}.`

@@ -1,5 +1,6 @@
 import { parseParams } from "../../../client/rpc";
 import { COMMAND_OPTIONS } from "../../../present/options/table";
+import { openQuestions } from "../../../present/states";
 import { codingMethods } from "../../../protocol/coding-api";
 import { collaborationMethods, type Control } from "../../../protocol/collaboration-api";
 import { BridgeError } from "../../../protocol/errors";
@@ -34,10 +35,7 @@ export class Guidance {
   async take(request: ChatRequest): Promise<string | undefined> {
     const { collaborations, outbox } = this.context;
     const id = this.idFor(request);
-    const { ledger } = await collaborations.get({ id });
-    const [question, ...others] = ledger.filter(
-      (item) => item.kind === "question" && item.status === "open",
-    );
+    const [question, ...others] = openQuestions(await collaborations.get({ id }));
     if (!question || others.length > 0 || request.hasFiles) return this.say(request);
     const asked = outbox.items.find({ key: questionKey(id, question.id) });
     if (request.sentAt < (asked?.postedAt ?? Infinity)) return this.say(request);

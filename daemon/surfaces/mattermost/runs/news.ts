@@ -1,3 +1,4 @@
+import { openQuestions } from "../../../present/states";
 import type { Summary } from "../../../protocol/collaboration";
 import type { Context } from "../context";
 import type { OutgoingMessage } from "../outbox";
@@ -31,9 +32,7 @@ export async function newsOf(
     const artifact = await collaborations.artifact({ id });
     return artifact.status === status ? [{ key, ...resultOf(detail, artifact) }] : [];
   }
-  const questions = detail.ledger.filter(
-    (item) => item.kind === "question" && item.status === "open",
-  );
+  const questions = openQuestions(detail);
   if (status !== "waiting" || questions.length === 0) return [{ key, text: haltText(run) }];
   return questions.map((item) => ({
     key: questionKey(id, item.id),

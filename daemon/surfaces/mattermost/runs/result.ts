@@ -1,10 +1,15 @@
 import { basename } from "node:path";
-import { basisOf, findingsInBrief } from "../../../present/coding-wording";
+import {
+  basisOf,
+  findingsInBrief,
+  outcomeInWords,
+  sizeOfChange,
+} from "../../../present/coding-wording";
 import { traitsOf } from "../../../present/modes";
 import { excerpt } from "../../../present/plain-text";
 import { coverageInWords, standingOf, stands } from "../../../present/review-wording";
 import { counted } from "../../../present/wording";
-import type { CodeDetail, CommandRun } from "../../../protocol/coding";
+import type { CodeDetail } from "../../../protocol/coding";
 import type { Detail, Summary } from "../../../protocol/collaboration";
 import type { CodeFinding } from "../../../protocol/review";
 import type { OutgoingMessage } from "../outbox";
@@ -15,16 +20,6 @@ import { actionsText, headlineText, oneLine, warningsOf } from "./wording";
 const SHOWN_RESULT_CHARS = 6000;
 const SHOWN_FILES = 10;
 const SHOWN_FINDINGS = 10;
-
-const TEST_OUTCOMES: Record<CommandRun["outcome"], string> = {
-  running: "is still running",
-  passed: "passed",
-  failed: "**failed**",
-  no_tests: "**found no tests**",
-  timed_out: "**timed out**",
-  known_failures: "had no new failure",
-  interrupted: "was interrupted",
-};
 
 type EndedRun = Summary & Partial<Pick<Detail, "code" | "findings" | "snapshot" | "overview">>;
 
@@ -62,15 +57,14 @@ function changeText(
     files.reduce((sum, file) => sum + file[kind], 0);
   const size = `${counted(files.length, "file")} changed, +${total("addedLines")} −${total("removedLines")}`;
   const test = runs.findLast((run) => run.purpose === "gate" && run.commit === commit);
-  const outcome = test ? TEST_OUTCOMES[test.outcome] : "has not been run on this change";
-  const tests = isExplained
-    ? `the test command is ${code(testCommand)}`
-    : `${code(testCommand)} ${outcome}`;
+  const command = code(testCommand);
+  const outcome = test
+    ? `${command}: **${outcomeInWords(test)}**`
+    : `${command} has not been run on this change`;
+  const tests = isExplained ? `the test command is ${command}` : outcome;
   const lines = files
     .slice(0, SHOWN_FILES)
-    .map(({ path, binary, addedLines, removedLines }) =>
-      binary ? `- ${code(path)} binary` : `- ${code(path)} +${addedLines} −${removedLines}`,
-    );
+    .map((file) => `- ${code(file.path)} ${sizeOfChange(file)}`);
   if (files.length > SHOWN_FILES) lines.push(`- and ${files.length - SHOWN_FILES} more`);
   return paragraphs(`${size}; ${tests}.`, lines.join("\n"));
 }

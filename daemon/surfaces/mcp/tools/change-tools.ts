@@ -2,7 +2,7 @@ import * as z from "zod";
 import { withoutNpmAdditions } from "../../../client/npm-environment";
 import { sha256 } from "../../../host/sha256";
 import { usersVariables } from "../../../host/users-variables";
-import { adoptionFacts, adoptionInWords, adoptionWarnings } from "../../../present/coding-wording";
+import { adoptionInFull } from "../../../present/coding-wording";
 import { traitsOf } from "../../../present/modes";
 import { adoptionSchema } from "../../../protocol/coding";
 import { codingMethods } from "../../../protocol/coding-api";
@@ -57,12 +57,7 @@ const adopt = defineTool({
       ...(await locate(input)),
       environment: usersVariables(withoutNpmAdditions(process.env)),
     });
-    const sentences = [
-      `${adoptionInWords(adoption)}.`,
-      ...adoptionFacts(adoption),
-      ...adoptionWarnings(adoption),
-    ];
-    return { outcome: sentences.join(" "), ...adoption };
+    return { outcome: adoptionInFull(adoption), ...adoption };
   },
 });
 

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { blockingItems, openQuestions } from "../../../present/states";
 import { codeDetailSchema, commandRunSchema } from "../../../protocol/coding";
 import { type Detail, detailSchema } from "../../../protocol/collaboration";
 import { collaborationMethods as methods } from "../../../protocol/collaboration-api";
@@ -15,9 +16,7 @@ export const openItems = ledger.describe(
 );
 
 export function openItemsOf(run: Detail): Detail["ledger"] {
-  const open = run.ledger.filter((item) => item.status === "open");
-  const questions = open.filter((item) => item.kind === "question");
-  return firstPage([...new Set([...questions, ...open.filter((item) => item.blocking)])]);
+  return firstPage([...new Set([...openQuestions(run), ...blockingItems(run)])]);
 }
 
 const codeSchema = codeDetailSchema.omit({ runs: true, consents: true }).extend({
