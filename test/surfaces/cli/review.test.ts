@@ -5,7 +5,9 @@ import { TestRepository, writeFiles } from "../../support/git-repository";
 import { seatModule } from "../mattermost/seat-module";
 import { connectMcp } from "../mcp/support";
 import { NODE_PROJECT } from "../../support/coding-script";
+import { lacks } from "../../support/needs";
 import { readSarif } from "../../support/sarif";
+import { CLI, inTerminal } from "../../support/terminal";
 import { addAgents } from "./support";
 
 it("reviews from the command line and over MCP, and a hook never waits for an answer", async () => {
@@ -35,6 +37,10 @@ it("reviews from the command line and over MCP, and a hook never waits for an an
   expect((await bridge.cli(["watch", id])).stdout).toMatch(
     /It covers the unc[^]*P1 add.mjs:1 high/,
   );
+  if (!lacks("python")) {
+    const onScreen = inTerminal(bridge, [...CLI, "artifact", id]);
+    await onScreen.shows("Approved: both agents approved the list of findings, not the code.");
+  }
   const again = await bridge.cli(["new", "--mode", "review"], { cwd });
   expect(again.stdout).toContain("reviewed before, so no agent was called");
   expect((await bridge.cli(["collaborations"])).stdout).toContain("Review in my project");
