@@ -1,5 +1,6 @@
 import prettyMs from "pretty-ms";
 import type { AgentConfig } from "../config/schema";
+import { pause } from "../host/clock";
 import type { AgentStatus } from "../protocol/agents-api";
 import type { Failure, RateLimit } from "../protocol/turn";
 import {
@@ -36,7 +37,7 @@ export class Agent implements GenerationListener, GenerationSource {
   private readonly rateLimits = new Map<string, RateLimit>();
   /** The start that turns wait for while no generation is selected. */
   private starting: { done: Promise<void>; afterCrash: boolean } | undefined;
-  private endBackoff: (() => void) | undefined;
+  private backingOff: AbortController | undefined;
   private cancelRest: (() => void) | undefined;
   private lastFailure: Failure | undefined;
   /** Set while it may start no worker. */
@@ -122,13 +123,13 @@ export class Agent implements GenerationListener, GenerationSource {
   /** Running turns finish; no new one starts, until `configure` is called again. */
   close(reason: Failure): void {
     this.closedBecause = reason;
-    this.endBackoff?.();
+    this.backingOff?.abort();
     this.generations.deselect();
   }
 
   async dispose(reason: Failure): Promise<void> {
     this.closedBecause = reason;
-    this.endBackoff?.();
+    this.backingOff?.abort();
     this.cancelRest?.();
     await this.sessions.dispose();
     await this.generations.dispose();
@@ -217,13 +218,8 @@ export class Agent implements GenerationListener, GenerationSource {
 
   private async backOff(delayMs: number): Promise<void> {
     if (delayMs === 0) return;
-    await new Promise<void>((resolve) => {
-      const cancel = this.context.clock.after(delayMs, resolve);
-      this.endBackoff = () => {
-        cancel();
-        resolve();
-      };
-    });
+    this.backingOff = new AbortController();
+    await pause(this.context.clock, delayMs, this.backingOff.signal);
   }
 
   private async startUnlessRunning(): Promise<void> {
@@ -248,7 +244,7 @@ export class Agent implements GenerationListener, GenerationSource {
       this.config = narrowed(config, this.wanted);
       if (!ownBundle) this.lastFailure = undefined;
       this.restLater();
-      this.endBackoff?.();
+      this.backingOff?.abort();
     };
     try {
       const reopen = !changesGuardedKey(this.config, config);

@@ -1,5 +1,5 @@
 import prettyMs from "pretty-ms";
-import type { Clock } from "../host/clock";
+import { type Clock, within } from "../host/clock";
 import { deferred } from "../host/deferred";
 import { messageOf } from "../host/errors";
 import type { Logger } from "../host/log";
@@ -166,11 +166,8 @@ export class Turn implements RunningTurn {
   }
 
   private async isLiveAfter(waitMs: number): Promise<boolean> {
-    const elapsed = deferred();
-    const cancel = this.context.clock.after(waitMs, () => elapsed.resolve());
     this.limits?.inactivity.pause();
-    await Promise.race([elapsed.promise, this.over.promise]);
-    cancel();
+    await within(this.context.clock, waitMs, this.over.promise);
     this.resumeLimits();
     return this.isLive;
   }

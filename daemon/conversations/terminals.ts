@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { pause } from "../host/clock";
 import { messageOf } from "../host/errors";
 import { newId } from "../host/ids";
 import type { KeyedQueue } from "../host/keyed-queue";
@@ -141,7 +142,7 @@ export class Terminals {
       waited < CLOSE_WAIT_MS && isRunning(loan.holder);
       waited += CLOSE_LOOK_MS
     ) {
-      await new Promise<void>((resolve) => clock.after(CLOSE_LOOK_MS, resolve));
+      await pause(clock, CLOSE_LOOK_MS);
     }
     await this.settle(loan.id);
     if (!this.loans.find({ id: loan.id })) return records.threadView(records.thread(thread));

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import type { RunningTurn, TurnHooks } from "../agents/agents";
 import { Preview } from "../agents/preview";
 import { lowerAccess, mayAsk } from "../host/access";
+import { pause } from "../host/clock";
 import { isDiskFull, messageOf } from "../host/errors";
 import { newId } from "../host/ids";
 import { addUsage } from "../host/usage";
@@ -108,7 +109,7 @@ export class TurnRun {
       } catch (err) {
         if (!isWorthRetrying(err)) throw err;
         log.error({ err, turnId: this.turn.id }, "Cannot store a turn; trying again");
-        await new Promise<void>((resolve) => clock.after(STORE_RETRY_MS, resolve));
+        await pause(clock, STORE_RETRY_MS);
       }
     }
   }

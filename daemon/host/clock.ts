@@ -1,3 +1,5 @@
+import { setMaxListeners } from "node:events";
+
 /** Time as the core sees it, passed in so that tests can drive it. */
 export interface Clock {
   /** Wall time in epoch milliseconds. It can jump. */
@@ -18,3 +20,32 @@ export const systemClock: Clock = {
     return () => clearTimeout(timer);
   },
 };
+
+/** Ends early, and without an error, when the signal aborts. */
+export function pause(clock: Clock, delayMs: number, signal?: AbortSignal): Promise<void> {
+  if (signal?.aborted) return Promise.resolve();
+  if (signal) setMaxListeners(0, signal);
+  return new Promise((resolve) => {
+    const end = () => {
+      cancel();
+      signal?.removeEventListener("abort", end);
+      resolve();
+    };
+    const cancel = clock.after(delayMs, end);
+    signal?.addEventListener("abort", end);
+  });
+}
+
+/** The work's result, or undefined if it takes longer. The work itself goes on. */
+export async function within<Result>(
+  clock: Clock,
+  limitMs: number,
+  work: Promise<Result>,
+): Promise<Result | undefined> {
+  const done = new AbortController();
+  try {
+    return await Promise.race([work, pause(clock, limitMs, done.signal).then(() => undefined)]);
+  } finally {
+    done.abort();
+  }
+}

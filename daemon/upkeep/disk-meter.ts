@@ -1,7 +1,7 @@
 import type { Stats } from "node:fs";
 import { lstat, readdir } from "node:fs/promises";
 import { join } from "node:path";
-import type { Clock } from "../host/clock";
+import { type Clock, within } from "../host/clock";
 import type { Paths } from "../host/paths";
 import type { DiskUse } from "../protocol/upkeep-api";
 
@@ -35,11 +35,8 @@ export class DiskMeter {
 
   async read(): Promise<DiskUse> {
     if (this.clock.awakeMs() >= this.restsUntilMs) {
-      const counting = (this.counting ??= this.count().finally(() => (this.counting = undefined)));
-      await new Promise<void>((resolve, reject) => {
-        const cancel = this.clock.after(WAIT_FOR_COUNT_MS, resolve);
-        counting.finally(cancel).then(resolve, reject);
-      });
+      this.counting ??= this.count().finally(() => (this.counting = undefined));
+      await within(this.clock, WAIT_FOR_COUNT_MS, this.counting);
     }
     return { ...this.latest, measuring: this.counting !== undefined };
   }

@@ -1,4 +1,4 @@
-import { deferred } from "../../host/deferred";
+import { within } from "../../host/clock";
 import { removeFolder } from "../../host/remove-folder";
 import { hashOf } from "../../host/sha256";
 import { BridgeError } from "../../protocol/errors";
@@ -87,10 +87,8 @@ export class Opinions {
   }
 
   private async get(id: string, waitMs: number): Promise<Opinion> {
-    const timeUp = deferred();
-    const cancelTimer = this.context.clock.after(waitMs, () => timeUp.resolve());
-    await Promise.race([this.underWay.get(id)?.ended, timeUp.promise]);
-    cancelTimer();
+    const ended = this.underWay.get(id)?.ended ?? Promise.resolve();
+    await within(this.context.clock, waitMs, ended);
     const opinion = this.find(id);
     if (opinion) return opinion;
     throw new BridgeError("not_found", `There is no opinion ${id}. Each is kept for a day.`);

@@ -1,6 +1,6 @@
 import type { Context } from "./context";
+import { backOff } from "./server/back-off";
 import { isTransient } from "./server/errors";
-import { backoffMs, pause } from "./server/waiting";
 
 /** Does the lane's next job, and resolves to false if there was none. */
 type Step = (lane: string) => Promise<boolean>;
@@ -33,7 +33,7 @@ export class Lanes {
   }
 
   private async work(lane: string): Promise<void> {
-    const { clock, log, settings } = this.context;
+    const { log } = this.context;
     const { signal } = this;
     let failures = 0;
     // Lets `wake` note this lane first, and lets a transaction that woke it end.
@@ -47,7 +47,7 @@ export class Lanes {
         log[level]({ err, lane }, "Mattermost work will be repeated");
         failures += 1;
         this.woken.add(lane);
-        await pause(clock, backoffMs(failures, settings().max_retry_delay_ms), signal);
+        await backOff(this.context, failures, signal);
       }
     }
     this.running.delete(lane);

@@ -1,5 +1,6 @@
 import { readEnvFile } from "../../config/read-env-file";
 import type { MattermostConfig } from "../../config/schema";
+import { within } from "../../host/clock";
 import type { Environment, Paths } from "../../host/paths";
 import { removeFolder } from "../../host/remove-folder";
 import { BridgeError } from "../../protocol/errors";
@@ -12,7 +13,6 @@ import { Problems } from "./problems";
 import { Client } from "./server/client";
 import { Connection } from "./server/connection";
 import { checkedToken, type Credentials } from "./server/http";
-import { within } from "./server/waiting";
 import { SlashListener } from "./slash/listener";
 import { SlashRegistry } from "./slash/registry";
 import { SlashRunner } from "./slash/runner";

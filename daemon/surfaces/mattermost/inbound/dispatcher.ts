@@ -5,8 +5,8 @@ import type { Context } from "../context";
 import { Lanes } from "../lanes";
 import type { Follower } from "../runs/follower";
 import type { Guidance } from "../runs/guidance";
+import { backOff } from "../server/back-off";
 import { isTransient, Patience } from "../server/errors";
-import { backoffMs, pause } from "../server/waiting";
 import { paragraphs } from "../text/format";
 import { isAside, routedAgent } from "./addressing";
 import type { Answers } from "./answers";
@@ -165,7 +165,7 @@ export class Dispatcher {
 
   /** Beside the work, which a missing reaction must not hold up. */
   private async acknowledge({ id }: OpenItem): Promise<void> {
-    const { client, account, clock, settings } = this.context;
+    const { client, account } = this.context;
     const { signal } = this.lanes;
     for (let attempt = 1; attempt <= MAX_ACKNOWLEDGE_ATTEMPTS && !signal.aborted; attempt += 1) {
       try {
@@ -173,7 +173,7 @@ export class Dispatcher {
         return;
       } catch (error) {
         if (!isTransient(error)) return;
-        await pause(clock, backoffMs(attempt, settings().max_retry_delay_ms), signal);
+        await backOff(this.context, attempt, signal);
       }
     }
   }

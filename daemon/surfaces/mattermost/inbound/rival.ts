@@ -1,6 +1,6 @@
+import { pause } from "../../../host/clock";
 import type { Context } from "../context";
 import { ignoreRefusal } from "../server/errors";
-import { pause } from "../server/waiting";
 import { placeOf, type Post, type Reaction } from "../server/wire";
 import { code } from "../text/format";
 import type { OpenItem } from "./inbox";

@@ -1,9 +1,9 @@
+import { within } from "../../../host/clock";
 import { BridgeError } from "../../../protocol/errors";
 import type { Context } from "../context";
 import { Lanes } from "../lanes";
 import { concludingKey, type OutboxItem } from "../outbox";
 import { ignoreRefusal, isRefusal } from "../server/errors";
-import { within } from "../server/waiting";
 import { renderPosts } from "../text/split";
 import { deliver } from "./delivery";
 import { Preparation } from "./parts";

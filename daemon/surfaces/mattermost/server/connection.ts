@@ -2,10 +2,10 @@ import { messageOf } from "../../../host/errors";
 import { BridgeError } from "../../../protocol/errors";
 import type { MattermostStatus } from "../../../protocol/mattermost-api";
 import type { Context } from "../context";
+import { backOff } from "./back-off";
 import { isRefusal, ServerError } from "./errors";
 import type { Credentials } from "./http";
 import { EventSocket, type Position } from "./socket";
-import { backoffMs, pause } from "./waiting";
 import type { ServerEvent } from "./wire";
 
 export type Standing = Pick<MattermostStatus, "state" | "since" | "reason" | "failedAttempts">;
@@ -43,7 +43,7 @@ export class Connection {
   }
 
   private async run(): Promise<void> {
-    const { account, clock, settings } = this.context;
+    const { account } = this.context;
     const { signal } = this.closing;
     for (;;) {
       try {
@@ -56,8 +56,7 @@ export class Connection {
       } catch (error) {
         this.fail(...this.explain(error));
       }
-      const { failedAttempts } = this.standing;
-      await pause(clock, backoffMs(failedAttempts, settings().max_retry_delay_ms), signal);
+      await backOff(this.context, this.standing.failedAttempts, signal);
       if (signal.aborted) return;
     }
   }

@@ -1,13 +1,12 @@
 import pLimit from "p-limit";
 import * as z from "zod";
-import type { Clock } from "../../../host/clock";
+import { type Clock, pause } from "../../../host/clock";
 import { messageOf } from "../../../host/errors";
 import { BridgeError } from "../../../protocol/errors";
 import { excerpt } from "../../../present/plain-text";
 import { VERSION } from "../../../protocol/version";
 import { ServerError } from "./errors";
 import { type Answer, nodeTransport, type Transport } from "./transport";
-import { pause } from "./waiting";
 
 const MAX_OPEN_REQUESTS = 8;
 const TIMEOUT_MS = 60_000;

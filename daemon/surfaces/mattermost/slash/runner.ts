@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { within } from "../../../host/clock";
 import { BridgeError, invalidInput } from "../../../protocol/errors";
 import { excerpt } from "../../../present/plain-text";
 import type { ChatRequest } from "../commands/command";
@@ -8,7 +9,6 @@ import { routedAgent } from "../inbound/addressing";
 import type { Parts } from "../inbound/dispatcher";
 import type { Outcome } from "../outbox";
 import { ignoreRefusal } from "../server/errors";
-import { within } from "../server/waiting";
 import { code } from "../text/format";
 import type { Place } from "../threads";
 import type { Invocation } from "./listener";
