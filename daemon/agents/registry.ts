@@ -1,7 +1,7 @@
-import { statSync } from "node:fs";
 import { join } from "node:path";
 import { type AgentConfig, agentSectionSchema } from "../config/schema";
 import { messageOf } from "../host/errors";
+import { statsOf } from "../host/read";
 import type { AgentEvent, AgentStatus } from "../protocol/agents-api";
 import { BridgeError } from "../protocol/errors";
 import type { Failure } from "../protocol/turn";
@@ -209,12 +209,8 @@ export class Registry implements Agents {
 }
 
 function stampOf(file: string): string {
-  try {
-    const { ino, size, ctimeMs } = statSync(file);
-    return [ino, size, ctimeMs].join();
-  } catch {
-    return "";
-  }
+  const stats = statsOf(file);
+  return stats ? [stats.ino, stats.size, stats.ctimeMs].join() : "";
 }
 
 function demoConfig(name: string, { paths }: RegistryContext): AgentConfig {

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { existsSync, statSync } from "node:fs";
 import * as fs from "node:fs/promises";
 import { basename, dirname, join, relative } from "node:path";
+import { ensureWholeFolder } from "../host/whole-folder";
 import { BridgeError } from "../protocol/errors";
 import { versionOf } from "./installation";
 
@@ -20,15 +21,18 @@ export async function copyProgram(folder: string, installation: string): Promise
   return copy;
 }
 
-type Write<Content> = (target: string, content: Content) => Promise<void>;
-
 /** Makes the folder whole or not at all, unless it is there, and marks it as recently used. */
 export async function keepCopy<Content>(
   copy: string,
   files: Map<string, Content>,
-  write: Write<Content>,
+  write: (target: string, content: Content) => Promise<void>,
 ): Promise<void> {
-  if (!existsSync(copy)) await writeCopy(copy, files, write);
+  await ensureWholeFolder(copy, async (partial) => {
+    for (const [name, content] of files) {
+      await fs.mkdir(dirname(join(partial, name)), { recursive: true });
+      await write(join(partial, name), content);
+    }
+  });
   await fs.utimes(copy, new Date(), new Date());
 }
 
@@ -73,24 +77,4 @@ async function readProgram(installation: string): Promise<Map<string, Buffer>> {
   const files = new Map<string, Buffer>([["package.json", Buffer.from(`${manifest}\n`)]]);
   for (const name of names.sort()) files.set(name, await fs.readFile(join(installation, name)));
   return files;
-}
-
-async function writeCopy<Content>(
-  copy: string,
-  files: Map<string, Content>,
-  write: Write<Content>,
-): Promise<void> {
-  await fs.mkdir(dirname(copy), { recursive: true, mode: 0o700 });
-  const partial = await fs.mkdtemp(`${copy}.partial-`);
-  try {
-    for (const [name, content] of files) {
-      await fs.mkdir(dirname(join(partial, name)), { recursive: true });
-      await write(join(partial, name), content);
-    }
-    await fs.rename(partial, copy);
-  } catch (error) {
-    await fs.rm(partial, { recursive: true, force: true });
-    const madeByAnotherStarter = existsSync(copy);
-    if (!madeByAnotherStarter) throw error;
-  }
 }

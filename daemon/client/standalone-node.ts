@@ -1,9 +1,9 @@
 import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
-import { delimiter, isAbsolute, join } from "node:path";
+import { join } from "node:path";
 import { promisify } from "node:util";
 import { isInside } from "../host/is-inside";
-import type { Environment, Paths } from "../host/paths";
+import { absoluteFolders, type Environment, type Paths } from "../host/paths";
 import { copyRuntime } from "./runtime-copy";
 
 const ANSWER_MS = 10_000;
@@ -17,7 +17,7 @@ export async function nodeApartFromEditor(
   env: Environment,
 ): Promise<string | undefined> {
   if (process.platform !== "win32" || !process.versions.electron) return undefined;
-  const folders = (env.PATH ?? env.Path ?? "").split(delimiter).filter(isAbsolute);
+  const folders = absoluteFolders(env.PATH ?? env.Path);
   for (const node of folders.map((folder) => join(folder, "node.exe")).filter(existsSync)) {
     if (await hasSqlite(node)) return node;
   }

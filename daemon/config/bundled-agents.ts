@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
-import { namesIn } from "../host/read";
+import { pathsIn } from "../host/read";
 
 const EDITORS = [
   ...[".vscode", ".vscode-server", ".vscode-insiders", ".vscode-server-insiders", ".vscode-oss"],
@@ -12,7 +12,7 @@ const PROCESSORS: Record<string, string> = { x64: "x86_64", arm64: "aarch64" };
 
 /** The folders in which editor extensions and desktop apps keep Codex and Claude Code, newest first. */
 export function bundledAgentFolders(home: string): string[] {
-  const extensions = EDITORS.flatMap((editor) => entriesOf(join(home, editor, "extensions")));
+  const extensions = EDITORS.flatMap((editor) => pathsIn(join(home, editor, "extensions")));
   const ofExtension = (id: string) =>
     newestFirst(extensions.filter((folder) => basename(folder).toLowerCase().startsWith(`${id}-`)));
   const { platform, arch } = process;
@@ -38,16 +38,16 @@ function codexInApps(home: string): string[] {
   const onWindows = join(home, "AppData/Local/OpenAI/Codex/bin");
   return [
     ...onMac.flatMap((resources) => [join(resources, "codex-cli/bin"), resources]),
-    ...[onWindows, ...entriesOf(onWindows), join(home, "AppData/Local/Programs/ChatGPT/resources")],
+    ...[onWindows, ...pathsIn(onWindows), join(home, "AppData/Local/Programs/ChatGPT/resources")],
   ];
 }
 
 function claudeInApps(home: string): string[] {
   const versions = CLAUDE_APP_DATA.flatMap((data) =>
-    entriesOf(join(home, data, "Claude/claude-code")),
+    pathsIn(join(home, data, "Claude/claude-code")),
   );
   return newestFirst(versions)
-    .flatMap((folder) => [folder, ...entriesOf(folder)])
+    .flatMap((folder) => [folder, ...pathsIn(folder)])
     .flatMap((folder) => [folder, join(folder, "claude.app/Contents/MacOS")]);
 }
 
@@ -60,8 +60,4 @@ export function newestFirst(folders: string[]): string[] {
   return folders.toSorted((a, b) =>
     basename(b).localeCompare(basename(a), "en", { numeric: true }),
   );
-}
-
-export function entriesOf(folder: string): string[] {
-  return namesIn(folder).map((name) => join(folder, name));
 }

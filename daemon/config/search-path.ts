@@ -2,7 +2,8 @@ import { existsSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
 import which from "which";
 import type { Environment } from "../host/paths";
-import { bundledAgentFolders, entriesOf, newestFirst } from "./bundled-agents";
+import { pathsIn } from "../host/read";
+import { bundledAgentFolders, newestFirst } from "./bundled-agents";
 
 const HOME_FOLDERS = [
   ".local/bin",
@@ -41,6 +42,6 @@ function usualFolders(home: string): string[] {
 }
 
 function nvmFolders(home: string): string[] {
-  const versions = newestFirst(entriesOf(join(home, ".nvm/versions/node")));
+  const versions = newestFirst(pathsIn(join(home, ".nvm/versions/node")));
   return versions.map((version) => join(version, "bin"));
 }

@@ -1,17 +1,15 @@
 import { createHash } from "node:crypto";
-import { constants, createWriteStream } from "node:fs";
+import { createWriteStream } from "node:fs";
 import { type FileHandle, mkdir, open } from "node:fs/promises";
 import path from "node:path";
 import { pipeline } from "node:stream/promises";
 import { messageOf } from "../host/errors";
+import { READ_WITHOUT_WAITING } from "../host/open-flags";
 import type { ThreadFile } from "../protocol/conversation";
 import { MAX_FILE_BYTES } from "../protocol/conversation-api";
 import { BridgeError } from "../protocol/errors";
 
 const MAX_NAME_BYTES = 200;
-
-/** Opening a named pipe must not wait for a writer. */
-export const READ_WITHOUT_WAITING = constants.O_RDONLY | constants.O_NONBLOCK;
 
 /** One path segment that is valid everywhere, and as close to `name` as that allows. */
 export function safeFileName(name: string): string {

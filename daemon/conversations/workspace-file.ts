@@ -1,14 +1,9 @@
-import { constants } from "node:fs";
 import { type FileHandle, lstat, open, readlink, realpath } from "node:fs/promises";
 import path from "node:path";
 import { credentialPaths } from "../host/credential-paths";
 import { isInside, isInsideAny } from "../host/is-inside";
+import { NO_LINKS, READ_WITHOUT_WAITING } from "../host/open-flags";
 import { Reach } from "../host/reach";
-import { READ_WITHOUT_WAITING } from "./files";
-
-/** macOS: refuse a symbolic link in any part of the path. Node has no name for it. */
-const O_NOFOLLOW_ANY = 0x20000000;
-const NO_LINKS = process.platform === "darwin" ? O_NOFOLLOW_ANY : constants.O_NOFOLLOW;
 
 /**
  * Opens a file that an agent named, if it lies in the workspace (a real path). The agent may be

@@ -1,5 +1,5 @@
 import { homedir } from "node:os";
-import { dirname, isAbsolute, join, resolve } from "node:path";
+import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import { sha256 } from "./sha256";
 
 /** macOS allows 103 bytes and Linux 107. */
@@ -61,6 +61,11 @@ export function resolvePaths(env: Environment = process.env, platform = process.
 /** Makes a path as people type it absolute: `~` is the home folder, and the rest starts at `base`. */
 export function resolveUserPath(path: string, home: string, base: string): string {
   return /^~($|[\\/])/.test(path) ? resolve(home, path.slice(2)) : resolve(base, path);
+}
+
+/** A relative entry of a PATH, such as ".", would run a program that lies in a repository. */
+export function absoluteFolders(searchPath = ""): string[] {
+  return searchPath.split(delimiter).filter(isAbsolute);
 }
 
 function socketAddress(stateDir: string, platform: NodeJS.Platform): string {

@@ -1,12 +1,25 @@
 // For files that may well be missing or broken, where that is as good as empty.
-import { readdirSync, readFileSync, statSync } from "node:fs";
+import { readdirSync, readFileSync, type Stats, statSync } from "node:fs";
 import { readFile } from "node:fs/promises";
+import { join } from "node:path";
 
 export function namesIn(folder: string): string[] {
   try {
     return readdirSync(folder);
   } catch {
     return [];
+  }
+}
+
+export function pathsIn(folder: string): string[] {
+  return namesIn(folder).map((name) => join(folder, name));
+}
+
+export function statsOf(path: string): Stats | undefined {
+  try {
+    return statSync(path);
+  } catch {
+    return undefined;
   }
 }
 

@@ -1,6 +1,7 @@
 import { accessSync, constants, existsSync, realpathSync, statfsSync, statSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import type { Paths } from "../../host/paths";
+import { folderAndThoseAbove } from "../../host/upwards";
 import type { Check } from "../../protocol/setup-api";
 import { shellWord } from "../../host/shell-word";
 import { attempt } from "../run-program";
@@ -33,7 +34,7 @@ export function checkStateFolder({ stateDir }: Paths): Promise<Check> {
 
 async function inspect(stateDir: string, fix: string): Promise<Finding> {
   // If it is not there yet, what counts is where it would be made.
-  const nearest = withAncestors(stateDir).find((path) => existsSync(path)) ?? stateDir;
+  const nearest = folderAndThoseAbove(stateDir).find((path) => existsSync(path)) ?? stateDir;
   const stats = statSync(nearest);
   if (!stats.isDirectory()) return failed(`${nearest} is not a folder.`, fix);
   accessSync(nearest, constants.W_OK | constants.X_OK);
@@ -58,7 +59,7 @@ async function inspect(stateDir: string, fix: string): Promise<Finding> {
   const risk = "where the database and the lock are not safe";
   const remote = await remoteDisk(nearest, type);
   if (remote) return warning(`${stateDir} is on a network disk (${remote}), ${risk}.`, MOVE);
-  const synced = withAncestors(realpathSync(nearest)).find(isSynced);
+  const synced = folderAndThoseAbove(realpathSync(nearest)).find(isSynced);
   if (synced) return warning(`${stateDir} is in the synced folder ${synced}, ${risk}.`, MOVE);
   return ok(`${stateDir} ${nearest === stateDir ? "is private" : "can be made"}, on a local disk.`);
 }
@@ -72,8 +73,4 @@ async function remoteDisk(folder: string, type: number): Promise<string | undefi
 
 function isSynced(folder: string): boolean {
   return SYNCED_NAME.test(folder) || SYNC_MARKERS.some((name) => existsSync(join(folder, name)));
-}
-
-function withAncestors(path: string): string[] {
-  return dirname(path) === path ? [path] : [path, ...withAncestors(dirname(path))];
 }

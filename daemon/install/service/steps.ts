@@ -1,10 +1,10 @@
-import { delimiter, isAbsolute } from "node:path";
+import { delimiter } from "node:path";
 import { envFileWith, saveSettingsFile } from "../../config/edit";
 import { readEnvFile } from "../../config/read-env-file";
 import { messageOf } from "../../host/errors";
 import { isNetworkVariable } from "../../host/network-variables";
 import { withoutNpmFolders } from "../../client/npm-environment";
-import type { Environment } from "../../host/paths";
+import { absoluteFolders, type Environment } from "../../host/paths";
 import { ownershipOf } from "../own-file";
 import { agentFolders } from "../record";
 import type { Done, Setup } from "../setup";
@@ -75,6 +75,5 @@ async function keepNetworkVariables(setup: Setup): Promise<void> {
 }
 
 function lastingPath({ PATH = "" }: Environment): string {
-  const folders = withoutNpmFolders(PATH).split(delimiter).filter(isAbsolute);
-  return [...new Set(folders)].join(delimiter);
+  return [...new Set(absoluteFolders(withoutNpmFolders(PATH)))].join(delimiter);
 }

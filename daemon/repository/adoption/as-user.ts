@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
-import { delimiter, isAbsolute } from "node:path";
+import { delimiter } from "node:path";
 import { execa } from "execa";
-import type { Environment } from "../../host/paths";
+import { absoluteFolders, type Environment } from "../../host/paths";
 import { usersVariables } from "../../host/users-variables";
 import { BridgeError } from "../../protocol/errors";
 
@@ -29,7 +29,7 @@ export class AsUser {
     env: Environment = process.env,
     private readonly signal?: AbortSignal,
   ) {
-    this.searchPath = (env.PATH ?? "").split(delimiter).filter(isAbsolute).join(delimiter);
+    this.searchPath = absoluteFolders(env.PATH).join(delimiter);
     this.env = {
       ...usersVariables(env),
       PATH: this.searchPath,

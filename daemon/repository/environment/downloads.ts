@@ -4,7 +4,7 @@ import { copyFile, lstat, mkdir, readdir, symlink, writeFile } from "node:fs/pro
 import { delimiter, dirname, isAbsolute, join } from "node:path";
 import { parse, stringify } from "smol-toml";
 import * as z from "zod";
-import { namesIn, readOptional } from "../../host/read";
+import { namesIn, pathsIn, readOptional } from "../../host/read";
 import { removeFolder } from "../../host/remove-folder";
 import type { Provisions } from "../sandbox/sandbox";
 import type { Host } from "../sandbox/toolchains";
@@ -214,7 +214,7 @@ export class Downloads {
     const ours = new Map(caches.map((cache) => [cache.variable, this.folderOf(cache)]));
     const maven = join(ours.get("MAVEN_USER_HOME") ?? join(home, ".m2"), "repository");
     const usersGems = [".gem/ruby", ".local/share/gem/ruby"].flatMap((folder) =>
-      namesIn(join(home, folder)).map((version) => join(home, folder, version)),
+      pathsIn(join(home, folder)),
     );
     const gems = ours.get("BUNDLE_GEMS");
     ours.delete("BUNDLE_GEMS");

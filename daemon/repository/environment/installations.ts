@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, readFile, rename, stat, utimes, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
-import { namesIn } from "../../host/read";
+import { pathsIn } from "../../host/read";
 import { removeFolder } from "../../host/remove-folder";
 import { copyFolder, moveFolder } from "./copy";
 
@@ -96,9 +96,8 @@ export class Installation {
 
   /** Oldest first. */
   static async byLastUse(parent: string): Promise<{ dir: string; usedAt: number }[]> {
-    const dirs = namesIn(parent).map((name) => join(parent, name));
     const found = await Promise.all(
-      dirs.map(async (dir) => ({ dir, usedAt: (await stat(dir)).mtimeMs })),
+      pathsIn(parent).map(async (dir) => ({ dir, usedAt: (await stat(dir)).mtimeMs })),
     );
     return found.sort((one, other) => one.usedAt - other.usedAt);
   }

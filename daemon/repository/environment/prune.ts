@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { stat } from "node:fs/promises";
 import { join } from "node:path";
-import { namesIn } from "../../host/read";
+import { pathsIn } from "../../host/read";
 import { removeFolder } from "../../host/remove-folder";
 import { Installation, INSTALLATIONS } from "./installations";
 
@@ -19,7 +19,7 @@ export async function pruneCaches(
 ) {
   const parent = join(stateDir, "caches");
   let removed = 0;
-  for (const dir of namesIn(parent).map((name) => join(parent, name))) {
+  for (const dir of pathsIn(parent)) {
     const installations = await Installation.byLastUse(join(dir, INSTALLATIONS));
     const usedAt = installations.at(-1)?.usedAt ?? (await stat(dir)).mtimeMs;
     const isStale = usedAt < unusedSince;

@@ -2,15 +2,14 @@ import { randomUUID } from "node:crypto";
 import fs, { constants } from "node:fs";
 import { posix } from "node:path";
 import { errnoOf } from "../../host/errors";
+import { NO_LINKS, READ_WITHOUT_WAITING } from "../../host/open-flags";
 import { BridgeError, invalidInput } from "../../protocol/errors";
 import { inWorkingFolder } from "./working-folder";
 
 export const TEMPORARY_PREFIX = ".agent-bridge-tmp-";
 
-/** macOS has O_NOFOLLOW_ANY, which refuses a link anywhere in the path; Node does not name it. */
-const NO_LINKS = process.platform === "darwin" ? 0x20000000 : constants.O_NOFOLLOW;
 const OPEN_FOLDER = constants.O_RDONLY | constants.O_DIRECTORY | NO_LINKS;
-const OPEN_FILE = constants.O_RDONLY | constants.O_NONBLOCK | NO_LINKS;
+const OPEN_FILE = READ_WITHOUT_WAITING | NO_LINKS;
 const CREATE_FILE = constants.O_WRONLY | constants.O_CREAT | constants.O_EXCL | NO_LINKS;
 
 /**

@@ -1,4 +1,5 @@
-import { delimiter, isAbsolute } from "node:path";
+import { delimiter } from "node:path";
+import { absoluteFolders } from "../../host/paths";
 import { BridgeError } from "../../protocol/errors";
 
 const FULL_ID = /^[0-9a-f]{40}([0-9a-f]{24})?$/;
@@ -48,7 +49,7 @@ export class Git {
   async attempt(args: string[], call: GitCall = {}): Promise<GitResult> {
     const config = [...INERT, ...(this.defaults.config ?? []), ...(call.config ?? [])];
     const env = {
-      PATH: absoluteSearchPath(),
+      PATH: absoluteFolders(process.env.PATH).join(delimiter),
       LC_ALL: "C",
       GIT_OPTIONAL_LOCKS: "0",
       GIT_TERMINAL_PROMPT: "0",
@@ -176,9 +177,4 @@ export function isFullId(id: string): boolean {
 export function requireId(id: string): string {
   if (FULL_ID.test(id)) return id;
   throw new BridgeError("invalid_input", `"${id}" is not a full commit id.`);
-}
-
-/** A relative entry, such as ".", would run a `git` that lies in the repository. */
-function absoluteSearchPath(): string {
-  return (process.env.PATH ?? "").split(delimiter).filter(isAbsolute).join(delimiter);
 }

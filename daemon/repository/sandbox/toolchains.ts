@@ -1,8 +1,8 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { lstat, readdir, readlink, realpath } from "node:fs/promises";
-import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
-import type { Environment } from "../../host/paths";
-import { namesIn } from "../../host/read";
+import { basename, delimiter, dirname, join, resolve } from "node:path";
+import { absoluteFolders, type Environment } from "../../host/paths";
+import { namesIn, pathsIn } from "../../host/read";
 import { isWithin } from "../files/paths";
 
 interface Manager {
@@ -81,7 +81,7 @@ export async function findToolchains(
   { home, env }: Host,
   named: string[] = [],
 ): Promise<Toolchains> {
-  const searchPath = (env.PATH ?? "").split(delimiter).filter(isAbsolute);
+  const searchPath = absoluteFolders(env.PATH);
   const folders = [...new Set([...searchPath, ...named.map((program) => dirname(program))])];
   const elsewhere = (await Promise.all(folders.map(linkedPrograms))).flat();
   const programFolders = [...new Set([...folders, ...elsewhere.map((path) => dirname(path))])];
@@ -101,7 +101,7 @@ export async function findToolchains(
   }
 
   const pythons = join(found.env.PYENV_ROOT ?? join(home, ".pyenv"), "versions");
-  prefixes.push(...namesIn(pythons).map((version) => join(pythons, version)));
+  prefixes.push(...pathsIn(pythons));
   found.hidden.push(...prefixes.flatMap((prefix) => SETTINGS.map((name) => join(prefix, name))));
   return found;
 }
@@ -157,7 +157,7 @@ function isToolFolder(folder: string): boolean {
   const tools = TOOLS.filter((name) => isProgram(join(folder, name)));
   const namesake = /^\.?([a-z]+)([-_.\d]|$)/.exec(basename(folder))?.[1] ?? "";
   if (tools.includes(namesake)) return true;
-  return tools.length > 0 && namesIn(folder).every((name) => isProgram(join(folder, name)));
+  return tools.length > 0 && pathsIn(folder).every(isProgram);
 }
 
 function isProgram(path: string): boolean {

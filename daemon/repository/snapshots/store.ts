@@ -1,8 +1,6 @@
-import { existsSync } from "node:fs";
-import { mkdir, mkdtemp, rename } from "node:fs/promises";
-import { dirname, join } from "node:path";
-import { removeFolder } from "../../host/remove-folder";
+import { join } from "node:path";
 import { sha256 } from "../../host/sha256";
+import { ensureWholeFolder } from "../../host/whole-folder";
 import type { CommitReader } from "../git/commit-reader";
 import type { Git } from "../git/git";
 import { PrivateRepository } from "../git/private-repository";
@@ -44,7 +42,7 @@ export class CommitStore {
   static async open(stateDir: string, folder: string): Promise<CommitStore> {
     const user = await UserRepository.open(folder);
     const dir = CommitStore.dirOf(stateDir, user.root);
-    if (!existsSync(dir)) await create(dir, user);
+    await ensureWholeFolder(dir, (partial) => PrivateRepository.create(partial, user));
     const repository = new PrivateRepository(dir);
     await repository.borrowFrom(user);
     return new CommitStore(user, repository, cacheDirOf(stateDir, user.root));
@@ -78,18 +76,5 @@ export class CommitStore {
       await this.keep(commit, ref);
       await this.user.git.text(["update-ref", "-d", ref, commit]);
     }
-  }
-}
-
-/** Made aside and then named, so that neither a crash nor a second caller finds half of it. */
-async function create(dir: string, user: UserRepository): Promise<void> {
-  await mkdir(dirname(dir), { recursive: true, mode: 0o700 });
-  const draft = await mkdtemp(`${dir}-`);
-  try {
-    await PrivateRepository.create(draft, user);
-    await rename(draft, dir);
-  } catch (error) {
-    await removeFolder(draft);
-    if (!existsSync(dir)) throw error;
   }
 }

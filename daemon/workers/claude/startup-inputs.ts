@@ -1,9 +1,8 @@
-import { statSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import * as z from "zod";
 import { agentFolders, claudeStateFile } from "../../host/agent-folders";
-import { textOf } from "../../host/read";
-import { checkoutAround } from "../../host/upwards";
+import { statsOf } from "../../host/read";
+import { checkoutAround, gitFolderOf } from "../../host/upwards";
 import { readJson } from "./user-settings";
 
 const USER_FILES = ["settings.json", ".credentials.json"];
@@ -26,7 +25,7 @@ export function startupInputs(cwd: string): unknown {
   const files = [
     ...USER_FILES.map((name) => join(agentFolders().claude, name)),
     ...PROJECT_FILES.flatMap((name) => [join(cwd, name), join(root ?? cwd, name)]),
-    ...(root ? GIT_FILES.map((name) => join(gitFolder(root), name)) : []),
+    ...(root ? GIT_FILES.map((name) => join(gitFolderOf(root), name)) : []),
   ];
   const state = stateSchema.safeParse(readJson(claudeStateFile())).data;
   return {
@@ -35,17 +34,4 @@ export function startupInputs(cwd: string): unknown {
     account: state?.oauthAccount,
     servers: [state?.mcpServers, state?.projects?.[root ?? cwd]?.mcpServers ?? {}],
   };
-}
-
-/** In a linked worktree, `.git` is a file that names the folder. */
-function gitFolder(root: string): string {
-  return resolve(root, /^gitdir: (.+)/.exec(textOf(join(root, ".git")))?.[1] ?? ".git");
-}
-
-function statsOf(path: string) {
-  try {
-    return statSync(path);
-  } catch {
-    return undefined;
-  }
 }

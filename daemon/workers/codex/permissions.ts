@@ -5,6 +5,7 @@ import { mayAsk } from "../../host/access";
 import { isInside } from "../../host/is-inside";
 import { textOf } from "../../host/read";
 import { realPath } from "../../host/real-path";
+import { gitFolderOf } from "../../host/upwards";
 import type { SessionSpec } from "../../protocol/turn";
 import type { WorkerSettings } from "../../protocol/worker";
 import { gitSettings } from "../harness/git-settings";
@@ -127,7 +128,7 @@ function gitFolders(workspace: string): string[] {
   const dotGit = join(workspace, ".git");
   if (realPath(dotGit) !== dotGit) return [];
   if (statSync(dotGit, { throwIfNoEntry: false })?.isDirectory()) return [dotGit];
-  const own = resolve(workspace, /^gitdir: (.+)/.exec(textOf(dotGit))?.[1] ?? ".git");
+  const own = gitFolderOf(workspace);
   const isKnown = realPath(resolve(own, textOf(join(own, "gitdir")).trim())) === dotGit;
   if (!isKnown || basename(dirname(own)) !== "worktrees") return [];
   return [realPath(dirname(dirname(own))), realPath(own)];

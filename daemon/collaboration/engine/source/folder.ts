@@ -1,8 +1,9 @@
-import { existsSync } from "node:fs";
-import { readFile, realpath } from "node:fs/promises";
-import { basename, dirname, join, relative, sep } from "node:path";
+import { realpath } from "node:fs/promises";
+import { basename, join, relative, sep } from "node:path";
 import { credentialPaths } from "../../../host/credential-paths";
 import { Reach } from "../../../host/reach";
+import { readOptional } from "../../../host/read";
+import { checkoutAround } from "../../../host/upwards";
 import { BridgeError } from "../../../protocol/errors";
 import { IgnoreRules } from "../../../repository/files/ignore-rules";
 import { foldersAbove } from "../../../repository/files/paths";
@@ -75,17 +76,13 @@ function bytesOf({ folder, name }: WalkEntry): Buffer {
 
 /** The .gitignore files between a folder and the root of the repository that it is in. */
 async function rulesAbove(folder: string): Promise<(path: string, isFolder: boolean) => boolean> {
-  let top = folder;
-  while (!existsSync(join(top, ".git"))) {
-    if (dirname(top) === top) return () => false;
-    top = dirname(top);
-  }
-  if (top === folder) return () => false;
+  const top = checkoutAround(folder);
+  if (top === undefined || top === folder) return () => false;
 
   const prefix = relative(top, folder).replaceAll(sep, "/");
   const rules = new IgnoreRules();
   for (const above of ["", ...foldersAbove(prefix)]) {
-    rules.add(above, await readFile(join(top, above, ".gitignore"), "utf8").catch(() => ""));
+    rules.add(above, await readOptional(join(top, above, ".gitignore")));
   }
   // The user named this folder, so a rule that ignores all of it does not count.
   if (rules.ignores(prefix, true)) return () => false;

@@ -4,7 +4,7 @@ import { execa } from "execa";
 import { parse } from "smol-toml";
 import which from "which";
 import * as z from "zod";
-import { namesIn, readOptional } from "../../../host/read";
+import { namesIn, pathsIn, readOptional } from "../../../host/read";
 import { shellWord } from "../../../host/shell-word";
 import { isWithin } from "../../files/paths";
 import type { Ecosystem, Machine, Project } from "../project";
@@ -143,7 +143,7 @@ async function installedIn(prefix: string): Promise<Set<string>> {
   const seesBase = /^include-system-site-packages *= *true/im.test(settings);
   const baseBin = seesBase ? /^home *= *(.+)/m.exec(settings)?.[1] : undefined;
   const folders = [prefix, ...(baseBin ? [dirname(baseBin)] : [])]
-    .flatMap((each) => namesIn(join(each, "lib")).map((name) => join(each, "lib", name)))
+    .flatMap((each) => pathsIn(join(each, "lib")))
     .flatMap((library) => [join(library, "site-packages"), join(library, "dist-packages")]);
   const records = folders.flatMap(namesIn).filter((name) => name.endsWith("-info"));
   return new Set(records.map((name) => normalName(name.split("-", 1).join())));
