@@ -1,5 +1,4 @@
 // Commits a change that no run stands behind: through the user's hooks, with no tests and no approval.
-import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { repositoryConfig } from "../../config/repositories";
 import type { Config } from "../../config/schema";
@@ -8,7 +7,7 @@ import { newId } from "../../host/ids";
 import type { Adoption } from "../../protocol/coding";
 import { option, wording } from "../../protocol/errors";
 import { settleCommands } from "../commands/settle";
-import type { Recorder } from "../environment/shell";
+import { logsOnly } from "../environment/shell";
 import type { Sandbox } from "../sandbox/sandbox";
 import type { OwnChange } from "../snapshots/own-change";
 import type { Checkout } from "../snapshots/starting-point";
@@ -46,7 +45,7 @@ export async function adoptUntested(
     store,
     sandbox,
     settings: () => ({ commands, grants, searchPath, timeoutMs }),
-    record: recorder(logsDir, attempt),
+    record: logsOnly(join(logsDir, `commit-${attempt}`)),
     stateDir,
     dir,
     signal,
@@ -74,15 +73,5 @@ export async function adoptUntested(
     tested: "The bridge ran no tests on it.",
     hooks: vetting.hooks,
     signed: vetting.hooks && (await asUser.signs()),
-  };
-}
-
-function recorder(logsDir: string, attempt: string): Recorder {
-  let count = 0;
-  return async () => {
-    await mkdir(logsDir, { recursive: true, mode: 0o700 });
-    const id = ++count;
-    const logFile = join(logsDir, `commit-${attempt}-${id}.log`);
-    return { id, logFile, onProgress: () => undefined, end: () => Promise.resolve() };
   };
 }

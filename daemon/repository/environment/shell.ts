@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
-import { join, posix, relative } from "node:path";
+import { mkdir } from "node:fs/promises";
+import { dirname, join, posix, relative } from "node:path";
 import type { Grants } from "../../config/repositories";
 import { shellWord } from "../../host/shell-word";
 import type { CommandRun, TestTally } from "../../protocol/coding";
@@ -48,6 +49,18 @@ export type Recorder = (step: Step) => Promise<{
   onProgress: (line: string) => void;
   end(ending: Ending): Promise<void>;
 }>;
+
+/** For commands that belong to no run: each leaves only a log, named `prefix` and its number. */
+export function logsOnly(prefix: string, onStart?: (step: Step) => void): Recorder {
+  let count = 0;
+  return async (step) => {
+    await mkdir(dirname(prefix), { recursive: true, mode: 0o700 });
+    onStart?.(step);
+    const id = ++count;
+    const logFile = `${prefix}-${id}.log`;
+    return { id, logFile, onProgress: () => undefined, end: () => Promise.resolve() };
+  };
+}
 
 export interface Order extends Omit<Step, "tree" | "commit" | "sandbox" | "grants"> {
   tree: Worktree;

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { sha256 } from "../../host/sha256";
 import { ensureWholeFolder } from "../../host/whole-folder";
+import { Attributes } from "../git/attributes";
 import type { CommitReader } from "../git/commit-reader";
 import type { Git } from "../git/git";
 import { PrivateRepository } from "../git/private-repository";
@@ -64,6 +65,15 @@ export class CommitStore {
     });
     await this.git.text(["update-ref", "--stdin"], {
       input: `update ${ref} ${commit}\nupdate ${LATEST} ${commit}\n`,
+    });
+  }
+
+  /** How the attributes of `commit`, and the user's own, treat these paths. */
+  attributesAt(commit: string, paths: string[]) {
+    return this.repository.withScratchFolder(async (scratch) => {
+      const dir = join(scratch, "attributes");
+      await Attributes.record(dir, this.user, this.commits, commit);
+      return new Attributes(dir).of(paths);
     });
   }
 

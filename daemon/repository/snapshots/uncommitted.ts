@@ -8,7 +8,7 @@ import { BridgeError, option, wording } from "../../protocol/errors";
 import { MAX_FILE_BYTES } from "../files/files";
 import { IgnoreRules } from "../files/ignore-rules";
 import { foldersAbove, hasLossyName, NOT_UTF8 } from "../files/paths";
-import { Attributes, treatments } from "../git/attributes";
+import { treatments } from "../git/attributes";
 import { MAX_POINTER_BYTES, parsePointer } from "../git/lfs";
 import { type LeftOut, MAX_CHANGED_BYTES, MAX_CHANGED_FILES, pathsOf } from "../git/scanner";
 import type { StatusEntry } from "../git/user-repository";
@@ -79,13 +79,8 @@ async function reasonToLeaveOut(root: string, { code, path, stats }: Change) {
 
 /** By the committed attributes or by those on disk, so that editing them uncovers nothing. */
 export async function filtersOf(store: CommitStore, head: string, paths: string[]) {
-  const { user, repository } = store;
-  const now = await treatments(user.git, paths);
-  const committed = await repository.withScratchFolder(async (scratch) => {
-    const dir = join(scratch, "attributes");
-    await Attributes.record(dir, user, store.commits, head);
-    return new Attributes(dir).of(paths);
-  });
+  const now = await treatments(store.user.git, paths);
+  const committed = await store.attributesAt(head, paths);
   return (path: string, filter: "opaque" | "lfs") =>
     now.get(path)?.[filter] === true || committed(path)[filter];
 }

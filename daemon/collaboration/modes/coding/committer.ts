@@ -1,5 +1,4 @@
 // What a commit of a run's change has to pass, and what may then be said about its tests.
-import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { outcomeInWords } from "../../../present/coding-wording";
 import type { codingMethods } from "../../../protocol/coding-api";
@@ -9,7 +8,7 @@ import type { Committer } from "../../../repository/adoption/adopt";
 import { AsUser } from "../../../repository/adoption/as-user";
 import { Vetting } from "../../../repository/adoption/vetting";
 import { haveSameFiles } from "../../../repository/adoption/work";
-import type { Finished, Recorder } from "../../../repository/environment/shell";
+import { type Finished, logsOnly } from "../../../repository/environment/shell";
 import { trialsDir } from "../../../repository/testing/trial";
 import { searchPathFor } from "../../engine/context";
 import type { State } from "../../engine/state/records";
@@ -51,7 +50,11 @@ export async function committerFor(
     store,
     sandbox,
     settings: () => workshop.settings(),
-    record: recorder(workshop, attempt),
+    // The receipt is closed, so these commands are not among the run's.
+    record: logsOnly(join(workshop.runsDir, `adopt-${attempt}`), ({ purpose, command, name }) => {
+      const payload = { type: "started" as const, purpose, command, name };
+      context.events.broadcast({ topic: "trial", subject: workshop.id, payload });
+    }),
     stateDir: paths.stateDir,
     dir: join(trialsDir(paths.stateDir), attempt),
     signal,
@@ -91,17 +94,4 @@ export function testedAsAdopted(state: State, isTestedTree: boolean, again?: Fin
   if (!tests) return NOT_TESTED;
   const outcome = outcomeInWords({ ...tests, purpose: "gate" });
   return `${tested} They ran again on the files of this commit: ${outcome}.`;
-}
-
-/** The receipt is closed, so these commands have logs of their own and are not among the run's. */
-function recorder(workshop: Workshop, attempt: string): Recorder {
-  let count = 0;
-  return async ({ purpose, command, name }) => {
-    await mkdir(workshop.runsDir, { recursive: true });
-    const payload = { type: "started" as const, purpose, command, name };
-    workshop.context.events.broadcast({ topic: "trial", subject: workshop.id, payload });
-    const id = ++count;
-    const logFile = join(workshop.runsDir, `adopt-${attempt}-${id}.log`);
-    return { id, logFile, onProgress: () => undefined, end: () => Promise.resolve() };
-  };
 }

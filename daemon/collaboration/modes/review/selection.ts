@@ -1,10 +1,10 @@
 // Which files of a change the seats are given, and why not the others.
-import { join, posix } from "node:path";
+import { posix } from "node:path";
 import type { Unread } from "../../../protocol/review";
 import { hasLossyName } from "../../../repository/files/paths";
-import { Attributes, type Treatment } from "../../../repository/git/attributes";
+import type { Treatment } from "../../../repository/git/attributes";
 import { type FileChange, MODE, type Version } from "../../../repository/git/commit-reader";
-import type { Edit } from "../../../repository/git/private-repository";
+import { editOf } from "../../../repository/git/private-repository";
 import type { CommitStore } from "../../../repository/snapshots/store";
 import { diffHeaderOf } from "../../engine/snapshot/quotation";
 
@@ -26,10 +26,7 @@ export function withVersions(
   commit: string,
   versions: [path: string, version: Version | null][],
 ): Promise<string> {
-  const edits = versions.map(([path, version]): Edit => ({
-    path,
-    ...(version ?? { deleted: true }),
-  }));
+  const edits = versions.map(([path, version]) => editOf(path, version));
   return store.repository.withEdits(commit, edits);
 }
 
@@ -40,7 +37,9 @@ export async function selectFiles(
 ): Promise<Selection> {
   const { commits } = store;
   const changes = await commits.changes(since, commit);
-  const treatmentOf = await attributesAt(store, base, changes);
+  const paths = changes.flatMap(({ path, oldPath }) => [path, oldPath]);
+  // The base's, so that a change cannot declare its own files generated.
+  const treatmentOf = await store.attributesAt(base, paths);
   const reasons = new Map<FileChange, Unread["reason"]>();
   for (const change of changes) {
     const reason = reasonNotToRead(change, treatmentOf);
@@ -86,15 +85,6 @@ function reasonNotToRead(change: FileChange, treatmentOf: (path: string) => Trea
   if (isGenerated(path) && isGenerated(oldPath)) return "generated";
   if (binary) return "binary";
   return treatmentOf(path).lfs && treatmentOf(oldPath).lfs ? "lfs" : undefined;
-}
-
-/** The base's, so that a change cannot declare its own files generated. */
-function attributesAt(store: CommitStore, base: string, changes: FileChange[]) {
-  return store.repository.withScratchFolder(async (scratch) => {
-    const dir = join(scratch, "attributes");
-    await Attributes.record(dir, store.user, store.commits, base);
-    return new Attributes(dir).of(changes.flatMap(({ path, oldPath }) => [path, oldPath]));
-  });
 }
 
 function versionsAfter({ path, oldPath, after }: FileChange): [string, Version | null][] {
