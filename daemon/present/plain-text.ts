@@ -55,3 +55,9 @@ export function inlineCode(text: string): string {
   const ticks = fenceFor(line, 1);
   return line.includes("`") ? `${ticks} ${line} ${ticks}` : `${ticks}${line}${ticks}`;
 }
+
+/** The first of a list that may be long, and how many more there are. */
+export function nameSome(names: string[], limit = 20): string {
+  const more = names.length > limit ? ` and ${names.length - limit} more` : "";
+  return names.slice(0, limit).join(", ") + more;
+}

@@ -2,9 +2,8 @@
 import type { CodeFinding, SnapshotInfo, Unread } from "../protocol/review";
 import type { HooksReport } from "../protocol/setup-api";
 import { basisOf, shortCommit } from "./coding-wording";
+import { nameSome } from "./plain-text";
 import { counted } from "./wording";
-
-const NAMED_FILES = 20;
 
 const REASONS: Record<Unread["reason"], string> = {
   size: "too much for one review; run it again to read these",
@@ -37,15 +36,14 @@ type Covered = Pick<SnapshotInfo, "coverage">;
 export function unreadInWords(
   { coverage }: Covered,
   nameOf = (path: string) => path,
-  limit = NAMED_FILES,
+  limit?: number,
 ): string[] {
   const summarised = ({ path, addedLines = 0, removedLines = 0 }: Unread) =>
     nameOf(path) + (addedLines + removedLines > 0 ? ` (+${addedLines} -${removedLines})` : "");
   return Object.entries(REASONS).flatMap(([reason, words]) => {
     const unread = coverage?.unread.filter((file) => file.reason === reason) ?? [];
     if (unread.length === 0) return [];
-    const more = unread.length > limit ? ` and ${unread.length - limit} more` : "";
-    return `Not read (${words}): ${unread.slice(0, limit).map(summarised).join(", ")}${more}.`;
+    return `Not read (${words}): ${nameSome(unread.map(summarised), limit)}.`;
   });
 }
 

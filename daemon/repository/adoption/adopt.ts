@@ -1,11 +1,11 @@
 import { writeFile } from "node:fs/promises";
 import { messageOf } from "../../host/errors";
+import { nameSome } from "../../present/plain-text";
 import type { Adoption } from "../../protocol/coding";
 import { BridgeError, invalidInput, option, type Wording, wording } from "../../protocol/errors";
 import { requireId } from "../git/git";
 import type { Conflict } from "../git/merge";
 import { pathsOf } from "../git/scanner";
-import { nameSome } from "../git/user-repository";
 import { startingPoint } from "../snapshots/starting-point";
 import type { CommitStore } from "../snapshots/store";
 import type { AsUser } from "./as-user";

@@ -1,10 +1,10 @@
 // The only code that writes to the user's working files, index and current branch.
 import { existsSync } from "node:fs";
+import { nameSome } from "../../present/plain-text";
 import { BridgeError, type Wording } from "../../protocol/errors";
 import type { Version } from "../git/commit-reader";
 import type { Conflict } from "../git/merge";
 import { pathsOf } from "../git/scanner";
-import { nameSome } from "../git/user-repository";
 import { stagedTree } from "../snapshots/staged";
 import type { CommitStore } from "../snapshots/store";
 import type { Step } from "./work";

@@ -1,7 +1,7 @@
+import { nameSome } from "../../present/plain-text";
 import type { Adoption } from "../../protocol/coding";
 import { editOf } from "../git/private-repository";
 import { pathsOf } from "../git/scanner";
-import { nameSome } from "../git/user-repository";
 import { startingPoint } from "../snapshots/starting-point";
 import type { CommitStore } from "../snapshots/store";
 import {

@@ -1,10 +1,11 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { removeFolder } from "../../host/remove-folder";
+import { nameSome } from "../../present/plain-text";
 import { BridgeError } from "../../protocol/errors";
 import { CommitStore, keptRef } from "../snapshots/store";
 import { StateFile, TREE_NAMES } from "./state";
-import { nameSome, UserRepository } from "./user-repository";
+import { UserRepository } from "./user-repository";
 import { emptyWorkspaceFolder, type Keeping, Workspace } from "./workspace";
 import { DISPLACED_FOLDER } from "./worktree";
 

@@ -1,11 +1,12 @@
 import fs from "node:fs";
 import { dirname, join, posix } from "node:path";
+import { nameSome } from "../../present/plain-text";
 import { foldersAbove } from "../files/paths";
 import { MODE } from "./commit-reader";
 import { MAX_POINTER_BYTES, parsePointer, POINTER_START, storedAt } from "./lfs";
 import type { PrivateRepository } from "./private-repository";
 import { pathsOf } from "./scanner";
-import { nameSome, UserRepository } from "./user-repository";
+import { UserRepository } from "./user-repository";
 
 /** The time given to files filled from LFS, by which a scan knows them without reading them. */
 export const LFS_MTIME_MS = Date.UTC(2020, 0, 1);

@@ -1,4 +1,5 @@
 import pLimit from "p-limit";
+import { nameSome } from "../../present/plain-text";
 import { BridgeError, invalidInput } from "../../protocol/errors";
 import { requireSize } from "../files/files";
 import { isBinary, splitLines, withLineEndingsOf } from "../files/text";
@@ -8,7 +9,6 @@ import { attemptMerge, type Conflict } from "./merge";
 import { type Edit, editOf, type PrivateRepository } from "./private-repository";
 import { pathsOf } from "./scanner";
 import type { Seat, StateFile, TreeName } from "./state";
-import { nameSome } from "./user-repository";
 import type { Worktree } from "./worktree";
 
 export interface PendingMerge {

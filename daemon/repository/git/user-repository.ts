@@ -6,7 +6,6 @@ import { BridgeError, invalidInput } from "../../protocol/errors";
 import { Git, type Identity } from "./git";
 
 const OLDEST_GIT = "2.32";
-const NAMED_FILES = 20;
 
 export interface StatusEntry {
   code: string;
@@ -104,11 +103,6 @@ export class UserRepository {
       `Git does not know who you are in ${this.root}. Set user.name and user.email.`,
     );
   }
-}
-
-export function nameSome(paths: string[]): string {
-  const more = paths.length > NAMED_FILES ? ` and ${paths.length - NAMED_FILES} more` : "";
-  return paths.slice(0, NAMED_FILES).join(", ") + more;
 }
 
 /** Resolves to its version. */

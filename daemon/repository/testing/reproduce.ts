@@ -1,3 +1,4 @@
+import { nameSome } from "../../present/plain-text";
 import type { Reproduction } from "../../protocol/review";
 import {
   buildCommandFor,
@@ -8,7 +9,6 @@ import {
 import type { Finished, Shell } from "../environment/shell";
 import { invalidInput } from "../../protocol/errors";
 import { pathsOf } from "../git/scanner";
-import { nameSome } from "../git/user-repository";
 
 const TIMEOUT_MS = 300_000;
 const SHOWN_CHARS_EACH_SIDE = 700;

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { readdir, readFile, stat } from "node:fs/promises";
 import { isAbsolute, join } from "node:path";
 import { hashOf, sha256 } from "../../../host/sha256";
+import { nameSome } from "../../../present/plain-text";
 import type { collaborationMethods } from "../../../protocol/collaboration-api";
 import { BridgeError } from "../../../protocol/errors";
 import type { ResultOf } from "../../../protocol/method";
@@ -131,9 +132,7 @@ async function uncoveredNote(dir: string, { files }: Receipt): Promise<string> {
     uncovered.push(...paths.filter((path) => !recorded.has(path) && !folders.has(`${path}/`)));
   }
   if (uncovered.length === 0) return "";
-  const hidden = uncovered.length - MAX_NAMED_FILES;
-  const named = uncovered.slice(0, MAX_NAMED_FILES).join(", ");
-  return ` The receipt does not cover ${named}${hidden > 0 ? ` and ${hidden} more` : ""}.`;
+  return ` The receipt does not cover ${nameSome(uncovered, MAX_NAMED_FILES)}.`;
 }
 
 /** With its last slash; empty at the top. */

@@ -1,6 +1,6 @@
+import { nameSome } from "../../../present/plain-text";
 import type { Instructions } from "../../../repository/git/instructions";
 import type { LeftOut } from "../../../repository/git/scanner";
-import { nameSome } from "../../../repository/git/user-repository";
 import type { SnapshotRecord } from "../state/repository-records";
 import type { StoredRun } from "../state/stored-run";
 import { fenced, quoted } from "../text";

@@ -1,7 +1,7 @@
 import { extname } from "node:path";
 import { imageDimensionsFromData } from "image-dimensions";
 import { decodeIfText, decodeText } from "../../../host/text";
-import { nameSome } from "../../../repository/git/user-repository";
+import { nameSome } from "../../../present/plain-text";
 import type { SourceFile } from "../state/records";
 import type { DocumentReader } from "./documents";
 import { megabytes, SOURCE_LIMITS } from "./limits";

@@ -1,8 +1,8 @@
 // What the tests showed about a change, and all that the user should know before relying on that.
+import { nameSome } from "../../../present/plain-text";
 import { counted } from "../../../present/wording";
 import { hasPassed } from "../../../present/states";
 import type { CommandRun, Standing } from "../../../protocol/coding";
-import { nameSome } from "../../../repository/git/user-repository";
 import { leftOutCaveats } from "../../engine/snapshot/describe";
 import { idsOf } from "../../engine/state/ledger";
 import type { Code } from "../../engine/state/repository-records";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
+import { nameSome } from "../../../present/plain-text";
 import { type CodeDetail, codeRecordSchema, treeNameSchema } from "../../../protocol/coding";
 import type { Seat } from "../../../protocol/collaboration";
-import { nameSome } from "../../../repository/git/user-repository";
 import type { ModeDefinition } from "../../engine/mode";
 import { isDrafting, otherSeat, SEATS, type State } from "../../engine/state/records";
 import type { Code } from "../../engine/state/repository-records";

@@ -1,5 +1,6 @@
 import { hashOf } from "../../../host/sha256";
 import { shortCommit } from "../../../present/coding-wording";
+import { nameSome } from "../../../present/plain-text";
 import { unreadInWords } from "../../../present/review-wording";
 import { figure } from "../../../present/wording";
 import { fileChangeSchema } from "../../../protocol/coding";
@@ -7,7 +8,6 @@ import { BridgeError, option, wording } from "../../../protocol/errors";
 import { type Coverage, unreadSchema } from "../../../protocol/review";
 import { readInstructions } from "../../../repository/git/instructions";
 import { pathsOf } from "../../../repository/git/scanner";
-import { nameSome } from "../../../repository/git/user-repository";
 import { openCheckout } from "../../../repository/snapshots/starting-point";
 import type { CommitStore } from "../../../repository/snapshots/store";
 import type { Context } from "../../engine/context";

@@ -1,10 +1,10 @@
 // A thread's change, as the commands read and show it.
+import { nameSome } from "../../../present/plain-text";
 import { counted } from "../../../present/wording";
 import type { Thread } from "../../../protocol/conversation";
 import { BridgeError } from "../../../protocol/errors";
 import { confinedPath } from "../../../repository/files/paths";
 import { pathsOf } from "../../../repository/git/scanner";
-import { nameSome } from "../../../repository/git/user-repository";
 import { effectsOf, partOf } from "../../../repository/snapshots/own-change";
 import { readChange, type ThreadChange } from "../../../repository/snapshots/thread-change";
 import type { Context } from "../context";

@@ -1,7 +1,7 @@
+import { nameSome } from "../../../../present/plain-text";
 import { PROPOSED } from "../../../../repository/commands/settle";
 import { consentFingerprint } from "../../../../repository/commands/review";
 import { SetUpFailed } from "../../../../repository/environment/installer";
-import { nameSome } from "../../../../repository/git/user-repository";
 import type { Workshop } from "../workshop";
 import { BASE_DEPENDENCIES, codeOf, markTouched, updateCode } from "../code-state";
 import { wantedDependencies } from "../consents";
