@@ -1,5 +1,6 @@
 import prettyMs from "pretty-ms";
 import type { AgentConfig } from "../config/schema";
+import { AgentFailure, failureOf } from "../host/agent-failure";
 import { pause } from "../host/clock";
 import type { AgentStatus } from "../protocol/agents-api";
 import type { Failure, RateLimit } from "../protocol/turn";
@@ -12,7 +13,6 @@ import {
 } from "./config-change";
 import type { RegistryContext } from "./context";
 import { CRASH_WINDOW_MS, CrashBudget, MAX_CRASHES } from "./crash-budget";
-import { AgentFailure, failureOf } from "./failures";
 import type { Generation, GenerationListener } from "./generation";
 import { HotSwap } from "./hot-swap";
 import { mayFallBack } from "./launch";

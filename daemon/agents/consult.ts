@@ -1,7 +1,7 @@
+import { AgentFailure } from "../host/agent-failure";
 import { BridgeError } from "../protocol/errors";
 import type { ParamsOf, ResultOf } from "../protocol/method";
 import { type Capabilities, workerMethods } from "../protocol/worker";
-import { AgentFailure } from "./failures";
 import type { Generation } from "./generation";
 
 /** The worker's optional methods, each with the capabilities of which it needs one. */

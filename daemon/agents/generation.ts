@@ -1,6 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import prettyMs from "pretty-ms";
 import * as z from "zod";
+import { AgentFailure } from "../host/agent-failure";
 import type { Clock } from "../host/clock";
 import { messageOf } from "../host/errors";
 import type { Logger } from "../host/log";
@@ -9,7 +10,6 @@ import { request } from "../client/rpc";
 import type { Failure, RateLimit } from "../protocol/turn";
 import { type RuntimeInfo, workerMethods, type WorkerSettings } from "../protocol/worker";
 import { TOO_LATE, within } from "./countdown";
-import { AgentFailure } from "./failures";
 import type { ProcessFamily } from "./process-ledger";
 import type { Turn } from "./turn";
 import { serveWorker } from "./worker-host";

@@ -1,10 +1,10 @@
 import pLimit from "p-limit";
 import prettyMs from "pretty-ms";
+import { AgentFailure, DAEMON_STOPPING } from "../host/agent-failure";
 import type { Failure } from "../protocol/turn";
 import { workerMethods } from "../protocol/worker";
 import type { RegistryContext } from "./context";
 import { TOO_LATE, within } from "./countdown";
-import { AgentFailure, DAEMON_STOPPING } from "./failures";
 import type { Generation, GenerationListener } from "./generation";
 import { launch, type Launch } from "./launch";
 import type { Sessions } from "./sessions";

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { type AgentConfig, agentSectionSchema } from "../config/schema";
+import { AgentFailure, DAEMON_STOPPING } from "../host/agent-failure";
 import { messageOf } from "../host/errors";
 import { statsOf } from "../host/read";
 import type { AgentEvent, AgentStatus } from "../protocol/agents-api";
@@ -16,7 +17,6 @@ import {
 } from "./agents";
 import { consult, type Question, type QuestionParams } from "./consult";
 import type { RegistryContext } from "./context";
-import { AgentFailure, DAEMON_STOPPING } from "./failures";
 import { isDemo } from "./launch";
 import { Turn } from "./turn";
 import { ChangeDetector, configFingerprint, keepLooking } from "./watch";

@@ -1,6 +1,6 @@
 import { setTimeout as delay } from "node:timers/promises";
+import { failureOf } from "../host/agent-failure";
 import type { RegistryContext } from "./context";
-import { failureOf } from "./failures";
 import type { Generation } from "./generation";
 import { type GenerationSource, Session } from "./session";
 import type { Turn } from "./turn";

@@ -1,4 +1,5 @@
 import prettyMs from "pretty-ms";
+import { failureOf } from "../host/agent-failure";
 import { type Clock, within } from "../host/clock";
 import { deferred } from "../host/deferred";
 import { messageOf } from "../host/errors";
@@ -15,7 +16,6 @@ import type {
 import { workerMethods } from "../protocol/worker";
 import type { RunningTurn, TurnHooks, TurnOrder } from "./agents";
 import { Countdown } from "./countdown";
-import { failureOf } from "./failures";
 import type { Generation } from "./generation";
 import { UsageOfAttempts } from "./usage-of-attempts";
 

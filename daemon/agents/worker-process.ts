@@ -9,14 +9,13 @@ import {
   type MessageConnection,
   StreamMessageReader,
 } from "vscode-jsonrpc/node";
-import { messageOf } from "../host/errors";
+import { couldNotRun } from "../host/agent-failure";
 import type { Logger } from "../host/log";
 import { encodeFrame } from "../client/frames";
 import type { Environment } from "../host/paths";
 import { immediateWriter } from "../client/rpc-link";
 import { signalTree } from "../host/signal-tree";
 import { deferred } from "../host/deferred";
-import { AgentFailure } from "./failures";
 
 const STDERR_LINE_CHARS = 4000;
 const STDERR_TAIL_CHARS = 1000;
@@ -52,13 +51,7 @@ export async function spawnWorker(command: Command, log: Logger): Promise<Worker
     reject: false,
   });
   const { pid, stdin, stdout, stderr } = subprocess;
-  if (pid === undefined) {
-    const reason = messageOf((await subprocess).cause);
-    throw new AgentFailure({
-      code: "not_installed",
-      message: `Could not run "${command.program}" (${reason}). Install it, or set the agent's command in the config.`,
-    });
-  }
+  if (pid === undefined) throw couldNotRun(command.program, (await subprocess).cause);
 
   let stderrTail = "";
   createInterface({ input: stderr }).on("line", (rawLine) => {

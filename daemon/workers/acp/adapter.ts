@@ -1,13 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
+import { AgentFailure } from "../../host/agent-failure";
 import type { SessionInfo, SessionSpec, TurnRequest, TurnResult } from "../../protocol/turn";
 import type { RuntimeInfo, WorkerSettings } from "../../protocol/worker";
-import {
-  type Adapter,
-  noGoals,
-  type TurnContext,
-  unsupported,
-  WorkerFailure,
-} from "../harness/adapter";
+import { type Adapter, noGoals, type TurnContext, unsupported } from "../harness/adapter";
 import type { Children } from "../harness/children";
 import { Gatekeeper } from "../harness/gatekeeper";
 import { SessionProcesses } from "../harness/session-processes";
@@ -71,7 +66,7 @@ export class AcpAdapter implements Adapter {
       return await new AcpTurn(session, request, turn, gatekeeper).run();
     } catch (error) {
       // Only a new process finds a new login or setting. Otherwise the session is worth keeping.
-      const code = error instanceof WorkerFailure ? error.failure.code : undefined;
+      const code = error instanceof AgentFailure ? error.failure.code : undefined;
       if (code === "logged_out" || code === "unsupported") await session.stop();
       throw error;
     }

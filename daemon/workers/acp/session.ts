@@ -1,8 +1,9 @@
 import type * as acp from "@agentclientprotocol/sdk";
 import * as z from "zod";
+import { AgentFailure } from "../../host/agent-failure";
 import type { SessionInfo, SessionSpec } from "../../protocol/turn";
 import type { WorkerSettings } from "../../protocol/worker";
-import { unsupported, WorkerFailure } from "../harness/adapter";
+import { unsupported } from "../harness/adapter";
 import type { Children } from "../harness/children";
 import { AcpConnection } from "./connection";
 import { sessionLost } from "./failures";
@@ -95,7 +96,7 @@ export class AcpSession {
       return { ...loaded, sessionId: request.sessionId };
     } catch (error) {
       // ACP has no agreed code for a session that is gone.
-      const isRefusal = error instanceof WorkerFailure && error.failure.code === "model_error";
+      const isRefusal = error instanceof AgentFailure && error.failure.code === "model_error";
       throw isRefusal ? sessionLost(this.worker, error.message) : error;
     }
   }

@@ -1,14 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
+import { AgentFailure } from "../../host/agent-failure";
 import type { AgentCommand } from "../../protocol/stored-session";
 import type { SessionInfo, SessionSpec, TurnRequest, TurnResult } from "../../protocol/turn";
 import type { Login, RuntimeInfo, WorkerSettings } from "../../protocol/worker";
-import {
-  type Adapter,
-  noGoals,
-  type StoredSessions,
-  type TurnContext,
-  WorkerFailure,
-} from "../harness/adapter";
+import { type Adapter, noGoals, type StoredSessions, type TurnContext } from "../harness/adapter";
 import type { Children } from "../harness/children";
 import { Gatekeeper } from "../harness/gatekeeper";
 import type { SessionRequest } from "../harness/hidden-paths";
@@ -60,7 +55,7 @@ export class ClaudeAdapter implements Adapter {
 
   async checkLogin(): Promise<Login> {
     const { login } = await this.probe();
-    if (!login) throw new WorkerFailure(loggedOut());
+    if (!login) throw new AgentFailure(loggedOut());
     return login;
   }
 

@@ -1,5 +1,5 @@
+import { AgentFailure } from "../../host/agent-failure";
 import type { Failure } from "../../protocol/turn";
-import { WorkerFailure } from "../harness/adapter";
 import type { MessageOf } from "./wire";
 
 export function loggedOut(cause?: string): Failure {
@@ -7,9 +7,9 @@ export function loggedOut(cause?: string): Failure {
   return { code: "logged_out", message: `${problem} Run \`claude auth login\`, or check its key.` };
 }
 
-export function sessionLost(): WorkerFailure {
+export function sessionLost(): AgentFailure {
   const message = "Claude Code no longer has this session.";
-  return new WorkerFailure({ code: "session_lost", message });
+  return new AgentFailure({ code: "session_lost", message });
 }
 
 /** `apiError` is the kind of error that the last assistant message carried. */

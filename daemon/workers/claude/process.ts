@@ -2,10 +2,10 @@ import { randomUUID } from "node:crypto";
 import { rmSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import type { AgentFailure } from "../../host/agent-failure";
 import { messageOf } from "../../host/errors";
 import type { SessionInfo, ToolResult } from "../../protocol/turn";
 import type { WorkerSettings } from "../../protocol/worker";
-import type { WorkerFailure } from "../harness/adapter";
 import type { Child, Children } from "../harness/children";
 import { writeJsonLine } from "../harness/json-lines";
 import { LineProcess } from "../harness/line-process";
@@ -29,7 +29,7 @@ export interface ProcessListener {
   received(message: Message | undefined): void;
   callTool(name: string, args: unknown): Promise<ToolResult>;
   canUseTool(request: ControlRequestOf<"can_use_tool">): Promise<object>;
-  crashed(failure: WorkerFailure): void;
+  crashed(failure: AgentFailure): void;
 }
 
 /** One `claude -p` process. */

@@ -1,7 +1,8 @@
 import { readFile } from "node:fs/promises";
+import type { AgentFailure } from "../../host/agent-failure";
 import { deferred } from "../../host/deferred";
 import type { ToolResult, TurnRequest, TurnResult } from "../../protocol/turn";
-import type { TurnContext, WorkerFailure } from "../harness/adapter";
+import type { TurnContext } from "../harness/adapter";
 import { composePrompt } from "../harness/attachments";
 import type { Gatekeeper } from "../harness/gatekeeper";
 import { superviseTurn } from "../harness/supervise-turn";
@@ -75,7 +76,7 @@ export class ClaudeTurn implements ProcessListener {
     return decideToolUse(request, this.context, this.request.session.cwd, this.gatekeeper);
   }
 
-  crashed({ failure }: WorkerFailure): void {
+  crashed({ failure }: AgentFailure): void {
     const { aborted } = this.context.signal;
     this.end(aborted ? { status: "interrupted" } : { status: "failed", failure });
   }

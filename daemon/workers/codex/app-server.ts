@@ -10,9 +10,9 @@ import {
   ResponseError,
 } from "vscode-jsonrpc/node";
 import * as z from "zod";
+import type { AgentFailure } from "../../host/agent-failure";
 import { VERSION } from "../../protocol/version";
 import type { WorkerSettings } from "../../protocol/worker";
-import type { WorkerFailure } from "../harness/adapter";
 import { type Child, type Children, crashOf } from "../harness/children";
 import { readJsonLines, writeJsonLine } from "../harness/json-lines";
 import { refusalOf } from "./failures";
@@ -39,14 +39,14 @@ export interface ThreadListener {
   /** Undefined stands for one that is not understood, which still shows that Codex is busy. */
   notified(notification: Notification | undefined): void;
   asked(request: ServerRequest): Promise<unknown> | undefined;
-  crashed(failure: WorkerFailure): void;
+  crashed(failure: AgentFailure): void;
 }
 
 /** One `codex app-server` process, which serves every thread of this worker. */
 export class AppServer {
   readonly listeners = new Map<string, ThreadListener>();
   private readonly connection: MessageConnection;
-  private crash: WorkerFailure | undefined;
+  private crash: AgentFailure | undefined;
   version = "";
   /** What its sandbox must be able to read of Codex itself. */
   installation: string[] = [];

@@ -1,6 +1,6 @@
+import { AgentFailure } from "../../host/agent-failure";
 import { messageOf } from "../../host/errors";
 import type { Failure, RateLimit } from "../../protocol/turn";
-import { WorkerFailure } from "../harness/adapter";
 import { isPassing } from "../harness/provider-errors";
 import type { TurnError } from "./wire";
 
@@ -21,7 +21,7 @@ const patterns: [Failure["code"], RegExp][] = [
 /** What a request to Codex was refused with, as a crash if that is its cause. */
 export function refusalOf(error: unknown): unknown {
   const message = messageOf(error);
-  return HELPER_KILLED.test(message) ? new WorkerFailure(failureOf({ message })) : error;
+  return HELPER_KILLED.test(message) ? new AgentFailure(failureOf({ message })) : error;
 }
 
 export function failureOf(error: TurnError, limits: RateLimit[] = []): Failure {

@@ -1,6 +1,6 @@
+import { AgentFailure } from "../../host/agent-failure";
 import { messageOf } from "../../host/errors";
 import type { Login, WorkerSettings } from "../../protocol/worker";
-import { WorkerFailure } from "../harness/adapter";
 import type { AppServer } from "./app-server";
 import { failureOf } from "./failures";
 import { providerKey } from "./thread-settings";
@@ -25,11 +25,11 @@ export async function loginOf(server: AppServer, settings: WorkerSettings): Prom
 
 /** A revoked login can fail any request, and not only a turn. */
 export function explain(error: unknown): never {
-  if (error instanceof WorkerFailure) throw error;
+  if (error instanceof AgentFailure) throw error;
   const failure = failureOf({ message: messageOf(error) });
-  throw failure.code === "logged_out" ? new WorkerFailure(failure) : error;
+  throw failure.code === "logged_out" ? new AgentFailure(failure) : error;
 }
 
-function loggedOut(message: string): WorkerFailure {
-  return new WorkerFailure({ code: "logged_out", message });
+function loggedOut(message: string): AgentFailure {
+  return new AgentFailure({ code: "logged_out", message });
 }

@@ -1,6 +1,6 @@
 import * as z from "zod";
+import { AgentFailure } from "../../host/agent-failure";
 import { type SessionSpec, tokenUsageSchema } from "../../protocol/turn";
-import { WorkerFailure } from "../harness/adapter";
 
 const resumeSchema = z.object({
   threadId: z.uuid(),
@@ -19,8 +19,8 @@ export function requireResume(session: Pick<SessionSpec, "resume">): Resume {
   return data;
 }
 
-export function sessionLost(): WorkerFailure {
-  return new WorkerFailure({ code: "session_lost", message: "Codex no longer has this session." });
+export function sessionLost(): AgentFailure {
+  return new AgentFailure({ code: "session_lost", message: "Codex no longer has this session." });
 }
 
 export function meansSessionLost(message: string): boolean {

@@ -1,8 +1,9 @@
 import { setTimeout as delay } from "node:timers/promises";
+import type { AgentFailure } from "../../host/agent-failure";
 import { deferred } from "../../host/deferred";
 import { messageOf } from "../../host/errors";
 import type { SessionInfo, SessionSpec } from "../../protocol/turn";
-import { unsupported, type WorkerFailure } from "../harness/adapter";
+import { unsupported } from "../harness/adapter";
 import type { AppServer, ThreadListener } from "./app-server";
 import { meansSessionLost, resumeOf, sessionLost } from "./resume";
 import { newThreadSettings } from "./thread-settings";
@@ -93,7 +94,7 @@ export class Thread implements ThreadListener {
     return this.turn?.asked(request);
   }
 
-  crashed(failure: WorkerFailure): void {
+  crashed(failure: AgentFailure): void {
     this.closed.resolve(true);
     this.turn?.crashed(failure);
   }

@@ -1,7 +1,8 @@
 import { mayAsk } from "../../host/access";
+import type { AgentFailure } from "../../host/agent-failure";
 import { deferred } from "../../host/deferred";
 import type { TurnRequest, TurnResult } from "../../protocol/turn";
-import { COMPACTED, type TurnContext, type WorkerFailure } from "../harness/adapter";
+import { COMPACTED, type TurnContext } from "../harness/adapter";
 import { composePrompt } from "../harness/attachments";
 import type { Gatekeeper } from "../harness/gatekeeper";
 import type { ThreadListener } from "./app-server";
@@ -101,7 +102,7 @@ export class CodexTurn implements ThreadListener {
     );
   }
 
-  crashed({ failure }: WorkerFailure): void {
+  crashed({ failure }: AgentFailure): void {
     this.outcome ??= { status: "failed", failure };
     this.idle.resolve();
   }

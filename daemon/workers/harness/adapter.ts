@@ -1,3 +1,4 @@
+import { AgentFailure } from "../../host/agent-failure";
 import { messageOf } from "../../host/errors";
 import type {
   AgentCommand,
@@ -7,7 +8,6 @@ import type {
 } from "../../protocol/stored-session";
 import type {
   AgentQuestion,
-  Failure,
   PermissionRequest,
   SessionInfo,
   SessionSpec,
@@ -22,22 +22,15 @@ import type { HistoryRequest } from "./transcript";
 
 export const COMPACTED = "The session was compacted: a summary now stands for its earlier turns.";
 
-/** Thrown by an adapter to report a failure that the daemon knows how to handle. */
-export class WorkerFailure extends Error {
-  constructor(readonly failure: Failure) {
-    super(failure.message);
-  }
+export function unsupported(message: string): AgentFailure {
+  return new AgentFailure({ code: "unsupported", message });
 }
 
-export function unsupported(message: string): WorkerFailure {
-  return new WorkerFailure({ code: "unsupported", message });
-}
-
-export function noGoals(runtime: string): WorkerFailure {
+export function noGoals(runtime: string): AgentFailure {
   return unsupported(`${runtime} has no goals. Send the text as an ordinary message.`);
 }
 
-export function noSuchCommand(name: string, offered: AgentCommand[]): WorkerFailure {
+export function noSuchCommand(name: string, offered: AgentCommand[]): AgentFailure {
   const names = offered.map((command) => `/${command.name}`).join(", ");
   return unsupported(`/${name} cannot be run in this thread. These can: ${names}.`);
 }

@@ -5,10 +5,9 @@ import { text } from "node:stream/consumers";
 import { setTimeout as delay } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
 import { execa } from "execa";
-import { messageOf } from "../../host/errors";
+import { AgentFailure, couldNotRun } from "../../host/agent-failure";
 import type { Environment } from "../../host/paths";
 import { signalTree } from "../../host/signal-tree";
-import { WorkerFailure } from "./adapter";
 
 const STOP_GRACE_MS = 3000;
 const STDERR_HEAD_CHARS = 300;
@@ -58,13 +57,7 @@ export class Children {
       reject: false,
     });
     const { pid } = subprocess;
-    if (pid === undefined) {
-      const reason = messageOf((await subprocess).cause);
-      throw new WorkerFailure({
-        code: "not_installed",
-        message: `Could not run "${command}" (${reason}). Install it, or set the agent's command in the config.`,
-      });
-    }
+    if (pid === undefined) throw couldNotRun(command, (await subprocess).cause);
 
     let stderr = "";
     subprocess.stderr.setEncoding("utf8").on("data", (chunk: string) => {
@@ -125,14 +118,14 @@ export class Children {
 export function requireFolder(cwd: string): void {
   if (existsSync(cwd)) return;
   const message = `The working directory ${cwd} does not exist. Create it, or choose another.`;
-  throw new WorkerFailure({ code: "internal", message });
+  throw new AgentFailure({ code: "internal", message });
 }
 
-export class Killed extends WorkerFailure {}
+export class Killed extends AgentFailure {}
 
 /** The failure of a turn whose runtime has ended under it. */
-export function crashOf(runtime: string, child: Child): WorkerFailure {
+export function crashOf(runtime: string, child: Child): AgentFailure {
   const message = `${runtime} stopped unexpectedly. ${child.stderrTail()}`.trim();
   const failure = { code: "crashed", message } as const;
-  return child.wasKilled() ? new Killed(failure) : new WorkerFailure(failure);
+  return child.wasKilled() ? new Killed(failure) : new AgentFailure(failure);
 }

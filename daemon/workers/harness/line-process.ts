@@ -1,14 +1,14 @@
 import { randomUUID } from "node:crypto";
+import type { AgentFailure } from "../../host/agent-failure";
 import { deferred, type Deferred } from "../../host/deferred";
-import type { WorkerFailure } from "./adapter";
 import { type Child, crashOf } from "./children";
 import { readJsonLines, writeJsonLine } from "./json-lines";
 
 /** A process that speaks JSON lines, holds one session and takes its turns one after another. */
-export abstract class LineProcess<Listener extends { crashed(failure: WorkerFailure): void }> {
+export abstract class LineProcess<Listener extends { crashed(failure: AgentFailure): void }> {
   /** The bridge's turn that is running on it. */
   turn: Listener | undefined;
-  protected crash: WorkerFailure | undefined;
+  protected crash: AgentFailure | undefined;
   /** By id, the requests that it has yet to answer. */
   protected readonly awaited = new Map<string, Deferred<unknown>>();
   private readonly closed: Promise<void>;

@@ -4,13 +4,13 @@ import {
   StreamMessageReader,
 } from "vscode-jsonrpc/node";
 import { encodeFrame } from "../../client/frames";
-import { messageOf } from "../../host/errors";
+import { failureOf } from "../../host/agent-failure";
 import type { Handlers } from "../../protocol/method";
 import { request, serve } from "../../client/rpc";
 import { immediateWriter } from "../../client/rpc-link";
 import type { Failure, TurnRequest, TurnResult } from "../../protocol/turn";
 import { WORKER_PROTOCOL_VERSION, workerHostMethods, workerMethods } from "../../protocol/worker";
-import { type Adapter, type CreateAdapter, unsupported, WorkerFailure } from "./adapter";
+import { type Adapter, type CreateAdapter, unsupported } from "./adapter";
 import { Children } from "./children";
 import { LiveTurn } from "./live-turn";
 
@@ -63,7 +63,7 @@ function createHandlers(
       return await adapter().runTurn(turnRequest, turn);
     } catch (error) {
       if (turn.signal.aborted) return { status: "interrupted" };
-      return { status: "failed", failure: toFailure(error) };
+      return { status: "failed", failure: failureOf(error) };
     } finally {
       turn.end();
       turns.delete(turnRequest.turnId);
@@ -127,11 +127,6 @@ async function orRefusal<Result extends object>(
   try {
     return { ok: true, ...(await attempt()) };
   } catch (error) {
-    return { ok: false, failure: toFailure(error) };
+    return { ok: false, failure: failureOf(error) };
   }
-}
-
-function toFailure(error: unknown): Failure {
-  if (error instanceof WorkerFailure) return error.failure;
-  return { code: "internal", message: messageOf(error) };
 }

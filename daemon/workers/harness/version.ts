@@ -1,5 +1,5 @@
+import { AgentFailure } from "../../host/agent-failure";
 import type { WorkerSettings } from "../../protocol/worker";
-import { WorkerFailure } from "./adapter";
 import type { Children } from "./children";
 
 export interface Requirement {
@@ -29,5 +29,5 @@ export function isOlder(version: string, than: string): boolean {
 export function refuseIfOlder(version: string, { program, oldest, update }: Requirement): void {
   if (!isOlder(version, oldest)) return;
   const message = `Agent Bridge needs ${program} ${oldest} or later, and this is ${version}. Run \`${update}\`.`;
-  throw new WorkerFailure({ code: "not_installed", message });
+  throw new AgentFailure({ code: "not_installed", message });
 }

@@ -1,14 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
+import { AgentFailure } from "../../host/agent-failure";
 import type { AgentCommand } from "../../protocol/stored-session";
 import type { SessionInfo, SessionSpec, TurnRequest, TurnResult } from "../../protocol/turn";
 import type { Login, RuntimeInfo, WorkerSettings } from "../../protocol/worker";
-import {
-  type Adapter,
-  noGoals,
-  type StoredSessions,
-  type TurnContext,
-  WorkerFailure,
-} from "../harness/adapter";
+import { type Adapter, noGoals, type StoredSessions, type TurnContext } from "../harness/adapter";
 import type { Children } from "../harness/children";
 import { Gatekeeper } from "../harness/gatekeeper";
 import type { SessionRequest } from "../harness/hidden-paths";
@@ -65,7 +60,7 @@ export class PiAdapter implements Adapter {
 
   async checkLogin(): Promise<Login> {
     const { model } = await this.probe();
-    if (!model) throw new WorkerFailure(loggedOut("it has no credentials for its model"));
+    if (!model) throw new AgentFailure(loggedOut("it has no credentials for its model"));
     return loginTo(model.provider);
   }
 

@@ -1,5 +1,6 @@
+import { AgentFailure } from "../../host/agent-failure";
 import type { Failure } from "../../protocol/turn";
-import { unsupported, WorkerFailure } from "../harness/adapter";
+import { unsupported } from "../harness/adapter";
 import { codeOfRefusal, isPassing } from "../harness/provider-errors";
 import type { Model } from "./wire";
 
@@ -17,11 +18,11 @@ export function failureOf(words: string): Failure {
 }
 
 /** Says why Pi ended before it answered, where its last output is known. */
-export function startFailure(crash: WorkerFailure, stderr: string): WorkerFailure {
+export function startFailure(crash: AgentFailure, stderr: string): AgentFailure {
   const oldNode = /enableCompileCache.*Node\.js (v[\d.]+)/s.exec(stderr)?.[1];
   if (oldNode) {
     const message = `Pi needs Node 22.19 or later, but the \`node\` on its PATH is ${oldNode}. Install a newer one, and put it first in this agent's env.PATH.`;
-    return new WorkerFailure({ code: "not_installed", message });
+    return new AgentFailure({ code: "not_installed", message });
   }
   if (/Unknown provider|Model ".*" (not found\.|is ambiguous)/.test(stderr)) {
     return unsupported(`Pi: ${stderr}`);

@@ -1,10 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { AgentFailure } from "../../host/agent-failure";
 import type { Environment } from "../../host/paths";
 import type { SessionInfo } from "../../protocol/turn";
 import type { WorkerSettings } from "../../protocol/worker";
-import { unsupported, WorkerFailure } from "../harness/adapter";
+import { unsupported } from "../harness/adapter";
 import type { Child, Children } from "../harness/children";
 import { writeJsonLine } from "../harness/json-lines";
 import { LineProcess } from "../harness/line-process";
@@ -29,7 +30,7 @@ export interface ProcessListener {
   received(record: PiRecord | undefined): void;
   /** Undefined cancels the dialog. */
   answer(dialog: Dialog): Promise<object | undefined>;
-  crashed(failure: WorkerFailure): void;
+  crashed(failure: AgentFailure): void;
 }
 
 /** One `pi --mode rpc` process. */
@@ -103,7 +104,7 @@ export class PiProcess extends LineProcess<ProcessListener> {
     if (record?.type === "response") {
       const request = this.awaited.get(record.id);
       if (record.success) request?.resolve(record.data);
-      else request?.reject(new WorkerFailure(failureOf(record.error ?? "")));
+      else request?.reject(new AgentFailure(failureOf(record.error ?? "")));
     } else if (record?.type === "extension_ui_request") {
       if (record.method === "notify" && record.message === CHANNEL) this.hasExtension = true;
       if (BLOCKING_DIALOGS.includes(record.method)) void this.answer(record);

@@ -4,9 +4,9 @@ import { mkdir, readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import * as z from "zod";
+import { AgentFailure } from "../../host/agent-failure";
 import { parseJson, textOf } from "../../host/read";
 import type { SessionSpec } from "../../protocol/turn";
-import { WorkerFailure } from "../harness/adapter";
 import { requireFolder } from "../harness/children";
 
 const resumeSchema = z.object({ file: z.uuid() });
@@ -21,8 +21,8 @@ export interface SessionFile {
   resume: z.infer<typeof resumeSchema>;
 }
 
-export function sessionLost(): WorkerFailure {
-  return new WorkerFailure({ code: "session_lost", message: "Pi no longer has this session." });
+export function sessionLost(): AgentFailure {
+  return new AgentFailure({ code: "session_lost", message: "Pi no longer has this session." });
 }
 
 export function sessionFileOf(dataDir: string, stored: SessionSpec["resume"]): SessionFile {

@@ -1,12 +1,12 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { AgentFailure } from "../../host/agent-failure";
 import { ownVariables } from "../../host/own-variables";
 import type { Environment } from "../../host/paths";
 import { textOf } from "../../host/read";
 import { hashOf } from "../../host/sha256";
 import type { SessionSpec } from "../../protocol/turn";
 import type { WorkerSettings } from "../../protocol/worker";
-import { WorkerFailure } from "../harness/adapter";
 import type { Children } from "../harness/children";
 import type { Launch } from "./launch";
 import { userFile } from "./login";
@@ -53,7 +53,7 @@ export class Starter {
     await pi.stop();
     this.choices.delete(grounds);
     const message = `Pi is left with no key for ${provider}. Name that key's variable in the agent's "pass_env".`;
-    throw new WorkerFailure({ code: "logged_out", message });
+    throw new AgentFailure({ code: "logged_out", message });
   }
 
   private async othersKeys(provider: string | undefined): Promise<string[]> {

@@ -1,7 +1,8 @@
 import { readFile } from "node:fs/promises";
+import type { AgentFailure } from "../../host/agent-failure";
 import { deferred } from "../../host/deferred";
 import type { TurnRequest, TurnResult } from "../../protocol/turn";
-import type { TurnContext, WorkerFailure } from "../harness/adapter";
+import type { TurnContext } from "../harness/adapter";
 import { composePrompt } from "../harness/attachments";
 import type { Gatekeeper } from "../harness/gatekeeper";
 import { superviseTurn } from "../harness/supervise-turn";
@@ -67,7 +68,7 @@ export class PiTurn implements ProcessListener {
     return this.dialogs.answer(dialog);
   }
 
-  crashed(failure: WorkerFailure): void {
+  crashed(failure: AgentFailure): void {
     this.settled.reject(failure);
   }
 

@@ -1,7 +1,8 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
+import { AgentFailure } from "../../../daemon/host/agent-failure";
 import type { SessionSpec } from "../../../daemon/protocol/turn";
-import { type TurnContext, WorkerFailure } from "../../../daemon/workers/harness/adapter";
+import type { TurnContext } from "../../../daemon/workers/harness/adapter";
 import { runWorker } from "../../../daemon/workers/harness/run-worker";
 import { Control } from "./control";
 import { Sessions } from "./sessions";
@@ -39,7 +40,7 @@ runWorker((settings, children) => {
       }
       if (start && "hold" in start) await control.hold(start.hold);
       if (start && "fail" in start) {
-        throw new WorkerFailure({ code: start.fail, message: `Scripted failure: ${start.fail}.` });
+        throw new AgentFailure({ code: start.fail, message: `Scripted failure: ${start.fail}.` });
       }
       return {
         runtime: "scripted",
@@ -50,7 +51,7 @@ runWorker((settings, children) => {
 
     async checkLogin() {
       if (!control.behaviour().loggedOut) return undefined;
-      throw new WorkerFailure({ code: "logged_out", message: "Scripted: log in first." });
+      throw new AgentFailure({ code: "logged_out", message: "Scripted: log in first." });
     },
 
     async runTurn(request, turn) {

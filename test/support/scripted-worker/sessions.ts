@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { AgentFailure } from "../../../daemon/host/agent-failure";
 import type { SessionSpec } from "../../../daemon/protocol/turn";
-import { WorkerFailure } from "../../../daemon/workers/harness/adapter";
 import type { Control } from "./control";
 import { isRunning } from "./script";
 
@@ -22,7 +22,7 @@ export class Sessions {
     const id = (resume as { id: string } | undefined)?.id ?? randomUUID();
     if (this.openIds.get(key) === id) return id;
     if (resume !== undefined && !existsSync(this.file(id))) {
-      throw new WorkerFailure({ code: "session_lost", message: `Session ${id} is gone.` });
+      throw new AgentFailure({ code: "session_lost", message: `Session ${id} is gone.` });
     }
     const stored = resume === undefined ? { writer: null, history: [] } : this.read(id);
     if (stored.writer !== null && stored.writer !== process.pid && isRunning(stored.writer)) {
