@@ -1,11 +1,12 @@
 import { rmSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import type { MessageConnection } from "vscode-jsonrpc/node";
+import type { KnownProcess } from "../host/process-identity";
 import { daemonMethods, type DaemonStatus } from "../protocol/daemon-api";
 import { invalidInput } from "../protocol/errors";
 import { rememberInstallation, versionOf } from "../client/installation";
 import { serve } from "../client/rpc";
-import { type DaemonRecord, type ProcessRecord, writePrivateFile } from "../host/state-folder";
+import { type DaemonRecord, writePrivateFile } from "../host/state-folder";
 import { PROTOCOL_VERSION, VERSION } from "../protocol/version";
 import { ApiServer } from "../surfaces/api/server";
 import { serveEvents } from "../surfaces/api/subscriptions";
@@ -33,7 +34,7 @@ export class Daemon {
     return this.server.hasClients;
   }
 
-  async start(self: ProcessRecord): Promise<void> {
+  async start(self: KnownProcess): Promise<void> {
     const { paths, log, installationDir } = this.host;
     for (const area of this.areas.inOrder) await area.recover?.();
 

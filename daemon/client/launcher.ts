@@ -2,13 +2,8 @@ import { existsSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
 import { errnoOf } from "../host/errors";
 import type { Environment, Paths } from "../host/paths";
-import { isRunning } from "../host/process-identity";
-import {
-  markStoppedDeliberately,
-  type ProcessRecord,
-  readyDaemon,
-  wasStoppedDeliberately,
-} from "../host/state-folder";
+import { isRunning, type KnownProcess } from "../host/process-identity";
+import { markStoppedDeliberately, readyDaemon, wasStoppedDeliberately } from "../host/state-folder";
 import { daemonMethods } from "../protocol/daemon-api";
 import { BridgeError } from "../protocol/errors";
 import { connectToDaemon, type DaemonClient } from "./client";
@@ -83,7 +78,7 @@ export async function stopDaemon(
 }
 
 /** Not stored as a stop. A gentler signal would need the very event loop that is stuck. */
-export function killHungDaemon(daemon: ProcessRecord): void {
+export function killHungDaemon(daemon: KnownProcess): void {
   signalIfRunning(daemon, "SIGKILL");
 }
 
@@ -106,7 +101,7 @@ async function startInBackground(
   }
 }
 
-async function askToStop(paths: Paths, daemon: ProcessRecord): Promise<void> {
+async function askToStop(paths: Paths, daemon: KnownProcess): Promise<void> {
   let client: DaemonClient | undefined;
   try {
     if (readyDaemon(paths)?.pid !== daemon.pid) return;
@@ -120,7 +115,7 @@ async function askToStop(paths: Paths, daemon: ProcessRecord): Promise<void> {
   }
 }
 
-function signalIfRunning(daemon: ProcessRecord, signal: NodeJS.Signals): void {
+function signalIfRunning(daemon: KnownProcess, signal: NodeJS.Signals): void {
   try {
     if (isRunning(daemon)) process.kill(daemon.pid, signal);
   } catch (error) {

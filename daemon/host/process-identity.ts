@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { closeSync, constants, openSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import * as z from "zod";
 import { errnoOf } from "./errors";
 
 /**
@@ -19,10 +20,8 @@ export function ownIdentity(folder: string): string | undefined {
   return process.platform === "win32" ? holdFile(folder) : processIdentity(process.pid);
 }
 
-export interface KnownProcess {
-  pid: number;
-  identity: string;
-}
+export const knownProcessSchema = z.object({ pid: z.int(), identity: z.string() });
+export type KnownProcess = z.infer<typeof knownProcessSchema>;
 
 /** Whether the process that had this identity still runs. */
 export function isRunning({ pid, identity }: KnownProcess): boolean {

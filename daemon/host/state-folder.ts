@@ -5,13 +5,10 @@ import * as z from "zod";
 import { BridgeError } from "../protocol/errors";
 import { errnoOf, isDiskFull, messageOf } from "./errors";
 import type { Paths } from "./paths";
-import { isRunning } from "./process-identity";
+import { isRunning, knownProcessSchema } from "./process-identity";
 import { parseJson } from "./read";
 
-export const processRecordSchema = z.object({ pid: z.int(), identity: z.string() });
-export type ProcessRecord = z.infer<typeof processRecordSchema>;
-
-const daemonRecordSchema = processRecordSchema.extend({ socket: z.string() });
+const daemonRecordSchema = knownProcessSchema.extend({ socket: z.string() });
 export type DaemonRecord = z.infer<typeof daemonRecordSchema>;
 
 /** Creates the state folder if need be, and sees that only this user can enter it. */

@@ -2,12 +2,8 @@ import { isAbsolute, resolve } from "node:path";
 import * as z from "zod";
 import { keptPaths } from "../client/kept-paths";
 import type { Environment, Paths } from "../host/paths";
-import {
-  processRecordSchema,
-  readIfPresent,
-  readRecord,
-  writePrivateFile,
-} from "../host/state-folder";
+import { knownProcessSchema } from "../host/process-identity";
+import { readIfPresent, readRecord, writePrivateFile } from "../host/state-folder";
 
 const variables = z.record(z.string(), z.string());
 
@@ -19,7 +15,7 @@ const recordSchema = z.object({
   clients: z.array(z.object({ name: z.string(), folder: z.string().optional() })),
   createdFolders: z.array(z.string()),
   serviceFile: z.string().optional(),
-  startedDaemon: processRecordSchema.optional(),
+  startedDaemon: knownProcessSchema.optional(),
 });
 export type InstallRecord = z.infer<typeof recordSchema>;
 

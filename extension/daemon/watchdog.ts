@@ -1,5 +1,5 @@
 import { killHungDaemon } from "../../daemon/client/launcher";
-import type { ProcessRecord } from "../../daemon/host/state-folder";
+import type { KnownProcess } from "../../daemon/host/process-identity";
 
 const SILENT_TICKS = 15;
 
@@ -8,7 +8,7 @@ const SILENT_TICKS = 15;
  * a machine that slept nor a stall in this process looks like a hang.
  */
 export class Watchdog {
-  private readonly waits = new Set<{ daemon: ProcessRecord; ticks: number }>();
+  private readonly waits = new Set<{ daemon: KnownProcess; ticks: number }>();
 
   constructor(private readonly report: (message: string) => void) {}
 
@@ -17,7 +17,7 @@ export class Watchdog {
   }
 
   async watch<Answer>(
-    daemon: ProcessRecord | undefined,
+    daemon: KnownProcess | undefined,
     ask: () => Promise<Answer>,
   ): Promise<Answer> {
     if (!daemon) return ask();
