@@ -61,3 +61,8 @@ export function nameSome(names: string[], limit = 20): string {
   const more = names.length > limit ? ` and ${names.length - limit} more` : "";
   return names.slice(0, limit).join(", ") + more;
 }
+
+/** One for each file. Only a line feed ends a line of a diff, so no file's text can begin one. */
+export function diffSections(diff: string): string[] {
+  return diff.split(/(?<=\n)(?=diff --git )/);
+}

@@ -1,3 +1,4 @@
+import { diffSections } from "../../../present/plain-text";
 import { BridgeError } from "../../../protocol/errors";
 import type { Files } from "../../../repository/files/files";
 import { splitLines } from "../../../repository/files/text";
@@ -42,7 +43,7 @@ function linesOf(files: Files, path: string): string[] {
 function deletedLines({ files, diff }: SnapshotRecord, path: string): string[] | undefined {
   if (!files.some((file) => file.path === path && file.status === "deleted")) return undefined;
   const header = `${diffHeaderOf(path, path)}\n`;
-  const part = diff.split(/^(?=diff --git )/m).findLast((text) => text.startsWith(header));
+  const part = diffSections(diff).findLast((text) => text.startsWith(header));
   const hunk = splitLines(part?.split(/^@@.*\n/m)[1] ?? "");
   return hunk.filter((line) => line.startsWith("-")).map((line) => line.slice(1));
 }

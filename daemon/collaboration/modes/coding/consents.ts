@@ -1,4 +1,5 @@
 import { hashOf } from "../../../host/sha256";
+import { diffSections } from "../../../present/plain-text";
 import { counted } from "../../../present/wording";
 import { yesOrNo } from "../../../present/yes-or-no";
 import type { Consent } from "../../../protocol/coding";
@@ -209,8 +210,7 @@ function questionFor(
 function diffOfFiles({ diff }: Code, files: { path: string }[]): string {
   const isWanted = (part: string) =>
     files.some(({ path }) => part.split("\n", 1)[0]?.includes(path));
-  const shown = (diff ?? "")
-    .split(/^(?=diff --git )/m)
+  const shown = diffSections(diff ?? "")
     .filter(isWanted)
     .join("");
   const isWhole = shown !== "" && shown.length <= MAX_SHOWN_CHARS;

@@ -1,5 +1,6 @@
 // Which files of a change the seats are given, and why not the others.
 import { posix } from "node:path";
+import { diffSections } from "../../../present/plain-text";
 import type { Unread } from "../../../protocol/review";
 import { hasLossyName } from "../../../repository/files/paths";
 import type { Treatment } from "../../../repository/git/attributes";
@@ -108,7 +109,7 @@ function overflowOf(changes: FileChange[], sizeOf: (change: FileChange) => numbe
 
 function sectionSizes(diff: string): (change: FileChange) => number {
   const sizes = new Map<string, number>();
-  for (const section of diff.split(/(?<=\n)(?=diff --git )/)) {
+  for (const section of diffSections(diff)) {
     const header = section.slice(0, section.indexOf("\n"));
     sizes.set(header, (sizes.get(header) ?? 0) + section.length);
   }

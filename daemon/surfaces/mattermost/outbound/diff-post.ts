@@ -1,4 +1,5 @@
 import { readableDiff } from "../../../present/coding-wording";
+import { diffSections } from "../../../present/plain-text";
 import { looksSecret } from "../../../repository/snapshots/secrets";
 import type { ChatRequest } from "../commands/command";
 import type { Context } from "../context";
@@ -29,7 +30,7 @@ export async function replyWithDiff(
 
 /** Others read the channel, and even a tracked file can hold a key that was never committed. */
 function withoutSecrets(diff: string): string {
-  const sections = diff.split(/(?<=\n)(?=diff --git )/).map((section) => {
+  const sections = diffSections(diff).map((section) => {
     const [header = "", ...paths] = HEADER.exec(section) ?? [];
     const content = Buffer.from(section);
     if (!paths.some((path) => looksSecret(path, content))) return section;

@@ -118,6 +118,15 @@ describe.skipIf(lacks("bwrap"))("set-up", () => {
     expect(networked.map(({ purpose }) => purpose)).toEqual(["setup", "setup"]);
   });
 
+  test("is asked for with all of a manifest's diff, even if its text imitates a diff", async () => {
+    const fields = { name: "\u2028diff --git x", config: "after it", dependencies: { pad: "1" } };
+    const script = except({ "initiator draft 1": writeManifest(fields) });
+    const { rig } = await startCoding(script, options);
+
+    const { ledger } = await rig.rest();
+    expect(ledger[0].text).toContain('"config":"after it","dependencies":{"pad":"1"}');
+  });
+
   test("does not run on the agents' code if the user declines", async () => {
     const { rig } = await startCoding(addDependency, options);
     await rig.rest();
