@@ -1,7 +1,7 @@
 import { messageOf } from "./errors";
 import type { Failure } from "../protocol/turn";
 
-/** Why an agent cannot do what was asked. A turn reports it as its failure. */
+/** Why an agent cannot do what was asked, in the daemon or a worker. A turn reports it. */
 export class AgentFailure extends Error {
   constructor(readonly failure: Failure) {
     super(failure.message);
