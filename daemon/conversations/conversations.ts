@@ -2,7 +2,7 @@ import path from "node:path";
 import { lowerAccess } from "../host/access";
 import { KeyedQueue } from "../host/keyed-queue";
 import { removeFolder } from "../host/remove-folder";
-import { givesReason } from "../present/yes-or-no";
+import { decisionIn, givesReason } from "../present/yes-or-no";
 import type { CheckoutRequest, Inquiry, Thread, ThreadTurn } from "../protocol/conversation";
 import type { conversationMethods } from "../protocol/conversation-api";
 import { BridgeError } from "../protocol/errors";
@@ -191,7 +191,7 @@ export class Conversations {
     { inquiry, answer }: Params<"answer">,
     sender?: Pick<Params<"steer">, "idempotencyKey" | "origin">,
   ): Promise<Inquiry> {
-    if (answer !== null && givesReason(answer)) {
+    if (answer !== null && decisionIn(answer) === "no" && givesReason(answer)) {
       const thread = this.inquiries.threadAskingPermission(inquiry);
       if (thread !== undefined) await this.steer({ ...sender, thread, text: answer });
     }

@@ -177,9 +177,12 @@ describe.skipIf(lacks("script"))("ask on a terminal", () => {
   it("gives the agent the reason for a no", async () => {
     const { child, sees, type } = onTerminal("reason", script({ permission: {} }));
     await sees("Allow it?");
+    const unclear = { inquiry: (await rig.inquiry("reason")).id, answer: "no, or should we?" };
+    await expect(rig.call("answer", unclear)).rejects.toThrow("Answer a permission request");
     type("no, use pnpm\n");
     await sees("denied");
-    expect(rig.one.journal("steered").at(-1)).toMatchObject({ text: "no, use pnpm" });
+    const steered = rig.one.journal("steered").map(({ text }) => text);
+    expect(steered.filter((text) => text.startsWith("no,"))).toEqual(["no, use pnpm"]);
     expect((await child).exitCode).toBe(0);
   });
 
