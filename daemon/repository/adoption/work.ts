@@ -35,7 +35,8 @@ export async function mergeStep(
   if (ours === theirs || before === theirs) return { merged: onto, conflicts: [] };
   if (ours === before) return { merged: commit, conflicts: [] };
   const onBase = (tree: string) => git.commitTree({ tree, parents: [base], message: "A side" });
-  return attemptMerge(repository, await onBase(ours), await onBase(theirs), options);
+  const style = { options, label: "AGENTS_HEAD" } as const;
+  return attemptMerge(repository, await onBase(ours), await onBase(theirs), style);
 }
 
 /** `steps` are oldest first. Those that the files have already are not merged again. */

@@ -19,6 +19,12 @@ export interface MergeAttempt {
   conflicts: Conflict[];
 }
 
+interface MergeStyle {
+  options?: string[];
+  /** Stands for `theirs` in conflict markers. Git takes only a name like its own MERGE_HEAD. */
+  label?: `${Uppercase<string>}_HEAD`;
+}
+
 /**
  * Merges two commits without touching a worktree or a branch. `git merge-tree --write-tree` would
  * do the same, but needs Git 2.38, which Ubuntu 22.04 lacks.
@@ -27,13 +33,14 @@ export function attemptMerge(
   repository: PrivateRepository,
   ours: string,
   theirs: string,
-  options: string[] = [],
+  { options = [], label }: MergeStyle = {},
 ): Promise<MergeAttempt> {
   return repository.withScratchFolder(async (scratch) => {
     // Git takes missing files for unchanged, so an empty folder will do as the work tree.
     const workTree = join(scratch, "tree");
     await mkdir(workTree);
     await writeFile(join(scratch, "HEAD"), `${ours}\n`);
+    if (label) await writeFile(join(scratch, label), `${theirs}\n`);
     await writeFile(join(scratch, "commondir"), `${repository.dir}\n`);
     const git = repository.git.with({
       env: { GIT_DIR: scratch, GIT_WORK_TREE: workTree },
@@ -41,7 +48,7 @@ export function attemptMerge(
     });
     await git.text(["read-tree", ours]);
     const plain = ["--no-commit", "--no-ff", "--no-stat"];
-    const merge = await git.attempt(["merge", ...plain, ...options, theirs]);
+    const merge = await git.attempt(["merge", ...plain, ...options, label ?? theirs]);
 
     const conflicts = parseConflicts(await git.fields(["ls-files", "--unmerged", "-z"]));
     if (conflicts.length > 0) {

@@ -126,7 +126,7 @@ test("a conflict changes nothing, or is left for a merge tool, and that can be u
     "mine",
     "theirs",
   ]);
-  expect(readText(repo.root, "a")).toMatch(/<{7}.*\nmine\n={7}\ntheirs\n>{7}/);
+  expect(readText(repo.root, "a")).toMatch(/<{7} HEAD\nmine\n={7}\ntheirs\n>{7} AGENTS_HEAD\n/);
   await expect(adopt(store, run, APPLY)).rejects.toThrow("Resolve the conflicts");
 
   await undoAdoption(store, left);
