@@ -92,6 +92,15 @@ export class Shell {
     return this.workspace.state.current.userRoot;
   }
 
+  /** For the user, if a variable is granted by name and there is no value to pass on. */
+  get unsetGrants(): string | undefined {
+    const { env } = this.sandbox.host;
+    const byName = this.settings().grants.env.filter((entry) => !entry.includes("="));
+    const unset = byName.filter((name) => env[name] === undefined);
+    if (unset.length === 0) return undefined;
+    return `The daemon has no value for ${unset.join(", ")}, so "env" passes nothing on. Set each in the .env beside the config, and run \`agent-bridge stop\` and \`agent-bridge start\`. Or grant it as NAME=value.`;
+  }
+
   /**
    * Where it can, the sandbox shows each tree at the path of the user's checkout. Whatever records
    * that path, such as a virtualenv or an editable install, then leads to the tree.
@@ -174,7 +183,8 @@ export class Shell {
     const ending: Ending = { outcome: outcomeOf(result), exitCode, durationMs, output, ...judged };
     if (ending.outcome !== "passed" && !["agent", "probe", "reproduction"].includes(purpose)) {
       const place = { host: this.host, checkout: this.checkout, root: tree.root, folder };
-      ending.hint = diagnose({ ...place, output: ending.output, isSetUp: setUp }) ?? undefined;
+      const cause = diagnose({ ...place, output: ending.output, isSetUp: setUp });
+      ending.hint = cause ?? (purpose === "base" ? this.unsetGrants : undefined);
     }
     await entry.end(ending);
     return { ...ending, id: entry.id, command, logFile: entry.logFile };

@@ -62,7 +62,7 @@ export class Tester {
   private readonly furnishing = new KeyedQueue();
 
   constructor(
-    private readonly shell: Shell,
+    readonly shell: Shell,
     cacheDir: string,
   ) {
     this.installer = new Installer(shell, cacheDir);

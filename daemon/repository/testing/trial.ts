@@ -59,10 +59,9 @@ export async function tryRepository(
     notes.push(...workspace.missing.map(({ message }) => message));
     const timeoutMs = config.sessions.coding_agent_timeout_ms;
     const settings = () => ({ commands, grants, searchPath, timeoutMs });
-    const tester = new Tester(
-      new Shell(workspace, sandbox, settings, recorder(trial, logs, host)),
-      store.cacheDir,
-    );
+    const shell = new Shell(workspace, sandbox, settings, recorder(trial, logs, host));
+    const tester = new Tester(shell, store.cacheDir);
+    if (shell.unsetGrants) notes.push(shell.unsetGrants);
     if (commands.setup !== null && (await tester.installer.findShared())) {
       notes.push("Set-up had run for these manifests, so its result was used again.");
     }
