@@ -46,6 +46,8 @@ export interface CarriedFinding {
   item: LedgerItem;
   /** Null if its quotation is no longer in the file. */
   line: number | null;
+  /** The findings of other reviews that this one stands for. */
+  twins?: { origin: string; text: string }[];
 }
 
 export interface Dismissal {

@@ -45,7 +45,18 @@ export function carriedNews({ snapshot }: State): string[] {
   return [
     `Open findings of earlier reviews are already on the author's list: ${ids}. Check each against the code as it is now, and do not list it again. The author withdraws one that is fixed, and the challenger checks that it really is.`,
     ...carried.flatMap(describeReproduction),
+    ...carried.flatMap(describeTwins),
   ];
+}
+
+/** Two faults in one line can be put in nearly the same words, and only an agent can tell. */
+function describeTwins({ item, twins = [] }: CarriedFinding, index: number): string[] {
+  return twins
+    .filter(({ text }) => text !== item.text)
+    .map(
+      ({ text }) =>
+        `Another review said of the code of ${carriedId(index)}: ${quoted(text)}. If that is a different fault, list it too.`,
+    );
 }
 
 function describeReproduction({ item }: CarriedFinding, index: number): string[] {

@@ -50,7 +50,9 @@ export async function carryOver(
   const carried = new Map<string, CarriedFinding>();
   const settledLater = new Set<string>();
   for (const review of reviews) {
-    const fromLaterReviews = [...carried.values()];
+    // What one review listed as two faults stays two.
+    const listed = new Set(review.findings.map(({ origin }) => origin));
+    const unpaired = new Set([...carried.values()].filter(({ origin }) => !listed.has(origin)));
     for (const finding of openFindingsOf(review)) {
       const { origin, item } = finding;
       if (carried.has(origin) || isDismissed(finding) || isLeftOut(review, finding)) continue;
@@ -64,13 +66,17 @@ export async function carryOver(
       const lines = deletions.every((each) => each && isDeleted(each)) ? [was] : linesNow(finding);
       const [line = null] = lines.sort((one, other) => Math.abs(one - was) - Math.abs(other - was));
       const entry = { origin, item, line };
-      // Two reviews may each have found it by themselves. The more severe account is kept.
-      const twin = fromLaterReviews.find((each) => areTwins(each, entry));
-      if (twin && isAtLeast(severityOf(twin), severityOf(entry))) continue;
-      if (twin) carried.delete(twin.origin);
-      carried.set(origin, entry);
+      // Two reviews may each have found it by themselves.
+      const twin = [...unpaired].find((each) => areTwins(each, entry));
+      if (twin) {
+        unpaired.delete(twin);
+        carried.delete(twin.origin);
+      }
+      const kept = twin ? asOne(twin, entry) : entry;
+      carried.set(kept.origin, kept);
     }
-    for (const { origin } of review.findings) settledLater.add(origin);
+    const joined = review.reading.carried.flatMap(({ twins = [] }) => twins);
+    for (const { origin } of [...review.findings, ...joined]) settledLater.add(origin);
   }
 
   const dismissals = earlier.dismissed
@@ -81,6 +87,13 @@ export async function carryOver(
 
 function areTwins(one: CarriedFinding, other: CarriedFinding): boolean {
   return one.line === other.line && isSameFinding(one.item, other.item);
+}
+
+/** The more severe account is kept. */
+function asOne(later: CarriedFinding, earlier: CarriedFinding): CarriedFinding {
+  const keepsLater = isAtLeast(severityOf(later), severityOf(earlier));
+  const [kept, { origin, item }] = keepsLater ? [later, earlier] : [earlier, later];
+  return { ...kept, twins: [...(later.twins ?? []), { origin, text: item.text }] };
 }
 
 function severityOf({ item }: CarriedFinding) {

@@ -72,6 +72,33 @@ test.each([
   ]);
 });
 
+test("findings in like words lose no fault, and stay settled once they were joined", async () => {
+  const { rig, repo, after } = await reviews();
+  const about = (side: string) => ({
+    ...{ ...PLANTED_BUG, file: "area.mjs", quote: "width * height" },
+    text: `It never checks for a negative ${side}, and so can return a negative area.`,
+  });
+  const drafts = (name: string, ...calls: object[]) =>
+    except({
+      "initiator draft": async ({ call }) => {
+        for (const args of calls) await call(name, args);
+      },
+    });
+  repo.git("switch", "-qc", "feature");
+  repo.commit({ "area.mjs": "export const area = (width, height) => width * height;\n" });
+  rig.agents.player = drafts("finding_add", about("width"));
+  await after({});
+  rig.agents.player = drafts("finding_add", about("height"));
+  await after({ "use.mjs": "area(1, 2);\n" }, { uncommitted: true });
+
+  rig.agents.player = drafts("finding_withdraw", { id: "A1", reason: "Callers check it." });
+  const joined = await after({});
+  expect(joined.prompt).toContain(about("width").text);
+  expect(joined.prompt).toContain(about("height").text);
+  expect(joined.findings).toEqual([]);
+  expect((await after({})).id).toBe(joined.id);
+});
+
 test("a dismissed finding stays dismissed, in other words too, until that is taken back", async () => {
   const { rig, after } = await reviews();
   const { id } = await after({ "add.mjs": BUGGY_ADD });
