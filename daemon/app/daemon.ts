@@ -60,6 +60,8 @@ export class Daemon {
   }
 
   private serve(connection: MessageConnection): void {
+    // A command may follow an edit of the config sooner than the watcher looks.
+    this.areas.agents.catchUpWithConfig?.();
     serveEvents(connection, this.host.events);
     serve(connection, daemonMethods, {
       ping: () => ({ pid: process.pid, version: VERSION, restartDeadline: this.restart.deadline }),
