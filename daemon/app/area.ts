@@ -30,6 +30,8 @@ export interface Area {
   serve?(connection: MessageConnection): void;
   /** The user ran `start`: resume what a deliberate stop paused. */
   resume?(): Promise<unknown>;
+  /** A restart that nobody asked for would cut something off, forget it, or apply it unasked. */
+  needsThisDaemon?(): boolean;
   /** Before a restart: go on storing work but start no more turns. Resolves when none is running. */
   drain?(): Promise<unknown>;
   /**

@@ -54,8 +54,12 @@ export function restartWhenIdle(host: Host, areas: Areas, daemon: Daemon, start:
     return !hasProblem && isDeepStrictEqual(env, { ...host.env });
   }
 
+  function isNeeded(): boolean {
+    return areas.inOrder.some((area) => area.needsThisDaemon?.());
+  }
+
   function check(): void {
-    if (isIdle() && hasService() && wouldStartAlike()) {
+    if (isIdle() && hasService() && wouldStartAlike() && !isNeeded()) {
       host.log.info("The daemon is idle, and starts afresh to give back its memory");
       daemon.restart.begin(WAIT_MS);
     } else {

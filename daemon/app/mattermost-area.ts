@@ -1,4 +1,6 @@
+import { isDeepStrictEqual } from "node:util";
 import pLimit from "p-limit";
+import type { Config } from "../config/schema";
 import { systemClock } from "../host/clock";
 import { BridgeError } from "../protocol/errors";
 import { mattermostMethods, type MattermostStatus } from "../protocol/mattermost-api";
@@ -30,6 +32,11 @@ export interface MattermostArea {
   status(): MattermostStatus | null;
 }
 
+/** Where the daemon connects and listens. An edit of these waits for `mattermost reconnect`. */
+function addressesIn({ mattermost }: Config) {
+  return mattermost && [mattermost.url, mattermost.slash_commands];
+}
+
 /** Unless it is configured, none of the code behind the outbox is even loaded. */
 export function createMattermostArea(
   host: Host,
@@ -43,6 +50,7 @@ export function createMattermostArea(
   const commands: ChatCommand[] = [];
   const reporters: Services["reporters"] = [];
   let mattermost: Mattermost | undefined;
+  let applied = addressesIn(config.current());
   const oneAtATime = pLimit(1);
 
   const loadSetup = () => import("../surfaces/mattermost/setup");
@@ -70,12 +78,18 @@ export function createMattermostArea(
         throw new BridgeError("conflict", message);
       }
       const isConfigured = config.reload().mattermost !== undefined;
+      applied = addressesIn(config.current());
       await load();
       if (isConfigured) await mattermost?.reconnect();
       const status = mattermost?.status();
       if (isConfigured && mattermost && status) return { connected: mattermost, status };
       throw notConfigured();
     });
+  }
+
+  function awaitsReconnect(): boolean {
+    const wanted = addressesIn(config.current());
+    return wanted !== undefined && !isDeepStrictEqual(wanted, applied);
   }
 
   function notConfigured(): BridgeError {
@@ -105,6 +119,7 @@ export function createMattermostArea(
         recordRestoration(paths, { ...restoration, awaitsStart: false });
         await mattermost?.start();
       },
+      needsThisDaemon: () => awaitsReconnect() || (mattermost?.chat.isInUse ?? false),
       stop: async () => mattermost?.stopTaking(),
       serve: (connection) =>
         serve(connection, mattermostMethods, {

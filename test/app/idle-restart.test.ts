@@ -13,6 +13,7 @@ import { applyEnvFile } from "../../daemon/config/env-file";
 import { openLog } from "../../daemon/host/log-file";
 import { prepareStateFolder } from "../../daemon/host/state-folder";
 import { bridgeFolders, writeInstallRecord } from "../../daemon/install/record";
+import { daemonMethods } from "../../daemon/protocol/daemon-api";
 import { EventLog } from "../../daemon/store/event-log";
 import { openStore } from "../../daemon/store/open-store";
 import { ManualClock } from "../support/manual-clock";
@@ -20,6 +21,7 @@ import { eventually, testBridge } from "../support/daemon";
 
 const IDLE_TIMEOUT_MS = 15 * 60_000;
 const AGENT = { runtime: "worker", command: "never-started", access: "ask" };
+const WITH_CHAT = { agents: { one: AGENT }, mattermost: { url: "http://127.0.0.1:1" } };
 
 async function startDaemon(mode: StartMode = "service") {
   const bridge = testBridge({ config: { agents: { one: AGENT } } });
@@ -45,6 +47,7 @@ async function startDaemon(mode: StartMode = "service") {
   restartWhenIdle(host, areas, daemon, { mode, starterEnv: bridge.env, clock });
   return {
     bridge,
+    config,
     daemon,
     startWork: () => areas.processes.open("work"),
     restartsWithin(ms: number): boolean {
@@ -68,6 +71,15 @@ test("a service starts afresh only once it has worked, and no process or client 
   await eventually(() => expect(daemon.hasClients).toBe(false));
   expect(restartsWithin(IDLE_CHECK_MS)).toBe(true);
   await daemon.restart.whenDue;
+});
+
+test("a client that connects just after an edit of the config is served by the new one", async () => {
+  const { bridge, config } = await startDaemon();
+  bridge.writeConfig({ agents: { one: AGENT }, retention: { cache_days: 3 } });
+  const client = await connectToDaemon(bridge.paths);
+  await client.call(daemonMethods.ping, {});
+  client.close();
+  expect(config.current().retention.cache_days).toBe(3);
 });
 
 test("work that is over at once does not make it start again and again", async () => {
@@ -100,6 +112,7 @@ test.for([
   ["a mistake in the config", "configFile", "agents: ["],
   ["a mistake in the .env", "envFile", "no equals sign"],
   ["a new variable", "envFile", "NAME=value"],
+  ["a chat server that is not connected yet", "configFile", JSON.stringify(WITH_CHAT)],
   ["more access", "configFile", JSON.stringify({ agents: { one: { ...AGENT, access: "full" } } })],
 ] as const)("it stays as it is over %s, until that is undone", async ([, file, text]) => {
   const { bridge, startWork, restartsWithin } = await startDaemon();

@@ -78,6 +78,11 @@ export class Chat {
     this.releaseTurns = this.delayWaitingTurns();
   }
 
+  /** It is acting on a post, or a command waits for the user's reply. */
+  get isInUse(): boolean {
+    return this.dispatcher.isBusy || this.parts.commands.awaitsReply;
+  }
+
   /** Picks up whatever waits in the store. */
   async onSignedIn(): Promise<void> {
     await this.parts.people.refresh(true);

@@ -24,8 +24,12 @@ export class Lanes {
     if (!this.running.has(lane)) this.running.set(lane, this.work(lane));
   }
 
+  get isBusy(): boolean {
+    return this.running.size > 0;
+  }
+
   async idle(): Promise<void> {
-    while (this.running.size > 0) await Promise.all(this.running.values());
+    while (this.isBusy) await Promise.all(this.running.values());
   }
 
   close(): void {

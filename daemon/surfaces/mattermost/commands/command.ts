@@ -37,6 +37,8 @@ export interface ChatCommand {
   repeatable?: boolean;
   /** It deals with a post's attachments. For any other, the sender is told that they were left. */
   takesFiles?: boolean;
+  /** It has asked something, and holds in memory what the reply will need. */
+  awaitsReply?(): boolean;
   /** Resolves to the reply, in Markdown. A BridgeError's message becomes the reply too. */
   run(request: ChatRequest): Promise<string | undefined> | string | undefined;
 }

@@ -25,17 +25,21 @@ const OPTIONS = {
 const NOT_YET =
   "Nothing is committed yet. Any edit that was made in your checkout while the agent worked is in this change, so read it first. Then reply `!commit`, or `!commit --path PATH MESSAGE` for a part of it.";
 
+const REPLY_EXPECTED_MS = 24 * 60 * 60_000;
+
 export function commitCommand(context: CommandContext, shown: ShownChanges): ChatCommand {
-  const { talk, follower } = context;
+  const { talk, follower, clock } = context;
   /** By thread: the words of a `!commit` that was answered with its diff. */
-  const unconfirmed = new Map<string, string>();
+  const unconfirmed = new Map<string, { args: string; at: number }>();
   return {
     name: "commit",
     usage: "[--branch NAME|--merge] [--path PATH] MESSAGE",
     summary: "Commit that change to your branch or, from a worktree, to a new one.",
+    awaitsReply: () =>
+      [...unconfirmed.values()].some(({ at }) => clock.now() - at < REPLY_EXPECTED_MS),
     async run(request) {
       const thread = talk.existing(request);
-      const args = request.args || (unconfirmed.get(thread.name) ?? "");
+      const args = request.args || (unconfirmed.get(thread.name)?.args ?? "");
       const { options, text } = readLeadingOptions(args, OPTIONS);
       const whole = await finishedChangeOf(context, thread);
       const change = await narrowed(whole, options.path);
@@ -45,7 +49,7 @@ export function commitCommand(context: CommandContext, shown: ShownChanges): Cha
       };
       // In a checkout that others write too, only the user can tell whose an edit is.
       if (!change.isInWorktree && !(await shown.include(thread.name, change))) {
-        unconfirmed.set(thread.name, args);
+        unconfirmed.set(thread.name, { args, at: clock.now() });
         return shown.show(request, thread.name, change, NOT_YET);
       }
       unconfirmed.delete(thread.name);

@@ -21,6 +21,10 @@ export class CommandTable {
     this.commands = [{ ...help, repeatable: true }, ...commands];
   }
 
+  get awaitsReply(): boolean {
+    return this.commands.some((command) => command.awaitsReply?.());
+  }
+
   read(text: string): { command: ChatCommand; args: string } | undefined {
     const [, word = "", args = ""] = COMMAND.exec(text) ?? [];
     const command = this.commands.find(({ name }) => name === word.toLowerCase());

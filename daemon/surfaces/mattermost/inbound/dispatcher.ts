@@ -56,6 +56,10 @@ export class Dispatcher {
     for (const rootId of this.parts.inbox.waitingThreads()) this.wake(rootId);
   }
 
+  get isBusy(): boolean {
+    return this.lanes.isBusy;
+  }
+
   idle(): Promise<void> {
     return this.lanes.idle();
   }
