@@ -68,7 +68,9 @@ export async function tryRepository(
     const runs = await tester.testBase(signal);
     const failed = runs.find(({ outcome }) => outcome !== "passed");
     if (!failed) return { ...trial, ok: true };
-    return { ...trial, problem: failed.outcome === "no_tests" ? NO_TESTS : problemWith(failed) };
+    if (failed.outcome === "no_tests") return { ...trial, problem: NO_TESTS };
+    const hint = notes.includes(failed.hint ?? "") ? undefined : failed.hint;
+    return { ...trial, problem: problemWith({ ...failed, hint }) };
   } catch (error) {
     if (error instanceof SetUpFailed) return { ...trial, problem: error.message };
     throw error;

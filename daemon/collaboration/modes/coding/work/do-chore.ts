@@ -29,10 +29,11 @@ export type ChoreName = keyof typeof CHORES;
 export function choreNamed(name: ChoreName | null): Chore | null {
   if (name === null) return null;
   return (active, signal) =>
-    CHORES[name](workshopOf(active), signal).catch((error: unknown) => {
+    CHORES[name](workshopOf(active), signal).catch(async (error: unknown) => {
       if (!(error instanceof SetUpFailed)) throw error;
       if (signal.aborted) return;
-      const fix = `Grants are in the config. To change the commands: agent-bridge commands ${active.id} --setup-command "...".`;
+      const { unsetGrants } = (await workshopOf(active).tester()).shell;
+      const fix = `${unsetGrants ?? "Grants are in the config."} To change the commands: agent-bridge commands ${active.id} --setup-command "...".`;
       throw new BridgeError(error.code, `${error.message} ${fix}`);
     });
 }
