@@ -1,8 +1,9 @@
-import { existsSync, realpathSync, statSync } from "node:fs";
-import { lstat, readdir, readlink, realpath } from "node:fs/promises";
+import { existsSync, lstatSync, readlinkSync, realpathSync, statSync } from "node:fs";
+import { readdir } from "node:fs/promises";
 import { basename, delimiter, dirname, join, resolve } from "node:path";
 import { absoluteFolders, type Environment } from "../../host/paths";
 import { namesIn, pathsIn } from "../../host/read";
+import { mapInSlices } from "../../host/slices";
 import { isWithin } from "../files/paths";
 
 interface Manager {
@@ -56,8 +57,7 @@ const TOOLS = `node pnpm yarn bun deno python python3 uv poetry ruby java mvn gr
 const CERTIFICATES = ["ssl/cacert.pem", "ssl/cert.pem"];
 const GO_PARTS = ["pkg", "src", "go.env", "VERSION"];
 const JAVA_PARTS = ["boot", "conf"];
-/** As many as Linux follows. */
-const MAX_LINK_HOPS = 40;
+const LINKS_AT_ONCE = 100;
 const SYSTEM_FOLDER = /^\/(usr|bin|sbin|lib\w*|etc|nix)(\/|$)/;
 /** Beside the programs of an installation, and may hold a registry's token. */
 const SETTINGS = ["etc/npmrc", "pip.conf", ".condarc", "conf/settings.xml"];
@@ -111,7 +111,8 @@ async function linkedPrograms(folder: string): Promise<string[]> {
   if (!existsSync(folder) || !(isProgramFolder(folder) || isToolFolder(folder))) return [];
   const entries = await readdir(folder, { withFileTypes: true });
   const links = entries.filter((entry) => entry.isSymbolicLink());
-  const ways = await Promise.all(links.map(({ name }) => wayOf(join(folder, name))));
+  // An agent's first turn waits for this, and asynchronous calls take three times as long.
+  const ways = await mapInSlices(links, ({ name }) => wayOf(join(folder, name)), LINKS_AT_ONCE);
   return ways
     .flat()
     .filter((target) => !SYSTEM_FOLDER.test(target) && dirname(target) !== folder)
@@ -119,11 +120,10 @@ async function linkedPrograms(folder: string): Promise<string[]> {
 }
 
 /** Each path that a link leads through, since every one of them has to exist in the sandbox. */
-async function wayOf(link: string, hopsLeft = MAX_LINK_HOPS): Promise<string[]> {
-  const stats = await lstat(link).catch(() => undefined);
-  if (!stats?.isSymbolicLink() || hopsLeft === 0) return [];
-  const target = resolve(await realpath(dirname(link)), await readlink(link));
-  return [target, ...(await wayOf(target, hopsLeft - 1))];
+function wayOf(link: string): string[] {
+  if (!existsSync(link) || !lstatSync(link).isSymbolicLink()) return [];
+  const target = resolve(realpathSync.native(dirname(link)), readlinkSync(link));
+  return [target, ...wayOf(target)];
 }
 
 /** What a folder of programs needs. Any other folder on the PATH may hold anything. */
