@@ -5,6 +5,7 @@ import {
 } from "vscode-jsonrpc/node";
 import { encodeFrame } from "../../client/frames";
 import { failureOf } from "../../host/agent-failure";
+import { turnOffOptimizer } from "../../host/optimizer";
 import type { Handlers } from "../../protocol/method";
 import { request, serve } from "../../client/rpc";
 import { immediateWriter } from "../../client/rpc-link";
@@ -16,6 +17,7 @@ import { LiveTurn } from "./live-turn";
 
 /** Serves the worker contract on stdio around an adapter, until told to stop or orphaned. */
 export function runWorker(createAdapter: CreateAdapter): void {
+  turnOffOptimizer();
   // It made an editor's runtime act as Node for this process. The agent must not inherit it.
   delete process.env.ELECTRON_RUN_AS_NODE;
   const daemon = createMessageConnection(
