@@ -3,7 +3,8 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it, onTestFinished, vi } from "vitest";
 import { PROJECT_ROOT, testBridge } from "../support/daemon";
-import { isRunning, script, ScriptedAgent } from "../support/scripted-worker";
+import { isRunning } from "../support/processes";
+import { script, ScriptedAgent } from "../support/scripted-worker";
 import { startRig } from "./rig";
 
 /** A worker with no harness, whose turns are the given source, as a careless author might write it. */

@@ -2,7 +2,8 @@ import { expect, it } from "vitest";
 import { agentMethods } from "../../daemon/protocol/agents-api";
 import { conversationMethods } from "../../daemon/protocol/conversation-api";
 import { testBridge } from "../support/daemon";
-import { isRunning, script, soleAgent } from "../support/scripted-worker";
+import { isRunning } from "../support/processes";
+import { script, soleAgent } from "../support/scripted-worker";
 
 it("lists and reloads agents over the socket, and ends their workers when it stops", async () => {
   const bridge = testBridge();

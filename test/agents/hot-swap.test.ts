@@ -2,7 +2,8 @@ import { describe, expect, it } from "vitest";
 import { ANSWER_TIMEOUT_MS } from "../../daemon/agents/generation";
 import { systemClock } from "../../daemon/host/clock";
 import { eventually } from "../support/daemon";
-import { type Behaviour, isRunning, script } from "../support/scripted-worker";
+import { isRunning } from "../support/processes";
+import { type Behaviour, script } from "../support/scripted-worker";
 import { startRig } from "./rig";
 
 describe("a reload", () => {

@@ -7,7 +7,7 @@ import { ProcessLedger } from "../../daemon/agents/process-ledger";
 import { listWithPs } from "../../daemon/agents/process-table";
 import { openStore } from "../../daemon/store/open-store";
 import { eventually, testBridge } from "../support/daemon";
-import { isRunning } from "../support/scripted-worker";
+import { isRunning } from "../support/processes";
 
 async function setUp() {
   const { home } = testBridge();

@@ -5,7 +5,7 @@ import { systemClock } from "../../daemon/host/clock";
 import { conversationMethods } from "../../daemon/protocol/conversation-api";
 import { eventually } from "../support/daemon";
 import { lacks } from "../support/needs";
-import { isAlive, processesOf } from "../support/processes";
+import { isRunning, processesOf } from "../support/processes";
 import { realBridge } from "../support/real-bridge";
 import { codex, claude, inThisRun, type Runtime, runtimes } from "../workers/support/runtimes";
 import { startRig } from "./rig";
@@ -51,7 +51,7 @@ for (const runtime of inThisRun(runtimes)) {
       const reopened = { msg: "Reopened a session", generation: 2, sessionId };
       await eventually(() => expect(rig.logged).toContainEqual(expect.objectContaining(reopened)));
       await eventually(() => expect(rig.status("real").draining).toEqual([]));
-      expect(ofFirstGeneration.filter(isAlive)).toEqual([]);
+      expect(ofFirstGeneration.filter(isRunning)).toEqual([]);
       expect(model.requests).toHaveLength(1);
       expect(await ask("Which word?")).toEqual({ generation: 2, sessionId });
       expect(JSON.stringify(model.requests[1].history)).toContain("The word is heron.");
@@ -77,7 +77,7 @@ for (const runtime of inThisRun(runtimes)) {
 
       await bridge.connect();
 
-      expect(left.filter(isAlive)).toEqual([]);
+      expect(left.filter(isRunning)).toEqual([]);
     });
   });
 }

@@ -5,7 +5,8 @@ import { CRASH_WINDOW_MS } from "../../daemon/agents/crash-budget";
 import { ANSWER_TIMEOUT_MS, PING_INTERVAL_MS } from "../../daemon/agents/generation";
 import { LOOK_INTERVAL_MS } from "../../daemon/agents/watch";
 import { eventually } from "../support/daemon";
-import { isRunning, script, ScriptedAgent } from "../support/scripted-worker";
+import { isRunning } from "../support/processes";
+import { script, ScriptedAgent } from "../support/scripted-worker";
 import { startRig } from "./rig";
 
 describe("a lost worker", () => {

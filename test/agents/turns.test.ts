@@ -1,7 +1,8 @@
 import { describe, expect, it, vi } from "vitest";
 import { INTERRUPT_GRACE_MS } from "../../daemon/agents/turn";
 import { eventually } from "../support/daemon";
-import { isRunning, script } from "../support/scripted-worker";
+import { isRunning } from "../support/processes";
+import { script } from "../support/scripted-worker";
 import { startRig } from "./rig";
 
 const never = () => new Promise<never>(() => {});

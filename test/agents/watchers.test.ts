@@ -2,7 +2,8 @@ import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { eventually, testBridge } from "../support/daemon";
-import { isRunning, script, SCRIPTED_WORKER, ScriptedAgent } from "../support/scripted-worker";
+import { isRunning } from "../support/processes";
+import { script, SCRIPTED_WORKER, ScriptedAgent } from "../support/scripted-worker";
 import { startRig } from "./rig";
 
 function saveByRename(file: string, text: string): void {

@@ -8,16 +8,12 @@ import { connectToDaemon } from "../../daemon/client/client";
 import { acquireLock, releaseLock } from "../../daemon/client/daemon-lock";
 import { keptPaths } from "../../daemon/client/kept-paths";
 import type { StartMode } from "../../daemon/client/spawn-daemon";
-import { ConfigFile } from "../../daemon/config/config-file";
 import { applyEnvFile } from "../../daemon/config/env-file";
-import { openLog } from "../../daemon/host/log-file";
-import { prepareStateFolder } from "../../daemon/host/state-folder";
 import { bridgeFolders, writeInstallRecord } from "../../daemon/install/record";
 import { daemonMethods } from "../../daemon/protocol/daemon-api";
-import { EventLog } from "../../daemon/store/event-log";
-import { openStore } from "../../daemon/store/open-store";
 import { ManualClock } from "../support/manual-clock";
 import { eventually, testBridge } from "../support/daemon";
+import { hostIn } from "../support/host";
 
 const IDLE_TIMEOUT_MS = 15 * 60_000;
 const AGENT = { runtime: "worker", command: "never-started", access: "ask" };
@@ -25,21 +21,16 @@ const WITH_CHAT = { agents: { one: AGENT }, mattermost: { url: "http://127.0.0.1
 
 async function startDaemon(mode: StartMode = "service") {
   const bridge = testBridge({ config: { agents: { one: AGENT } } });
-  const { paths, home } = bridge;
+  const { paths } = bridge;
   const env = { ...bridge.env };
-  prepareStateFolder(paths);
   applyEnvFile(paths, env);
-  const store = await openStore(paths.database);
-  const logFile = openLog(paths.logsDir, { secrets: () => [] });
-  const [config, events, log] = [new ConfigFile(paths, env), new EventLog(store), logFile.logger];
-  const host = { paths, env, config, store, events, log, programDir: home, installationDir: home };
+  const host = await hostIn({ paths, env });
   const areas = createAreas(host);
   const daemon = new Daemon(host, areas, "token", () => undefined);
   const lock = acquireLock(paths);
   await daemon.start(lock.holder);
   onTestFinished(async () => {
     await daemon.stop({ deliberate: false });
-    await logFile.close();
     releaseLock(paths);
   });
 
@@ -47,7 +38,7 @@ async function startDaemon(mode: StartMode = "service") {
   restartWhenIdle(host, areas, daemon, { mode, starterEnv: bridge.env, clock });
   return {
     bridge,
-    config,
+    config: host.config,
     daemon,
     startWork: () => areas.processes.open("work"),
     restartsWithin(ms: number): boolean {

@@ -8,7 +8,7 @@ import { daemonMethods } from "../../daemon/protocol/daemon-api";
 import { stopDaemon, wasStoppedDeliberately } from "../../daemon/client/launcher";
 import { readyDaemon } from "../../daemon/host/state-folder";
 import { eventually, PROJECT_ROOT, testBridge, type TestBridge } from "../support/daemon";
-import { isAlive, processesOf } from "../support/processes";
+import { isRunning, processesOf } from "../support/processes";
 
 function stopsLogged({ paths }: TestBridge) {
   const stops = readLog(paths.logsDir).filter(({ msg }) => msg === "Daemon stopping");
@@ -23,7 +23,7 @@ test("a stop is deliberate and stored until the next start; SIGTERM is neither",
     client.onClose(() => resolve(wasStoppedDeliberately(bridge.paths))),
   );
   expect(await stopDaemon(bridge.paths)).toBe(pid);
-  expect(isAlive(pid)).toBe(false);
+  expect(isRunning(pid)).toBe(false);
   expect(await markedAtClose).toBe(true);
   await expect(connectToDaemon(bridge.paths)).rejects.toMatchObject({ code: "daemon_unavailable" });
 
@@ -69,7 +69,7 @@ test("stop reaches a daemon whose socket is gone, and kills one that hangs", asy
   const pid = bridge.daemonPid()!;
   process.kill(pid, "SIGSTOP");
   await stopDaemon(bridge.paths, 100);
-  expect(isAlive(pid)).toBe(false);
+  expect(isRunning(pid)).toBe(false);
   expect(wasStoppedDeliberately(bridge.paths)).toBe(true);
 });
 

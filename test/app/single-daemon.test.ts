@@ -5,7 +5,7 @@ import { describe, expect, test } from "vitest";
 import { daemonMethods } from "../../daemon/protocol/daemon-api";
 import { eventually, PROJECT_ROOT, testBridge, type TestBridge } from "../support/daemon";
 import { lacks, locate, pathOf } from "../support/needs";
-import { isAlive, processesOf } from "../support/processes";
+import { isRunning, processesOf } from "../support/processes";
 
 async function status(bridge: TestBridge) {
   return (await bridge.connect()).call(daemonMethods.status, {});
@@ -50,7 +50,7 @@ test("a daemon whose state folder is deleted ends, and leaves the next one alone
   rmSync(bridge.paths.stateDir, { recursive: true, maxRetries: 3 });
   const next = await status(bridge);
 
-  await eventually(() => expect(isAlive(orphan.pid)).toBe(false));
+  await eventually(() => expect(isRunning(orphan.pid)).toBe(false));
   expect((await status(bridge)).pid).toBe(next.pid);
 });
 

@@ -4,7 +4,8 @@ import { agentMethods } from "../../daemon/protocol/agents-api";
 import { collaborationMethods } from "../../daemon/protocol/collaboration-api";
 import type { ThreadTurn } from "../../daemon/protocol/conversation";
 import { eventually } from "../support/daemon";
-import { isRunning, script, type Step } from "../support/scripted-worker";
+import { isRunning } from "../support/processes";
+import { script, type Step } from "../support/scripted-worker";
 import { ownRig, type Rig } from "./rig";
 
 const RELOADS = Number(process.env.AGENT_BRIDGE_SOAK_RELOADS ?? 5);

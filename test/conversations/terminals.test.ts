@@ -5,7 +5,7 @@ import { IN_TERMINAL_NOTICE } from "../../daemon/protocol/conversation";
 import { sessionMethods } from "../../daemon/protocol/session-api";
 import { eventually } from "../support/daemon";
 import { lacks } from "../support/needs";
-import { isAlive, processesOf } from "../support/processes";
+import { isRunning, processesOf } from "../support/processes";
 import { CLI, inTerminal } from "../support/terminal";
 import { sharedRig } from "./rig";
 
@@ -74,7 +74,7 @@ describe.skipIf(lacks("python"))("a session in a terminal", () => {
     const program = pidOf(/^\/bin\/sh -c env/);
     const close = () => rig.client.call(sessionMethods.closeTerminal, { thread: "away" });
     expect(await close()).toMatchObject({ holds: [] });
-    expect(isAlive(program)).toBe(false);
+    expect(isRunning(program)).toBe(false);
     await terminal.shows("has its session again");
     await expect(close()).rejects.toThrow("is not in a terminal");
   });

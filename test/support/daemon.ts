@@ -9,7 +9,7 @@ import type { DaemonClient } from "../../daemon/client/client";
 import { lockHolder } from "../../daemon/client/daemon-lock";
 import { ensureDaemon, stopDaemon } from "../../daemon/client/launcher";
 import { type Paths, resolvePaths } from "../../daemon/host/paths";
-import { isAlive, processesOf } from "./processes";
+import { isRunning, processesOf } from "./processes";
 
 export const PROJECT_ROOT = fileURLToPath(new URL("../..", import.meta.url)).replace(/[\\/]$/, "");
 
@@ -115,7 +115,7 @@ export class TestBridge {
     const pid = this.daemonPid();
     if (!pid) throw new Error("No daemon is running.");
     process.kill(pid, signal);
-    await eventually(() => expect(isAlive(pid)).toBe(false));
+    await eventually(() => expect(isRunning(pid)).toBe(false));
   }
 
   /** A deliberate stop. */

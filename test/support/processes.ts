@@ -1,21 +1,27 @@
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
-import { processIdentity } from "../../daemon/host/process-identity";
 
 export interface SeenProcess {
   pid: number;
   command: string;
 }
 
-export function isAlive(pid: number): boolean {
-  return processIdentity(pid) !== undefined;
+/** A zombie counts as gone: a container may have nothing that reaps orphans. */
+export function isRunning(pid: number): boolean {
+  try {
+    process.kill(pid, 0);
+    if (process.platform !== "linux") return true;
+    return !/\) [ZX] /.test(readFileSync(`/proc/${pid}/stat`, "utf8"));
+  } catch {
+    return false;
+  }
 }
 
 /** The live processes whose arguments or environment name this throwaway folder. */
 export function processesOf(folder: string): SeenProcess[] {
   const all = process.platform === "linux" ? fromProc() : fromPs();
   return all
-    .filter(({ pid, text }) => text.includes(folder) && pid !== process.pid && isAlive(pid))
+    .filter(({ pid, text }) => text.includes(folder) && pid !== process.pid && isRunning(pid))
     .map(({ pid, command }) => ({ pid, command }));
 }
 

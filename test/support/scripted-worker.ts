@@ -6,7 +6,7 @@ import type { TestBridge } from "./daemon";
 import { quickNode } from "./needs";
 import type { Behaviour, Entry } from "./scripted-worker/script";
 
-export { isRunning, script } from "./scripted-worker/script";
+export { script } from "./scripted-worker/script";
 export type { Behaviour, Entry, Report, Step } from "./scripted-worker/script";
 
 export const SCRIPTED_WORKER = resolve("test/support/dist/scripted-worker.js");

@@ -9,7 +9,8 @@ import { upkeepMethods } from "../../daemon/protocol/upkeep-api";
 import { eventually, PROJECT_ROOT, type TestBridge, testBridge } from "../support/daemon";
 import { folderState, readText, writeFiles } from "../support/git-repository";
 import { lacks, pathOf } from "../support/needs";
-import { HELD_REPORT, isRunning, script, ScriptedAgent } from "../support/scripted-worker";
+import { isRunning } from "../support/processes";
+import { HELD_REPORT, script, ScriptedAgent } from "../support/scripted-worker";
 
 const ARCHIVE = "agent-bridge-backup.tar.gz";
 

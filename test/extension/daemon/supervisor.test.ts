@@ -10,7 +10,7 @@ import { Supervisor } from "../../../extension/daemon/supervisor";
 import { Watchdog } from "../../../extension/daemon/watchdog";
 import { eventually, testBridge, type TestBridge } from "../../support/daemon";
 import { installationOf } from "../../support/installation";
-import { isAlive } from "../../support/processes";
+import { isRunning } from "../../support/processes";
 import { script, soleAgent } from "../../support/scripted-worker";
 
 function openWindow(bridge: TestBridge, { env = {}, tickMs = 1000 } = {}) {
@@ -81,7 +81,7 @@ test("a frozen daemon is replaced, whether a window was connected to it or finds
   const second = bridge.daemonPid()!;
   process.kill(second, "SIGSTOP");
   await window.movesOnFrom(second);
-  expect([first, second].filter(isAlive)).toEqual([]);
+  expect([first, second].filter(isRunning)).toEqual([]);
   expect(wasStoppedDeliberately(bridge.paths)).toBe(false);
 });
 

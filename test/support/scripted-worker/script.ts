@@ -97,14 +97,3 @@ export function readBehaviour(dir: string): Behaviour {
   const file = join(dir, "behaviour.json");
   return existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : {};
 }
-
-/** A zombie counts as gone: a container may have nothing that reaps orphans. */
-export function isRunning(pid: number): boolean {
-  try {
-    process.kill(pid, 0);
-    if (process.platform !== "linux") return true;
-    return !/\) [ZX] /.test(readFileSync(`/proc/${pid}/stat`, "utf8"));
-  } catch {
-    return false;
-  }
-}

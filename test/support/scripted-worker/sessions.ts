@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { AgentFailure } from "../../../daemon/host/agent-failure";
 import type { SessionSpec } from "../../../daemon/protocol/turn";
 import type { Control } from "./control";
-import { isRunning } from "./script";
+import { isRunning } from "../processes";
 
 interface Stored {
   /** The worker that has it open. */

@@ -3,26 +3,17 @@ import { createAgentsArea } from "../../../daemon/app/agents-area";
 import { createCollaborationArea } from "../../../daemon/app/collaboration-area";
 import { createConversationsArea } from "../../../daemon/app/conversations-area";
 import { createMattermostArea } from "../../../daemon/app/mattermost-area";
-import { ConfigFile } from "../../../daemon/config/config-file";
-import { prepareStateFolder } from "../../../daemon/host/state-folder";
-import { EventLog } from "../../../daemon/store/event-log";
-import { openStore } from "../../../daemon/store/open-store";
 import type { OutgoingMessage } from "../../../daemon/surfaces/mattermost/outbox";
-import pino from "pino";
-import { eventually, PROJECT_ROOT } from "../../support/daemon";
+import { eventually } from "../../support/daemon";
+import { hostIn } from "../../support/host";
 import { preparedChat } from "../../support/mattermost/rig";
 
 /** The areas in this process, used as another area of the daemon would use them. */
 async function startAreas({ configured = true } = {}) {
   const rig = await preparedChat({ settings: { maxPostSize: 4000, deduplicationMs: 0 } });
   if (!configured) rig.bridge.writeConfig({});
-  const { paths, env } = rig.bridge;
-  prepareStateFolder(paths);
-  const store = await openStore(paths.database);
-  const host = {
-    ...{ paths, env, store, events: new EventLog(store), config: new ConfigFile(paths, env) },
-    ...{ log: pino({ enabled: false }), programDir: PROJECT_ROOT, installationDir: PROJECT_ROOT },
-  };
+  const host = await hostIn(rig.bridge);
+  const { store } = host;
   const registry = createAgentsArea(host);
   const { agents } = registry;
   const threads = createConversationsArea(host, agents);
