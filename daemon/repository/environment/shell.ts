@@ -15,6 +15,7 @@ import { diagnose } from "../testing/diagnose";
 
 /** Where the sandbox shows folders of the user's checkout, since a tree stands in its place. */
 const LENT_AT = "/run/checkout";
+export const NO_VALUE = "The daemon has no value for";
 
 /** As things stand now: the user may change any of it while work waits. */
 export interface Settings {
@@ -98,7 +99,7 @@ export class Shell {
     const byName = this.settings().grants.env.filter((entry) => !entry.includes("="));
     const unset = byName.filter((name) => env[name] === undefined);
     if (unset.length === 0) return undefined;
-    return `The daemon has no value for ${unset.join(", ")}, so "env" passes nothing on. Set each in the .env beside the config, and run \`agent-bridge stop\` and \`agent-bridge start\`. Or grant it as NAME=value.`;
+    return `${NO_VALUE} ${unset.join(", ")}, so "env" passes nothing on. Set each in the .env beside the config, and run \`agent-bridge stop\` and \`agent-bridge start\`. Or grant it as NAME=value.`;
   }
 
   /**

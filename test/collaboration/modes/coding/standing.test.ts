@@ -186,7 +186,9 @@ describe.skipIf(lacks("bwrap"))("a red base", () => {
     expect((await rig.rest()).ledger[0].text).toContain("try them again");
     rig.config = { repositories: { [repo.root]: { env: ["PATH", "NOT_IN_THE_DAEMON"] } } };
     await rig.callCoding("setCommands");
-    expect((await rig.rest()).ledger[1].text).toContain("no value for NOT_IN_THE_DAEMON, so");
+    const lacking = await rig.rest();
+    expect(lacking.ledger[1].text).toContain("no value for NOT_IN_THE_DAEMON, so");
+    expect(lacking.caveats.join()).toContain("no value for NOT_IN_THE_DAEMON, so");
     rig.config = { repositories: { [repo.root]: { env: ["DATABASE=up"] } } };
     await rig.callCoding("setCommands");
 

@@ -53,11 +53,7 @@ async function create(workshop: Workshop): Promise<void> {
 }
 
 async function testBase(workshop: Workshop, signal: AbortSignal): Promise<void> {
-  const tester = await workshop.tester();
-  // Also if the tests pass, since they may skip what needs the variable.
-  const { unsetGrants } = tester.shell;
-  if (unsetGrants) await workshop.change((stored) => stored.notice(unsetGrants));
-  await tester.testBase(signal);
+  await (await workshop.tester()).testBase(signal);
 }
 
 async function carryOver(workshop: Workshop): Promise<void> {

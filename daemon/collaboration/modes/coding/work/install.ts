@@ -2,6 +2,7 @@ import { nameSome } from "../../../../present/plain-text";
 import { PROPOSED } from "../../../../repository/commands/settle";
 import { consentFingerprint } from "../../../../repository/commands/review";
 import { SetUpFailed } from "../../../../repository/environment/installer";
+import { NO_VALUE } from "../../../../repository/environment/shell";
 import type { Workshop } from "../workshop";
 import { BASE_DEPENDENCIES, codeOf, markTouched, updateCode } from "../code-state";
 import { wantedDependencies } from "../consents";
@@ -21,7 +22,7 @@ export async function install(workshop: Workshop, signal: AbortSignal): Promise<
   }
   if (signal.aborted || workshop.code.testCommand === "") return;
 
-  const { installer } = await workshop.tester();
+  const { installer, shell } = await workshop.tester();
   const { record } =
     (await (isBase ? installer.findShared() : installer.findOwn()))?.installation ?? {};
   const stale = record && (record.fixed.length > 0 || !record.rebuilds);
@@ -30,7 +31,11 @@ export async function install(workshop: Workshop, signal: AbortSignal): Promise<
     const code = codeOf(stored);
     const dependencies = wantedDependencies(code) ?? BASE_DEPENDENCIES;
     const question = code.consents.findLast(({ kind }) => kind === "dependencies")?.item ?? null;
-    const warnings = code.warnings.filter((warning) => !warning.startsWith(NOT_REMADE));
+    const warnings = code.warnings.filter(
+      (warning) => !warning.startsWith(NOT_REMADE) && !warning.startsWith(NO_VALUE),
+    );
+    // Also if the tests pass, since they may skip what needs the variable.
+    if (shell.unsetGrants) warnings.push(shell.unsetGrants);
     if (stale) warnings.push(`${NOT_REMADE}, so the tests may use it as set-up left it: ${what}.`);
     updateCode(stored, { installed: { dependencies, question, failedRun }, warnings });
   });
