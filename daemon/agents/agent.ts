@@ -7,6 +7,7 @@ import type { Failure, RateLimit } from "../protocol/turn";
 import {
   allowedWithoutReload,
   changesGuardedKey,
+  holdsRevokedRight,
   isSame,
   narrowed,
   waitingChange,
@@ -16,7 +17,6 @@ import { CRASH_WINDOW_MS, CrashBudget, MAX_CRASHES } from "./crash-budget";
 import type { Generation, GenerationListener } from "./generation";
 import { HotSwap } from "./hot-swap";
 import { mayFallBack } from "./launch";
-import { holdsRevokedRight } from "./revoked";
 import type { GenerationSource } from "./session";
 import { Sessions } from "./sessions";
 import type { Turn } from "./turn";

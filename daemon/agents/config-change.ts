@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import type { AgentConfig } from "../config/schema";
 import { lowerAccess } from "../host/access";
-import { commonFolders } from "../host/is-inside";
+import { commonFolders, isInside, realPath } from "../host/locations";
+import type { SessionSpec } from "../protocol/turn";
 
 /** These decide what runs and what it may do, so no mere edit of a file puts them into effect. */
 const GUARDED = ["runtime", "command", "args", "env", "access", "readable", "pass_env"] as const;
@@ -43,4 +44,22 @@ export function waitingChange(from: AgentConfig, to: AgentConfig): string | unde
   const keys = changedKeys(allowedWithoutReload(from, to), to);
   if (keys.length === 0) return undefined;
   return `The config changed (${keys.join(", ")}). Run "agent-bridge reload ${to.name}" to apply it.`;
+}
+
+/** Whether a turn holds a right that a change of the config has just taken away. */
+export function holdsRevokedRight(
+  { access, cwd, readable = [] }: SessionSpec,
+  before: AgentConfig,
+  after: AgentConfig,
+): boolean {
+  if (access === "confined") return false;
+  const mayWorkThere = ({ workdir, roots }: AgentConfig) =>
+    [workdir, ...roots].some((folder) => isInside(cwd, realPath(folder)));
+  const isRevoked = (path: string) =>
+    before.readable.includes(path) && !after.readable.includes(path);
+  return (
+    (after.access !== before.access && lowerAccess(access, after.access) !== access) ||
+    (mayWorkThere(before) && !mayWorkThere(after)) ||
+    readable.some(isRevoked)
+  );
 }

@@ -5,7 +5,7 @@ import type { AgentConfig } from "../config/schema";
 import { isInstalled, searchPath } from "../config/search-path";
 import { extraAuthorities, namedAuthorities } from "../host/certificates";
 import { ownRuntime } from "../client/kept-program";
-import { HOOK_VARIABLES } from "../host/git-variables";
+import { HOOK_VARIABLES } from "../host/variables";
 import type { Environment, Paths } from "../host/paths";
 import { shellWord } from "../host/shell-word";
 

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import type { AgentConfig } from "../config/schema";
 import { looksSecret, MIN_SECRET_CHARS } from "../host/secrets";
-import { isNetworkVariable } from "../host/network-variables";
+import { isNetworkVariable } from "../host/variables";
 import { ownVariables } from "../host/own-variables";
 import type { Environment } from "../host/paths";
 import type { RegistryContext } from "./context";

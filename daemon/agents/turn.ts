@@ -17,7 +17,7 @@ import { workerMethods } from "../protocol/worker";
 import type { RunningTurn, TurnHooks, TurnOrder } from "./agents";
 import { Countdown } from "./countdown";
 import type { Generation } from "./generation";
-import { UsageOfAttempts } from "./usage-of-attempts";
+import { UsageOfAttempts } from "../host/usage";
 
 /** How long a worker has to end a turn that was told to stop. */
 export const INTERRUPT_GRACE_MS = 15_000;

@@ -1,8 +1,7 @@
 import { homedir } from "node:os";
 import { isAbsolute, posix } from "node:path";
 import * as z from "zod";
-import { isInside } from "../host/is-inside";
-import { realPath } from "../host/real-path";
+import { isInside, realPath } from "../host/locations";
 import type { ToolResult, ToolSpec } from "../protocol/turn";
 import { Git } from "../repository/git/git";
 

@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { isInside } from "../host/is-inside";
+import { isInside } from "../host/locations";
 import { absoluteFolders, type Environment, type Paths } from "../host/paths";
 import { copyRuntime } from "./runtime-copy";
 

@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { delimiter } from "node:path";
-import { isProxyVariable } from "../host/network-variables";
+import { isProxyVariable } from "../host/variables";
 import { type Environment, type Paths, resolveUserPath } from "../host/paths";
 import { readEnvFile } from "./read-env-file";
 import { searchPath } from "./search-path";

@@ -1,7 +1,7 @@
 import { dirname, join } from "node:path";
 import * as z from "zod";
 import { type Paths, resolveUserPath } from "../host/paths";
-import { realPathIfAny } from "../host/real-path";
+import { realPathIfAny } from "../host/locations";
 import { configWith, saveSettingsFile, type Setting } from "./edit";
 import {
   type Config,

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename, isAbsolute, join } from "node:path";
-import { realPathIfAny } from "../host/real-path";
+import { realPathIfAny } from "../host/locations";
 import { invalidInput } from "../protocol/errors";
 import type { Config } from "./schema";
 

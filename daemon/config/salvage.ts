@@ -1,7 +1,7 @@
 import { parseDocument } from "yaml";
 import * as z from "zod";
 import { lowerAccess } from "../host/access";
-import { commonFolders } from "../host/is-inside";
+import { commonFolders } from "../host/locations";
 import { type AgentConfig, agentSectionSchema, type Config } from "./schema";
 
 const sectionSchema = z.record(z.string(), z.unknown());

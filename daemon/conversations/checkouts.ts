@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readdirSync, realpathSync } from "node:fs";
 import { mkdir, readdir, rename } from "node:fs/promises";
 import path from "node:path";
 import { newId } from "../host/ids";
-import { realPathIfAny } from "../host/real-path";
+import { realPathIfAny } from "../host/locations";
 import { type CheckoutRequest, KEPT_CHECKOUT_NOTICE } from "../protocol/conversation";
 import { BridgeError } from "../protocol/errors";
 import type { Context } from "./context";

@@ -1,6 +1,5 @@
 import { relative, resolve } from "node:path";
-import { isInside } from "../host/is-inside";
-import { realPath } from "../host/real-path";
+import { isInside, realPath } from "../host/locations";
 import type { PermissionRequest } from "../protocol/turn";
 import { checkoutAt } from "./checkouts";
 import type { Context } from "./context";

@@ -1,7 +1,7 @@
 import { type FileHandle, lstat, open, readlink, realpath } from "node:fs/promises";
 import path from "node:path";
 import { credentialPaths } from "../host/credential-paths";
-import { isInside, isInsideAny } from "../host/is-inside";
+import { isInside, isInsideAny } from "../host/locations";
 import { NO_LINKS, READ_WITHOUT_WAITING } from "../host/open-flags";
 import { Reach } from "../host/reach";
 

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import tls from "node:tls";
-import { CERTIFICATE_VARIABLES } from "./network-variables";
+import { CERTIFICATE_VARIABLES } from "./variables";
 import type { Environment } from "./paths";
 
 const LINUX_BUNDLES = [

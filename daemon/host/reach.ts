@@ -1,7 +1,6 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { isInside } from "./is-inside";
-import { realPath } from "./real-path";
+import { isInside, realPath } from "./locations";
 
 /** What an agent may read unasked. Of the paths around a file, the innermost decides. */
 export class Reach {

@@ -1,6 +1,6 @@
 import { relative } from "node:path";
 import * as vscode from "vscode";
-import { isInside } from "../../daemon/host/is-inside";
+import { isInside } from "../../daemon/host/locations";
 import type { AgentStatus } from "../../daemon/protocol/agents-api";
 import type { Summary } from "../../daemon/protocol/collaboration";
 import type { RoutineNode } from "../routines/view";

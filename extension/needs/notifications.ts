@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { isInside } from "../../daemon/host/is-inside";
+import { isInside } from "../../daemon/host/locations";
 import { excerpt } from "../../daemon/present/plain-text";
 import { outcomeInWords } from "../../daemon/present/routine-wording";
 import { isOpen } from "../../daemon/present/states";

@@ -1,5 +1,5 @@
 import { messageOf } from "../../daemon/host/errors";
-import { isInside } from "../../daemon/host/is-inside";
+import { isInside } from "../../daemon/host/locations";
 import { hasWords } from "../../daemon/present/plain-text";
 import type { Status, Summary } from "../../daemon/protocol/collaboration";
 import { collaborationMethods } from "../../daemon/protocol/collaboration-api";

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { isProxyVariable } from "../../daemon/host/network-variables";
+import { isProxyVariable } from "../../daemon/host/variables";
 import type { Environment } from "../../daemon/host/paths";
 
 /** An editor that was started from its icon has no shell's variables, but has its own setting. */

@@ -2,7 +2,7 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { MAX_FILES_PER_TURN } from "../../daemon/protocol/conversation-api";
-import { isInside } from "../../daemon/host/is-inside";
+import { isInside } from "../../daemon/host/locations";
 import { script, type Step } from "../support/scripted-worker";
 import { sharedRig } from "./rig";
 

@@ -1,7 +1,7 @@
 import { accessSync, constants, existsSync, realpathSync, statfsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Paths } from "../../host/paths";
-import { folderAndThoseAbove } from "../../host/upwards";
+import { folderAndThoseAbove } from "../../host/locations";
 import type { Check } from "../../protocol/setup-api";
 import { shellWord } from "../../host/shell-word";
 import { attempt } from "../run-program";

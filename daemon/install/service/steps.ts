@@ -2,7 +2,7 @@ import { delimiter } from "node:path";
 import { envFileWith, saveSettingsFile } from "../../config/edit";
 import { readEnvFile } from "../../config/read-env-file";
 import { messageOf } from "../../host/errors";
-import { isNetworkVariable } from "../../host/network-variables";
+import { isNetworkVariable } from "../../host/variables";
 import { withoutNpmFolders } from "../../client/npm-environment";
 import { absoluteFolders, type Environment } from "../../host/paths";
 import { ownershipOf } from "../own-file";

@@ -2,7 +2,7 @@ import { homedir } from "node:os";
 import { delimiter } from "node:path";
 import { execa } from "execa";
 import { absoluteFolders, type Environment } from "../../host/paths";
-import { usersVariables } from "../../host/users-variables";
+import { usersVariables } from "../../host/variables";
 import { BridgeError } from "../../protocol/errors";
 
 /** Long enough to touch a security key, or to push over a slow line. */

@@ -1,8 +1,6 @@
 // Tells an agent's change to a checkout from what its user did there before, between and after.
 import { homedir } from "node:os";
-import { isInside } from "../../host/is-inside";
-import { realPath } from "../../host/real-path";
-import { checkoutAround } from "../../host/upwards";
+import { checkoutAround, isInside, realPath } from "../../host/locations";
 import { mergeStep, type Step } from "../adoption/work";
 import { isWithin } from "../files/paths";
 import { editOf } from "../git/private-repository";

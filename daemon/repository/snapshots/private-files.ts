@@ -1,6 +1,6 @@
 import { readFile, stat } from "node:fs/promises";
 import { dirname, relative, sep } from "node:path";
-import { checkoutAround } from "../../host/upwards";
+import { checkoutAround } from "../../host/locations";
 import { MAX_FILE_BYTES } from "../files/files";
 import { emptyCommit } from "./own-commits";
 import { looksSecret } from "./secrets";

@@ -1,5 +1,5 @@
 import { execa } from "execa";
-import { withoutHookVariables } from "../../host/git-variables";
+import { withoutHookVariables } from "../../host/variables";
 import type { Environment } from "../../host/paths";
 import { invalidInput } from "../../protocol/errors";
 import { isFullId } from "../git/git";

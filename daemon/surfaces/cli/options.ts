@@ -1,9 +1,11 @@
 import { homedir } from "node:os";
+import { existsSync } from "node:fs";
+import { basename, dirname } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { z } from "zod";
 import { withoutNpmFolders } from "../../client/npm-environment";
 import { messageOf } from "../../host/errors";
-import { resolveUserPath } from "../../host/paths";
+import { resolvePaths, resolveUserPath } from "../../host/paths";
 import { asFlag } from "../../present/options/naming";
 import { type OptionRow, paramsFrom } from "../../present/options/option";
 import { wholeNumber } from "../../present/options/parsers";
@@ -85,4 +87,17 @@ export function settingsFrom({ agent, model, cwd }: SettingOptions) {
 
 export function absolutePath(typed: string): string {
   return resolveUserPath(typed, homedir(), process.cwd());
+}
+
+/** Lets `--repository` and `--cwd` take a repository's short name, unless a folder here has it. */
+export async function resolveRepositoryNames(command: Command): Promise<void> {
+  for (const name of ["repository", "cwd"]) {
+    const typed: unknown = command.getOptionValue(name);
+    if (typeof typed !== "string" || typed.startsWith(".")) continue;
+    const path = absolutePath(typed);
+    if (existsSync(path) || dirname(path) !== process.cwd()) continue;
+    const { repositoryInConfig } = await import("../../config/repository-in-config");
+    const named = repositoryInConfig(resolvePaths(), basename(path));
+    command.setOptionValueWithSource(name, named ?? typed, "cli");
+  }
 }

@@ -17,7 +17,7 @@ import { addSteerCommands } from "./commands/steer";
 import { addUpkeepCommands } from "./commands/upkeep";
 import { addVerifyCommand } from "./commands/verify";
 import { addThreadCommands } from "./commands/threads";
-import { resolveRepositoryNames } from "./repository-names";
+import { resolveRepositoryNames } from "./options";
 
 const EXAMPLES = `
 Examples:

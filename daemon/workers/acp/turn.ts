@@ -1,10 +1,9 @@
 import type * as acp from "@agentclientprotocol/sdk";
 import * as z from "zod";
 import { deferred } from "../../host/deferred";
-import { NO_USAGE } from "../../host/usage";
+import { NO_USAGE, withCost } from "../../host/usage";
 import type { Failure, TokenUsage, TurnRequest, TurnResult } from "../../protocol/turn";
 import { type TurnContext, unsupported } from "../harness/adapter";
-import { withCost } from "../harness/cost";
 import type { Gatekeeper } from "../harness/gatekeeper";
 import { superviseTurn } from "../harness/supervise-turn";
 import type { ConnectionListener } from "./connection";

@@ -1,6 +1,6 @@
 import { mayAsk, mayReachOut } from "../../host/access";
 import type { Environment } from "../../host/paths";
-import { realPath } from "../../host/real-path";
+import { realPath } from "../../host/locations";
 import type { SessionSpec, ToolSpec } from "../../protocol/turn";
 import type { WorkerSettings } from "../../protocol/worker";
 import { hiddenPaths, type SessionRequest } from "../harness/hidden-paths";

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import { agentFolders, claudeStateFile } from "../../host/agent-folders";
 import { statsOf } from "../../host/read";
-import { checkoutAround, gitFolderOf } from "../../host/upwards";
+import { checkoutAround, gitFolderOf } from "../../host/locations";
 import { readJson } from "./user-settings";
 
 const USER_FILES = ["settings.json", ".credentials.json"];

@@ -1,6 +1,5 @@
-import { addUsage, NO_USAGE } from "../../host/usage";
+import { addUsage, NO_USAGE, withCost } from "../../host/usage";
 import type { TokenUsage } from "../../protocol/turn";
-import { withCost } from "../harness/cost";
 import type { MessageOf, Usage } from "./wire";
 
 /** Adds up a turn while it streams, so that one that is cut short is counted too. */

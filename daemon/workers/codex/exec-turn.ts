@@ -12,7 +12,7 @@ import { type Child, crashOf } from "../harness/children";
 import { readJsonLines } from "../harness/json-lines";
 import { Narrator } from "../harness/narrator";
 import { failureOf } from "./failures";
-import { completed } from "./result";
+import { completed } from "./translator";
 import { meansSessionLost, type Resume, resumeOf, sessionLost } from "./resume";
 
 const itemSchema = z.object({

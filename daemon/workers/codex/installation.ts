@@ -2,7 +2,7 @@ import { readdirSync, realpathSync } from "node:fs";
 import { basename, dirname, join, sep } from "node:path";
 import which from "which";
 import { textOf } from "../../host/read";
-import { realPathIfAny } from "../../host/real-path";
+import { realPathIfAny } from "../../host/locations";
 
 // Codex runs its own binary inside its sandbox, so that must be readable there.
 

@@ -2,10 +2,8 @@ import { existsSync, mkdtempSync, realpathSync, rmSync, statSync } from "node:fs
 import { tmpdir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { mayAsk } from "../../host/access";
-import { isInside } from "../../host/is-inside";
+import { gitFolderOf, isInside, realPath } from "../../host/locations";
 import { textOf } from "../../host/read";
-import { realPath } from "../../host/real-path";
-import { gitFolderOf } from "../../host/upwards";
 import type { SessionSpec } from "../../protocol/turn";
 import type { WorkerSettings } from "../../protocol/worker";
 import { gitSettings } from "../harness/git-settings";

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { RequestError, Server } from "proxy-chain";
-import { isProxyVariable } from "../../host/network-variables";
+import { isProxyVariable } from "../../host/variables";
 
 /** By the proxy that each leads to. They last as long as the worker. */
 const relays = new Map<string, Promise<string>>();

@@ -1,10 +1,12 @@
 import { constants, copyFileSync } from "node:fs";
 import { basename, join } from "node:path";
+import * as z from "zod";
 import { messageOf } from "../../host/errors";
 import { addUsage, NO_USAGE } from "../../host/usage";
-import type { RateLimit } from "../../protocol/turn";
+import type { RateLimit, TurnRequest, TurnResult } from "../../protocol/turn";
 import type { TurnContext } from "../harness/adapter";
 import { Narrator } from "../harness/narrator";
+import { parseJson } from "../../host/read";
 import { type Item, type Notification, type ParamsOf, type Patch, pathsIn } from "./wire";
 
 type ItemOf<Type> = Extract<Item, { type: Type }>;
@@ -146,4 +148,10 @@ export class Translator {
     ];
     this.turn.emit({ type: "rate_limits", limits: this.limits });
   }
+}
+
+/** Codex asks the model for JSON, but passes on whatever it answers. */
+export function completed(text: string, { resultSchema }: TurnRequest): TurnResult {
+  const structured = resultSchema && z.json().safeParse(parseJson(text)).data;
+  return { status: "completed", text, structured };
 }

@@ -10,10 +10,9 @@ import { startCommand } from "./commands";
 import { failureOf } from "./failures";
 import { Goal } from "./goal";
 import { answerRequest } from "./requests";
-import { completed } from "./result";
+import { completed, Translator } from "./translator";
 import type { Thread } from "./thread";
 import { turnSettings } from "./thread-settings";
-import { Translator } from "./translator";
 import type { Item, Notification, ParamsOf, ServerRequest } from "./wire";
 
 const INTERRUPT_WAIT_MS = 10_000;

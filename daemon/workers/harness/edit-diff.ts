@@ -2,7 +2,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { relative } from "node:path";
 import { structuredPatch } from "diff";
-import { isInside } from "../../host/is-inside";
+import { isInside } from "../../host/locations";
 
 const MAX_FILE_BYTES = 2 ** 20;
 /** Comparing takes time by the square of this. Past it, the whole file shows as replaced. */

@@ -1,9 +1,8 @@
 import { homedir } from "node:os";
 import { relative, sep } from "node:path";
 import { mayAsk } from "../../host/access";
-import { isInside } from "../../host/is-inside";
+import { isInside, realPath } from "../../host/locations";
 import type { Reach } from "../../host/reach";
-import { realPath } from "../../host/real-path";
 import type { PermissionRequest, SessionSpec } from "../../protocol/turn";
 import type { TurnContext } from "./adapter";
 import type { SessionRequest } from "./hidden-paths";

@@ -1,7 +1,6 @@
 import { homedir } from "node:os";
 import { basename, join } from "node:path";
-import { isInside } from "../../host/is-inside";
-import { realPath } from "../../host/real-path";
+import { isInside, realPath } from "../../host/locations";
 import type { WorkerSettings } from "../../protocol/worker";
 import { unsupported } from "./adapter";
 import type { SessionRequest } from "./hidden-paths";

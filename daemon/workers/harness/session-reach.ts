@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { agentFolders } from "../../host/agent-folders";
 import { credentialPaths } from "../../host/credential-paths";
 import { Reach } from "../../host/reach";
-import { realPath } from "../../host/real-path";
+import { realPath } from "../../host/locations";
 import type { WorkerSettings } from "../../protocol/worker";
 import { unsupported } from "./adapter";
 import type { SessionRequest } from "./hidden-paths";

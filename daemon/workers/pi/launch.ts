@@ -1,5 +1,5 @@
 import { mayReachOut } from "../../host/access";
-import { folderAndThoseAbove } from "../../host/upwards";
+import { folderAndThoseAbove } from "../../host/locations";
 import type { SessionSpec } from "../../protocol/turn";
 import type { WorkerSettings } from "../../protocol/worker";
 import { unsupported } from "../harness/adapter";

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { isInside } from "../../../daemon/host/is-inside";
+import { isInside } from "../../../daemon/host/locations";
 import { invalidInput } from "../../../daemon/protocol/errors";
 import type { Repository } from "../repositories";
 import type { Facts } from "./facts";

@@ -1,6 +1,6 @@
 import { relative } from "node:path";
 import { messageOf } from "../../../daemon/host/errors";
-import { isInside } from "../../../daemon/host/is-inside";
+import { isInside } from "../../../daemon/host/locations";
 import { asLabel } from "../../../daemon/present/options/naming";
 import { routineName } from "../../../daemon/present/options/parsers";
 import { upcomingInWords } from "../../../daemon/present/routine-wording";

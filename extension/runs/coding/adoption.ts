@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { errorCodeOf, mentionsOf, messageOf } from "../../../daemon/host/errors";
-import { usersVariables } from "../../../daemon/host/users-variables";
+import { usersVariables } from "../../../daemon/host/variables";
 import {
   adoptionInFull,
   adoptionInWords,

@@ -1,6 +1,6 @@
 import { realpath, stat } from "node:fs/promises";
 import { isAbsolute, relative, resolve, sep } from "node:path";
-import { isInside } from "../../../daemon/host/is-inside";
+import { isInside } from "../../../daemon/host/locations";
 import { BridgeError } from "../../../daemon/protocol/errors";
 
 /**

@@ -4,9 +4,8 @@ import { decodeIfText, decodeText } from "../../../host/text";
 import { nameSome } from "../../../present/plain-text";
 import type { SourceFile } from "../state/records";
 import type { DocumentReader } from "./documents";
-import { megabytes, SOURCE_LIMITS } from "./limits";
+import { megabytes, SOURCE_LIMITS, Unusable } from "./limits";
 import { documentFormatSchema } from "./reader-contract";
-import { Unusable } from "./unusable";
 
 /** Those that every provider takes. */
 const IMAGE_FORMATS = ["png", "jpeg", "gif", "webp"];

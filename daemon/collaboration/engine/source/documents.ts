@@ -3,9 +3,8 @@ import { execa } from "execa";
 import { ownRuntime } from "../../../client/kept-program";
 import { BridgeError } from "../../../protocol/errors";
 import type { Context } from "../context";
-import { megabytes, SOURCE_LIMITS } from "./limits";
+import { megabytes, SOURCE_LIMITS, Unusable } from "./limits";
 import { type DocumentFormat, readerAnswerSchema } from "./reader-contract";
-import { Unusable } from "./unusable";
 
 /** How an Office file begins if it has a password, or is from before 2007. */
 const COMPOUND_FILE = Buffer.from("d0cf11e0", "hex");

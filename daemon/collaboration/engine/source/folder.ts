@@ -3,7 +3,7 @@ import { basename, join, relative, sep } from "node:path";
 import { credentialPaths } from "../../../host/credential-paths";
 import { Reach } from "../../../host/reach";
 import { readOptional } from "../../../host/read";
-import { checkoutAround } from "../../../host/upwards";
+import { checkoutAround } from "../../../host/locations";
 import { BridgeError } from "../../../protocol/errors";
 import { IgnoreRules } from "../../../repository/files/ignore-rules";
 import { foldersAbove } from "../../../repository/files/paths";
@@ -13,8 +13,7 @@ import { looksSecret } from "../../../repository/snapshots/secrets";
 import type { Context } from "../context";
 import { type LoadedSource, requireWorthReading, textOf, toSource } from "./content";
 import type { DocumentReader } from "./documents";
-import { SOURCE_LIMITS } from "./limits";
-import { Unusable } from "./unusable";
+import { SOURCE_LIMITS, Unusable } from "./limits";
 
 const MAX_ENTRIES = 5000;
 const IGNORED = "Git ignores it, or it is installed or generated";

@@ -8,8 +8,7 @@ import { leftOutCaveats } from "../snapshot/describe";
 import { type LoadedSource, requireWorthReading, toSource } from "./content";
 import { DocumentReader } from "./documents";
 import { type FolderRequest, readFolder } from "./folder";
-import { megabytes, SOURCE_LIMITS } from "./limits";
-import { Unusable } from "./unusable";
+import { megabytes, SOURCE_LIMITS, Unusable } from "./limits";
 
 /** Adds the user's files and folders to those inherited, and gives each a name of its own. */
 export async function loadSources(

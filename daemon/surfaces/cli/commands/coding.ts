@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
-import { usersVariables } from "../../../host/users-variables";
+import { usersVariables } from "../../../host/variables";
 import { commandInWords, readableDiff } from "../../../present/coding-wording";
 import { ADOPT_OPTIONS } from "../../../present/options/table";
 import { codingMethods } from "../../../protocol/coding-api";

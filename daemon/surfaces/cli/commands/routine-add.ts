@@ -21,10 +21,9 @@ import type { Task } from "../../../protocol/routine";
 import { routineMethods, type ScheduleRequest } from "../../../protocol/routine-api";
 import { addCommand, outputFor } from "../command";
 import { callDaemon } from "../daemon";
-import { goalFileOption, goalOf } from "../goal";
+import { goalFileOption, goalOf, typedOrPiped } from "../text-input";
 import { absolutePath, addOptions, argument, givenParams, isGiven } from "../options";
 import { routineLines } from "../render/routine";
-import { typedOrPiped } from "../text-input";
 import { type NewOptions, startRequest } from "./run";
 
 const PAIR_ONLY = [...PAIR_OPTIONS, ...SOURCE_OPTIONS];

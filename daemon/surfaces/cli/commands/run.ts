@@ -20,7 +20,7 @@ import { addCommand, addForRun, type JsonOption, outputFor } from "../command";
 import { callDaemon } from "../daemon";
 import { failOnOption, sarifOption } from "../fail-on";
 import { asInHook } from "../git-hook";
-import { goalFileOption, goalOf, type GoalOptions } from "../goal";
+import { goalFileOption, goalOf, type GoalOptions } from "../text-input";
 import { addOptions, givenParams, terminalPath } from "../options";
 import { headingLines } from "../render/collaboration";
 import { nextStepLines } from "../render/next-step";

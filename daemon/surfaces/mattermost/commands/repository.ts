@@ -1,6 +1,5 @@
 import { repositoryNamed } from "../../../config/repository-names";
-import { isInsideAny } from "../../../host/is-inside";
-import { realPathIfAny } from "../../../host/real-path";
+import { isInsideAny, realPathIfAny } from "../../../host/locations";
 import { UserRepository } from "../../../repository/git/user-repository";
 import { BridgeError } from "../../../protocol/errors";
 import { resolveUserPath } from "../../../host/paths";

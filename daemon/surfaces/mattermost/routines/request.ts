@@ -1,5 +1,5 @@
 // From the words of `!routine add` and `!routine edit` to a request.
-import { realPathIfAny } from "../../../host/real-path";
+import { realPathIfAny } from "../../../host/locations";
 import { traitsOf } from "../../../present/modes";
 import { editOf } from "../../../present/options/routine-edit";
 import { continueSchedule } from "../../../present/options/schedule-text";

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { withoutNpmAdditions } from "../../../client/npm-environment";
 import { sha256 } from "../../../host/sha256";
-import { usersVariables } from "../../../host/users-variables";
+import { usersVariables } from "../../../host/variables";
 import { adoptionInFull } from "../../../present/coding-wording";
 import { traitsOf } from "../../../present/modes";
 import { adoptionSchema } from "../../../protocol/coding";
