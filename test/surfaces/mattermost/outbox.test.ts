@@ -1,12 +1,17 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { createAgentsArea } from "../../../daemon/app/agents-area";
 import { createCollaborationArea } from "../../../daemon/app/collaboration-area";
 import { createConversationsArea } from "../../../daemon/app/conversations-area";
 import { createMattermostArea } from "../../../daemon/app/mattermost-area";
+import { deferred } from "../../../daemon/host/deferred";
 import type { OutgoingMessage } from "../../../daemon/surfaces/mattermost/outbox";
 import { eventually } from "../../support/daemon";
+import { TestRepository, writeFiles } from "../../support/git-repository";
 import { hostIn } from "../../support/host";
 import { preparedChat } from "../../support/mattermost/rig";
+import { script } from "../../support/scripted-worker";
 
 /** The areas in this process, used as another area of the daemon would use them. */
 async function startAreas({ configured = true } = {}) {
@@ -18,9 +23,9 @@ async function startAreas({ configured = true } = {}) {
   const { agents } = registry;
   const threads = createConversationsArea(host, agents);
   const { conversations } = threads;
-  const runs = createCollaborationArea(host, agents).collaborations;
+  const { collaborations: runs, sandbox } = createCollaborationArea(host, registry);
   const collaborations = runs.handlers;
-  const chat = createMattermostArea(host, { agents, conversations, collaborations, runs });
+  const chat = createMattermostArea(host, { agents, conversations, collaborations, runs, sandbox });
   chat.commands.push({ name: "echo", usage: "TEXT", summary: "Echo.", run: ({ args }) => args });
   const outcomes: unknown[] = [];
   chat.outbox.observe((key, outcome) => outcomes.push({ key, ...outcome }));
@@ -122,6 +127,39 @@ test("another area's command is listed and runs", async () => {
   const { rig } = await startAreas();
   expect(await rig.ask("!help")).toContain("`!echo TEXT` Echo.");
   expect(await rig.ask("!Echo  two words")).toBe("two words");
+});
+
+test("chat needs this very daemon while a command runs, and while a !commit awaits its reply", async () => {
+  const { rig, server, chat } = await startAreas();
+  const needsIt = (expected: boolean) =>
+    eventually(() => expect(chat.requests.needsThisDaemon!()).toBe(expected));
+  await needsIt(false);
+
+  const [begun, reply] = [deferred(), deferred<string>()];
+  chat.commands[0].run = () => {
+    begun.resolve();
+    return reply.promise;
+  };
+  server.dm(server.ada, "!echo");
+  await begun.promise;
+  expect(chat.requests.needsThisDaemon!()).toBe(true);
+  reply.resolve("Done.");
+  await needsIt(false);
+
+  const folder = join(rig.bridge.paths.workspacesDir, "one");
+  mkdirSync(folder, { recursive: true });
+  const { root } = new TestRepository({ "a.txt": "one" }, [], folder);
+  await rig.ask(`!cwd ${root}`);
+  const post = server.dm(server.ada, script({ hold: "edit" }, { say: "Edited." }));
+  await rig.one.holding("edit");
+  writeFiles(root, { "a.txt": "two" });
+  rig.one.release("edit");
+  await rig.answerTo(post, "Edited.");
+  expect(await rig.ask("!commit Say two")).toContain("Nothing is committed yet");
+  await eventually(() => expect(chat.outbox.backlog().size).toBe(0));
+  expect(chat.requests.needsThisDaemon!()).toBe(true);
+  expect(await rig.ask("!commit")).toContain("Merged into");
+  await needsIt(false);
 });
 
 test("without Mattermost a message fails at once, and the server hears nothing", async () => {
