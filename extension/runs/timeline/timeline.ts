@@ -104,10 +104,10 @@ class Timeline implements Content {
     const worktrees = code?.worktrees.map(({ path }) => path) ?? [];
     const named = withoutRoot([...worktrees, ...folders], written);
     const changed = code?.files ?? (snapshot?.coverage?.name ? snapshot.files : []);
-    const file = fileNamed(changed, named);
+    if (repository !== null && code?.folder) folders.push(join(repository, code.folder));
+    const file = await fileNamed(changed, named, folders, code?.folder);
     if (file?.status === "deleted") return baseUri(id, file.path);
     if (file) return codeUri(file.path, { id, side: "integration", as: "after" });
-    if (repository !== null && code?.folder) folders.push(join(repository, code.folder));
     const sources = join(dir, "source");
     const found = await fileWithin([...folders, sources], named);
     const source = await fileWithin([sources], named).catch(() => undefined);

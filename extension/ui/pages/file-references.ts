@@ -1,5 +1,5 @@
 import { realpath, stat } from "node:fs/promises";
-import { isAbsolute, relative, resolve, sep } from "node:path";
+import { isAbsolute, posix, relative, resolve, sep } from "node:path";
 import { isInside } from "../../../daemon/host/locations";
 import { BridgeError } from "../../../daemon/protocol/errors";
 
@@ -16,11 +16,23 @@ export async function fileWithin(folders: string[], path: string): Promise<strin
   throw new BridgeError("not_found", `There is no file "${path}" in ${places}.`);
 }
 
-/** Agents often give only the end of a path. That will do where it fits one file alone. */
-export function fileNamed<File extends { path: string }>(files: File[], named: string) {
+/**
+ * Agents often give only the end of a path. That will do where it fits one file alone, and is not
+ * the whole path of another file in the folders. A path may also start in the project's subfolder.
+ */
+export async function fileNamed<File extends { path: string }>(
+  files: File[],
+  named: string,
+  folders: string[],
+  subfolder = "",
+): Promise<File | undefined> {
   const end = named.replace(/^\.\//, "");
-  const fits = files.filter(({ path }) => `/${path}`.endsWith(`/${end}`));
-  return fits.length === 1 ? fits[0] : fits.find(({ path }) => path === end);
+  const at = (whole: string) => files.find(({ path }) => path === whole);
+  const exact = at(end) ?? at(posix.join(subfolder, end));
+  if (exact) return exact;
+  if (await fileWithin(folders, named).catch(() => undefined)) return undefined;
+  const fits = files.filter(({ path }) => path.endsWith(`/${end}`));
+  return fits.length === 1 ? fits[0] : undefined;
 }
 
 /** A test's output names a file by its whole path, in whichever copy of the repository it ran. */

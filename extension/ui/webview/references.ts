@@ -1,8 +1,13 @@
 import type { FileReference } from "../pages/messages";
 
-/** It can begin only where a word does, so a long word is passed over once. */
+/**
+ * It can begin only where a word does, so a long word is passed over once.
+ * Brackets count only around a name after a slash, as in the route "app/(shop)/[id]/page.tsx".
+ */
 const FILE_AND_LINE =
-  /(?<![\p{L}\p{N}_@.:/\\+-])([\p{L}\p{N}_@./+-]{1,500}):(\d{1,7})(?:[:–-]\d{1,7})?(?!\w)/gu;
+  /(?<![\p{L}\p{N}_$@.:/\\+)\]-])((?:[\p{L}\p{N}_$@./+-]|(?<=\/)[[(]{1,2}[\w.-]{1,50}[\])]{1,2}){1,500}):(\d{1,7})(?:[:–-]\d{1,7})?(?!\w)/gu;
+/** Unlike the command "node src/a.js:3", its first word is already a path. */
+const PATH_WITH_SPACES = /^(?=[^\s/]*\/)([^:]{1,500}):(\d{1,7})(?:[:–-]\d{1,7})?$/;
 const LINK_TO_FILE = /^((?:[A-Za-z]:[/\\])?[^:#?]{1,500})(?:(?::|#L)(\d{1,7})[\w:-]*)?$/;
 /** Unlike "12:30" or "v1.2:3". */
 const LOOKS_LIKE_A_FILE = /(\.\p{L}[\p{L}\p{N}]*|\/[^/]*\p{L}[^/]*)$/u;
@@ -20,6 +25,13 @@ export function splitAtFiles(text: string): { text: string; file?: FileReference
     next = index + whole.length;
   }
   return [...parts, { text: text.slice(next) }].filter((part) => part.text !== "");
+}
+
+/** Backticks show where a name ends, so between them it can hold spaces and any other sign. */
+export function fileInCode(code: string): FileReference | undefined {
+  const [, path, line] = PATH_WITH_SPACES.exec(code) ?? [];
+  if (!path?.includes(" ") || !LOOKS_LIKE_A_FILE.test(path)) return undefined;
+  return { path, line: Number(line) };
 }
 
 /** As in `[the cart](src/cart.ts:12)` or `(src/cart.ts#L12)`. A target with a scheme is none. */

@@ -1,7 +1,7 @@
 // Parses what users and agents write into a tree of the few things that a page draws.
 import MarkdownIt, { type Token } from "markdown-it";
 import type { FileReference } from "../pages/messages";
-import { fileInTarget, splitAtFiles, webAddress } from "./references";
+import { fileInCode, fileInTarget, splitAtFiles, webAddress } from "./references";
 
 export type Piece =
   | string
@@ -123,8 +123,10 @@ function leaf(token: Token, isInLink: boolean): Piece[] {
     case "fence":
     case "code_block":
       return codeBlock(token);
-    case "code_inline":
-      return [{ tag: "code", children: words() }];
+    case "code_inline": {
+      const file = isInLink ? undefined : fileInCode(text);
+      return [{ tag: "code", children: file ? [{ file, children: [text] }] : words() }];
+    }
     case "softbreak":
     case "hardbreak":
       return [{ tag: "br", children: [] }];

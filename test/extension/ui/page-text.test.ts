@@ -128,6 +128,17 @@ it("finds file:line, but no time, version or address", () => {
   ).toBe(text);
 });
 
+it.each([
+  ["See app/(shop)/[id]/page.tsx:3.", "app/(shop)/[id]/page.tsx"],
+  ["(pages/[[...slug]].tsx:3)", "pages/[[...slug]].tsx"],
+  ["routes/$id.tsx:3", "routes/$id.tsx"],
+  ["`lib/größe x/limit #1.js:3`", "lib/größe x/limit #1.js"],
+  ["`node src/a.js:3`", "src/a.js"],
+  ["at add(src/a.js:3)", "src/a.js"],
+])("links the whole path in %s", (text, path) => {
+  expect(links(text)).toEqual([{ path, line: 3 }]);
+});
+
 it("highlights code in a known language, and leaves other or huge code whole", () => {
   expect(highlighted("const a", "ts")).toMatchObject([{ class: "hljs-keyword" }, " a"]);
   expect(highlighted("-a\n+b", "diff")).toMatchObject([
@@ -162,10 +173,20 @@ it("opens a named file only inside the work's folders", async () => {
     await expect(fileWithin(folders, path)).rejects.toThrow("There is no file");
 });
 
-it("finds a changed file by the end of its path, unless that fits several", () => {
+it("finds a changed file by the end of its path, unless that fits several", async () => {
   const files = ["a.ts", "src/a.ts", "src/b.ts", "src/c.ts", "lib/c.ts"].map((path) => ({ path }));
-  const found = ["./a.ts", "b.ts", "c.ts", "rc/b.ts"].map((name) => fileNamed(files, name)?.path);
-  expect(found).toEqual(["a.ts", "src/b.ts", undefined, undefined]);
+  const names = ["./a.ts", "b.ts", "c.ts", "rc/b.ts"];
+  const found = await Promise.all(names.map((name) => fileNamed(files, name, [])));
+  expect(found.map((file) => file?.path)).toEqual(["a.ts", "src/b.ts", undefined, undefined]);
+});
+
+it("does not take an unchanged file for a changed one of the same name", async () => {
+  const shop = scratchFolder();
+  writeFiles(shop, { "README.md": "", "lib/README.md": "" });
+  const changed = [{ path: "lib/README.md" }];
+  expect(await fileNamed(changed, "README.md", [shop])).toBeUndefined();
+  expect(await fileNamed(changed, "lib/README.md", [shop])).toBe(changed[0]);
+  expect(await fileNamed(changed, "README.md", [shop], "lib")).toBe(changed[0]);
 });
 
 it("reads a whole path in a worktree as a path in the repository", () => {
