@@ -10,6 +10,7 @@ import { sessionMethods } from "../../daemon/protocol/session-api";
 import { withMessage } from "../composer/box/outgoing";
 import type { Draft } from "../composer/drafts";
 import type { DaemonLink } from "../daemon/link";
+import { sourceUri } from "../runs/sources";
 import { fileWithin } from "../ui/pages/file-references";
 import type { Action, Badge, Composer, LiveText, PageView } from "../ui/pages/messages";
 import type { Actions, Content } from "../ui/pages/page";
@@ -107,7 +108,15 @@ export class Conversation implements Content {
   async locate(path: string): Promise<vscode.Uri> {
     const thread = await this.readThread();
     const folders = thread ? [thread.cwd, ...thread.turns.map(({ cwd }) => cwd)] : [];
-    return workspaceUri(await fileWithin([...new Set(folders)], path));
+    try {
+      return workspaceUri(await fileWithin([...new Set(folders)], path));
+    } catch (error) {
+      const attached = thread?.turns
+        .flatMap(({ attachments }) => attachments)
+        .findLast((file) => file.path === path || file.name === path);
+      if (attached) return sourceUri(attached.path);
+      throw error;
+    }
   }
 
   private async readThread() {
@@ -161,7 +170,7 @@ export class Conversation implements Content {
         ),
       file: ({ path, name }) =>
         actions.add(`file/${path}`, name, () =>
-          vscode.commands.executeCommand("vscode.open", vscode.Uri.file(path)),
+          vscode.commands.executeCommand("vscode.open", sourceUri(path)),
         ),
     };
   }

@@ -166,6 +166,20 @@ export function threadPage(): void {
     await card(window, /^ant$/).getByText("the end").waitFor();
   });
 
+  it("opens an attachment that the answer names, read-only", async () => {
+    writeFiles(bridge.home, { "crash.log": "Starting\nOut of memory\n" });
+    agent.behave({ steps: [{ say: "The cause is at crash.log:2." }] });
+    const attachments = [{ path: join(bridge.home, "crash.log") }];
+    const daemon = await bridge.connect();
+    await daemon.call(conversationMethods.send, { thread: "cart", text: "And this?", attachments });
+    await page().getByRole("link", { name: "crash.log:2" }).click();
+    await window.expectText("Out of memory");
+    await window.page.locator(".view-line", { hasText: "Starting" }).click();
+    await press("x");
+    await window.page.locator(".monaco-editor-overlaymessage", { hasText: "read-only" }).waitFor();
+    await window.command("View: Close Editor");
+  });
+
   it("goes on from a copy of a session, runs a command, and lends it to a terminal", async () => {
     const own = { id: "0-aaa111", title: "From the desk", cwd: join(bridge.home, "shop") };
     agent.behave({ capabilities, ownSessions: [{ ...own, updatedAt: Date.now() }] });
