@@ -29,7 +29,8 @@ export function findingCommands(daemon: Caller, problems: FindingProblems): Comm
     async dismissFinding({ listed }: ListedFinding) {
       const typed = await showInput({
         title: `Dismiss ${listed.finding}: Reason`,
-        prompt: "It will fail no hook, and later reviewers are told why. This may be left empty.",
+        prompt:
+          "Later reviews are told your reason, which may be empty. The finding will no longer stop a commit or a push.",
       });
       if (typed === undefined) return;
       const reason = typed.trim() || undefined;

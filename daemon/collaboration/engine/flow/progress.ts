@@ -49,13 +49,13 @@ export function stallCause({ run, ledger }: State): Cause | null {
   if (run.stalls.repeatedRounds >= MAX_REPEATED_ROUNDS) {
     return {
       code: "no_progress",
-      message: `${MAX_REPEATED_ROUNDS + 1} reviews in a row raised the same findings (${idsOf(blockingFindings(ledger))}). Settle them with decide, or guide the agents with say; then continue.`,
+      message: `${MAX_REPEATED_ROUNDS + 1} reviews in a row raised the same findings (${idsOf(blockingFindings(ledger))}). Decide them yourself, or send the agents some guidance. Then continue the run.`,
     };
   }
   if (run.stalls.idleSteps >= MAX_IDLE_STEPS) {
     return {
       code: "no_progress",
-      message: `${MAX_IDLE_STEPS} turns in a row only repeated or acknowledged earlier ones. Guide the agents with say, then continue.`,
+      message: `${MAX_IDLE_STEPS} turns in a row only repeated or acknowledged earlier ones. Send the agents some guidance, then continue the run.`,
     };
   }
   return null;

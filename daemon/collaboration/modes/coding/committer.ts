@@ -41,7 +41,7 @@ export async function committerFor(
 
   const isCompleted = state.run.status === "completed";
   const update = isCompleted
-    ? wording`To have the agents bring it up to date, start a new run with ${option("from", state.run.id)} and ${option("update")}. `
+    ? wording`To have the agents bring it up to date, start a new run, using ${option("update")} with ${option("from", state.run.id)}. `
     : [];
   const mayNeedWork = code.uncommittedOn === null ? "" : "It may need your uncommitted work. ";
   const attempt = context.newId();
