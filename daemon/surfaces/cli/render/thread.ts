@@ -76,7 +76,7 @@ export function inquiryLines(inquiry: Inquiry): Line[] {
   return [
     `The agent asks for permission: ${withUnseenSpelledOut(request.title)}`,
     { quote: withUnseenSpelledOut(request.detail) },
-    ...(request.diff ? [{ quote: readableDiff(request.diff) }] : []),
+    ...(request.diff ? [{ quote: readableDiff(request.diff).trimEnd() }] : []),
     ...terms,
   ];
 }
