@@ -7,6 +7,8 @@ import { BridgeError } from "../protocol/errors";
 import { hasContent } from "./database-files";
 import type { Engine, Row, SqlValue } from "./store";
 
+const LONG_TEXT_CHARS = 1000;
+
 export async function openSqlJs(file: string): Promise<Engine> {
   const log = [`${file}-wal`, `${file}-journal`].find(hasContent);
   if (log) {
@@ -35,9 +37,12 @@ class SqlJsEngine implements Engine {
   }
 
   query(sql: string, params: SqlValue[] = []): Row[] {
-    const statement = this.database.prepare(sql);
+    // sql.js encodes a text letter by letter, which would hold up all other work. Bytes it copies.
+    let index = 0;
+    const slotFor = () => (isLongText(params[index++]) ? "CAST(? AS TEXT)" : "?");
+    const statement = this.database.prepare(sql.replaceAll("?", slotFor));
     try {
-      statement.bind(params);
+      statement.bind(params.map((value) => (isLongText(value) ? Buffer.from(value) : value)));
       const rows: Row[] = [];
       while (statement.step()) rows.push(statement.getAsObject() as Row);
       return rows;
@@ -98,6 +103,10 @@ class SqlJsEngine implements Engine {
   private load(): Database {
     return new this.sqlJs.Database(existsSync(this.file) ? readFileSync(this.file) : undefined);
   }
+}
+
+function isLongText(value: SqlValue | undefined): value is string {
+  return typeof value === "string" && value.length > LONG_TEXT_CHARS;
 }
 
 /** The temporary name is fixed, so that crashes cannot pile up copies of the database. */

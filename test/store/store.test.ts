@@ -61,7 +61,9 @@ onEachEngine((engine) => {
     const codeUnit = fc.integer({ min: 0, max: 0xffff }).map((unit) => String.fromCharCode(unit));
     const unit = fc.oneof(codeUnit, fc.constantFrom("\0", "\uFDD0", "0000", "😀", "\uD83D"));
     const awkward = ["", "a\0b", "𝒳 👩‍👩‍👧 报告", "\uFEFFmarked", "cut \uD83D", "\uFDD00041", "'; --"];
-    const texts = [...awkward, ...fc.sample(fc.string({ unit }), { seed: 2, numRuns: 200 })];
+    const short = [...awkward, ...fc.sample(fc.string({ unit }), { seed: 2, numRuns: 200 })];
+    const long = short.join("?");
+    const texts = [...short, long];
 
     const file = databaseFile();
     const store = await openNotes(file, engine);
@@ -71,6 +73,8 @@ onEachEngine((engine) => {
     const reopened = await openNotes(file, engine);
     expect(notes(reopened)).toEqual(texts);
     expect(reopened.get("SELECT id FROM notes WHERE text = ?", ["a\0b"])).toEqual({ id: 2 });
+    const found = reopened.get("SELECT id FROM notes WHERE id > ? AND text = ?", [0, long]);
+    expect([long.length > 1000, found]).toEqual([true, { id: texts.length }]);
   });
 
   test("numbers keep their value and kind", async () => {
