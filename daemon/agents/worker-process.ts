@@ -63,6 +63,11 @@ export async function spawnWorker(command: Command, log: Logger): Promise<Worker
   // Through streams of our own, so that a closed pipe is reported once, by `closed`.
   const [input, output] = [new PassThrough(), new PassThrough()];
   stdout.pipe(input, { end: false });
+  // Node would read 2 MB of a burst at one go, and parsing that holds up all other work.
+  stdout.on("data", () => {
+    stdout.pause();
+    setImmediate(() => stdout.resume());
+  });
   output.pipe(stdin).on("error", () => output.resume());
   const reader = new StreamMessageReader(input);
   reader.partialMessageTimeout = 0;
