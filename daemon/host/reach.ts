@@ -24,15 +24,16 @@ export class Reach {
 
   /** All of it as a list of what to allow, for a sandbox that is to deny nothing by name. */
   parts(): string[] {
-    return this.given.filter((path) => existsSync(path)).flatMap((path) => this.partsOf(path));
-  }
-
-  private partsOf(path: string): string[] {
-    if (this.withheld.includes(path)) return [];
-    if (this.withheldIn(path).length === 0) return [path];
-    return readdirSync(path, { withFileTypes: true })
-      .filter((entry) => !entry.isSymbolicLink())
-      .flatMap((entry) => this.partsOf(join(path, entry.name)));
+    // Most of what is withheld is not there, and each turn waits for this.
+    const present = this.withheld.filter((path) => existsSync(path));
+    const partsOf = (path: string): string[] => {
+      if (this.withheld.includes(path)) return [];
+      if (!present.some((inner) => isInside(inner, path))) return [path];
+      return readdirSync(path, { withFileTypes: true })
+        .filter((entry) => !entry.isSymbolicLink())
+        .flatMap((entry) => partsOf(join(path, entry.name)));
+    };
+    return this.given.filter((path) => existsSync(path)).flatMap(partsOf);
   }
 }
 
