@@ -8,7 +8,7 @@ import { type ChatRig, preparedChat } from "../support/mattermost/rig";
 import type { Behaviour } from "../support/scripted-worker";
 import { count, megabytes, ms, timed } from "./support/figures";
 import { numbered } from "./support/plays";
-import { ENGINE, measure, measureOnEachEngine, report, sized } from "./support/run";
+import { ENGINE, measureOnEachEngine, report, sized } from "./support/run";
 import { completeRun, playing } from "./support/seats";
 import { calm, peakRss, rss, totalCpuMs } from "./support/usage";
 
@@ -127,11 +127,12 @@ async function measureLoad(name: string, { size, seats, work }: Load): Promise<v
 }
 
 for (const [name, loadAt] of Object.entries(LOADS)) {
-  const define = name.startsWith("Versions") ? measureOnEachEngine : measure;
-  for (const scale of SCALES) define(`${name} × ${scale}`, () => measureLoad(name, loadAt(scale)));
+  for (const scale of SCALES) {
+    measureOnEachEngine(`${name} × ${scale}`, () => measureLoad(name, loadAt(scale)));
+  }
 }
 
-measure("Patterns that never end", () => {
+measureOnEachEngine("Patterns that never end", () => {
   const repository = new TestRepository({ ["a".repeat(100)]: "word ".repeat(30) }).root;
   return measureLoad("Patterns that never end", {
     size: "A regular expression and a glob",
