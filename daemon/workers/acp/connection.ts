@@ -51,7 +51,7 @@ export class AcpConnection {
     return this.child.exited;
   }
 
-  /** Makes a request, and rejects with a AgentFailure. */
+  /** Makes a request, and rejects with an AgentFailure. */
   async ask<Reply>(request: (agent: acp.ClientContext) => Promise<Reply>): Promise<Reply> {
     try {
       return await request(this.connection.agent);
