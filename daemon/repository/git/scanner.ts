@@ -14,7 +14,7 @@ import type { Edit } from "./private-repository";
 export const MAX_CHANGED_BYTES = 100 * 1024 * 1024;
 export const MAX_CHANGED_FILES = 10_000;
 /** A file written twice within a clock tick looks the same, so young ones are always read. */
-const SETTLED_AFTER_MS = 2000;
+export const SETTLED_AFTER_MS = 2000;
 
 export interface Baseline {
   /** The files of the commit to compare with, and of the submodules that were checked out. */

@@ -7,6 +7,9 @@ import { Git, type Identity } from "./git";
 
 const OLDEST_GIT = "2.32";
 
+/** The PATH on which a Git that is recent enough was found. It need not be asked again. */
+let checkedPath: string | undefined | null = null;
+
 export interface StatusEntry {
   code: string;
   path: string;
@@ -31,8 +34,9 @@ export class UserRepository {
     const [found, filters] = await Promise.all([
       git.attempt(["rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir"]),
       filtersOff(git),
-      requireRecentGit(git),
+      checkedPath === process.env.PATH || requireRecentGit(git),
     ]);
+    checkedPath = found.exitCode === 0 ? process.env.PATH : null;
     if (found.exitCode !== 0) {
       throw invalidInput(
         found.stderr.includes("not a git repository")

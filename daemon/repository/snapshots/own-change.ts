@@ -26,8 +26,12 @@ export function projectRootOf(folder: string): string | undefined {
   return root === undefined || isInside(realPath(homedir()), root) ? undefined : root;
 }
 
+export async function headOf(store: CommitStore): Promise<string> {
+  return (await store.user.git.resolveCommit("HEAD")) ?? emptyCommit(store);
+}
+
 export async function workingFiles(store: CommitStore): Promise<Files> {
-  const head = (await store.user.git.resolveCommit("HEAD")) ?? (await emptyCommit(store));
+  const head = await headOf(store);
   return { head, ...(await captureUncommitted(store, head)) };
 }
 
@@ -36,6 +40,7 @@ export async function workingFiles(store: CommitStore): Promise<Files> {
  * unless it is an edit of the work itself.
  */
 export async function baseAfterEdits(store: CommitStore, work: Step, now: string): Promise<string> {
+  if (now === work.commit) return work.base;
   const edits = { base: work.commit, commit: now };
   const { merged, conflicts } = await mergeStep(store, edits, work.base, [
     "--strategy-option=ours",

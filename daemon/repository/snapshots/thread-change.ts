@@ -1,6 +1,7 @@
 import { lstat } from "node:fs/promises";
 import { join } from "node:path";
 import type { LeftOut } from "../git/scanner";
+import { filesNow } from "./files-now";
 import { baseAfterEdits, changeFrom, type OwnChange, workingFiles } from "./own-change";
 import { filesOfCheckout } from "./ref-checkout";
 import { type Checkout, openCheckout } from "./starting-point";
@@ -28,7 +29,7 @@ export interface ThreadChange extends OwnChange, Checkout {
 
 export async function lookAtCheckout(stateDir: string, root: string, known?: Known) {
   const store = await CommitStore.open(stateDir, root);
-  const { commit: now } = await workingFiles(store);
+  const now = await filesNow(store);
   return { now, base: await baseOf(store, known, now) };
 }
 

@@ -23,7 +23,7 @@ const OPAQUE = "it is under a Git filter, so only its committed form is used";
 const MAYBE_MOVED =
   "it is new, and may be a file that was moved from under a Git filter; commit that first";
 
-interface Change extends StatusEntry {
+export interface Change extends StatusEntry {
   /** Absent if the file is gone. */
   stats?: Stats;
 }
@@ -36,15 +36,28 @@ export interface Capture {
 
 /** Commits the user's uncommitted work in the store. Their repository and index are only read. */
 export async function captureUncommitted(store: CommitStore, head: string): Promise<Capture> {
-  const { root } = store.user;
-  const entries = (await store.user.status()).filter((entry) => !isInstalledOrCached(entry));
+  return captureChanges(store, head, await uncommittedChanges(store));
+}
+
+export async function uncommittedChanges({ user }: CommitStore): Promise<Change[]> {
+  const { root } = user;
+  const entries = (await user.status()).filter((entry) => !isInstalledOrCached(entry));
   requireModestSize(root, entries.length, 0);
   const changes: Change[] = [];
   for (const entry of entries) {
     changes.push({ ...entry, stats: await lstat(join(root, entry.path)).catch(() => undefined) });
   }
+  return changes;
+}
+
+export async function captureChanges(
+  store: CommitStore,
+  head: string,
+  changes: Change[],
+): Promise<Capture> {
   if (changes.length === 0) return { commit: head, leftOut: [] };
 
+  const { root } = store.user;
   const { opaque, maybeMoved, lfs } = await filteredAmong(store, head, changes);
   const taken: Change[] = [];
   const leftOut: LeftOut[] = [];
