@@ -6,13 +6,17 @@ import { textOf } from "./read";
 
 /** Where a path leads, even if its end, or a link's target, has yet to be created. */
 export function realPath(path: string): string {
+  let isLink = false;
   try {
-    return realpathSync.native(path);
+    // Each turn asks about dozens of missing paths, and an error is slow to make.
+    const stats = lstatSync(path, { throwIfNoEntry: false });
+    isLink = stats?.isSymbolicLink() === true;
+    if (stats) return realpathSync.native(path);
   } catch (error) {
-    if (errnoOf(error) !== "ENOENT" || dirname(path) === path) return path;
+    if (errnoOf(error) !== "ENOENT") return path;
   }
+  if (dirname(path) === path) return path;
   const folder = realPath(dirname(path));
-  const isLink = lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
   return isLink ? realPath(resolve(folder, readlinkSync(path))) : join(folder, basename(path));
 }
 

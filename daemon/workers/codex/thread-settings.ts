@@ -45,9 +45,15 @@ export async function threadSettings(
   platform = process.platform,
 ) {
   const { session } = request;
-  const { config: user } = await server.request("config/read", {});
-  const effort = session.effort ?? settings.effort ?? user.model_reasoning_effort;
   const confined = session.access === "confined";
+  const userConfig = server.request("config/read", {}).then(({ config }) => config);
+  const [user, bounds] = await Promise.all([
+    userConfig,
+    confined
+      ? userConfig.then((config) => confinement(server, config, session.cwd))
+      : sandbox(server, settings, request, platform),
+  ]);
+  const effort = session.effort ?? settings.effort ?? user.model_reasoning_effort;
   return {
     cwd: session.cwd,
     model: session.model ?? settings.model ?? user.model,
@@ -64,9 +70,7 @@ export async function threadSettings(
       ...NO_SUB_AGENTS,
       "tools.update_plan.enabled": !confined,
       ...(session.tools.length > 0 && wholeToolResults()),
-      ...(confined
-        ? await confinement(server, user, session.cwd)
-        : await sandbox(server, settings, request, platform)),
+      ...bounds,
     },
   };
 }

@@ -29,17 +29,21 @@ export class Gatekeeper {
   private readonly session: SessionSpec;
   /** These may lie among the bridge's files. */
   private readonly given: string[];
-  private readonly reach: Reach;
+  private knownReach: Reach | undefined;
 
   constructor(
     protectedPaths: string[],
-    request: SessionRequest,
+    private readonly request: SessionRequest,
     private readonly turn: Pick<TurnContext, "requestPermission">,
   ) {
     this.protectedPaths = protectedPaths.map(realPath);
     this.session = request.session;
     this.given = givenPaths(request).map(realPath);
-    this.reach = reachOf(protectedPaths, request);
+  }
+
+  /** Found at the first deed, so that the prompt need not wait for it. */
+  private get reach(): Reach {
+    return (this.knownReach ??= reachOf(this.protectedPaths, this.request));
   }
 
   /** Resolves to the reason, for the model, if it may not be done. */
