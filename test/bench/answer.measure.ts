@@ -1,4 +1,6 @@
+import { join } from "node:path";
 import { expect } from "vitest";
+import { TestRepository, writeFiles } from "../support/git-repository";
 import { Asker, instantAnswers, realChat } from "./support/chat";
 import { interleaved, median, ms, ratio, spread, timed } from "./support/figures";
 import { AGENTS, type Floor } from "./support/floor";
@@ -105,5 +107,16 @@ for (const { name, agent, startFloor } of AGENTS) {
       "Daemon CPU": ms((cpuMs(daemon) - daemonBefore) / FOLLOW_UPS),
       "Worker CPU": ms((cpuMs(...workers) - workerBefore) / FOLLOW_UPS),
     });
+
+    // There, the files are looked at before and after each turn, for `!diff`.
+    const workdir = join(bridge.paths.workspacesDir, agent);
+    const repo = new TestRepository({ "a.txt": "committed" }, [], workdir);
+    writeFiles(repo.root, { "a.txt": "edited", "b.txt": "new" });
+    const { server } = rig;
+    await rig.answerTo(server.reply(server.ada, root, `!cwd ${repo.root}`), repo.root);
+    await asker.ask(root);
+    await rest(bridge);
+    const inRepository = await interleaved(FOLLOW_UPS, [followUp, warmFloor]);
+    add("Follow-up in a repository with uncommitted work", ...inRepository);
   });
 }
