@@ -7,6 +7,7 @@ import {
   type KnownProcess,
   processIdentity,
 } from "../../../daemon/host/process-identity";
+import { textOf } from "../../../daemon/host/read";
 import type { Random } from "../../simulation/random";
 import { eventually, type TestBridge } from "../../support/daemon";
 import { processesOf } from "../../support/processes";
@@ -16,9 +17,18 @@ import type { User } from "./user";
 const LONGEST_PAUSE_MS = 2000;
 const LONGEST_START_MS = 600;
 const POLL_MS = 250;
+/**
+ * Killed just after it forks, bubblewrap leaves a child that waits for ever, and Codex waits for
+ * that. Only the inactivity limit ends such a turn, and here a hang must mean a fault of ours.
+ */
+const CODEX_SANDBOX = /^\S*(bwrap|codex-linux-sandbox) /;
 
 type Role = "worker" | "agent" | "other";
 type Descendant = KnownProcess & { role: Role };
+
+function commandOf(pid: number): string {
+  return textOf(`/proc/${pid}/cmdline`).replaceAll("\0", " ");
+}
 
 /** Kills the test's own daemon, or a process that descends from it, and starts the daemon again. */
 export class Killer {
@@ -90,7 +100,10 @@ export class Killer {
 
   private async killOne(role: Role, choice: number): Promise<void> {
     await eventually(async () => {
-      const candidates = (await this.descendants()).filter((each) => each.role === role);
+      const descendants = await this.descendants();
+      const candidates = descendants.filter(
+        (each) => each.role === role && !CODEX_SANDBOX.test(commandOf(each.pid)),
+      );
       const victim = candidates[Math.floor(choice * candidates.length)];
       expect(victim && isRunning(victim), `a running ${role}`).toBe(true);
       process.kill(victim.pid, "SIGKILL");
