@@ -29,21 +29,17 @@ export class Gatekeeper {
   private readonly session: SessionSpec;
   /** These may lie among the bridge's files. */
   private readonly given: string[];
-  private knownReach: Reach | undefined;
+  private readonly reach: Reach;
 
   constructor(
     protectedPaths: string[],
-    private readonly request: SessionRequest,
+    request: SessionRequest,
     private readonly turn: Pick<TurnContext, "requestPermission">,
   ) {
     this.protectedPaths = protectedPaths.map(realPath);
     this.session = request.session;
     this.given = givenPaths(request).map(realPath);
-  }
-
-  /** Found at the first deed, so that the prompt need not wait for it. */
-  private get reach(): Reach {
-    return (this.knownReach ??= reachOf(this.protectedPaths, this.request));
+    this.reach = reachOf(protectedPaths, request);
   }
 
   /** Resolves to the reason, for the model, if it may not be done. */
