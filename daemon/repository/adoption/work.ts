@@ -27,6 +27,7 @@ export async function mergeStep(
   onto: string,
   options: string[] = [],
 ): Promise<MergeAttempt> {
+  if (base === commit) return { merged: onto, conflicts: [] };
   const [before, ours, theirs] = await Promise.all([
     git.treeOf(base),
     git.treeOf(onto),

@@ -40,7 +40,6 @@ export async function workingFiles(store: CommitStore): Promise<Files> {
  * unless it is an edit of the work itself.
  */
 export async function baseAfterEdits(store: CommitStore, work: Step, now: string): Promise<string> {
-  if (now === work.commit) return work.base;
   const edits = { base: work.commit, commit: now };
   const { merged, conflicts } = await mergeStep(store, edits, work.base, [
     "--strategy-option=ours",
