@@ -69,13 +69,22 @@ export function setup(): void {
   });
 
   it("attaches a folder from outside the workspace", async () => {
-    writeFiles(bridge.home, { "papers/tides.md": "Twice a day.\n" });
+    writeFiles(bridge.home, {
+      "papers/tides.md": "Twice a day.\n",
+      "papers/charts/key.md": "Key\n",
+    });
     await window.command("Agent Bridge: New Collaboration with Folders…");
     await window.prompt("Attach Folders").waitFor();
-    // The dialog fills its box, and checks the answer, in its own time.
-    await eventually(async () => expect(await window.input.inputValue()).toMatch(/\/$/));
-    await window.input.fill(join(bridge.home, "papers/"));
-    await window.page.locator(".quick-input-list").getByText("shop").waitFor({ state: "detached" });
+    // Until the dialog has listed its first folder, it may overwrite what is typed.
+    const listed = (name: string) =>
+      window.page.locator(".quick-input-list").getByText(name, { exact: true });
+    await listed("..").waitFor();
+    const papers = join(bridge.home, "papers/");
+    await eventually(async () => {
+      await window.input.fill(papers);
+      await listed("charts").waitFor({ timeout: 2000 });
+      expect(await window.input.inputValue()).toBe(papers);
+    });
     await window.page
       .locator(".quick-input-widget")
       .getByRole("button", { name: "Attach" })
